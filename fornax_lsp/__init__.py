@@ -1,0 +1,1 @@
+"""The application: the board, experiments, the language server and the command line."""

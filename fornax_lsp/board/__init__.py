@@ -1,0 +1,1 @@
+"""Standing findings and their freshness."""

@@ -1,0 +1,1 @@
+"""Prose to claims, in stages: blocks, clauses, mood, then one reader for each kind."""

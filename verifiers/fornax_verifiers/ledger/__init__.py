@@ -1,0 +1,1 @@
+"""Events folded into facts, ordered by when they happened."""

@@ -1,0 +1,1 @@
+"""What a test runner or a checker printed, read by its shape."""

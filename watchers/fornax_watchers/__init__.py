@@ -1,0 +1,1 @@
+"""Finds and tails the agents' records, and turns them into events."""
