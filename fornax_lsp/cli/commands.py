@@ -1,0 +1,112 @@
+"""The table of commands, and what is the same for all of them: parsing, Ctrl-C, closed pipes and faults.
+
+A command is a module with `add_arguments(parser)` and `run(args) -> int`. Only the chosen one is imported.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+from fornax_lsp.cli.terminal import Refusal, complain, prepare_streams
+
+COMMANDS = {
+    "demo": "watch Fornax catch a false claim in a scratch project",
+    "check": "judge the claims in transcripts; exit 1 if one is contradicted",
+    "status": "print the worst standing verdict, in one line for a status bar",
+    "detail": "show the recent findings, with each turn's receipt",
+    "watch": "follow this project's agents and print findings as they come",
+    "experiment": "undo an edit in a sandbox and see whether the result depends on it",
+    "install": "add the Neovim plugin, or an agent's hooks",
+    "uninstall": "take the plugin or the hooks out again",
+    "doctor": "show what Fornax can see here, and what to do about each gap",
+    "serve": "run the language server on stdio (editors start this)",
+    "hook": "record one hook payload from stdin (agents start this)",
+}
+
+INTERRUPTED, PIPE_CLOSED = 130, 141  # What a shell reports for SIGINT and SIGPIPE.
+
+
+def run_command(words: list[str]) -> int:
+    prepare_streams()
+    try:
+        code = _parse_and_run(words)
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return PIPE_CLOSED
+    except (Refusal, OSError) as error:
+        complain(str(error))
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+        return 2
+    except Exception:
+        # Python's own exit code would be 1, which says that a claim is contradicted.
+        import traceback
+
+        complain(f"this is a bug in Fornax:\n{traceback.format_exc()}")
+        return 2
+
+
+def _parse_and_run(words: list[str]) -> int:
+    listing = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    parser = _Parser(
+        prog="fornax",
+        usage="fornax COMMAND [options]",
+        description=f"Checks what coding agents claim against what their transcripts record.\n\ncommands:\n{listing}",
+        epilog="New here? Try `fornax demo`. Every command takes --help.",
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    if not words or words[0].startswith("-"):
+        if parser.parse_args(words).version:
+            print(f"fornax {version()}")
+            return 0
+        parser.print_help(sys.stderr)
+        return 2
+    name, *rest = words
+    if name not in COMMANDS:
+        parser.error(_unknown_command(name))
+    command = import_module(f"fornax_lsp.cli.{name}")
+    summary = COMMANDS[name]
+    parser = _Parser(prog=f"fornax {name}", description=f"{summary[0].upper()}{summary[1:]}.")
+    command.add_arguments(parser)
+    # Intermixed parsing lets options stand between paths; argparse cannot combine it with subcommands.
+    args = parser.parse_args(rest) if name == "experiment" or "--" in rest else parser.parse_intermixed_args(rest)
+    code: int = command.run(args)
+    return code
+
+
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("fornax-lsp")
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False} | options)
+
+    def error(self, message: str) -> NoReturn:
+        complain(f"{message}\nSee `{self.prog} --help`.")
+        sys.exit(2)
+
+
+def _unknown_command(name: str) -> str:
+    from difflib import get_close_matches
+
+    guesses = [f"check {name}"] if os.path.exists(name) else get_close_matches(name, COMMANDS, 1)
+    return f"there is no command `{name}`." + "".join(f" Did you mean `fornax {guess}`?" for guess in guesses)
+
+
+def _discard_output() -> None:
+    """Python flushes stdout once more on its way out, and would report the same failure again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,83 @@
+"""Writing for people: colour where it is wanted, wrapping, and marks that every terminal can show."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import sys
+from typing import TextIO
+
+_STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
+_STAND_INS = {"✓": "+", "✕": "x", "—": "-", "–": "-", "·": "|", "…": "...", "→": "->", "─": "-", "│": "|", "›": ">"}
+_STAND_INS |= {"“": '"', "”": '"', "‘": "'", "’": "'"}
+_WIDEST = 110  # Longer lines are hard to read, however wide the window is.
+
+
+class Refusal(Exception):
+    """The command cannot do what was asked. Its text names the cause, and the exit code is 2."""
+
+
+def prepare_streams() -> None:
+    """A character that the terminal's encoding lacks gets a stand-in, instead of ending the command."""
+    codecs.register_error("fornax-stand-in", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="fornax-stand-in")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    if not isinstance(error, UnicodeEncodeError):
+        raise error
+    return "".join(_STAND_INS.get(char, "?") for char in error.object[error.start : error.end]), error.end
+
+
+def safe(text: str) -> str:
+    """Text that we did not write (a path, an error's message), with no escape or secret left in it."""
+    from fornax_verifiers.redaction import redact
+    from fornax_verifiers.text import plain
+
+    return redact(plain(text))
+
+
+def complain(message: str) -> None:
+    print(paint("fornax:", "bold", "red", stream=sys.stderr), safe(message).rstrip(), file=sys.stderr)
+
+
+def paint(text: str, *styles: str, stream: TextIO | None = None) -> str:
+    if not text or not styles or not _wants_colour(stream or sys.stdout):
+        return text
+    return f"\x1b[{';'.join(_STYLES[style] for style in styles)}m{text}\x1b[0m"
+
+
+def _wants_colour(stream: TextIO) -> bool:
+    if os.environ.get("NO_COLOR"):
+        return False
+    return os.environ.get("FORCE_COLOR", "") not in ("", "0") or (stream.isatty() and os.environ.get("TERM") != "dumb")
+
+
+def say(text: str, *styles: str, indent: int = 0, lead: str = "") -> None:
+    """Prints a paragraph at `indent`. `lead`, which is that wide on screen, fills the first line's margin."""
+    for number, line in enumerate(wrap(text, indent)):
+        print((lead if lead and not number else " " * indent) + paint(line, *styles))
+
+
+def wrap(text: str, indent: int) -> list[str]:
+    """Only a terminal gets wrapped lines, so that grep finds whole sentences."""
+    if not sys.stdout.isatty():
+        return [text]
+    import shutil
+    import textwrap
+
+    width = max(min(shutil.get_terminal_size().columns, _WIDEST) - indent - 1, 20)
+    return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) or [""]
+
+
+def shown_path(path: str) -> str:
+    """With `~` for the home folder, as a shell would take it back."""
+    home = os.path.expanduser("~")
+    return safe("~" + path[len(home) :] if path.startswith(home + os.sep) else path)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
