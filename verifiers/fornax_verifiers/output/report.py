@@ -56,3 +56,6 @@ class Report(NamedTuple):
     broken: bool = False  # Tests could not run for a compile, import or collection error.
     empty: bool = False  # The run found no test to execute.
     span: tuple[int, int] = (0, 0)  # Where in the text the lines that give the result lie.
+    label: str = ""  # The task, package, service or CI job that its lines were prefixed with: "@app/web:test".
+    other_counts: tuple[Counts, ...] = ()  # Other fair ways to count the run, such as with its subtests.
+    captured: tuple[tuple[int, int], ...] = ()  # Where tests were running, and so could print anything.

@@ -1,0 +1,1 @@
+"""Compilers, linters, type checkers and formatters, by language."""

@@ -1,0 +1,149 @@
+"""The compilers and checkers of C, C++, Java, .NET, Swift, Elixir, Ruby, PHP and the shell."""
+
+from fornax_verifiers.output.checkers.checker import Checker, place
+from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.output.results import N
+
+_SEVERITY = r"(?:(?:fatal )?error|(?P<warning>warning))"
+_MSBUILD = rf"^ *+(?P<path>\S[^(\n]{{0,400}}+)\((?P<line>{N})[,\d]*+\): {_SEVERITY} "
+_MSBUILD_MESSAGE = r": (?P<message>.+?)(?: \[[^\[\]\n]{1,400}+\])?$"
+_DOTNET_FORMAT = r"(?:WHITESPACE|FINALNEWLINE|ENDOFLINE|IMPORTS|CHARSET)"
+
+_CHECKERS = (
+    Checker(
+        "cc",
+        Purpose.BUILD,
+        (": error: ", ": fatal error: ", ": warning: ", "undefined reference"),
+        findings=(
+            place("c", "h", "cc", "cpp", "cxx", "hpp", "m", "mm")
+            + _SEVERITY
+            + r": (?P<message>.+?)(?: \[(?P<rule>-W\S{1,80})\])?$",
+            r"^.{0,400}?: (?P<message>undefined reference to .*)",
+        ),
+    ),
+    Checker(
+        "cmake",
+        Purpose.BUILD,
+        ("Built target ", "CMake Error", "ninja: "),
+        findings=(rf"^(?P<message>CMake Error) at (?P<path>[^\n:]++):(?P<line>{N})",),
+        closings=(
+            r"^\[100%\] Built target .*+(?!\n\[100%\]|\n\S*+ ?(?:\*\*\*|error|In ))$",
+            r"^ninja: (?:no work to do|(?P<failed>build stopped: subcommand failed))\.$",
+            r"^(?P<failed>-- Configuring incomplete, errors occurred!)$",
+        ),
+    ),
+    Checker(
+        "javac",
+        Purpose.BUILD,
+        (".java:",),
+        findings=(place("java") + _SEVERITY + r": (?P<message>.+)",),
+        shared_closing=rf"^(?P<errors>{N}) errors?$",
+        rivals=("gradle", "mvn", "esbuild"),
+        unless=r"^BUILD FAILED",
+    ),
+    Checker(
+        "dotnet build",
+        Purpose.BUILD,
+        ("Build succeeded", "Build FAILED", "Build failed with", " Error(s)", "): error "),
+        findings=(_MSBUILD + r"(?P<rule>(?!TS)[A-Za-z]{2,8}\d++)" + _MSBUILD_MESSAGE,),
+        closings=(
+            # The verdict stands above the recap of errors, and the counts below it.
+            rf"^ *+(?:(?P<warnings>{N}) Warning\(s\)\n *+)?(?P<errors>{N}) Error\(s\)$",
+            r"^Build (?:succeeded|(?P<failed>FAILED))\.$(?!(?:\n.*+){0,400}?\n *+\d++ Error\(s\))",
+            rf"^Build succeeded(?: with (?P<warnings>{N}) warning\(s\))? in [\d.,]++s$",
+            rf"^Build failed with (?P<errors>{N}) error\(s\)(?: and (?P<warnings>{N}) warning\(s\))? in [\d.,]++s$",
+        ),
+        rivals=("dotnet format",),
+        unless=r"^Test summary: total: \d++, failed: [1-9]",  # The terminal logger counts failing tests as errors.
+    ),
+    Checker(
+        "dotnet format",
+        Purpose.FORMAT,
+        ("error WHITESPACE", "error FINALNEWLINE", "error ENDOFLINE", "error IMPORTS", "error CHARSET"),
+        findings=(_MSBUILD + rf"(?P<rule>{_DOTNET_FORMAT}|IDE\d++)" + _MSBUILD_MESSAGE,),
+    ),
+    Checker(
+        "swift build",
+        Purpose.BUILD,
+        ("Build complete!", ".swift:"),
+        findings=(rf"^(?P<path>[^\n:]++(?<=\.swift)):(?P<line>{N}):\d++: {_SEVERITY}: (?P<message>.+)",),
+        closings=(r"^(?:\[\d++/\d++\] )?Build complete!.*",),
+        rivals=("swiftlint",),
+        unless=r"^Done linting!",
+    ),
+    Checker(
+        "swiftlint",
+        Purpose.LINT,
+        ("Done linting!",),
+        findings=(place("swift") + _SEVERITY + r": (?P<message>.+ Violation: .+) \((?P<rule>\w++)\)$",),
+        closings=(rf"^Done linting! Found \d++ violations?, (?P<errors>{N}) serious.*",),
+    ),
+    Checker(
+        "mix compile",
+        Purpose.BUILD,
+        ("Generated ", "== Compilation error", "Compilation failed due to"),
+        findings=(
+            rf"^ *+{_SEVERITY}: (?P<message>.++)(?:\n *+\d*+ *+│.*+){{0,8}}+\n *+(?:└─ )?(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
+        ),
+        closings=(
+            r"^Generated [a-z_\d]++ app$(?!\n(?:==> |Compilation failed))",
+            r"^(?P<failed>== Compilation error in file \S++ ==\n.*|Compilation failed due to warnings.*)",
+        ),
+    ),
+    Checker(
+        "mix format",
+        Purpose.FORMAT,
+        ("mix format failed",),
+        closings=(r"^(?P<failed>\*\* \(Mix\) mix format failed.*)",),
+    ),
+    Checker(
+        "credo",
+        Purpose.LINT,
+        (" mods/funs, found ",),
+        findings=(
+            rf"^┃ \[(?P<rule>[A-Z])\] . (?P<message>.++)(?:\n┃ {{7}}.*+){{0,4}}?\n┃ ++(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
+        ),
+        closings=(r"^\d++ mods/funs, found (?:no issues|(?P<failed>\d.*))\.$",),
+        noun="issue",
+    ),
+    Checker(
+        "dialyzer",
+        Purpose.TYPES,
+        ("done (passed successfully)", "done (warnings were emitted)"),
+        findings=(rf"^(?P<path>[^\s:]+?\.exs?):(?P<line>{N})(?::\d++)?:(?P<rule>[a-z_]++)\n(?P<message>.*)",),
+        closings=(r"^done \((?:passed successfully|(?P<failed>warnings were emitted))\)$",),
+    ),
+    Checker(
+        "rubocop",
+        Purpose.LINT,
+        (" inspected, ",),
+        findings=(
+            rf"^(?P<path>[^\s:]++):(?P<line>{N}):\d++: [CRWEF]: (?:\[Correctable\] )?(?P<rule>[A-Z][\w/]++): (?P<message>.+)",
+        ),
+        closings=(
+            rf"^\d++ files? inspected, (?:no offenses detected|(?P<found>{N}) offenses? detected, (?P=found) offenses? corrected$"
+            rf"|(?P<errors>{N}) offenses? detected)",
+        ),
+        noun="offense",
+    ),
+    Checker(
+        "phpstan",
+        Purpose.TYPES,
+        ("[OK] No errors", "[ERROR] Found "),
+        file_heading=r"^ ++Line ++(\S+?\.php)\b.*",
+        findings=(rf"^  :?(?P<line>{N}) {{2,}}+(?P<message>\S++(?: \S++)*+)",),
+        closings=(rf"^ *+(?:\[OK\] No errors|\[ERROR\] Found (?P<errors>{N}) errors?) *+$",),
+    ),
+    Checker(
+        "shellcheck",
+        Purpose.LINT,
+        ("-- SC", "^ SC", " [SC"),
+        findings=(
+            rf"^In (?P<path>.+) line (?P<line>{N}):\n.*+\n[ \t]*+\^-*+\^? (?P<rule>SC\d++)(?: \(\w++\))?: (?P<message>.+)",
+            rf"^(?P<path>[^\n:]++):(?P<line>{N}):\d++: \w++: (?P<message>.+) \[(?P<rule>SC\d++)\]$",
+        ),
+        noun="issue",
+    ),
+)
+
+READERS = tuple(checker.reader() for checker in _CHECKERS)

@@ -1,0 +1,129 @@
+"""Python's linters, type checkers and formatters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from fornax_verifiers.output.checkers.checker import Checker, checker_report, place
+from fornax_verifiers.output.report import Counts, Purpose, Report
+from fornax_verifiers.output.results import N
+from fornax_verifiers.output.scan import Passage, Reader
+
+_PLACE = place("py", "pyi", "ipynb")
+_ARROW = rf"\n *+--> (?P<path>[^\n:]++(?:(?<=\.py)|(?<=\.pyi)|(?<=\.toml))):(?P<line>{N})"
+_CODED = _PLACE + r"(?P<rule>[A-Z]{1,5}\d{3,4}) (?:\[\*\] )?(?P<message>.+)"
+_FILES = r"\d++ files?"
+
+_CHECKERS = (
+    Checker(
+        "ruff check",
+        Purpose.LINT,
+        ("Found ", "[*] "),
+        findings=(
+            _CODED,
+            _PLACE + r"(?P<rule>SyntaxError|[a-z]++(?:-[a-z]++)++): (?:\[\*\] )?(?P<message>.+)",
+            r"^(?P<rule>[A-Z]{1,5}\d{3,4}|(?!unformatted)[a-z]++(?:-[a-z]++)++):? (?:\[\*\] )?(?P<message>.++)"
+            + _ARROW,
+        ),
+        closings=(
+            rf"^Found \d++ errors? \(\d++ fixed, (?P<errors>{N}) remaining\)\.$",
+            rf"^Found (?P<errors>{N}) errors?\.\n(?:\[\*\] \d++ fixable|No fixes available).*",
+        ),
+        shared_closing=rf"^Found (?P<errors>{N}) errors?\.$",
+        rivals=("flake8", "biome"),
+        unless=r"\A(?![\s\S]*?(?:^Found \d++ error|\[\*\] ))",
+    ),
+    Checker(
+        "flake8",
+        Purpose.LINT,
+        (": E", ": F", ": W"),
+        findings=(_CODED,),
+        rivals=("ruff check",),
+        unless=r"^Found \d++ error|\[\*\] ",
+    ),
+    Checker(
+        "ruff format",
+        Purpose.FORMAT,
+        ("Would reformat: ", " already formatted", " reformatted", " left unchanged"),
+        findings=(r"^(?P<message>Would reformat): (?P<path>.+)", r"^unformatted: (?P<message>.++)" + _ARROW),
+        closings=(
+            rf"^(?P<errors>{N}) files? would be reformatted(?:, {_FILES} already formatted)?$",
+            rf"^{_FILES} (?:already formatted|left unchanged|reformatted(?:, {_FILES} left unchanged)?)$",
+        ),
+        noun="unformatted file",
+    ),
+    Checker(
+        "black",
+        Purpose.FORMAT,
+        ("would reformat ", " reformatted", " left unchanged.", " to reformat."),
+        findings=(r"^(?P<message>would reformat) (?P<path>.+)",),
+        closings=(
+            rf"^(?:(?P<errors>{N}) files? would be reformatted|{_FILES} (?:reformatted|(?:would be )?left unchanged))"
+            rf"(?:, {_FILES} (?:would be )?left unchanged)?(?P<failed>, {_FILES} (?:would fail|failed) to reformat)?\.$",
+            rf"^(?P<failed>{_FILES} (?:would fail|failed) to reformat)\.$",
+        ),
+        noun="unformatted file",
+    ),
+    Checker(
+        "isort",
+        Purpose.FORMAT,
+        ("Imports are incorrectly sorted",),
+        findings=(r"^ERROR: (?P<path>.+?) (?P<message>Imports are incorrectly sorted.*)",),
+        noun="unformatted file",
+    ),
+    Checker(
+        "mypy",
+        Purpose.TYPES,
+        (" source file", ": error: ", "prevented further checking"),
+        findings=(_PLACE + r"error: (?P<message>.+?)(?:  \[(?P<rule>[a-z-]++)\])?$",),
+        closings=(
+            r"^Success: no issues found in \d++ source files?$",
+            rf"^Found (?P<errors>{N}) errors? in {_FILES} \((?:checked \d++ source|errors prevented).*",
+        ),
+    ),
+    Checker(
+        "pyright",
+        Purpose.TYPES,
+        (" information", " notes", " - error: "),
+        findings=(
+            rf"^ *+(?P<path>\S.{{0,400}}?\.pyi?):(?P<line>{N}):\d++ - (?:error|(?P<warning>warning)): "
+            r"(?P<message>.+?)(?: \((?P<rule>report\w++)\))?$",
+        ),
+        closings=(rf"^(?P<errors>{N}) errors?, (?P<warnings>{N}) warnings?, \d++ (?:information|note)s? ?$",),
+    ),
+    Checker(
+        "ty",
+        Purpose.TYPES,
+        (" diagnostic",),
+        findings=(
+            r"^(?:error|(?P<warning>warning))\[(?P<rule>[a-z-]++)\]: (?P<message>.++)" + _ARROW,
+            _PLACE + r"(?:error|(?P<warning>warning))\[(?P<rule>[a-z-]++)\] (?P<message>.+)",
+        ),
+    ),
+    Checker(
+        "pylint",
+        Purpose.LINT,
+        ("has been rated at", "************* Module"),
+        findings=(_PLACE + r"(?P<rule>[CRWEF]\d{4}): (?P<message>.+)",),
+        # A lower score may be above the project's threshold, so only its findings say what was wrong.
+        closings=(r"^Your code has been rated at 10\.00/10.*",),
+    ),
+)
+
+
+def read_all_checks_passed(text: str, hints: Sequence[str]) -> Iterator[Report]:
+    """Ruff and ty say the same, so the command line, or the command that make echoed, tells which is which."""
+    hinted = [hint for hint in hints if hint in ("ruff check", "ty")]
+    for index, (line, above) in enumerate(Passage(text).above(r"^All checks passed!$")):
+        echoed = above.every(r"\b(ruff|ty) check\b")
+        if echoed:
+            is_ty = echoed[-1][1] == "ty"
+        elif len(set(hinted)) > 1 and Passage(text).first(r"^Found \d++ error"):
+            is_ty = True
+        else:
+            is_ty = hinted[min(index, len(hinted) - 1)] == "ty" if hinted else False
+        tool, purpose = ("ty", Purpose.TYPES) if is_ty else ("ruff check", Purpose.LINT)
+        yield checker_report(tool, purpose, True, Counts(), (), line.span())
+
+
+READERS = (*(checker.reader() for checker in _CHECKERS), Reader(read_all_checks_passed, ("All checks passed!",)))

@@ -1,0 +1,64 @@
+"""Recognises each tool's result from the shape of its output, since make, npm and commit hooks hide its name."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from fornax_verifiers.output.report import Report
+from fornax_verifiers.output.scan import Reader
+from fornax_verifiers.output.streams import streams_of
+from fornax_verifiers.output.tools import READERS
+
+
+def read_reports(text: str, hints: Sequence[str] = ()) -> list[Report]:
+    """One report for each run of each tool in a plain text, in order of appearance.
+
+    `hints` are the tools that the command line shows, in its order. They decide between tools that print the same.
+    """
+    readers = _cued(READERS, text, hints)
+    if not readers:
+        return []
+    reports = []
+    for stream in streams_of(text):
+        for reader in readers if stream.text == text else _cued(readers, stream.text, hints):
+            reports += [
+                report._replace(
+                    label=stream.label,
+                    span=stream.in_output(report.span),
+                    captured=tuple(map(stream.in_output, report.captured)),
+                )
+                for report in reader.read(stream.text, hints)
+            ]
+    return sorted(_not_printed_by_tests(reports, hints), key=lambda report: report.span)
+
+
+def _cued(readers: Sequence[Reader], text: str, hints: Sequence[str]) -> list[Reader]:
+    holds = text.__contains__
+    return [
+        reader
+        for reader in readers
+        if any(map(holds, reader.cues)) or (reader.hints and any(hint in reader.hints for hint in hints))
+    ]
+
+
+def _not_printed_by_tests(reports: list[Report], hints: Sequence[str]) -> list[Report]:
+    """A test may print any tool's result. One that the command line names did run, though, perhaps side by side."""
+    captured: dict[str, list[tuple[int, int]]] = {}
+    for report in reports:
+        captured.setdefault(report.label, []).extend(report.captured)
+    for spans in captured.values():
+        spans.sort()
+        spans[:] = zip([start for start, _ in spans], accumulate((end for _, end in spans), max), strict=True)
+
+    def is_inside(report: Report, label: str) -> bool:
+        spans = captured.get(label, [])
+        index = bisect_right(spans, report.span)
+        return index > 0 and report.span[1] <= spans[index - 1][1]
+
+    return [
+        report
+        for report in reports
+        if (report.tool in hints and not report.label) or not (is_inside(report, "") or is_inside(report, report.label))
+    ]

@@ -1,0 +1,117 @@
+"""cargo test and cargo-nextest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from fornax_verifiers.output.report import Failure, Part, Report
+from fornax_verifiers.output.results import N, counted_part, located, summed, tally, tests_report, with_names
+from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
+
+_RESULT = rf"^test result: (?:ok|FAILED)\. ({N} passed; .*)"
+_RUNNING = r"^running \d++ tests?$"
+_BINARY = r"^ *+(?:Running (?:unittests )?(\S++) \((?:.*[/\\])?([\w-]+?)-[0-9a-f]{16}(?:\.exe)?\)|(Doc-tests \S++))$"
+_TEST = r"^test (\S++(?: - .{0,300}?\(line \d++\))?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED)$"
+_RERUN = r"^error: (?:test failed|doctest failed|\d++ targets? failed)"
+_PANIC = rf"panicked at (?:'.{{0,500}}?', )?([^\s:]++):({N}):\d"
+
+_NEXTEST_SUMMARY = rf"^ *+Summary \[ *+[\d.]++s\] (?P<ran>{N})(?P<of>/{N})? tests? run: (?P<counts>.*)"
+_NEXTEST_TEST = (
+    r"^ *+(PASS|LEAK|FAIL|TIMEOUT|ABORT|SIG[A-Z]++|TRY \d++ PASS) \[ *+[\d.]++s\] (?:\([ \d/─]++\) )?(\S++) (\S++)$"
+)
+
+
+def read_cargo_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
+    if "Nextest run ID" in text or "Summary [" in text:
+        # Old versions of nextest replay a failing test's output unindented.
+        text = text[: max(text.find("    Starting "), 0)] if "Doc-tests" not in text else text
+    invocation: list[tuple[str, Run]] = []
+    names: set[str] = set()
+    for run in runs_of(text, closing=_RESULT, mark=f"{_TEST}|{_RERUN}", opening=_RUNNING):
+        previous = invocation[-1][1] if invocation else None
+        above = Passage(text, previous.end if previous else 0, run.captured[0][0] if run.captured else run.span[0])
+        headers = above.every(_BINARY)
+        name = (headers[-1][3] or f"{headers[-1][2]} ({headers[-1][1]})") if headers else ""
+        if previous and (above.has("    Finished ") or name in names):
+            yield _cargo_report(invocation, above.until(r"^ *+(?:Compiling|Finished) "))
+            invocation, names = [], set()
+        if invocation and not run.closing and not run.first(f"{_RUNNING}|{_TEST}"):
+            continue  # Only cargo's advice on how to run the last binary again.
+        invocation.append((name, run))
+        names.update([name] if name else [])
+    if invocation:
+        yield _cargo_report(invocation, Passage(text, invocation[-1][1].span[1]))
+
+
+def _cargo_report(binaries: list[tuple[str, Run]], below: Passage) -> Report:
+    """One invocation runs a binary for each target, and ends with no line of its own."""
+    last = binaries[-1][1]
+    whole = Passage(last.text, binaries[0][1].start, max(below.end, last.end))
+    parts, failures, passes = [], [], []
+    for index, (name, run) in enumerate(binaries, 1):
+        counts = tally(run.closing[1]) if run.closing else None
+        name = name or f"binary {index}"
+        parts.append(counted_part(name, counts) if counts else Part(name, None))
+        tests = [(_stable(test[1]), test[2]) for test in run.every(_TEST)]
+        passes += [test for test, word in tests if word == "ok"]
+        if not counts or counts.failed:
+            failures += _cargo_failures(run, [test for test, word in tests if word == "FAILED"])
+    counted = [part.counts for part in parts if part.counts]
+    total = summed(counted) if counted else None
+    crashed = not (total and total.failed) and whole.has("\nerror: ", "error: test failed") and whole.first(_RERUN)
+    report = tests_report(
+        "cargo test",
+        last,
+        total,
+        failures=failures,
+        passes=passes,
+        parts=parts,
+        trouble="a test binary failed" if crashed else "",
+        stopped=bool(last.closing) and (len(counted) < len(parts) or below.first(_BINARY) is not None),
+    )
+    return report._replace(captured=tuple(span for _, run in binaries for span in run.captured))
+
+
+def _cargo_failures(run: Run, names: list[str]) -> list[Failure]:
+    detailed = [_panic(_stable(match[1]), details) for match, details in run.under(r"^---- (.+) stdout ----$")]
+    recap = run.every(r"^failures:\n((?: {4}\S.*+\n)++)")
+    names += [_stable(line.strip()) for line in recap[-1][1].splitlines()] if recap else []
+    return with_names(detailed, map(Failure, names))
+
+
+def _stable(name: str) -> str:
+    """A documentation test is named after its line, which moves with every edit."""
+    return name.partition(" (line ")[0]
+
+
+def _panic(name: str, details: Passage) -> Failure:
+    return located(name, details, _PANIC, details.value(r"panicked at \S++\n(.*)") or details.value(r"^ *+Error: .*"))
+
+
+def read_nextest(text: str, hints: Sequence[str]) -> Iterator[Report]:
+    opening = r"^ *+Starting \d++ tests? across \d"
+    listed: set[str] = set()
+    for run in runs_of(text, closing=_NEXTEST_SUMMARY, mark=_NEXTEST_TEST, opening=opening):
+        if listed and not run.closing and not run.first(opening):
+            continue  # The recap below the summary, read with it.
+        recap = run.after.until(opening) if run.closing else Passage("")
+        if run.closing:
+            recap = Passage(text, run.end).until(rf"^(?! ++[A-Z][A-Z \d/]++\[|$)|{opening}")
+        tests = run.under(_NEXTEST_TEST) + recap.under(_NEXTEST_TEST)
+        failures: dict[str, Failure] = {}
+        passes = []
+        for test, details in tests:
+            if test[1].endswith(("PASS", "LEAK")):
+                passes.append(f"{test[2]} {test[3]}")
+            elif (name := f"{test[2]} {test[3]}") not in failures:
+                failures[name] = _panic(name, details)
+        listed = {"summary"} if run.closing else set()
+        counts = tally(run.closing["counts"]) if run.closing else None
+        stopped = bool(run.closing and run.closing["of"] and counts and not counts.failed)
+        yield tests_report("cargo nextest", run, counts, failures=failures.values(), passes=passes, stopped=stopped)
+
+
+READERS = (
+    Reader(read_cargo_test, ("test result: ", " ... ok", " ... FAILED", "\nrunning ", "error: test failed")),
+    Reader(read_nextest, ("Summary [", "PASS [", "FAIL [")),
+)
