@@ -1,0 +1,115 @@
+"""What every adapter has: a place in its file, the events made so far, and the calls that await a result."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from typing import TypeVar
+
+from fornax_verifiers.events import Command, Delegation, Event, Origin, Prompt, Prose, TurnEnd
+from fornax_watchers.adapters.fields import Record, seconds
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+OUTPUT_LIMIT = 1 << 20  # Characters kept of an output that is gathered from several records or from a file.
+
+
+class Unreadable(Exception):
+    """A record of a known type that lacks what the type must hold."""
+
+
+class Recent(OrderedDict[Key, Value]):
+    """A dictionary that forgets its oldest entries, so that memory does not grow with the transcript."""
+
+    def __init__(self, limit: int = 512) -> None:
+        super().__init__()
+        self.limit = limit
+
+    def put(self, key: Key, value: Value) -> None:
+        self[key] = value
+        if len(self) > self.limit:
+            self.popitem(last=False)
+
+
+class Adapter:
+    """Turns the records of one file into events. It sees no other adapter, so the order of files cannot matter."""
+
+    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
+        self.path = path
+        self.session_id = session_id
+        self.cwd = cwd
+        self.source = source  # Set for a sub-agent's file when it is read as part of its parent.
+        self.events: list[Event] = []
+        self.unknown_types: dict[str, int] = {}
+        self.delegates: Recent[str, Delegation] = Recent(4096)  # Not yet seen, by each name that they may go by.
+        self.time = 0.0
+        self.line = 0
+        self.part = 0
+        self.turn_open = False
+
+    def feed(self, record: Record) -> None:
+        """Append the record's events to `events`. Raises `Unreadable`."""
+        raise NotImplementedError
+
+    def delegate_files(self) -> list[str]:
+        """The sub-agents' transcripts that exist now."""
+        return []
+
+    def names(self) -> list[str]:
+        """What a parent may call this sub-agent: keys of its `delegates`."""
+        return [self.session_id]
+
+    def side_files(self) -> list[str]:
+        """Files other than transcripts from which more may be learnt."""
+        return []
+
+    def read_side_files(self) -> None:
+        """Append the events that have become known through `side_files`."""
+
+    def move_to(self, timestamp: object) -> None:
+        moment = seconds(timestamp)
+        if moment > self.time:
+            self.time = moment
+
+    def here(self) -> Origin:
+        self.part += 1
+        return Origin(self.time, self.source, self.line, self.part - 1)
+
+    def prompt(self, text: str) -> None:
+        if not self.source and text.strip():
+            self.turn_open = True
+            self.events.append(Prompt(self.here(), text))
+
+    def prose(self, key: str, text: str, message: str = "") -> None:
+        """Without a key from the record, the place in this conversation serves as one."""
+        if not self.source and text.strip():
+            self.turn_open = True
+            key = key or f"{self.session_id}:{self.line}:{self.part}"
+            self.events.append(Prose(self.here(), key, text, message))
+
+    def end_turn(self) -> None:
+        if not self.source and self.turn_open:
+            self.turn_open = False
+            self.events.append(TurnEnd(self.here()))
+
+    def delegate(self, call: str, summary: str) -> Delegation:
+        delegation = Delegation(self.here(), call, summary)
+        self.delegates.put(call, delegation)
+        self.events.append(delegation)
+        return delegation
+
+    def name_delegate(self, call: str, name: str) -> None:
+        if name and call in self.delegates:
+            self.delegates.put(name, self.delegates[call])
+
+    def pass_over(self, kind: str) -> None:
+        if kind in self.unknown_types or len(self.unknown_types) < 100:
+            self.unknown_types[kind] = self.unknown_types.get(kind, 0) + 1
+
+
+def with_more_output(command: Command, more: str) -> Command:
+    """The command with what a poll added to its output. Past the limit, the middle goes."""
+    output = command.output + more
+    if len(output) <= OUTPUT_LIMIT:
+        return command._replace(output=output)
+    return command._replace(output=f"{output[: OUTPUT_LIMIT // 4]}\n{output[-OUTPUT_LIMIT // 2 :]}", truncated=True)

@@ -1,0 +1,270 @@
+"""Claude Code transcripts, from 1.0 on: messages, and tool calls paired with their results."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from fornax_verifiers.events import Command, DelegateSeen, Event, FileEdit, FileRead, Gap, Origin, State, ToolResult
+from fornax_watchers.adapters import claude_tools as tools
+from fornax_watchers.adapters.base import Adapter, Recent, Unreadable
+from fornax_watchers.adapters.claude_background import BackgroundTasks, SpilledOutputs
+from fornax_watchers.adapters.claude_files import side_folder, spawning_call, subagent_files
+from fornax_watchers.adapters.claude_records import SILENT_TYPES, typed_words
+from fornax_watchers.adapters.claude_tools import Outcome
+from fornax_watchers.adapters.fields import (
+    Record,
+    integer,
+    main_argument,
+    mapping,
+    mappings,
+    resolve,
+    string,
+    tagged,
+    text_of,
+)
+
+_AGENT_ID = re.compile(r"\bagentId: ([\w-]+)")
+_POLL_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
+_STOP_TOOLS = ("TaskStop", "KillShell", "KillBash")
+
+
+class Call(NamedTuple):
+    tool: str
+    arguments: Record
+    message: str
+    origin: Origin
+    told: Command | FileEdit | None
+
+
+class ClaudeCode(Adapter):
+    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
+        super().__init__(path, session_id, cwd, source)
+        self.calls: Recent[str, Call] = Recent(256)
+        self.early_results: Recent[str, tuple[float, Outcome]] = Recent(32)  # Some are written before their call.
+        self.records_seen: Recent[str, None] = Recent(2048)
+        self.tasks = BackgroundTasks()
+        self.spills = SpilledOutputs(os.path.join(side_folder(path), "tool-results"))
+        self.users_command: Command | None = None
+        self.branch = ""
+        self.started = False
+        self.has_main_chain = False
+
+    def feed(self, record: Record) -> None:
+        kind = string(record.get("type"))
+        if not self.started and (kind in ("user", "assistant") or "parentUuid" in record):
+            self._start(record)
+        if kind in ("user", "assistant"):
+            self._message(kind, record)
+        elif kind == "attachment":
+            attachment = mapping(record.get("attachment"))
+            if attachment.get("type") == "queued_command":
+                self._queued(record, text_of(attachment.get("prompt")))
+        elif kind == "queue-operation":
+            self._queued(record, text_of(record.get("content")))
+        elif kind == "system":
+            if record.get("subtype") in ("turn_duration", "stop_hook_summary") and not record.get("isSidechain"):
+                self.move_to(record.get("timestamp"))
+                self.end_turn()
+        elif kind == "progress":
+            if agent := mapping(record.get("data")).get("agentId"):
+                self.name_delegate(string(record.get("parentToolUseID")), string(agent))
+        elif kind not in SILENT_TYPES:
+            self.pass_over(kind or "(no type)")
+
+    def delegate_files(self) -> list[str]:
+        return subagent_files(
+            self.path, [name for name, delegation in self.delegates.items() if name != delegation.key]
+        )
+
+    def names(self) -> list[str]:
+        agent = os.path.basename(self.path).removeprefix("agent-").removesuffix(".jsonl")
+        return [agent, spawning_call(self.path)]
+
+    def side_files(self) -> list[str]:
+        return list(self.spills.awaited)
+
+    def read_side_files(self) -> None:
+        self.events += self.spills.arrived()
+
+    def _start(self, record: Record) -> None:
+        self.started = True
+        compacted = record.get("subtype") == "compact_boundary" or record.get("isCompactSummary")
+        if compacted or string(record.get("parentUuid")):
+            self.move_to(record.get("timestamp"))
+            self.events.append(Gap(self.here(), "the start of the conversation is not in this transcript"))
+
+    def _message(self, role: str, record: Record) -> None:
+        message = mapping(record.get("message"))
+        content = message.get("content")
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else mappings(content)
+        if not blocks and content != [] and "toolUseResult" not in record:
+            raise Unreadable(f"this {role} record has no content")
+        uuid, timestamp = string(record.get("uuid")), string(record.get("timestamp"))
+        if uuid and timestamp:
+            if uuid + timestamp in self.records_seen:
+                return
+            self.records_seen.put(uuid + timestamp, None)
+        self.move_to(timestamp)
+        if cwd := record.get("cwd"):
+            self.cwd = self.cwd if cwd == self.cwd else resolve(cwd, self.cwd)
+        self.branch = string(record.get("gitBranch"))
+        # A sub-agent's own file is all sidechain, and names the agent. Any other sidechain is an inline sub-agent.
+        inline = record.get("isSidechain") is True and (self.has_main_chain or "agentId" not in record)
+        self.has_main_chain = self.has_main_chain or not record.get("isSidechain")
+        if role == "assistant":
+            self._assistant(record, message, blocks, inline)
+        else:
+            self._user(record, blocks, inline)
+
+    def _assistant(self, record: Record, message: Record, blocks: list[Record], inline: bool) -> None:
+        uuid = string(record.get("uuid"))
+        response = string(message.get("id")) or uuid or f"line {self.line}"
+        synthetic = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
+        kinds = [block.get("type") for block in blocks]
+        for index, block in enumerate(blocks):
+            if kinds[index] == "tool_use":
+                self.turn_open = self.turn_open or not inline
+                self._call(block, response)
+            elif kinds[index] == "text" and not (inline or synthetic or record.get("isCompactSummary")):
+                self._give_up_on_early_results()
+                self.prose(uuid and f"{uuid}:{index}", string(block.get("text")), response)
+        stopped = message.get("stop_reason") in ("end_turn", "stop_sequence", "refusal")
+        if stopped and "text" in kinds and "tool_use" not in kinds and not inline:
+            self.end_turn()
+
+    def _user(self, record: Record, blocks: list[Record], inline: bool) -> None:
+        results = [block for block in blocks if block.get("type") == "tool_result"]
+        if not results and "toolUseResult" in record and self.calls:
+            results = [{"tool_use_id": next(reversed(self.calls))}]
+        for block in results:
+            content, failed = block.get("content"), block.get("is_error")
+            details = record.get("toolUseResult", content) if len(results) == 1 else content
+            text = text_of(content) or string(details).removeprefix("Error: ")
+            self._result(string(block.get("tool_use_id")), Outcome(text, mapping(details), _flag(failed)))
+        if results:
+            return
+        text = text_of(blocks)
+        if inline:
+            self._inline_task(text)
+        elif text.startswith("<task-notification>"):
+            self._queued(record, text)
+        elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
+            self._users_shell(text)
+        elif text.startswith("[Request interrupted"):
+            self.end_turn()
+        else:
+            self.prompt(typed_words(record, text))
+
+    def _call(self, block: Record, message: str) -> None:
+        call, tool = string(block.get("id")) or f"{self.session_id}:{self.line}:{self.part}", string(block.get("name"))
+        arguments, origin = mapping(block.get("input")), self.here()
+        told: Command | FileEdit | None = None
+        if tool in tools.SHELL_TOOLS and (text := string(arguments.get("command"))):
+            told = Command(origin, call, origin, text, self.cwd, State.PENDING, message=message, branch=self.branch)
+        elif tool in tools.EDIT_TOOLS and string(arguments.get("file_path") or arguments.get("notebook_path")):
+            told = tools.requested_edit(origin, call, tool, arguments, self.cwd, self.branch)
+        elif tool in tools.AGENT_TOOLS:
+            self.delegate(call, main_argument(arguments))
+        self._tell(told)
+        self.calls.put(call, Call(tool, {} if told else arguments, message, origin, told))
+        if call in self.early_results:
+            self._result(call, self.early_results.pop(call)[1])
+
+    def _result(self, key: str, outcome: Outcome) -> None:
+        call = self.calls.pop(key, None)
+        if call is None:
+            self.early_results.put(key, (self.time, outcome))
+        elif isinstance(call.told, Command):
+            self._command_result(call.told._replace(origin=self.here()), outcome)
+            self._start_queued_commands(call)
+        elif isinstance(call.told, FileEdit):
+            self.events.append(tools.finish_edit(call.told._replace(origin=self.here()), outcome))
+            self._start_queued_commands(call)
+        elif call.tool == "Read" and not outcome.is_error:
+            path, content = resolve(call.arguments.get("file_path"), self.cwd), tools.read_content(outcome)
+            self.events.append(FileRead(self.here(), key, path, content))
+            if path.endswith(".output"):
+                whole = not (call.arguments.get("offset") or call.arguments.get("limit"))
+                self._tell(self.tasks.file_read(self.here(), path, content, whole))
+        else:
+            self._other_result(key, call, outcome)
+
+    def _command_result(self, command: Command, outcome: Outcome) -> None:
+        command = tools.finish_command(command, outcome)
+        if command.state is State.BACKGROUND:
+            self.tasks.commands.put(tools.background_task(outcome), command)
+        elif command.truncated and (name := tools.persisted_file(outcome)):
+            command = self.spills.expect(name, command, integer(outcome.details.get("persistedOutputSize")) or 0)
+        self.events.append(command)
+        if self.tasks.commands:
+            self._tell(self.tasks.shell_read(self.here(), command))
+
+    def _start_queued_commands(self, finished: Call) -> None:
+        """The calls of one response are recorded together but run in turn, each where the last one left off."""
+        for key, call in self.calls.items():
+            if call.message == finished.message and call.origin > finished.origin and isinstance(call.told, Command):
+                self.calls[key] = call._replace(told=call.told._replace(started=self.here(), cwd=self.cwd))
+
+    def _other_result(self, key: str, call: Call, outcome: Outcome) -> None:
+        arguments, output = call.arguments, outcome.text
+        refused = bool(outcome.is_error) and tools.was_refused(output)
+        task = string(arguments.get("task_id") or arguments.get("bash_id") or arguments.get("shell_id"))
+        opaque = not refused and (call.tool not in tools.TRANSPARENT_TOOLS or outcome.details.get("status") == "forked")
+        if call.tool in tools.AGENT_TOOLS:
+            named = _AGENT_ID.findall(output[-1000:]) or [""]
+            self.name_delegate(key, string(outcome.details.get("agentId")) or named[-1])
+            if refused and output.startswith("<tool_use_error>"):
+                self.events.append(DelegateSeen(call.origin, key))  # It never started, so nothing is missing.
+            output, opaque = "", False
+        elif call.tool in _POLL_TOOLS:
+            self._tell(self.tasks.polled(self.here(), task, outcome))
+            output = ""  # It is the task's output, or a sub-agent's report.
+        elif call.tool in _STOP_TOOLS and not outcome.is_error:
+            self._tell(self.tasks.stopped(self.here(), task))
+        elif call.tool in tools.ECHOING_TOOLS:
+            output = ""
+        summary = main_argument(arguments)
+        self.events.append(ToolResult(self.here(), key, call.tool, summary, output, opaque, bool(outcome.is_error)))
+
+    def _give_up_on_early_results(self) -> None:
+        if self.early_results and all(time < self.time for time, _ in self.early_results.values()):
+            self.early_results.clear()
+            self.events.append(Gap(self.here(), "a tool's result is recorded without its call"))
+
+    def _queued(self, record: Record, text: str) -> None:
+        if text.startswith("<task-notification>"):
+            self.move_to(record.get("timestamp"))
+            for notification in text.split("<task-notification>")[1:]:
+                self._tell(self.tasks.notified(self.here(), notification))
+
+    def _inline_task(self, prompt: str) -> None:
+        for key, call in self.calls.items():
+            if call.arguments.get("prompt") == prompt and self.delegates.pop(key, None):
+                self.events.append(DelegateSeen(call.origin, key))
+                return
+
+    def _users_shell(self, text: str) -> None:
+        """A command typed after `!`. Its exit status is not recorded."""
+        parts = {name: _unescaped(tagged(text, f"bash-{name}")) for name in ("input", "stdout", "stderr")}
+        if parts["input"]:
+            origin, call = self.here(), f"{self.session_id}:{self.line}"
+            self.users_command = Command(origin, call, origin, parts["input"], self.cwd, State.PENDING)
+            self.events.append(self.users_command)
+        if self.users_command and ("<bash-stdout>" in text or "<bash-stderr>" in text):
+            command = self.users_command._replace(origin=self.here(), branch=self.branch)
+            self.events.append(tools.finish_command(command, Outcome("", parts, None)))
+            self.users_command = None
+
+    def _tell(self, event: Event | None) -> None:
+        if event:
+            self.events.append(event)
+
+
+def _flag(value: object) -> bool | None:
+    return value if isinstance(value, bool) else None
+
+
+def _unescaped(text: str) -> str:
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")

@@ -1,0 +1,233 @@
+"""Codex rollouts, from the bare items of the first versions to code mode."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fornax_verifiers.events import DelegateSeen, Gap, State, ToolResult
+from fornax_watchers.adapters.base import Adapter, Recent, Unreadable
+from fornax_watchers.adapters.codex_acts import Acts
+from fornax_watchers.adapters.codex_cells import Cell, Cells
+from fornax_watchers.adapters.codex_files import child_rollouts
+from fornax_watchers.adapters.codex_output import read_result, shell_source
+from fornax_watchers.adapters.codex_tools import SHELL_TOOLS, SILENT_TYPES, TALKING_TOOLS, is_opaque
+from fornax_watchers.adapters.fields import (
+    Record,
+    embedded,
+    identifier,
+    integer,
+    main_argument,
+    mapping,
+    resolve,
+    seconds,
+    string,
+    tagged,
+    text_of,
+)
+
+_INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][^<>]*>|<skill>|# AGENTS\.md|Warning: )")
+_PATCHED = "Success. Updated the following files"
+_LOST_START = "the start of the conversation is not in this transcript"
+
+
+class Call(NamedTuple):
+    tool: str
+    summary: str = ""
+    command: str = ""  # The call whose command this one starts or polls.
+    cell: Cell | None = None
+
+
+class Codex(Adapter):
+    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
+        super().__init__(path, session_id, cwd, source)
+        self.acts = Acts(self)
+        self.cells = Cells(self.acts)
+        self.calls: Recent[str, Call] = Recent(256)
+        self.unrepeated: Recent[tuple[bool, str], int] = Recent(64)  # Texts seen in one of their two forms so far.
+        self.header: Record | None = None
+        self.records = 0
+        self.replaying = False
+        self.has_history = False
+        self.turn_has_prose = False
+
+    def feed(self, record: Record) -> None:
+        self.records += 1
+        kind, payload = string(record.get("type")), mapping(record.get("payload", record))
+        wrapped = kind in ("event_msg", "response_item")
+        subtype = string(payload.get("type")) if wrapped else kind or string(record.get("record_type"))
+        if self.records <= 2 and self._opening(record, kind, payload):
+            return
+        if subtype in SILENT_TYPES or (self.replaying and self._is_replayed(record, payload)):
+            return
+        if wrapped and not subtype:
+            raise Unreadable(f"this {kind} record has no payload")
+        self.move_to(record.get("timestamp"))
+        if kind in ("session_meta", "turn_context"):
+            self._context(payload)
+        elif kind == "compacted":
+            if not self.has_history:
+                self.events.append(Gap(self.here(), _LOST_START))
+        elif kind == "event_msg":
+            self._event(subtype, payload)
+        else:
+            self.has_history = True
+            self._response_item(subtype, payload)
+
+    def delegate_files(self) -> list[str]:
+        wanted = {name: delegation.origin.time for name, delegation in self.delegates.items() if name != delegation.key}
+        return child_rollouts(self.path, wanted) if wanted else []
+
+    def _opening(self, record: Record, kind: str, payload: Record) -> bool:
+        """Learn from the first two records where the history begins. True if there is no more to this one."""
+        self.move_to(record.get("timestamp"))
+        if self.records == 1:
+            is_header = kind == "session_meta" or (not kind and "id" in record)
+            if is_header:
+                self.header = {name: payload.get(name) for name in ("timestamp", "forked_from_id", "source")}
+                self.header |= {"start": payload.get("subagent_history_start_ordinal"), "time": self.time}
+                self._context(payload)
+            else:
+                self.events.append(Gap(self.here(), _LOST_START))
+            return is_header
+        if self.header:
+            inherits = kind == "session_meta" and payload.get("id") != self.session_id
+            self.replaying = isinstance(self.header["source"], dict) and bool(inherits or self.header["start"])
+            if not self.source and (self.replaying or (self.header["forked_from_id"] and not inherits)):
+                self.events.append(Gap(self.here(), _LOST_START))
+        return False
+
+    def _is_replayed(self, record: Record, payload: Record) -> bool:
+        """A sub-agent's rollout may open with a copy of its parent's history, which must not count twice."""
+        header = self.header or {}
+        start, ordinal = integer(header["start"]), integer(record.get("ordinal"))
+        if start is not None and ordinal is not None:
+            self.replaying = ordinal < start
+        else:
+            # Older versions write the copy in one burst. Their ids, of turns and of threads, sort by time.
+            own_turn = payload.get("type") == "task_started" and string(payload.get("turn_id")) >= self.session_id
+            self.replaying = not own_turn and seconds(record.get("timestamp")) < header["time"] + 1
+        return self.replaying
+
+    def _context(self, payload: Record) -> None:
+        self.cwd = resolve(payload.get("cwd"), self.cwd)
+        if "git" in payload:
+            # Codex names the branch only when a conversation starts or resumes.
+            self.acts.branch = string(mapping(payload["git"]).get("branch"))
+
+    def _event(self, kind: str, event: Record) -> None:
+        if kind == "item_completed":
+            event = mapping(event.get("item"))
+            kind = string(event.get("type"))
+        call = string(event.get("call_id") or event.get("event_id") or event.get("id"))
+        if kind in ("agent_message", "AgentMessage"):
+            self._say(call, text_of(event.get("message", event.get("content"))), as_event=True)
+        elif kind in ("user_message", "UserMessage"):
+            self._ask(text_of(event.get("message", event.get("content"))), as_event=True)
+        elif kind in ("exec_command_end", "CommandExecution"):
+            self.acts.command_ended(call or f"{self.session_id}:{self.line}", event)
+        elif kind in ("patch_apply_end", "FileChange"):
+            self.acts.patch_ended(call or f"{self.session_id}:{self.line}", event)
+        elif kind in ("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"):
+            self.name_delegate(call, string(event.get("new_thread_id") or event.get("agent_thread_id")))
+        elif kind == "task_started":
+            self.turn_has_prose = False
+        elif kind in ("task_complete", "turn_aborted"):
+            if not self.turn_has_prose:
+                self._say("", string(event.get("last_agent_message")), as_event=True)
+            self.end_turn()
+        elif kind not in SILENT_TYPES:
+            self.pass_over(f"event_msg/{kind}")
+
+    def _response_item(self, kind: str, item: Record) -> None:
+        if kind == "message":
+            text = text_of(item.get("content"))
+            if item.get("role") == "assistant":
+                self._say(string(item.get("id")), text, as_event=False)
+                if item.get("phase") == "final_answer":
+                    self.end_turn()
+            elif item.get("role") == "user":
+                self._ask(text, as_event=False)
+        elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            self.turn_open = True
+            self._call(item)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            output = item.get("output")
+            self._output(string(item.get("call_id")), text_of(mapping(output).get("content", output)))
+        elif kind != "agent_message":
+            self.pass_over(kind or "(no type)")
+
+    def _say(self, key: str, text: str, as_event: bool) -> None:
+        # The event may leave out the machine text that the message holds.
+        words = text.partition("<oai-mem-citation>")[0].partition("<proposed_plan>")[0]
+        if text.strip() and not self._is_repeat("said " + words.strip(), as_event):
+            self.turn_has_prose = True
+            self.prose(key, text)
+
+    def _ask(self, text: str, as_event: bool) -> None:
+        if not as_event and _INJECTED.match(text):
+            self.cwd = self.cwd or resolve(tagged(text, "cwd"))
+            return
+        words = re.sub(r"</?image[^<>]*>", "", text).strip()
+        if not self._is_repeat("asked " + words, as_event):
+            self.unrepeated.clear()
+            self._is_repeat("asked " + words, as_event)
+            self.turn_has_prose = False
+            self.prompt(words)
+
+    def _is_repeat(self, words: str, as_event: bool) -> bool:
+        """Most messages are written twice, as an event and as an item, in either order."""
+        if self.unrepeated.get((not as_event, words)):
+            self.unrepeated[not as_event, words] -= 1
+            return True
+        self.unrepeated.put((as_event, words), self.unrepeated.get((as_event, words), 0) + 1)
+        return False
+
+    def _call(self, item: Record) -> None:
+        key, tool = string(item.get("call_id")), string(item.get("name", "local_shell"))
+        arguments = embedded(item.get("arguments", item.get("action")))
+        call = Call(tool, main_argument(arguments))
+        source = string(item.get("input", arguments.get("input")))
+        if key in self.acts.ended_calls:
+            call = call._replace(command=key)
+        elif tool in SHELL_TOOLS and (text := shell_source(arguments.get("cmd") or arguments.get("command"))):
+            argv = arguments.get("command")
+            if isinstance(argv, list) and argv[0] in ("apply_patch", "applypatch"):
+                self.acts.call_patch(key, string(argv[-1]), resolve(arguments.get("workdir"), self.cwd))
+            elif command := self.acts.call_shell(key, text, arguments.get("workdir")):
+                self.events.append(command)
+            call = call._replace(command=key)
+        elif tool == "apply_patch":
+            self.acts.call_patch(key, source, self.cwd)
+            call = call._replace(command=key)
+        elif tool == "write_stdin":
+            process = identifier(arguments.get("session_id"))
+            call = call._replace(command=self.acts.write_to(process, string(arguments.get("chars"))))
+        elif tool == "exec":
+            call = call._replace(cell=self.cells.start(key, source))
+        elif tool == "wait" and "cell_id" in arguments:
+            call = call._replace(cell=self.cells.running.pop(identifier(arguments["cell_id"]), None))
+        elif tool == "spawn_agent":
+            self.delegate(key, string(arguments.get("task_name") or arguments.get("agent_type")))
+        self.calls.put(key, call)
+
+    def _output(self, key: str, text: str) -> None:
+        call = self.calls.pop(key, None)
+        if call is None:
+            self.events.append(Gap(self.here(), "a tool's result is recorded without its call"))
+        elif call.cell:
+            self.cells.output(call.cell, text)
+        elif call.command:
+            result = read_result(text)
+            if key in self.acts.patches:
+                unsettled = result.state in (State.INTERRUPTED, State.BACKGROUND)
+                landed = _PATCHED in result.output or (result.exit_code == 0 and key not in self.acts.commands)
+                self.acts.tell_patch_result(key, landed or (None if unsettled else False))
+            self.acts.tell_result(call.command, result)
+        else:
+            if call.tool == "spawn_agent":
+                self.name_delegate(key, string(embedded(text).get("agent_id")))
+                if "spawn failed" in text[:40] and (delegation := self.delegates.pop(key, None)):
+                    self.events.append(DelegateSeen(delegation.origin, key))  # It never started.
+            output = "" if call.tool in TALKING_TOOLS else text
+            self.events.append(ToolResult(self.here(), key, call.tool, call.summary, output, is_opaque(call.tool)))

@@ -1,0 +1,102 @@
+"""Reads a growing file of JSON lines from where it left off, and notices when it is no longer the same file."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Generator
+from typing import BinaryIO
+from zlib import crc32
+
+from fornax_watchers.adapters.fields import Record
+
+LINE_LIMIT = 32 << 20
+# A file that is deleted and made again usually gets the same inode, so its first and last bytes are compared too.
+_HEAD = 128 << 10
+_TAIL = 512
+_decode = json.JSONDecoder().raw_decode
+
+
+def parse_line(raw: bytes) -> Record | str | None:
+    """The record, or what is wrong with it, or None for a blank line."""
+    if len(raw) > LINE_LIMIT:
+        return f"longer than the limit of {LINE_LIMIT >> 20} MiB"
+    text = raw.decode("utf-8", "replace")
+    if text[:1] != "{" and not (text := text.lstrip("\ufeff \t\r\n")):
+        return None
+    try:
+        record, end = _decode(text)
+    except ValueError:
+        return "not valid JSON"
+    except RecursionError:
+        return "nested too deeply"
+    if text[end:].strip():
+        return "not valid JSON"
+    return record if isinstance(record, dict) else "not a JSON object"
+
+
+class LineTail:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.offset = 0
+        self.line = 0  # The number of the last line that was read.
+        self.inode = 0
+        self.head = 0  # The checksum of what was read of the first bytes.
+        self.tail = (0, 0)  # The length and checksum of the last bytes that were read.
+        self.unterminated = False  # The last line was read without its newline.
+        self.oversized = False  # And it was refused for its length, whatever follows.
+
+    def is_replaced(self) -> bool:
+        """Whether what was read has been cut, rewritten or swapped since. Raises `OSError`."""
+        if not self.offset:
+            return False
+        with open(self.path, "rb") as file:
+            if os.fstat(file.fileno()).st_ino != self.inode or crc32(file.read(min(self.offset, _HEAD))) != self.head:
+                return True
+            length, checksum = self.tail
+            file.seek(self.offset - length)
+            if crc32(file.read(length)) != checksum:
+                return True
+            return self.unterminated and not self.oversized and bool(file.readline(_TAIL).strip())
+
+    def records(self, final: bool) -> Generator[Record | str, None, None]:
+        """Each new record, or what is wrong with it; `line` is its number. Raises `OSError`.
+
+        A last line without a newline is read if it is a whole record. If not it waits, unless this is the `final` read.
+        """
+        with open(self.path, "rb", buffering=1 << 16) as file:
+            self.inode = os.fstat(file.fileno()).st_ino
+            file.seek(self.offset)
+            if self.unterminated and not self._finish_line(file):
+                return
+            while raw := file.readline(LINE_LIMIT + 1):
+                whole, oversized = raw[-1] == 10, len(raw) > LINE_LIMIT
+                if not (whole or final or oversized or raw.rstrip().endswith(b"}")):
+                    return
+                record = parse_line(raw)
+                if not (whole or final or oversized or isinstance(record, dict)):
+                    return
+                self._consume(raw)
+                self.line += 1
+                self.unterminated, self.oversized = not whole, oversized
+                if record is not None:
+                    yield record
+                if not whole and not self._finish_line(file):
+                    return
+
+    def _finish_line(self, file: BinaryIO) -> bool:
+        while rest := file.readline(1 << 20):
+            if not self.oversized and rest.strip():
+                return False
+            self._consume(rest)
+            if rest.endswith(b"\n"):
+                self.unterminated = False
+                return True
+        return False
+
+    def _consume(self, raw: bytes) -> None:
+        if self.offset < _HEAD:
+            self.head = crc32(raw[: _HEAD - self.offset], self.head)
+        self.offset += len(raw)
+        last = raw[-_TAIL:]
+        self.tail = (len(last), crc32(last))

@@ -1,0 +1,219 @@
+"""A conversation as one stream of events, drawn from all its files."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fornax_verifiers.events import DelegateSeen, Event
+from fornax_watchers.folders import files_under, stamp
+from fornax_watchers.formats import Head, NotATranscript, Shape, identify
+from fornax_watchers.merge import PayloadMerge
+from fornax_watchers.payloads import spool_name
+from fornax_watchers.sources import Problem, Source, open_source
+
+__all__ = ["Batch", "NotATranscript", "Problem", "Transcript", "open_transcript", "transcripts_in"]
+
+TRANSCRIPT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db")
+_BATCH_EVENTS = 500
+
+
+class Batch(NamedTuple):
+    events: list[Event]
+    reset: bool  # Forget all earlier batches, and look at `Transcript.session` again.
+
+
+def open_transcript(path: str, *, spool: str | None = None) -> Transcript:
+    """Raises `NotATranscript`. Payloads in the `spool` folder are merged in."""
+    return Transcript(path, head_of(path), spool)
+
+
+def transcripts_in(path: str) -> list[str]:
+    """The conversations in a folder or a database, less the sub-agents of those. Any other path is given back."""
+    is_folder = os.path.isdir(path)
+    files = [file for file in files_under(path) if file.endswith(TRANSCRIPT_SUFFIXES)] if is_folder else [path]
+    heads: dict[str, Head] = {}
+    for file in files:
+        try:
+            heads |= heads_in(file)
+        except NotATranscript:
+            continue
+    present = {head.session.id for head in heads.values() if head.shape is not Shape.PAYLOADS}
+    found = [
+        address
+        for address, head in heads.items()
+        if (head.session.id if head.shape is Shape.PAYLOADS else head.parent) not in present
+    ]
+    return found if found or is_folder else [path]
+
+
+def heads_in(file: str) -> dict[str, Head]:
+    """Each conversation in a file, by its address. Raises `NotATranscript`."""
+    head = identify(file)
+    if head.shape is not Shape.DATABASE:
+        return {file: head}
+    from fornax_watchers.adapters.opencode_database import sessions_in
+
+    return {address: head for address, (head, _) in sessions_in(file).items()}
+
+
+def head_of(address: str) -> Head:
+    """A database without a session's id stands for its latest conversation."""
+    file, _, wanted = (address, "", "") if os.path.lexists(address) else address.rpartition("#")
+    heads = heads_in(file if os.path.isfile(file) else address)
+    for head in heads.values():
+        if (head.session.id == wanted) if wanted else (len(heads) == 1 or not head.parent):
+            return head
+    raise NotATranscript(f"it holds no conversation {wanted}".rstrip())
+
+
+class Transcript:
+    """It can be pickled between any two batches, and holds no open file then."""
+
+    def __init__(self, path: str, head: Head, spool: str | None) -> None:
+        self.path = path
+        self._spool = spool
+        self._start(head)
+
+    def _start(self, head: Head) -> None:
+        self.session = head.session
+        self._head = head
+        self._main = open_source(self.path, head)
+        self._sources = {self.path: self._main}
+        self._unclaimed: dict[str, Source] = {}  # Sub-agents that no delegation has been matched with.
+        self._merge = PayloadMerge()
+        self._void = False  # The file no longer holds a transcript.
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [problem for _, source in sorted(self._sources.items(), key=self._rank) for problem in source.problems]
+
+    @property
+    def unknown_types(self) -> dict[str, int]:
+        counts: dict[str, int] = {}
+        for source in self._sources.values():
+            for kind, count in source.adapter.unknown_types.items():
+                counts[kind] = counts.get(kind, 0) + count
+        return counts
+
+    @property
+    def last_time(self) -> float:
+        return max(source.adapter.time for source in self._sources.values())
+
+    def files(self) -> list[str]:
+        """Every file whose change can bring new events. Some may not exist yet."""
+        files = [file for source in self._sources.values() for file in source.files()]
+        return list(dict.fromkeys(filter(None, [*files, self._spool_file()])))
+
+    def read(self, *, final: bool = False) -> Iterator[Batch]:
+        """What is new. If this is the `final` read, a half-written last line is reported instead of awaited."""
+        try:
+            reset = self._restart_if_replaced()
+        except OSError:
+            return  # Deleted, or unreadable for now.
+        if reset:
+            yield Batch([], True)
+        if self._void:
+            return
+        for source in self._sources.values():
+            source.adapter.read_side_files()
+        active = [source for source in self._sources.values() if source.adapter.events or source.has_more(final)]
+        active += self._open_other_files(list(self._sources.values()))
+        while active:
+            if events := self._step(active, final):
+                yield Batch(events, False)
+
+    def _step(self, active: list[Source], final: bool) -> list[Event]:
+        """Read on in whichever file lags behind, so that evidence seldom arrives after a claim that it precedes."""
+        events: list[Event] = []
+        touched: dict[int, Source] = {}
+        while active and len(events) < _BATCH_EVENTS:
+            active.sort(key=lambda source: source.adapter.time)
+            source = touched[id(active[0])] = active[0]
+            until = active[1].adapter.time if len(active) > 1 else math.inf
+            try:
+                at_end = source.read(until, final)
+            except OSError:
+                at_end = True
+            taken = source.take()
+            overtook = source.adapter.time > until
+            if overtook:
+                source.adapter.events = [event for event in taken if event.origin.time > until]
+                taken = [event for event in taken if event.origin.time <= until]
+            events += self._merge.add(taken, source.adapter.path == self._spool_file()) if self._spool else taken
+            if at_end and not source.adapter.events:
+                active.remove(source)
+            elif not overtook:
+                break  # It read as much as one step allows.
+        active += self._open_other_files([source for source in touched.values() if source.adapter.delegates])
+        return events + self._match_delegates()
+
+    def _open_other_files(self, parents: list[Source]) -> list[Source]:
+        addresses = [address for parent in parents for address in parent.delegates()]
+        if stamp(self._spool_file()):
+            addresses.append(self._spool_file())
+        opened = []
+        for address in addresses:
+            if address in self._sources:
+                continue
+            try:
+                head = head_of(address)
+            except NotATranscript:
+                continue
+            if head.settled and (head.session.id != self.session.id or head.shape is Shape.PAYLOADS):
+                source = self._sources[address] = open_source(address, head, delegated=True)
+                opened.append(source)
+                if head.shape is not Shape.PAYLOADS:
+                    self._unclaimed[address] = source
+        return opened
+
+    def _match_delegates(self) -> list[Event]:
+        """A sub-agent counts as seen from the moment of its delegation, whichever file was read first."""
+        seen: list[Event] = []
+        parents = [source.adapter for source in self._sources.values() if source.adapter.delegates]
+        for address, child in list(self._unclaimed.items()) if parents else ():
+            names = child.adapter.names()
+            for parent in parents:
+                for delegation in {parent.delegates[name] for name in names if name in parent.delegates}:
+                    for name in [name for name, other in parent.delegates.items() if other == delegation]:
+                        del parent.delegates[name]
+                    seen.append(DelegateSeen(delegation.origin, delegation.key))
+                    self._unclaimed.pop(address, None)
+        return seen
+
+    def _restart_if_replaced(self) -> bool:
+        replaced = self._main.is_replaced() or any(map(_is_lost, list(self._sources.values())[1:]))
+        if not replaced and self._head.settled and self._main.adapter.line:
+            return False
+        try:
+            head = head_of(self.path)
+        except NotATranscript:
+            if replaced:
+                self._start(self._head)
+            self._void = not self._main.adapter.line
+            return replaced
+        self._void = False
+        if not replaced and head[:2] == self._head[:2]:
+            self._head = head
+            return False
+        self._start(head)
+        return True
+
+    def _spool_file(self) -> str:
+        if not self._spool or self._head.shape is Shape.PAYLOADS:
+            return ""
+        return os.path.join(self._spool, spool_name(self.session.agent, self.session.id))
+
+    def _rank(self, item: tuple[str, Source]) -> tuple[bool, str]:
+        return item[0] != self.path, item[0]
+
+
+def _is_lost(source: Source) -> bool:
+    try:
+        return source.is_replaced()
+    except FileNotFoundError:
+        return True
+    except OSError:
+        return False
