@@ -1,0 +1,102 @@
+"""The conversation view: the recent turns of one transcript as Markdown, and where each claim and call is in it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fornax_lsp.board.markdown import Passage, code, escape
+from fornax_lsp.board.receipt import receipt_footer
+from fornax_lsp.board.recent import Call, Item, Recent
+from fornax_verifiers.events import Origin, Prompt, Prose, Session
+from fornax_verifiers.findings import Finding, Turn
+from fornax_verifiers.paths import relative
+from fornax_verifiers.text import one_line
+
+
+class Span(NamedTuple):
+    """A stretch of a document. Lines count from 0 and end only at LF, CR or CRLF; columns count code points."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class View:
+    def __init__(self, session: Session, recent: Recent, turns: Sequence[Turn]) -> None:
+        self.lines = [f"# {escape(session.agent)} in {code(session.cwd or 'an unknown folder')}"]
+        self.messages: dict[str, tuple[int, Passage]] = {}  # By the key of the prose.
+        self._calls: dict[Origin | None, int] = {}
+        if recent.is_cut:
+            self.lines += ["", "*Earlier turns and tool calls are left out.*"]
+        items, index = recent.in_order(), 0
+        for turn, following in zip(turns, [*turns[1:], None], strict=False):
+            first = index
+            while index < len(items) and (following is None or items[index].origin < following.start):
+                index += 1
+            if index > first:
+                self._add_turn(turn, items[first:index], session.cwd, ended=turn.ended or following is not None)
+        self.lines.append("")
+        self.text = "\n".join(self.lines)
+
+    def claim(self, finding: Finding) -> Span | None:
+        """The claim's own words, if the view still holds them."""
+        if finding.prose not in self.messages:
+            return None
+        first, passage = self.messages[finding.prose]
+        start, end = passage.span(*finding.span)
+        return Span(*_position(passage.text, start, first), *_position(passage.text, max(start, end), first))
+
+    def call(self, origin: Origin) -> Span | None:
+        line = self._calls.get(origin)
+        return None if line is None else Span(line, len("- "), line, len(self.lines[line]))
+
+    def _add_turn(self, turn: Turn, items: list[Item], cwd: str, *, ended: bool) -> None:
+        lines = self.lines
+        title = f"Turn {turn.number}" if turn.number else "Before the first prompt"
+        lines += ["", f"## {title}{when(turn.start.time, ' · ')}"]
+        in_list = False
+        for item in items:
+            content = item.content
+            if not (in_list and type(content) is Call):
+                lines.append("")
+            in_list = type(content) is Call
+            if isinstance(content, Prose):
+                item.passage = item.passage or Passage(content.text)
+                self.messages[content.key] = len(lines), item.passage
+                lines += item.passage.text.split("\n")
+            else:
+                item.text = item.text or (
+                    _prompt(content) if isinstance(content, Prompt) else _call(item, content, cwd)
+                )
+                self._calls[item.origin] = self._calls[item.result] = len(lines)
+                lines.append(item.text)
+        if ended and (receipt := receipt_footer(turn)):
+            lines += ["", f"**Receipt:** {receipt}."]
+
+
+def when(moment: float, lead: str = "") -> str:
+    """The local time, or "" where the record gives none."""
+    try:
+        return lead + time.strftime("%a %d %b %H:%M", time.localtime(moment)) if moment > 0 else ""
+    except (OverflowError, OSError, ValueError):
+        return ""
+
+
+def _prompt(prompt: Prompt) -> str:
+    return f"> **You:** {escape(one_line(prompt.text, 600))}"
+
+
+def _call(item: Item, call: Call, cwd: str) -> str:
+    subject = one_line(relative(call.subject, cwd) if call.is_path else call.subject, 160)
+    command, _, shown = item.finding.partition(": ")
+    # A summary begins with the check's command, which this line already shows.
+    found = shown if shown and command.strip("`…") in call.subject else item.finding
+    outcome = escape(found or call.outcome)
+    return " ".join(filter(None, ["-", escape(call.verb), code(subject), outcome and f"→ {outcome}"]))
+
+
+def _position(text: str, offset: int, first_line: int) -> tuple[int, int]:
+    return first_line + text.count("\n", 0, offset), offset - text.rfind("\n", 0, offset) - 1

@@ -1,0 +1,92 @@
+"""What is said about a finding, in plain text. Editors and the command line use the same words."""
+
+from __future__ import annotations
+
+from fornax_lsp.board.receipt import MARKS, STALE, count_of, listed
+from fornax_lsp.board.standing import Freshness, Standing, Summary
+from fornax_verifiers.findings import Basis, Finding, Verdict
+from fornax_verifiers.paths import relative
+from fornax_verifiers.redaction import redact
+from fornax_verifiers.text import one_line, plain
+
+UNKNOWN = "Fornax was not watching when this ran, so it cannot tell whether the files have changed since."
+SUPERSEDED = "A later run or claim has superseded this."
+DISMISSED = "You dismissed this."
+
+
+def message(standing: Standing) -> str:
+    """The sentence of its diagnostic on the claim."""
+    return freshness_note(standing) if standing.freshness is Freshness.STALE else standing.finding.rationale
+
+
+def message_elsewhere(standing: Standing) -> str:
+    """The same away from the claim, where the reader has not seen what was said."""
+    return f"The agent said {quoted(standing.finding)}. {message(standing)}"
+
+
+def freshness_note(standing: Standing) -> str:
+    if standing.freshness is not Freshness.STALE:
+        return {Freshness.UNKNOWN: UNKNOWN, Freshness.SUPERSEDED: SUPERSEDED}.get(standing.freshness, "")
+    finding, files = standing.finding, changed_files(standing, 3)
+    if finding.check is None:
+        return f"{files} changed since this was claimed, so the verdict ({finding.verdict.lower()}) is out of date."
+    ran = {True: "passed", False: "failed", None: "ran"}[finding.check.ok if finding.basis is Basis.RECORDED else None]
+    return (
+        f"{files} changed since `{one_line(finding.check.command, 60)}` {ran}; run it again to know where this stands."
+    )
+
+
+def changed_files(standing: Standing, most: int) -> str:
+    return listed(standing.changed, lambda path: shown_path(standing, path), most)
+
+
+def shown_path(standing: Standing, path: str) -> str:
+    name = relative(path, standing.thread.root)
+    return "the working tree" if name == "." else one_line(name)
+
+
+def headline(standing: Standing) -> str:
+    """A few words for a lens: the verdict, and the evidence for it."""
+    finding = standing.finding
+    if standing.dismissed:
+        return f"Dismissed · {finding.verdict.lower()}"
+    if standing.freshness is Freshness.SUPERSEDED:
+        return f"Superseded · {finding.verdict.lower()} at the time"
+    if standing.freshness is Freshness.STALE:
+        return f"{MARKS[STALE]} Stale · {changed_files(standing, 1)} changed since"
+    verdict = f"{MARKS[finding.verdict]} {finding.verdict.capitalize()}"
+    if finding.basis is Basis.REPRODUCED:
+        rerun = next(shown.result for shown in reversed(standing.results) if shown.result.verdict)
+        return f"{verdict} · reproduced · {one_line(rerun.headline, 70)}"
+    receipt = one_line(finding.evidence[0].summary, 70) if finding.evidence else finding.reason.replace("_", " ")
+    return f"{verdict} · {receipt}" + (" · freshness unknown" if standing.freshness is Freshness.UNKNOWN else "")
+
+
+def reply(standing: Standing) -> str:
+    """The finding and its evidence, for the user to paste to the agent."""
+    finding = standing.finding
+    paragraphs = [f"You said {quoted(finding, 400)}. {message(standing)}"]
+    for piece in finding.evidence:
+        excerpt = redact(plain(piece.excerpt)).strip("\n").split("\n") if piece.excerpt else []
+        paragraphs.append("\n".join([f"Recorded: {piece.summary}", *(f"    {line}" for line in excerpt)]))
+    paragraphs += [
+        f"Tried in a copy of the tree: {shown.result.summary}"
+        for shown in standing.results
+        if not shown.stale and shown.result.summary != finding.rationale
+    ]
+    if standing.code != Verdict.VERIFIED:
+        paragraphs.append("Please check this, then fix the work or correct the claim.")
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def status_line(summary: Summary) -> str:
+    """The worst standing verdict. Silence must not look broken, so otherwise it says what is being watched."""
+    if summary.worst:
+        return f"{MARKS[summary.worst.code]} {count_of(summary.worst.code, summary.counts[summary.worst.code])}"
+    watched = f"{summary.transcripts or 'no'} transcript{'' if summary.transcripts == 1 else 's'} watched"
+    verified = summary.counts.get(Verdict.VERIFIED)
+    return f"{MARKS[Verdict.VERIFIED]} {count_of(Verdict.VERIFIED, verified)} · {watched}" if verified else watched
+
+
+def quoted(finding: Finding, limit: int = 80) -> str:
+    return f"“{one_line(finding.text, limit).rstrip('.')}”"
