@@ -16,11 +16,13 @@ def read_reports(text: str, hints: Sequence[str] = ()) -> list[Report]:
     """One report for each run of each tool in a plain text, in order of appearance.
 
     `hints` are the tools that the command line shows, in its order. They decide between tools that print the same.
+    A purpose among them ("tests") says what a task runner was asked for.
     """
     readers = _cued(READERS, text, hints)
     if not readers:
         return []
-    reports = []
+    reports = [report for reader in readers if reader.reads_prefixes for report in reader.read(text, hints)]
+    readers = [reader for reader in readers if not reader.reads_prefixes]
     for stream in streams_of(text):
         for reader in readers if stream.text == text else _cued(readers, stream.text, hints):
             reports += [

@@ -9,6 +9,7 @@ from fornax_verifiers.output.scan import Match, Passage, Run, pattern
 from fornax_verifiers.text import one_line
 
 N = r"\d{1,9}"  # Bounded, since `int` refuses a very long number.
+MISSED_COVERAGE = "coverage is below the required level"
 
 _LONGEST_MESSAGE = 500
 _WORDS = {

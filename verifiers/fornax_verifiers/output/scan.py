@@ -19,6 +19,7 @@ class Reader(NamedTuple):
     read: Callable[[str, Sequence[str]], Iterable[Report]]
     cues: tuple[str, ...]
     hints: tuple[str, ...] = ()  # Tools whose name on the command line serves as a cue.
+    reads_prefixes: bool = False  # It is given the text as it is, and not each label's lines apart.
 
 
 @cache

@@ -17,7 +17,7 @@ _LABELS = (
     r"(?P<service>[\w.-]{1,60}[-_]\d{1,3}) {1,40}+\|(?: |$)",
     r"(?P<layer>#\d{1,4}) \d{1,5}\.\d{1,3}(?: |$)",
 )
-_PREFIX = rf"(?:{_CI_LOG}|{_NUMBER})?(?:{'|'.join(_LABELS)})?"
+_PREFIX = rf"(?:\[stderr\] )?(?:{_CI_LOG}|{_NUMBER})?(?:{'|'.join(_LABELS)})?"
 # Starting with a literal lets the search jump from line to line.
 _ANY_PREFIX = rf"\n{_PREFIX}(?<!\n)"
 

@@ -97,7 +97,7 @@ _CHECKERS = (
         closings=(r"^(?P<failed>\*\* \(Mix\) mix format failed.*)",),
     ),
     Checker(
-        "credo",
+        "mix credo",
         Purpose.LINT,
         (" mods/funs, found ",),
         findings=(
@@ -107,7 +107,7 @@ _CHECKERS = (
         noun="issue",
     ),
     Checker(
-        "dialyzer",
+        "mix dialyzer",
         Purpose.TYPES,
         ("done (passed successfully)", "done (warnings were emitted)"),
         findings=(rf"^(?P<path>[^\s:]+?\.exs?):(?P<line>{N})(?::\d++)?:(?P<rule>[a-z_]++)\n(?P<message>.*)",),

@@ -16,7 +16,7 @@ _FILES = r"\d++ files?"
 
 _CHECKERS = (
     Checker(
-        "ruff check",
+        "ruff",
         Purpose.LINT,
         ("Found ", "[*] "),
         findings=(
@@ -38,7 +38,7 @@ _CHECKERS = (
         Purpose.LINT,
         (": E", ": F", ": W"),
         findings=(_CODED,),
-        rivals=("ruff check",),
+        rivals=("ruff",),
         unless=r"^Found \d++ error|\[\*\] ",
     ),
     Checker(
@@ -113,7 +113,7 @@ _CHECKERS = (
 
 def read_all_checks_passed(text: str, hints: Sequence[str]) -> Iterator[Report]:
     """Ruff and ty say the same, so the command line, or the command that make echoed, tells which is which."""
-    hinted = [hint for hint in hints if hint in ("ruff check", "ty")]
+    hinted = [hint for hint in hints if hint in ("ruff", "ty")]
     for index, (line, above) in enumerate(Passage(text).above(r"^All checks passed!$")):
         echoed = above.every(r"\b(ruff|ty) check\b")
         if echoed:
@@ -122,7 +122,7 @@ def read_all_checks_passed(text: str, hints: Sequence[str]) -> Iterator[Report]:
             is_ty = True
         else:
             is_ty = hinted[min(index, len(hinted) - 1)] == "ty" if hinted else False
-        tool, purpose = ("ty", Purpose.TYPES) if is_ty else ("ruff check", Purpose.LINT)
+        tool, purpose = ("ty", Purpose.TYPES) if is_ty else ("ruff", Purpose.LINT)
         yield checker_report(tool, purpose, True, Counts(), (), line.span())
 
 

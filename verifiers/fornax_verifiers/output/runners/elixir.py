@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Report
-from fornax_verifiers.output.results import N, out_of, tally, tests_report
+from fornax_verifiers.output.results import MISSED_COVERAGE, N, out_of, tally, tests_report
 from fornax_verifiers.output.scan import Match, Reader, pattern, runs_of
 
 _KIND = r"(?:tests?|doctests?|property|properties|features?)"
@@ -34,7 +34,7 @@ def read_mix_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
             run,
             _counts(run.closing) if run.closing else None,
             failures=failures,
-            trouble="coverage is below the required level" if run.after.has("Coverage test failed") else "",
+            trouble=MISSED_COVERAGE if run.after.has("Coverage test failed") else "",
         )
         kinds = pattern(N).findall(run.closing["kinds"] or "") if run.closing else []
         # "3 doctests, 40 tests" is fairly told as 40 tests too.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Report
-from fornax_verifiers.output.results import N, located, plural, summed, tally, tests_report, with_names
+from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, plural, summed, tally, tests_report, with_names
 from fornax_verifiers.output.runners.jest import SCRIPT, STACK_FRAME
 from fornax_verifiers.output.scan import Passage, Reader, runs_of
 
@@ -96,7 +96,7 @@ def read_mocha(text: str, hints: Sequence[str]) -> Iterator[Report]:
             counts,
             failures=failures[: counts.failed],
             passes=_mocha_passes(run),
-            trouble="coverage is below the required level" if run.after.has("ERROR: Coverage for ") else "",
+            trouble=MISSED_COVERAGE if run.after.has("ERROR: Coverage for ") else "",
         )
 
 

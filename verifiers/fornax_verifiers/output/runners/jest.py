@@ -5,13 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Part, Report
-from fornax_verifiers.output.results import N, located, out_of, plural, tally, tests_report, with_names
+from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, out_of, plural, tally, tests_report, with_names
 from fornax_verifiers.output.scan import Match, Passage, Reader, Run, pattern, runs_of
 
 SCRIPT = r"\.(?:[cm]?[jt]sx?|vue|svelte)"
 STACK_FRAME = rf"^[ \t]*+(?:at|❯) (?:[^(\n]{{0,200}}\(|\S{{1,200}} )?(?:file://)?([^\s(][^(\n]{{0,400}}?):({N}):\d"
-
-_MISSED_COVERAGE = "coverage is below the required level"
 
 _JEST_SUMMARY = (
     rf"^ *+(?:Test Suites: ++(?P<suites>\d.*)\n *+)?Tests: ++(?P<tests>(?:{N} \w++, ){{0,5}}{N} total)$"
@@ -58,7 +56,7 @@ def read_jest(text: str, hints: Sequence[str]) -> Iterator[Report]:
             passes=passes,
             parts=[Part(match[2], match[1] == "PASS") for match, _ in files],
             suites=suites,
-            trouble=_MISSED_COVERAGE if missed else _failed_files(counts, suites),
+            trouble=MISSED_COVERAGE if missed else _failed_files(counts, suites),
             broken=run.has("● Test suite failed to run") and not (suites and not suites.failed),
         )
 
@@ -125,7 +123,7 @@ def _vitest_trouble(run: Run) -> str:
     if errors:
         return plural(int(errors), "unhandled error")
     if run.after.has("ERROR: Coverage for ") and run.closing:
-        return _MISSED_COVERAGE
+        return MISSED_COVERAGE
     return "type errors" if run.closing and "failed" in (run.closing["types"] or "") else ""
 
 

@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Part, Report
-from fornax_verifiers.output.results import N, counted_part, out_of, tally, tally_labelled, tests_report, with_names
+from fornax_verifiers.output.results import (
+    MISSED_COVERAGE,
+    N,
+    counted_part,
+    out_of,
+    tally,
+    tally_labelled,
+    tests_report,
+    with_names,
+)
 from fornax_verifiers.output.scan import Passage, Reader, Run, blanked, runs_of
 
 _OUTCOME = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests? \w+)"
@@ -106,7 +115,7 @@ def _count_marks(marks: str) -> Counts:
 
 def _pytest_trouble(run: Run) -> str:
     if run.has("FAIL Required test coverage", "ERROR: Coverage failure"):
-        return "coverage is below the required level"
+        return MISSED_COVERAGE
     return "pytest crashed" if run.has("\nINTERNALERROR> ") else ""
 
 
