@@ -23,6 +23,17 @@ def files_under(folder: str) -> Iterator[str]:
             yield os.path.join(parent, name)
 
 
+def small_text(path: str) -> str:
+    """The start of a regular file, or "" if there is none."""
+    try:
+        if not os.path.isfile(path):
+            return ""
+        with open(path, encoding="utf-8-sig", errors="replace") as file:
+            return file.read(1 << 20)
+    except OSError:
+        return ""
+
+
 def stamp(path: str) -> tuple[int, int, int] | None:
     """A value that changes when the file does. None if it is not there."""
     try:

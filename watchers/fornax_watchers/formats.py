@@ -43,6 +43,7 @@ class Head(NamedTuple):
     parent: str = ""  # For a sub-agent, the id of the conversation that started it.
     settled: bool = True  # False while records that are yet to be written may say more.
     project_hash: str = ""  # All that an older Gemini CLI says of the directory: its SHA-256.
+    modified: float = 0.0  # For a session of a database, whose file's time says nothing of it.
 
 
 def identify(path: str) -> Head:

@@ -62,10 +62,13 @@ class Source:
                 record = str(error)
             except Exception as error:  # A fault in an adapter costs one record and no more.
                 record = f"this record could not be understood ({type(error).__name__})"
-        adapter.events.append(Gap(adapter.here(), f"line {line} is unreadable"))
+        self.report(line, record)
+
+    def report(self, line: int, fault: str) -> None:
+        self.adapter.events.append(Gap(self.adapter.here(), f"line {line} is unreadable"))
         if len(self.problems) <= _MOST_PROBLEMS:
             more = "; later problems in this file are not listed" * (len(self.problems) == _MOST_PROBLEMS)
-            self.problems.append(Problem(line, record + more, adapter.source))
+            self.problems.append(Problem(line, fault + more, self.adapter.source))
 
 
 class LineSource(Source):

@@ -56,7 +56,7 @@ def heads_in(file: str) -> dict[str, Head]:
         return {file: head}
     from fornax_watchers.adapters.opencode_database import sessions_in
 
-    return {address: head for address, (head, _) in sessions_in(file).items()}
+    return sessions_in(file)
 
 
 def head_of(address: str) -> Head:

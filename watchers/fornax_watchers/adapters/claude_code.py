@@ -60,9 +60,9 @@ class ClaudeCode(Adapter):
         elif kind == "attachment":
             attachment = mapping(record.get("attachment"))
             if attachment.get("type") == "queued_command":
-                self._queued(record, text_of(attachment.get("prompt")))
+                self.queued(record, text_of(attachment.get("prompt")))
         elif kind == "queue-operation":
-            self._queued(record, text_of(record.get("content")))
+            self.queued(record, text_of(record.get("content")))
         elif kind == "system":
             if record.get("subtype") in ("turn_duration", "stop_hook_summary") and not record.get("isSidechain"):
                 self.move_to(record.get("timestamp"))
@@ -126,7 +126,7 @@ class ClaudeCode(Adapter):
         for index, block in enumerate(blocks):
             if kinds[index] == "tool_use":
                 self.turn_open = self.turn_open or not inline
-                self._call(block, response)
+                self.call(block, response)
             elif kinds[index] == "text" and not (inline or synthetic or record.get("isCompactSummary")):
                 self._give_up_on_early_results()
                 self.prose(uuid and f"{uuid}:{index}", string(block.get("text")), response)
@@ -142,14 +142,14 @@ class ClaudeCode(Adapter):
             content, failed = block.get("content"), block.get("is_error")
             details = record.get("toolUseResult", content) if len(results) == 1 else content
             text = text_of(content) or string(details).removeprefix("Error: ")
-            self._result(string(block.get("tool_use_id")), Outcome(text, mapping(details), _flag(failed)))
+            self.result(string(block.get("tool_use_id")), Outcome(text, mapping(details), _flag(failed)))
         if results:
             return
         text = text_of(blocks)
         if inline:
             self._inline_task(text)
         elif text.startswith("<task-notification>"):
-            self._queued(record, text)
+            self.queued(record, text)
         elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             self._users_shell(text)
         elif text.startswith("[Request interrupted"):
@@ -157,7 +157,7 @@ class ClaudeCode(Adapter):
         else:
             self.prompt(typed_words(record, text))
 
-    def _call(self, block: Record, message: str) -> None:
+    def call(self, block: Record, message: str) -> None:
         call, tool = string(block.get("id")) or f"{self.session_id}:{self.line}:{self.part}", string(block.get("name"))
         arguments, origin = mapping(block.get("input")), self.here()
         told: Command | FileEdit | None = None
@@ -170,9 +170,9 @@ class ClaudeCode(Adapter):
         self._tell(told)
         self.calls.put(call, Call(tool, {} if told else arguments, message, origin, told))
         if call in self.early_results:
-            self._result(call, self.early_results.pop(call)[1])
+            self.result(call, self.early_results.pop(call)[1])
 
-    def _result(self, key: str, outcome: Outcome) -> None:
+    def result(self, key: str, outcome: Outcome) -> None:
         call = self.calls.pop(key, None)
         if call is None:
             self.early_results.put(key, (self.time, outcome))
@@ -233,7 +233,7 @@ class ClaudeCode(Adapter):
             self.early_results.clear()
             self.events.append(Gap(self.here(), "a tool's result is recorded without its call"))
 
-    def _queued(self, record: Record, text: str) -> None:
+    def queued(self, record: Record, text: str) -> None:
         if text.startswith("<task-notification>"):
             self.move_to(record.get("timestamp"))
             for notification in text.split("<task-notification>")[1:]:

@@ -6,7 +6,7 @@ import os
 import re
 
 from fornax_watchers.adapters.fields import embedded, string
-from fornax_watchers.folders import names_in
+from fornax_watchers.folders import names_in, small_text
 
 
 def side_folder(transcript: str) -> str:
@@ -31,10 +31,4 @@ def subagent_files(transcript: str, agents: list[str]) -> list[str]:
 def spawning_call(subagent_file: str) -> str:
     """The id of the call that started a sub-agent, where a note beside its file gives it."""
     note = subagent_file.removesuffix(".jsonl") + ".meta.json"
-    try:
-        if not os.path.isfile(note):
-            return ""
-        with open(note, encoding="utf-8-sig", errors="replace") as file:
-            return string(embedded(file.read(1 << 16)).get("toolUseId"))
-    except OSError:
-        return ""
+    return string(embedded(small_text(note)).get("toolUseId"))

@@ -4,32 +4,12 @@ from __future__ import annotations
 
 from fornax_watchers.adapters.fields import Record, mapping, tagged
 
-SILENT_TYPES = frozenset(
-    [
-        "summary",
-        "file-history-snapshot",
-        "file-history-delta",
-        "last-prompt",
-        "permission-mode",
-        "mode",
-        "ai-title",
-        "custom-title",
-        "pr-link",
-        "bridge-session",
-        "agent-name",
-        "agent-setting",
-        "atis-latch",
-        "worktree-state",
-        "frame-link",
-        "api-request",
-        "api-request-route",
-        "api-request-shape",
-        "api-request-blob",
-        "call-started",
-        "tools-used",
-        "cost-state",
-    ]
-)
+SILENT_TYPES = frozenset({
+    "summary", "file-history-snapshot", "file-history-delta", "last-prompt", "permission-mode", "mode", "ai-title",
+    "custom-title", "pr-link", "bridge-session", "agent-name", "agent-setting", "atis-latch", "worktree-state",
+    "frame-link", "api-request", "api-request-route", "api-request-shape", "api-request-blob", "call-started",
+    "tools-used", "cost-state",
+})  # fmt: skip
 
 _INJECTED = (
     "<local-command-",

@@ -21,63 +21,20 @@ SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
 AGENT_TOOLS = frozenset({"Task", "Agent"})
 # These can neither run a command nor change a project file.
-TRANSPARENT_TOOLS = frozenset(
-    [
-        "Read",
-        "Grep",
-        "Glob",
-        "LS",
-        "LSP",
-        "NotebookRead",
-        "WebFetch",
-        "WebSearch",
-        "ToolSearch",
-        "Skill",
-        "SlashCommand",
-        "AskUserQuestion",
-        "SendUserFile",
-        "TodoWrite",
-        "TodoRead",
-        "TaskCreate",
-        "TaskUpdate",
-        "TaskList",
-        "TaskGet",
-        "EnterPlanMode",
-        "ExitPlanMode",
-        "exit_plan_mode",
-        "TeamCreate",
-        "TeamDelete",
-        "CronList",
-        "ListMcpResourcesTool",
-        "ReadMcpResourceTool",
-        "TaskOutput",
-        "BashOutput",
-        "AgentOutputTool",
-        "TaskStop",
-        "KillShell",
-        "KillBash",
-    ]
-)
+TRANSPARENT_TOOLS = frozenset({
+    "Read", "Grep", "Glob", "LS", "LSP", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "Skill", "SlashCommand",
+    "AskUserQuestion", "SendUserFile", "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet",
+    "EnterPlanMode", "ExitPlanMode", "exit_plan_mode", "TeamCreate", "TeamDelete", "CronList", "ListMcpResourcesTool",
+    "ReadMcpResourceTool", "TaskOutput", "BashOutput", "AgentOutputTool", "TaskStop", "KillShell", "KillBash",
+})  # fmt: skip
 # These answer with the agent's own words, or another agent's, which are no evidence.
-ECHOING_TOOLS = frozenset(
-    [
-        "TodoWrite",
-        "TodoRead",
-        "TaskCreate",
-        "TaskUpdate",
-        "TaskList",
-        "TaskGet",
-        "ExitPlanMode",
-        "AskUserQuestion",
-        "SendMessage",
-        "Skill",
-    ]
-)
+ECHOING_TOOLS = frozenset({
+    "TodoWrite", "TodoRead", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet", "ExitPlanMode", "AskUserQuestion",
+    "SendMessage", "Skill",
+})  # fmt: skip
 
 _EXIT = re.compile(r"Exit code (-?\d{1,10})\n?")
-_STOPPED = re.compile(
-    r"(?:\[Request interrupted|Command timed out|Command was (?:aborted|interrupted)|Interrupted by).*\n?"
-)
+_STOPPED = re.compile(r"(?:\[Request interrupted|Command (?:timed out|was aborted|was interrupted)).*\n?")
 _REFUSED = re.compile(
     r"<tool_use_error>|The user (?:doesn't want|rejected|declined)|User (?:rejected|denied)|Claude requested permission"
     r"|Permission (?:to use|for this)|PreToolUse|Hook \w+:|(?:Blocked|Denied) by|Blocked:|Tool permission|Cancelled:"

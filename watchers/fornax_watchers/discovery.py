@@ -1,0 +1,186 @@
+"""Finds the transcripts of some workspaces among all that the agents keep, and keeps that list up to date."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from fornax_watchers.agents import owner_of_side_file, transcript_roots
+from fornax_watchers.folders import files_under, is_within, stamp
+from fornax_watchers.formats import Head, NotATranscript, Shape
+from fornax_watchers.transcripts import TRANSCRIPT_SUFFIXES, heads_in
+from fornax_watchers.worktrees import Workspaces
+
+_LIVE_SESSIONS = 10  # When a database changes, so many of its latest conversations may be what changed.
+
+
+class Found(NamedTuple):
+    path: str  # For `open_transcript`.
+    agent: str
+    cwd: str
+    worktree: str  # The real path of the git worktree that it binds to, or outside git of the workspace.
+    modified: float
+
+
+class Scope(NamedTuple):
+    workspaces: Sequence[str]
+    extra_folders: Sequence[str] = ()
+    max_age: float | None = None  # In seconds.
+    spool: str | None = None
+
+    def roots(self) -> list[str]:
+        """The folders and databases to look in."""
+        given = [*transcript_roots().values(), *self.extra_folders, *filter(None, [self.spool])]
+        return [os.path.abspath(os.path.expanduser(root)) for root in given]
+
+    def folders(self) -> dict[str, bool]:
+        """The folders to watch, each with whether to do so recursively."""
+        files = [root for root in self.roots() if root == transcript_roots()["opencode"] or os.path.isfile(root)]
+        trees = [root for root in self.roots() if root not in files]
+        return dict.fromkeys(map(os.path.dirname, files), False) | dict.fromkeys(trees, True)
+
+
+def find_transcripts(
+    workspaces: Sequence[str],
+    *,
+    extra_folders: Sequence[str] = (),
+    max_age: float | None = None,
+    spool: str | None = None,
+) -> list[Found]:
+    """Newest first."""
+    scope = Scope(workspaces, extra_folders, max_age, spool)
+    found = (news for news in Catalogue(scope).sweep(scope) if isinstance(news, Found))
+    return sorted(found, key=lambda transcript: -transcript.modified)
+
+
+class Catalogue:
+    """What is known of every file. Its news is a `Found` that is new or changed, or the path of one that is gone."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._stamps: dict[str, object] = {}
+        self._heads: dict[str, dict[str, Head]] = {}  # By file, then by address.
+        self._conversations: dict[str, tuple[str, Head]] = {}  # By id.
+        self._listed: dict[str, Head] = {}
+        self._set_scope(scope)
+
+    def sweep(self, scope: Scope) -> Iterator[Found | str]:
+        if scope != self._scope:
+            self._stamps = dict.fromkeys(self._stamps)
+        self._set_scope(scope)
+        files = (file for root in self._roots for file in (files_under(root) if os.path.isdir(root) else [root]))
+        return self._refresh({*files, *self._stamps}, trust_stamps=True)
+
+    def update(self, paths: Iterable[str]) -> Iterator[Found | str]:
+        files = {path.removesuffix("-wal") for path in paths}
+        for path in list(files):
+            if not os.path.isfile(path):  # A folder, or something that is gone and may have been one.
+                files.update(files_under(path), (file for file in self._stamps if file.startswith(path + os.sep)))
+        return self._refresh(files, trust_stamps=False)
+
+    def _set_scope(self, scope: Scope) -> None:
+        self._scope, self._roots, self._workspaces = scope, scope.roots(), Workspaces(scope.workspaces)
+
+    def _refresh(self, files: set[str], trust_stamps: bool) -> Iterator[Found | str]:
+        owners: list[str] = []
+        changed: list[tuple[float, str]] = []
+        for file in files:
+            now, modified = self._stamp(file)
+            if now and trust_stamps and now == self._stamps.get(file):
+                continue
+            if now:
+                self._stamps[file] = now
+            else:
+                self._stamps.pop(file, None)
+            if owner := owner_of_side_file(file):
+                owners += [owner] if now or not trust_stamps else []
+            elif (now and file.endswith(TRANSCRIPT_SUFFIXES)) or file in self._heads or (now and file in self._roots):
+                changed.append((modified, file))
+        told: set[str] = set()
+        dependents: list[tuple[str, Head]] = []
+        for _, file in sorted(changed, reverse=True):
+            for address, head in self._reread(file):
+                if head is None:
+                    yield from self._unlist(address)
+                elif head.parent or head.shape is Shape.PAYLOADS:
+                    dependents.append((address, head))  # What it belongs to may be older, and so still unread.
+                else:
+                    yield from self._tell(address, head, told)
+        for address, head in dependents:
+            yield from self._tell(*self._owner(address, head), told)
+        for owner in owners:
+            if owner in self._listed:
+                yield from self._tell(owner, self._listed[owner], told)
+        for address, head in list(self._listed.items()) if told else ():
+            if self._owner(address, head)[0] != address:
+                yield from self._unlist(address)
+
+    def _stamp(self, file: str) -> tuple[object, float]:
+        """None for a file that is missing, too old or not in a place that we look at."""
+        is_root = file in self._roots
+        own = stamp(file) if is_root or any(is_within(file, root) for root in self._roots) else None
+        log = stamp(file + "-wal") if own and (is_root or file.endswith(".db")) else None
+        modified = max(own or (0,), log or (0,))[0] / 1e9
+        return ((own, log) if own and not self._is_too_old(modified) else None), modified
+
+    def _is_too_old(self, modified: float) -> bool:
+        return self._scope.max_age is not None and modified < time.time() - self._scope.max_age
+
+    def _reread(self, file: str) -> list[tuple[str, Head | None]]:
+        """The conversations in the file that may have changed, with None for each that it no longer holds."""
+        before = self._heads.pop(file, {})
+        try:
+            heads = heads_in(file) if file in self._stamps else {}
+        except NotATranscript:
+            # A database may be locked, a document half written, and a transcript emptied to be filled again.
+            heads = before
+        heads = {address: head for address, head in heads.items() if not self._is_too_old(head.modified or time.time())}
+        if heads:
+            self._heads[file] = heads
+        for address, head in before.items():
+            if self._conversations.get(head.session.id, ("",))[0] == address:
+                del self._conversations[head.session.id]
+        for address, head in heads.items():
+            if head.shape is not Shape.PAYLOADS:
+                self._conversations[head.session.id] = (address, head)
+        live = [
+            (address, head)
+            for rank, (address, head) in enumerate(heads.items())
+            if rank < _LIVE_SESSIONS or head != before.get(address) or (address in self._listed) != self._is_ours(head)
+        ]
+        return [*((address, None) for address in before.keys() - heads.keys()), *live]
+
+    def _owner(self, address: str, head: Head) -> tuple[str, Head]:
+        """The transcript that a sub-agent's or a spool's file is part of, or if there is none that file itself."""
+        for _ in range(10):
+            parent = head.session.id if head.shape is Shape.PAYLOADS else head.parent
+            if parent not in self._conversations:
+                break
+            address, head = self._conversations[parent]
+        return address, head
+
+    def _tell(self, address: str, head: Head, told: set[str]) -> Iterator[Found | str]:
+        if not self._is_ours(head):
+            yield from self._unlist(address)
+        elif address not in told:
+            told.add(address)
+            self._listed[address] = head
+            cwd, modified = self._directory(head), head.modified or self._stamp(address)[1]
+            yield Found(address, head.session.agent, cwd, self._workspaces.worktree_of(cwd), modified)
+
+    def _unlist(self, address: str) -> Iterator[str]:
+        if self._listed.pop(address, None):
+            yield address
+
+    def _is_ours(self, head: Head) -> bool:
+        return bool(self._workspaces.worktree_of(self._directory(head)))
+
+    def _directory(self, head: Head) -> str:
+        if head.session.cwd or not head.project_hash:
+            return head.session.cwd
+        folders = [*self._workspaces.folders, *(own.root for own in self._workspaces.folders.values() if own)]
+        return next(
+            (name for name in folders if hashlib.sha256(os.fsencode(name)).hexdigest() == head.project_hash), ""
+        )

@@ -1,0 +1,126 @@
+"""Keeps hook payloads, redacted, in one private file a conversation.
+
+This runs after every tool call of an agent, so it imports little, takes no lock, and never raises.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+import time
+
+from fornax_verifiers.redaction import MASK, redact
+from fornax_watchers.payloads import SPOOL_VERSION, STOP_EVENTS, agent_of, spool_name
+
+KEEP_SECONDS = 7 * 86400
+KEEP_BYTES = 256 << 20
+STRING_LIMIT = 4 << 20
+_DEPTH_LIMIT = 40
+_NAMES = ("session_id", "tool_use_id", "hook_event_name")  # These join a payload to its transcript.
+
+
+class HookCall:
+    """What the hook needs to know of the payload that it was given."""
+
+    def __init__(self, payload: dict[str, object]) -> None:
+        def field(name: str) -> str:
+            value = payload.get(name)
+            return value if isinstance(value, str) else ""
+
+        self.agent = agent_of(payload)
+        self.event = field("hook_event_name")
+        self.session_id = field("session_id")
+        self.transcript_path = field("transcript_path")
+        self.cwd = field("cwd")
+        self.is_stop = self.event in STOP_EVENTS and not field("agent_id")
+        self.loop_active = payload.get("stop_hook_active") is True
+        self.spool_file = ""  # Stays empty if the payload could not be stored.
+
+
+def append_payload(folder: str, raw: bytes) -> HookCall | None:
+    """None if `raw` is no payload."""
+    try:
+        payload = json.loads(raw.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
+        return None
+    call = HookCall(payload)
+    record = {redact(key): value if key in _NAMES else _redacted(value, key, 0) for key, value in payload.items()}
+    record["fornax"] = {"version": SPOOL_VERSION, "received": time.time_ns() / 1e6}
+    path = os.path.join(folder, spool_name(call.agent, call.session_id or "unnamed"))
+    try:
+        _make_private(folder)
+        if call.is_stop or not os.path.exists(path):
+            _prune(folder)
+        _append(path, json.dumps(record, separators=(",", ":")).encode() + b"\n")
+    except (OSError, ValueError, RecursionError):
+        return call
+    call.spool_file = path
+    return call
+
+
+def _redacted(value: object, key: str, depth: int) -> object:
+    if depth > _DEPTH_LIMIT:
+        return MASK
+    if isinstance(value, dict):
+        return {redact(name): _redacted(item, name, depth + 1) for name, item in value.items()}
+    if isinstance(value, list):
+        if value and all(isinstance(item, str) and "\n" not in item for item in value):
+            # These may be the lines of a diff, over which a private key is spread.
+            return str(_redacted("\n".join(value), key, depth)).split("\n")
+        return [_redacted(item, key, depth + 1) for item in value]
+    if not isinstance(value, str):
+        return value
+    if len(value) > STRING_LIMIT:
+        head, tail = value[: STRING_LIMIT // 8], value[-STRING_LIMIT // 8 :]
+        value = "\n".join([head.rpartition("\n")[0], MASK, tail.partition("\n")[2]])
+    # Only its key may show that a value is a secret, as in {"password": "swordfish"}.
+    return MASK if value and MASK in redact(f'{key[-40:]}="swordfish"') else redact(value)
+
+
+def _make_private(folder: str) -> None:
+    if not os.path.isdir(folder):
+        if (parent := os.path.dirname(folder)) not in ("", folder):
+            _make_private(parent)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def _append(path: str, line: bytes) -> None:
+    """One write to a file opened for appending, which the system keeps whole among those of concurrent hooks."""
+    flags = os.O_RDWR | os.O_APPEND | os.O_CREAT
+    for name in ("O_NONBLOCK", "O_NOFOLLOW", "O_BINARY"):
+        flags |= getattr(os, name, 0)
+    descriptor = os.open(path, flags, 0o600)
+    try:
+        status = os.fstat(descriptor)
+        if not stat.S_ISREG(status.st_mode):
+            raise OSError(f"{path} is not a regular file")
+        if status.st_size:
+            # A hook that was killed, or met a full disk, has left half a line, which must not spoil this one.
+            os.lseek(descriptor, -1, os.SEEK_END)
+            line = line if os.read(descriptor, 1) == b"\n" else b"\n" + line
+        os.write(descriptor, line)
+    finally:
+        os.close(descriptor)
+
+
+def _prune(folder: str) -> None:
+    """Remove the files of old conversations, and more of them, oldest first, while the spool is too large."""
+    files = []
+    for name in os.listdir(folder):
+        try:
+            status = os.lstat(path := os.path.join(folder, name))
+        except OSError:
+            continue
+        if name.endswith(".jsonl"):
+            files.append((status.st_mtime, status.st_size, path))
+    total = 0
+    for modified, size, path in sorted(files, reverse=True):
+        total += size
+        if total > KEEP_BYTES or modified < time.time() - KEEP_SECONDS:
+            try:
+                os.unlink(path)
+            except OSError:
+                continue  # Another hook was quicker.

@@ -1,0 +1,51 @@
+"""Decides whether a conversation belongs to a workspace, from the layout of git's files and without running git."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fornax_watchers.folders import is_within, small_text
+
+
+class Checkout(NamedTuple):
+    root: str
+    repository: str  # The git folder that all the repository's worktrees share.
+
+
+class Workspaces:
+    def __init__(self, folders: Sequence[str]) -> None:
+        self.folders = {real: checkout_of(real) for real in map(os.path.realpath, folders)}
+        self._bound: dict[str, str] = {}
+
+    def worktree_of(self, cwd: str) -> str:
+        """The root that a conversation in `cwd` binds to, or "" if it belongs to none of the workspaces."""
+        if cwd not in self._bound:
+            self._bound[cwd] = self._bind(os.path.realpath(cwd)) if os.path.isabs(cwd) and "\0" not in cwd else ""
+        return self._bound[cwd]
+
+    def _bind(self, cwd: str) -> str:
+        checkout = checkout_of(cwd)
+        for folder, own in self.folders.items():
+            if is_within(cwd, folder):
+                return checkout.root if checkout else folder
+            if checkout and own and checkout.repository == own.repository:
+                twin = checkout.root + folder[len(own.root) :]  # The workspace's place in that worktree.
+                if is_within(cwd, twin) or is_within(twin, cwd):
+                    return checkout.root
+        return ""
+
+
+def checkout_of(folder: str) -> Checkout | None:
+    while not os.path.exists(marker := os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    if os.path.isfile(marker):
+        marker = os.path.join(folder, _first_line(marker).removeprefix("gitdir:").strip() or ".git")
+    return Checkout(folder, os.path.realpath(os.path.join(marker, _first_line(os.path.join(marker, "commondir")))))
+
+
+def _first_line(path: str) -> str:
+    return small_text(path).partition("\n")[0].replace("\0", "").strip()
