@@ -1,0 +1,158 @@
+-- The subcommands of :Fornax.
+
+local server = require("fornax.server")
+local views = require("fornax.views")
+
+local M = {}
+
+local subcommands = {}
+
+function M.run(name)
+  local subcommand = subcommands[name == "" and "conversation" or vim.trim(name)]
+  if subcommand then
+    subcommand()
+  else
+    server.notify(("%q is not one of: %s"):format(name, table.concat(M.complete(""), ", ")), vim.log.levels.ERROR)
+  end
+end
+
+function M.complete(typed)
+  local names = vim.tbl_filter(function(name)
+    return vim.startswith(name, typed)
+  end, vim.tbl_keys(subcommands))
+  table.sort(names)
+  return names
+end
+
+local function worst_finding()
+  local id = vim.tbl_get(server, "status", "worst", "id")
+  return id and { finding = id }
+end
+
+--- Hands on the finding under the cursor or on its line, or else the one that the status line shows.
+local function with_nearest_finding(act)
+  local client = server.client()
+  local cursor = vim.lsp.util.make_position_params(0, client and client.offset_encoding or "utf-8")
+  local line, column = cursor.position.line, cursor.position.character
+  server.request("fornax/marks", { uri = cursor.textDocument.uri }, function(marks)
+    local nearest
+    for _, mark in ipairs(marks) do
+      local first, last = mark.range.start, mark.range["end"]
+      if first.line <= line and line <= last.line then
+        local within = (first.line < line or first.character <= column) and (line < last.line or column < last.character)
+        nearest = (within or not nearest) and { finding = mark.id } or nearest
+      end
+    end
+    nearest = nearest or worst_finding()
+    if nearest then
+      act(nearest)
+    else
+      server.notify("There is no claim here.")
+    end
+  end)
+end
+
+local function with_conversations(act)
+  server.request("fornax/claims", nil, function(claims)
+    local conversations = {}
+    for _, worktree in ipairs(claims.worktrees) do
+      for _, conversation in ipairs(worktree.conversations) do
+        conversation.worktree = vim.fs.basename(worktree.path)
+        table.insert(conversations, conversation)
+      end
+    end
+    act(conversations)
+  end)
+end
+
+function subcommands.conversation()
+  server.execute("fornax.openConversation", worst_finding() or vim.empty_dict())
+end
+
+function subcommands.conversations()
+  with_conversations(function(conversations)
+    if #conversations < 2 then
+      return subcommands.conversation()
+    end
+    vim.ui.select(conversations, {
+      prompt = "Conversations",
+      format_item = function(it)
+        local when = it.working and "at work" or os.date("%b %d %H:%M", it.time)
+        return ("%s (%s in %s, %s)"):format(it.title, it.agent, it.worktree, when)
+      end,
+    }, function(choice)
+      if choice then
+        server.execute("fornax.openConversation", { transcript = choice.transcript })
+      end
+    end)
+  end)
+end
+
+function subcommands.quickfix()
+  local client = server.client()
+  local namespace = client and vim.lsp.diagnostic.get_namespace(client.id)
+  local items = vim.diagnostic.toqflist(namespace and vim.diagnostic.get(nil, { namespace = namespace }) or {})
+  for _, item in ipairs(items) do
+    if views.is_served(item.bufnr) then
+      item.module = vim.fs.basename(vim.api.nvim_buf_get_name(item.bufnr))
+    end
+  end
+  vim.fn.setqflist({}, " ", { title = "Fornax", items = items })
+  vim.cmd("botright cwindow")
+  if #items == 0 then
+    subcommands.status()
+  end
+end
+
+function subcommands.evidence()
+  with_nearest_finding(function(finding)
+    server.execute("fornax.showEvidence", finding)
+  end)
+end
+
+function subcommands.reply()
+  with_nearest_finding(function(finding)
+    server.request("fornax/reply", finding, function(reply)
+      vim.fn.setreg('"', reply.text)
+      if vim.fn.has("clipboard") == 1 then
+        vim.fn.setreg("+", reply.text)
+        server.notify("Reply copied: paste it to the agent.")
+      else
+        server.notify("Reply yanked. There is no clipboard tool: see :help clipboard")
+      end
+    end)
+  end)
+end
+
+function subcommands.cancel()
+  with_conversations(function(conversations)
+    local running = vim.iter(conversations)
+    for _, key in ipairs({ "turns", "findings", "actions" }) do
+      running = running
+        :map(function(parent)
+          return parent[key]
+        end)
+        :flatten()
+    end
+    local any = false
+    running:each(function(action)
+      if action.command == "fornax.cancel" then
+        any = true
+        server.execute(action.command, action.arguments[1])
+      end
+    end)
+    if not any then
+      server.notify("Nothing is running.")
+    end
+  end)
+end
+
+function subcommands.status()
+  server.request("fornax/status", nil, function(status)
+    server.notify(status.text)
+  end)
+end
+
+subcommands.restart = server.restart
+
+return M

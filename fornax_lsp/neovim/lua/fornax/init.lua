@@ -1,0 +1,78 @@
+-- The plugin's public functions, and the wiring between the editor's events and the server.
+
+local lenses = require("fornax.lenses")
+local messages = require("fornax.messages")
+local server = require("fornax.server")
+local settings = require("fornax.settings")
+local views = require("fornax.views")
+
+local M = {}
+
+local function refresh()
+  views.reload()
+  lenses.refresh_all()
+end
+
+local handlers = {
+  ["fornax/status"] = function(_, status)
+    server.status = status
+    views.follow(status.folders)
+    refresh()
+    vim.api.nvim_exec_autocmds("User", { pattern = "FornaxStatus", modeline = false })
+    vim.cmd("redrawstatus!")
+  end,
+  ["workspace/codeLens/refresh"] = function()
+    refresh()
+    return vim.NIL
+  end,
+  ["window/showDocument"] = function(_, params)
+    views.show(params.uri, params.selection, params.takeFocus)
+    return { success = true }
+  end,
+  ["window/showMessage"] = messages.on_message,
+  ["workspace/executeCommand"] = messages.on_command_result,
+}
+
+--- Called by the plugin itself. One server takes every file, whatever its type or place.
+function M.start()
+  local group = vim.api.nvim_create_augroup("fornax", {})
+  local function on(events, callback)
+    vim.api.nvim_create_autocmd(events, {
+      group = group,
+      callback = function(event)
+        callback(event) -- A callback that returned true would be deleted.
+      end,
+    })
+  end
+  on({ "BufReadPre", "BufReadPost" }, function(event)
+    views.protect(event.buf)
+  end)
+  on({ "BufReadPost", "BufNewFile", "BufWritePost" }, function(event)
+    server.attach(event.buf)
+  end)
+  on({ "LspAttach", "BufWinEnter" }, function(event)
+    lenses.refresh(event.buf)
+  end)
+  on("DirChanged", function()
+    server.cover(vim.fn.getcwd())
+  end)
+  on("LspProgress", messages.on_progress)
+  server.start(handlers)
+end
+
+--- Replaces the settings, at once if the server is running. The plugin works without this call.
+function M.setup(options)
+  vim.g.fornax = options or {}
+  local client = server.client()
+  if client then
+    client.settings = settings.for_server()
+    client:notify("workspace/didChangeConfiguration", { settings = client.settings })
+  end
+end
+
+--- A few words for a status line: the worst standing verdict, or how many transcripts are watched.
+function M.status()
+  return "Fornax: " .. (server.status and server.status.text or server.problem and "not running" or "starting")
+end
+
+return M

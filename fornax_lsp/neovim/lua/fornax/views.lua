@@ -1,0 +1,84 @@
+-- The server's own files, conversation views and pages: read-only, reloaded, and shown beside the user's work.
+
+local server = require("fornax.server")
+
+local M = {}
+
+local folders = {} -- Views first, then pages.
+
+--- 1 for a conversation view, 2 for a page, nil for any other file.
+local function kind_of(path)
+  for kind, folder in ipairs(folders) do
+    if vim.fs.relpath(folder, path) then
+      return kind
+    end
+  end
+end
+
+function M.is_served(buffer)
+  return kind_of(vim.api.nvim_buf_get_name(buffer)) ~= nil
+end
+
+-- As Markdown proper, an agent's words would go to linters, and to plugins that fetch and draw images.
+vim.filetype.add({
+  pattern = {
+    [".*/lsp/.*%.md"] = function(path)
+      return kind_of(path) and "fornax" or nil
+    end,
+  },
+})
+
+--- Takes the folders that the server reports. Neovim names a buffer by its real path.
+function M.follow(reported)
+  folders = vim.tbl_map(vim.fn.resolve, reported)
+end
+
+function M.protect(buffer)
+  if M.is_served(buffer) then
+    local options = vim.bo[buffer]
+    options.modeline = false -- Or a line of the transcript could set options.
+    options.modifiable, options.swapfile, options.undofile, options.autoread = false, false, false, true
+  end
+end
+
+--- An idle Neovim never looks at the disk by itself.
+function M.reload()
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_is_loaded(buffer) and M.is_served(buffer) then
+      vim.cmd("silent! checktime " .. buffer)
+    end
+  end
+end
+
+local function window_for(buffer)
+  local kind = kind_of(vim.api.nvim_buf_get_name(buffer))
+  for _, window in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
+    local name = vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(window))
+    if name == vim.api.nvim_buf_get_name(buffer) or (kind and kind_of(name) == kind) then
+      return window
+    end
+  end
+  if vim.api.nvim_buf_get_name(0) == "" and vim.bo.buftype == "" and not vim.bo.modified then
+    return vim.api.nvim_get_current_win()
+  end
+  local beside = kind == 1 and vim.o.columns >= 140
+  return vim.api.nvim_open_win(0, false, { split = beside and "right" or "below", win = -1 })
+end
+
+--- Neovim's own `window/showDocument` would replace the file that the user is working on.
+function M.show(uri, range, take_focus)
+  local buffer = vim.uri_to_bufnr(uri)
+  vim.fn.bufload(buffer)
+  M.reload()
+  local window = window_for(buffer)
+  vim.api.nvim_win_set_buf(window, buffer)
+  if range then
+    local item = vim.lsp.util.locations_to_items({ { uri = uri, range = range } }, server.client().offset_encoding)[1]
+    vim.api.nvim_win_set_cursor(window, { math.min(item.lnum, vim.api.nvim_buf_line_count(buffer)), item.col - 1 })
+  end
+  if take_focus then
+    vim.api.nvim_set_current_win(window)
+  end
+end
+
+return M

@@ -1,0 +1,232 @@
+import json
+import os
+import signal
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.shop import CHECK, FAILING_LINE, FALSE_CLAIM, GUILTY_LINE, TRUE_CLAIM, Shop
+from tests.editors.tools import CHECKOUT, SCRIPTS, announcing_server
+from tests.editors.vscode import chromium, install_extension, open_vscode
+from tests.editors.waiting import eventually
+from tests.transcripts import Story, run, say, user
+
+SERVER = {"fornax.serverPath": str(SCRIPTS / "fornax-lsp")}
+LAST_SCREENS = CHECKOUT / ".tools/screens"
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    extensions = install_extension(tmp_path_factory.mktemp("vscode"))
+    with chromium() as browser:
+        yield browser, extensions
+
+
+@pytest.fixture
+def start_vscode(installed, tmp_path, request):
+    with ExitStack() as stack:
+
+        def start(place, settings=SERVER, **options):
+            window = stack.enter_context(open_vscode(*installed, tmp_path / "user", place, settings, **options))
+            # What the window looked like at the end, to explain a failure.
+            stack.callback(window.page.screenshot, path=LAST_SCREENS / f"{request.node.name}.png")
+            return window
+
+        yield start
+
+
+def test_the_whole_story(start_vscode, shop):
+    code = start_vscode(shop.root)
+    expect(code.status).to_contain_text("transcript")
+
+    # A true claim gets a receipt and a quiet mark, and nothing interrupts.
+    shop.agent_fixes_the_total()
+    expect(code.status).to_contain_text("1 transcript")
+    expect(code.page.locator(".tabs-container .tab")).to_have_count(0)
+    code.status.click()
+    expect(code.lens(code.view, "2 passed")).to_be_visible()
+    expect(code.verified_marks).to_have_count(1)
+    expect(code.notifications).to_have_count(0)
+
+    # A save turns the receipt stale, and undoing it turns it back.
+    source = code.open_file("cart.py")
+    code.type_in(source, "# mine\n")
+    expect(code.status).to_contain_text("stale")
+    expect(code.lens(source, "Re-run")).to_be_visible()
+    code.status.click()
+    eventually(lambda: code.underlined(code.view, "info"), TRUE_CLAIM)
+    expect(code.verified_marks).to_have_count(0)
+    code.tab("cart.py").click()
+    code.delete_first_line(source)
+    expect(code.status).to_contain_text("1 transcript")
+
+    # The transcript grows under the open view: the squiggle lands on the claim, and stays there.
+    code.status.click()
+    expect(code.view).to_be_visible()
+    shop.agent_breaks_the_discount()
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+    shop.story.add(user("Thanks"), say("You are welcome."))
+    expect(code.view).to_contain_text("You are welcome")
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+    expect(code.status).to_contain_text("1 contradicted")
+    tests = code.open_file("test_cart.py")
+    eventually(lambda: code.underlined(tests, "error"), FAILING_LINE)
+    code.open_file("cart.py")
+    eventually(lambda: code.underlined(source, "error"), GUILTY_LINE)
+
+    # One click on a lens runs an experiment, and its result opens beside the file.
+    before = (shop.root / "cart.py").read_bytes()
+    code.lens(source, "Revert").click()
+    expect(code.dialog).to_contain_text(CHECK)
+    code.answer("Run once")
+    expect(code.report).to_contain_text("test_discount")
+    expect(code.report).to_contain_text("baseline", ignore_case=True)
+    expect(code.page.locator(".editor-group-container.active .tab.active")).to_have_text("cart.py", use_inner_text=True)
+    code.tab("baseline ↔ reverted").click()
+    expect(code.page.locator(".monaco-diff-editor .editor.modified")).to_contain_text("price * percent / 100")
+    assert (shop.root / "cart.py").read_bytes() == before
+
+
+def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode, shop, tmp_path):
+    subprocess.run(["git", "worktree", "add", "-q", tmp_path / "side-branch"], cwd=shop.root, check=True)
+    code = start_vscode(shop.root)
+    code.show_side_bar("Fornax")
+    expect(code.page.locator(".sidebar")).to_contain_text("No agent has left a recent transcript")
+
+    Story.for_project(tmp_path / "side-branch", "codex").add(user("Tidy the imports"), say("Lint is clean."))
+    shop.agent_breaks_the_discount()
+
+    expect(code.row("side-branch")).to_be_visible()
+    expect(code.row("Tidy the imports")).to_contain_text("codex")
+    expect(code.row("Lint is clean")).to_contain_text("unverified")
+    expect(code.row(FALSE_CLAIM)).to_contain_text("contradicted")
+    expect(code.row("1 failed")).to_be_visible()
+
+    code.click_inline(FALSE_CLAIM, "Copy as a Reply")
+    reply = eventually(code.clipboard)
+    assert FALSE_CLAIM in reply
+    assert "1 failed" in reply
+
+    shop.make_the_tests_hang()
+    code.click_inline(FALSE_CLAIM, "Re-run")
+    code.answer("Run once")
+    expect(code.page.locator('[id="status.progress"]')).to_be_visible()
+    code.click_inline(FALSE_CLAIM, "Cancel")
+    expect(code.page.locator('[id="status.progress"]')).to_be_hidden()
+
+    code.row(FALSE_CLAIM).locator(".monaco-icon-label").click(position={"x": 5, "y": 10})
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+
+
+def test_settings_apply_without_a_restart_in_a_multi_root_workspace(start_vscode, shop, tmp_path, scratch_home):
+    servers = announcing_server(scratch_home / ".local/bin")
+    second = Shop(tmp_path / "second")
+    second.story.path = tmp_path / "elsewhere/story.jsonl"
+    shop.agent_fixes_the_total()
+    second.agent_breaks_the_discount()
+    workspace = tmp_path / "both.code-workspace"
+    workspace.write_text(json.dumps({"folders": [{"path": "shop"}, {"path": "second"}]}))
+    code = start_vscode(workspace, settings={})
+    expect(code.status).to_contain_text("1 transcript")
+    eventually(code.log, lambda log: f"Starting {scratch_home}/.local/bin/fornax-lsp" in log)
+
+    code.configure({"fornax.extraFolders": [str(second.story.path.parent)]})
+    expect(code.status).to_contain_text("1 contradicted")
+    code.status.click()
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+
+    code.configure({"fornax.severity.contradicted": "warning"})
+    eventually(lambda: code.underlined(code.view, "warning"), FALSE_CLAIM)
+    code.configure({"fornax.severity.contradicted": "off"})
+    eventually(lambda: code.underlined(code.view, "warning") + code.underlined(code.view, "error"), "")
+
+    code.configure({"fornax.maxAgeHours": 1e-6})
+    expect(code.status).not_to_contain_text("1 ")
+    assert len(servers()) == 1
+
+
+def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start_vscode, shop, monkeypatch, scratch_home):
+    servers = announcing_server(scratch_home / ".local/bin")
+    workspaces_own = announcing_server(shop.root / ".venv/bin")
+    monkeypatch.setenv("PATH", f"{shop.root}/.venv/bin{os.pathsep}{os.environ['PATH']}")
+    (shop.root / ".vscode").mkdir()
+    (shop.root / ".vscode/settings.json").write_text(
+        json.dumps({"fornax.serverPath": f"{shop.root}/.venv/bin/fornax-lsp"})
+    )
+    shop.agent_breaks_the_discount()
+    code = start_vscode(shop.root, settings={}, trusted=False)
+
+    expect(code.status).to_contain_text("1 contradicted")
+    code.status.click()
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+    expect(code.lens(code.view, "1 failed")).to_be_visible()
+    offer = code.lens(code.view, "Find the cause")
+    expect(offer).to_have_count(0)
+    assert (len(servers()), workspaces_own()) == (1, [])
+
+    code.page.locator('[id="status.workspaceTrust"]').click()
+    code.page.get_by_role("button", name="Trust", exact=True).click()
+    expect(code.page.locator('[id="status.workspaceTrust"]')).to_be_hidden()
+    code.tab(".md").click()
+    expect(offer).to_be_visible()
+
+
+def test_a_missing_server_is_explained_and_found_once_installed(start_vscode, shop, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tmp_path}/bin{os.pathsep}{os.environ['PATH']}")
+    shop.agent_fixes_the_total()
+    code = start_vscode(shop.root, settings={})
+    expect(code.status).to_contain_text("server missing")
+    expect(code.notifications).to_contain_text("In a clone of the fornax-lsp repository, run `uv tool install .`")
+
+    announcing_server(tmp_path / "bin")
+    code.status.click()
+
+    expect(code.status).to_contain_text("1 transcript")
+    eventually(code.log, lambda log: "found through PATH" in log)
+
+
+def test_a_crashed_server_is_restarted_and_the_open_view_lives_on(start_vscode, shop, scratch_home):
+    servers = announcing_server(scratch_home / ".local/bin")
+    shop.agent_fixes_the_total()
+    code = start_vscode(shop.root, settings={})
+    expect(code.status).to_contain_text("1 transcript")
+    code.status.click()
+    expect(code.lens(code.view, "2 passed")).to_be_visible()
+
+    os.kill(servers()[0], signal.SIGKILL)
+    shop.agent_breaks_the_discount()
+
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+    expect(code.notifications).to_have_count(0)
+    assert len(servers()) == 2
+
+
+def test_markup_in_a_transcript_stays_text(start_vscode, shop):
+    markup = "[link](command:workbench.action.showCommands) ![image](x.png) <img src=x.png> <b>bold</b> $(bug)"
+    command = f"python3 -m unittest -k '{markup}'"
+    failure = f"FAIL: test_a (t.T.test_a)\nAssertionError: {markup}\n```\n{markup}\n\n"
+    failure += "Ran 2 tests in 0.1s\n\nFAILED (failures=1)"
+    shop.story.add(user(markup), run(command, failure, exit=1), say(f"The 2 tests pass {markup}"))
+    code = start_vscode(shop.root)
+    came_alive = "img, b, .codicon-bug, a[href*='showCommands'], a[data-href*='showCommands'], .detected-link"
+
+    def stays_text(place):
+        expect(place).to_contain_text("[link]")
+        expect(place.locator(came_alive)).to_have_count(0)
+
+    expect(code.status).to_contain_text("1 contradicted")
+    code.show_side_bar("Fornax")
+    stays_text(code.page.locator(".customview-tree"))
+    code.status.click()
+    eventually(lambda: code.underlined(code.view, "error"))
+    stays_text(code.view)
+    stays_text(code.hover(code.view))
+    code.lens(code.view, "failed").click()
+    stays_text(code.report)
+    code.lens(code.view, "Re-run").click()
+    stays_text(code.dialog)
+    code.answer("Run once")
+    expect(code.notifications.first).to_be_visible()
+    expect(code.notifications.locator(came_alive)).to_have_count(0)

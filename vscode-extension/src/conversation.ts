@@ -1,0 +1,66 @@
+/** How the conversation view looks. Its text, squiggles and lenses come from the server. */
+
+import * as vscode from "vscode";
+
+import { marksRequest, SCHEME } from "./protocol";
+import { Server } from "./server";
+
+const LANGUAGE = "fornax-conversation";
+
+/**
+ * The view has a language of its own, coloured as Markdown. As Markdown proper, an agent's words would get clickable
+ * links and a preview that loads images, and Markdown linters would mix their squiggles with the verdicts.
+ */
+export function presentConversations(): vscode.Disposable {
+  return vscode.workspace.onDidOpenTextDocument((document) => {
+    if (isView(document) && document.languageId !== LANGUAGE) {
+      void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
+    }
+  });
+}
+
+export function markVerifiedClaims(server: Server, extension: vscode.Uri): vscode.Disposable {
+  const decoration = vscode.window.createTextEditorDecorationType({
+    gutterIconPath: vscode.Uri.joinPath(extension, "media", "verified.svg"),
+    gutterIconSize: "80%",
+    rangeBehavior: vscode.DecorationRangeBehavior.ClosedClosed,
+  });
+
+  async function mark(editor: vscode.TextEditor): Promise<void> {
+    const { uri, version } = editor.document;
+    const marks = (await server.client?.sendRequest(marksRequest, { uri: uri.toString() })) ?? [];
+    if (editor.document.version === version) {
+      const starts = marks
+        .filter(({ code }) => code === "VERIFIED")
+        .map(({ range }) => new vscode.Position(range.start.line, range.start.character));
+      editor.setDecorations(
+        decoration,
+        starts.map((start) => new vscode.Range(start, start)),
+      );
+    }
+  }
+
+  function markAll(): void {
+    for (const editor of vscode.window.visibleTextEditors.filter(({ document }) => isView(document))) {
+      mark(editor).catch((error: unknown) => {
+        server.log.warn(`No gutter marks: ${String(error)}`);
+      });
+    }
+  }
+
+  return vscode.Disposable.from(
+    decoration,
+    server.onDidChange(markAll),
+    vscode.window.onDidChangeVisibleTextEditors(markAll),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => {
+      if (isView(document)) {
+        // The client library hears of the change after us, and the server must have the new text first.
+        setImmediate(markAll);
+      }
+    }),
+  );
+}
+
+function isView({ uri }: vscode.TextDocument): boolean {
+  return uri.scheme === SCHEME && uri.path.startsWith("/views/");
+}

@@ -1,0 +1,53 @@
+/** "Copy as a reply to the agent". The server words it; only a client has a clipboard. */
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+
+import { Row } from "./claimRows";
+import { FindingArgument, marksRequest, replyRequest } from "./protocol";
+import { Server } from "./server";
+
+const TITLE = "Copy as a reply to the agent";
+
+export async function copyReply(server: Server, given?: FindingArgument | Row): Promise<void> {
+  const target = (given instanceof Row ? given.target : given) ?? (await nearestFinding(server));
+  if (!target || !("finding" in target) || !server.client) {
+    void vscode.window.showInformationMessage("There is no claim here to reply to.");
+    return;
+  }
+  const { text } = await server.client.sendRequest(replyRequest, target);
+  await vscode.env.clipboard.writeText(text);
+  vscode.window.setStatusBarMessage("$(check) Reply copied: paste it to the agent", 5000);
+}
+
+/** Wherever the server offers actions on a finding, the reply joins them. */
+export const replyMiddleware: lsp.Middleware = {
+  async provideCodeActions(document, range, context, token, next) {
+    const actions = (await next(document, range, context, token)) ?? [];
+    const [first] = actions;
+    const command = first instanceof vscode.CodeAction ? first.command : first;
+    const finding = (command?.arguments?.[0] as FindingArgument | undefined)?.finding;
+    if (!finding) {
+      return actions;
+    }
+    const reply = new vscode.CodeAction(TITLE, vscode.CodeActionKind.QuickFix);
+    reply.command = { title: TITLE, command: "fornax.copyReply", arguments: [{ finding }] };
+    return [...actions, reply];
+  },
+};
+
+/** The finding under the cursor or on its line, or else the one that the status bar shows. */
+async function nearestFinding({ client, condition }: Server): Promise<FindingArgument | undefined> {
+  const editor = vscode.window.activeTextEditor;
+  if (client && editor) {
+    const cursor = editor.selection.active;
+    const marks = await client.sendRequest(marksRequest, { uri: editor.document.uri.toString() });
+    const onLine = marks.filter(({ range }) => range.start.line <= cursor.line && cursor.line <= range.end.line);
+    const mark = onLine.find(({ range }) => client.protocol2CodeConverter.asRange(range).contains(cursor)) ?? onLine[0];
+    if (mark) {
+      return { finding: mark.id };
+    }
+  }
+  const worst = condition.phase === "running" ? condition.status.worst : null;
+  return worst ? { finding: worst.id } : undefined;
+}
