@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from fornax_lsp.cli.judged import Judged, Unread
+from fornax_lsp.cli.judged import Judged, Unread, count_by_kind
 from fornax_lsp.cli.terminal import safe
 from fornax_verifiers.findings import Finding
 
@@ -17,6 +17,7 @@ def json_report(transcripts: Sequence[Judged], unread: Sequence[Unread]) -> dict
     return {
         "schema_version": SCHEMA_VERSION,
         "transcripts": [_transcript(judged) for judged in transcripts],
+        "summary": count_by_kind(transcripts),
         "errors": [{"path": path, "message": safe(message)} for path, message in unread],
     }
 
@@ -28,11 +29,11 @@ def _transcript(judged: Judged) -> dict[str, Any]:
         "problems": [
             _place(problem.line, problem.path) | {"message": safe(problem.message)} for problem in judged.problems
         ],
-        "findings": [finding_json(finding) for finding in judged.findings],
+        "findings": [_finding(finding) for finding in judged.findings],
     }
 
 
-def finding_json(finding: Finding) -> dict[str, Any]:
+def _finding(finding: Finding) -> dict[str, Any]:
     return {
         "id": finding.id,
         **_place(finding.origin.line, finding.origin.source),

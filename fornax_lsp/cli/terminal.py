@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import argparse
 import codecs
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import TextIO
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
 _STAND_INS = {"✓": "+", "✕": "x", "—": "-", "–": "-", "·": "|", "…": "...", "→": "->", "─": "-", "│": "|", "›": ">"}
-_STAND_INS |= {"“": '"', "”": '"', "‘": "'", "’": "'"}
+_STAND_INS |= {"↻": "~", "“": '"', "”": '"', "‘": "'", "’": "'"}
 _WIDEST = 110  # Longer lines are hard to read, however wide the window is.
 
 
@@ -40,8 +42,18 @@ def safe(text: str) -> str:
     return redact(plain(text))
 
 
-def complain(message: str) -> None:
-    print(paint("fornax:", "bold", "red", stream=sys.stderr), safe(message).rstrip(), file=sys.stderr)
+def complain(message: str, colour: str = "red") -> None:
+    with suppress(OSError):
+        sys.stdout.flush()  # Where both streams go to one place, they stay in order.
+    print(paint("fornax:", "bold", colour, stream=sys.stderr), safe(message).rstrip(), file=sys.stderr)
+
+
+def warn(message: str) -> None:
+    complain(message, "yellow")
+
+
+def succeed(message: str) -> None:
+    say(message, indent=2, lead=paint("✓ ", "green"))
 
 
 def paint(text: str, *styles: str, stream: TextIO | None = None) -> str:
@@ -73,11 +85,18 @@ def wrap(text: str, indent: int) -> list[str]:
     return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False) or [""]
 
 
-def shown_path(path: str) -> str:
-    """With `~` for the home folder, as a shell would take it back."""
-    home = os.path.expanduser("~")
-    return safe("~" + path[len(home) :] if path.startswith(home + os.sep) else path)
+def shown_path(path: str | os.PathLike[str]) -> str:
+    """On one line, and with `~` for the home folder, as a shell would take it back."""
+    name, home = os.fspath(path), os.path.expanduser("~")
+    return safe("~" + name[len(home) :] if name.startswith(home + os.sep) else name).replace("\n", " ")
 
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def positive(text: str) -> int:
+    """An argparse type."""
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of at least 1")
+    return int(text)

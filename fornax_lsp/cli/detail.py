@@ -1,0 +1,83 @@
+"""`fornax detail`: the recent turns, each with its findings and its receipt."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Mapping
+
+from fornax_lsp.board.receipt import receipt_line, receipt_markdown, receipt_text, tally
+from fornax_lsp.board.standing import Standing
+from fornax_lsp.board.thread import Thread
+from fornax_lsp.cli.finding_text import print_heading, print_problems
+from fornax_lsp.cli.present import add_paths, open_board, print_standing
+from fornax_lsp.cli.selection import NONE_IN_PROJECT
+from fornax_lsp.cli.terminal import counted, paint, positive, say
+from fornax_verifiers.findings import Turn
+from fornax_verifiers.text import one_line
+
+_NOTHING = "No claims that can be checked, and no unchecked changes."
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "marks:\n  ✓ verified  ✕ contradicted  ? unverified  ! review  — unavailable  ↻ stale"
+    add_paths(parser)
+    parser.add_argument(
+        "--format", choices=["text", "markdown"], default="text", help="default: text; markdown fits a pull request"
+    )
+    parser.add_argument(
+        "--turns", type=positive, default=10, metavar="N", help="receipts to show for each conversation (default: 10)"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    with open_board(args.paths, or_latest=True) as (board, exit_code):
+        if not board.threads() and not args.paths:
+            say(f"Nothing to show: {NONE_IN_PROJECT}.")
+        # The newest comes last, beside the shell's prompt.
+        for number, thread in enumerate(reversed(board.threads())):
+            if number:
+                print()
+            standings = {standing.finding.id: standing for standing in board.standings(thread)}
+            turns = [turn for turn in thread.conversation().judge.turns() if receipt_line(turn)]
+            show = _print_markdown if args.format == "markdown" else _print_text
+            show(thread, turns[-args.turns :], standings)
+            if len(turns) > args.turns:
+                say(f"\n{counted(len(turns) - args.turns, 'earlier receipt')} not shown; see --turns.", "dim")
+    return exit_code
+
+
+def _print_text(thread: Thread, turns: list[Turn], standings: Mapping[str, Standing]) -> None:
+    print_heading(thread.session.agent, thread.path)
+    print_problems(thread.problems)
+    for turn in turns:
+        title = f"{_title(turn)} › "
+        print()
+        say(one_line(turn.prompt, 200), indent=len(title), lead=paint(title, "bold", "cyan"))
+        print()
+        for finding in turn.findings:
+            print_standing(standings[finding.id])
+            print()
+        claims = tally(standings[finding.id].code for finding in turn.findings) or "no claims"
+        say(claims, indent=9, lead=paint("Receipt: ", "bold"))
+        for note in receipt_text(turn._replace(findings=())):
+            say(note, "yellow", indent=9)
+    if not turns:
+        say(_NOTHING)
+
+
+def _print_markdown(thread: Thread, turns: list[Turn], standings: Mapping[str, Standing]) -> None:
+    """Others will read this, so it leaves out the user's prompts and the transcript's path."""
+    print(f"### Fornax receipt ({thread.session.agent})")
+    for turn in turns:
+        current = [standings[finding.id] for finding in turn.findings]
+        codes = {standing.finding.id: standing.code for standing in current}
+        print(f"\n**{_title(turn)}**: {tally(codes.values()) or 'no claims'}\n")
+        print(receipt_markdown(turn._replace(findings=tuple(standing.finding for standing in current)), codes))
+    if not turns:
+        print(f"\n{_NOTHING}")
+    if thread.problems:
+        print(f"\n{counted(len(thread.problems), 'record')} of the transcript could not be read.")
+
+
+def _title(turn: Turn) -> str:
+    return f"Turn {turn.number}" if turn.number else "Before the first prompt"

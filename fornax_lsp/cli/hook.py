@@ -1,0 +1,88 @@
+"""`fornax hook`. The agent waits for it after every tool call, so it is quick, bounded in time, and never fails.
+
+The exit code is always 0, since an agent takes 2 as an order to go on, and shows any other as an error.
+"""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+
+from fornax_lsp.places import state_path
+from fornax_watchers.spool import append_payload
+
+TYPE_CHECKING = False  # Importing `typing` would take longer than the rest of this file.
+if TYPE_CHECKING:
+    import argparse
+
+_SECONDS_FOR_STDIN, _SECONDS_TO_RECORD, _SECONDS_TO_JUDGE = 2, 3, 10
+_LARGEST_PAYLOAD = 64 << 20
+
+
+class _OutOfTime(BaseException):
+    """No `except Exception` below us may swallow it."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = (
+        "`fornax install AGENT` sets this up. The payload goes, redacted, to a private spool.\n"
+        "When a turn ends, its receipt is shown to you. The exit code is always 0."
+    )
+    parser.add_argument("--gate", action="store_true", help="hand a contradicted or stale claim back to the agent")
+
+
+def run_hook(words: list[str]) -> int:
+    try:
+        try:
+            _handle(gate="--gate" in words)
+        finally:
+            _allow(0)
+    except BaseException as fault:
+        if os.environ.get("FORNAX_DEBUG"):
+            from fornax_lsp.cli.terminal import complain
+
+            complain(f"the hook gave up: {fault!r}")
+    return 0
+
+
+def _handle(*, gate: bool) -> None:
+    if sys.stdin.isatty():
+        print("fornax: an agent runs this, with a payload on stdin. See `fornax hook --help`.", file=sys.stderr)
+        return
+    raw = _read_stdin()
+    _allow(_SECONDS_TO_RECORD)
+    call = append_payload(state_path("spool"), raw)
+    if call and call.is_stop:
+        _allow(_SECONDS_TO_JUDGE)
+        from fornax_lsp.cli.stop import answer_stop
+
+        # Half the time is for reading, so that what was read can still be saved for the next stop.
+        if reply := answer_stop(call, gate=gate, seconds=_SECONDS_TO_JUDGE / 2):
+            os.write(sys.stdout.fileno(), reply.encode() + b"\n")
+
+
+def _read_stdin() -> bytes:
+    """Whatever has come by the deadline, in case the agent leaves the pipe open."""
+    chunks: list[bytes] = []
+    size = 0
+    try:
+        _allow(_SECONDS_FOR_STDIN)
+        while chunk := os.read(sys.stdin.fileno(), 1 << 20):
+            # Too much is still read to its end, since a closed pipe would be an error for the agent.
+            if (size := size + len(chunk)) <= _LARGEST_PAYLOAD:
+                chunks.append(chunk)
+    except _OutOfTime:
+        pass
+    return b"".join(chunks) if size <= _LARGEST_PAYLOAD else b""
+
+
+def _allow(seconds: int) -> None:
+    """Whatever is running after that long is interrupted. 0 lifts the limit. Windows has no such alarm."""
+    if hasattr(signal, "alarm"):
+        signal.signal(signal.SIGALRM, _interrupt)
+        signal.alarm(seconds)
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise _OutOfTime

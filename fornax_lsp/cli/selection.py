@@ -1,0 +1,28 @@
+"""Which transcripts a command is about: those that the user names, or this project's."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fornax_lsp.places import state_path
+
+if TYPE_CHECKING:
+    from fornax_watchers.discovery import Found
+
+NONE_IN_FOLDER = "there is no transcript in this folder"
+NONE_IN_PROJECT = "no agent has a transcript for this project; `fornax doctor` shows where Fornax looked"
+
+
+def project_transcripts(max_age: float | None = None) -> list[Found]:
+    """Newest first."""
+    from fornax_watchers.discovery import find_transcripts
+
+    return find_transcripts([project_root()], max_age=max_age, spool=state_path("spool"))
+
+
+def project_root(folder: str = os.curdir) -> str:
+    """The worktree that holds the folder, or the folder itself outside git."""
+    start = Path(os.path.realpath(folder))
+    return str(next((each for each in (start, *start.parents) if os.path.exists(each / ".git")), start))
