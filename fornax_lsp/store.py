@@ -147,7 +147,7 @@ class Store:
     def _flush(self) -> None:
         rows = [(kind, key, value, time.time()) for (kind, key), value in self._unsaved.items()]
         statement = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)"
-        if rows and self._attempt(lambda db: db.executemany(statement, rows)):
+        if rows and self._attempt(lambda db: db.executemany(statement, rows).rowcount) is not None:
             self._unsaved.clear()
 
     def _attempt(self, act: Callable[[sqlite3.Connection], Answer]) -> Answer | None:
@@ -217,7 +217,7 @@ class Store:
 def _as_result(row: dict[str, Any]) -> Result:
     diffs = tuple(FileDiff(*diff) for diff in row["diffs"])
     culprits = tuple(Culprit(*culprit) for culprit in row["culprits"])
-    return Result(**row | {"diffs": diffs, "culprits": culprits})
+    return Result(**row)._replace(diffs=diffs, culprits=culprits)
 
 
 def _grant_key(grant: Grant) -> str:

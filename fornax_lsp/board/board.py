@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator, KeysView
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from fornax_lsp.board.freshness import Footing, Present
 from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.standing import Freshness, Shown, Standing, Summary
 from fornax_lsp.board.thread import Judged, Thread
-from fornax_lsp.store import Result, Store
+from fornax_lsp.store import Culprit, Result, Store
 from fornax_verifiers.findings import Basis, Kind, Verdict
 from fornax_watchers.discovery import Found
 
@@ -63,7 +63,7 @@ class Board:
             self.reload_store()
         is_new = self._threads.setdefault(thread.path, thread) is thread and thread not in self._entries.by_thread
         entries, news = self._entries.by_thread.setdefault(thread, {}), thread.news()
-        files = self._prints.look_within(thread.root) if thread.root and (is_new or news.saw_run) else set()
+        files = self._prints.look_within(thread.root) if thread.root and (is_new or news.is_witnessed) else set()
         gone = (set(entries) if news.reset else news.removed) - {judged.finding.id for judged in news.judged}
         if news.reset:
             self._entries.forget_runs(thread)
@@ -134,12 +134,15 @@ class Board:
     def thread(self, path: str) -> Thread | None:
         return self._threads.get(path)
 
+    def thread_at(self, real_path: str) -> Thread | None:
+        return next((thread for thread in self._threads.values() if thread.real_path == real_path), None)
+
     def threads(self) -> list[Thread]:
         return sorted(self._threads.values(), key=lambda thread: thread.modified, reverse=True)
 
     def standing(self, finding: str, thread: Thread | None = None) -> Standing | None:
         entry = self._entries.by_thread.get(thread, {}).get(finding) if thread else self._entries.find(finding)
-        return entry and self._standing(entry)
+        return self._standing(entry) if entry else None
 
     def standings(self, thread: Thread | None = None) -> list[Standing]:
         threads = [thread] if thread else self._threads.values()
@@ -169,30 +172,44 @@ class Board:
         """One recent finding for each run that this file has made stale, newest first."""
         runs: dict[object, Standing] = {}
         for entry in islice(self._entries.newest(time.time() - DAY), CLAIMS_SEARCHED):
+            if entry.footing is None:
+                continue
             finding, check = entry.finding, entry.finding.check
             run = (entry.thread.root, check.cwd, check.command) if check else (entry.thread.root, finding.prose)
-            if (
-                run in runs
-                or not (entry.footing and self._present.differs(entry.footing, path))
-                and finding.id not in self._results
-            ):
-                continue
-            runs |= {run: standing for standing in self._standing_of([entry]) if path in standing.changed}
+            if run not in runs and (finding.id in self._results or self._present.differs(entry.footing, path)):
+                runs.update((run, standing) for standing in self._standing_of([entry]) if path in standing.changed)
             if len(runs) == RUNS_PER_FILE:
                 break
         return list(runs.values())
 
-    def summary(self) -> Summary:
+    def blamed(self) -> dict[str, list[tuple[Standing, Culprit]]]:
+        """The hunks that experiments found guilty, by file, while their results and findings stand."""
+        hunks: dict[str, list[tuple[Standing, Culprit]]] = {}
+        for finding, results in self._results.items():
+            entry = self._entries.find(finding) if any(result.culprits for result in results) else None
+            if entry and entry.finding.origin.time >= time.time() - DAY and (standing := self._standing(entry)).stands:
+                for culprit in (
+                    each for shown in standing.results if not shown.stale for each in shown.result.culprits
+                ):
+                    hunks.setdefault(culprit.path, []).append((standing, culprit))
+        return hunks
+
+    def summary(self, muted: Container[str] = ()) -> Summary:
+        """The codes that are `muted` are counted, but are never the worst."""
         standings = list(self.recent())
         order = list(MARKS)
-        worst = min((each for each in standings if each.pressing), key=lambda s: order.index(s.code), default=None)
+        worst = min(
+            (each for each in standings if each.pressing and each.code not in muted),
+            key=lambda s: order.index(s.code),
+            default=None,
+        )
         watched = sum(bool(thread.root) for thread in self._threads.values())
         return Summary(watched, Counter(standing.code for standing in standings), worst)
 
-    def watched_files(self) -> set[str]:
-        return set(self._prints.files)
+    def watched_files(self) -> KeysView[str]:
+        return self._prints.files.keys()
 
-    def _standing_of(self, entries: Iterator[Entry] | list[Entry]) -> Iterator[Standing]:
+    def _standing_of(self, entries: Iterable[Entry]) -> Iterator[Standing]:
         for entry in entries:
             twins = self._entries.twins[entry.twin]
             # Whichever fork went on knows best, and a claim that any of them has superseded is history.
@@ -219,8 +236,7 @@ class Board:
             results.append(Shown(result, bool(since)))
             # After an undo, the recorded verdict may fit the tree again while the re-run's does not.
             if result.verdict and (changed or not since):
-                rerun = {"verdict": Verdict(result.verdict), "reason": result.reason, "rationale": result.summary}
-                finding, changed, known = finding._replace(basis=Basis.REPRODUCED, **rerun), since, True  # type: ignore[arg-type]
+                finding, changed, known = _reproduced(finding, result), since, True
         if superseded or (finding is entry.finding and self._entries.is_overtaken(entry, stale=bool(changed))):
             freshness, changed = Freshness.SUPERSEDED, ()
         else:
@@ -244,13 +260,15 @@ class Board:
             if judged.witnessed or path not in self._prints.files:
                 self._prints.look(path)
         key = f"claim\n{entry.twin}"
-        if earlier and earlier.footing and earlier.twin == entry.twin:
+        stored = self.store.fingerprints(key).get(key)
+        if earlier and earlier.footing and earlier.finding.origin == finding.origin:
             ran, said, entry.witnessed = earlier.footing.ran, earlier.footing.said, earlier.witnessed
-        elif stored := self.store.fingerprints(key).get(key):
+        elif stored:
             ran, said, entry.witnessed = stored
         else:
             said = time.time()
             ran, entry.witnessed = judged.witnessed or said, judged.witnessed is not None
+        if not stored:
             sightings[key] = (ran, said, entry.witnessed)
         entry.footing = Footing(entry.files, _scope(entry), ran, said, finding.origin)
         return entry
@@ -266,6 +284,11 @@ class Board:
         self._epoch += 1
         self._present.work = [work for thread in self._threads.values() if (work := thread.work())]
         self._prints.save()
+
+
+def _reproduced(finding: Finding, rerun: Result) -> Finding:
+    verdict = Verdict(rerun.verdict)
+    return finding._replace(verdict=verdict, basis=Basis.REPRODUCED, reason=rerun.reason, rationale=rerun.summary)
 
 
 def _scope(entry: Entry) -> str:

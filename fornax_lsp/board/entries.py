@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from bisect import bisect_left, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
@@ -77,9 +77,6 @@ class Entries:
         listed = self._open if path is None else self._by_file.get(path, [])
         return takewhile(lambda entry: entry.finding.origin.time >= since, reversed(listed))
 
-    def files(self) -> Iterable[str]:
-        return self._by_file
-
     def is_overtaken(self, entry: Entry, *, stale: bool) -> bool:
         """Whether another conversation in that worktree has since answered the same question."""
         check = entry.finding.check
@@ -90,8 +87,8 @@ class Entries:
 
 
 def twin_key(thread: Thread, finding: Finding) -> str:
-    """A fork copies records with their times, under another conversation's id."""
-    identity = (thread.root, finding.origin.time, finding.prose, finding.span, finding.text, finding.kind.value)
+    """A fork copies the prose with its key, under another conversation's id."""
+    identity = (thread.root, finding.prose, finding.span, finding.text, finding.kind.value, finding.verdict.value)
     return hashlib.sha256(ascii(identity).encode()).hexdigest()[:24]
 
 

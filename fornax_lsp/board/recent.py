@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fornax_lsp.board.markdown import Passage
@@ -20,10 +20,10 @@ from fornax_verifiers.events import (
     State,
     ToolResult,
 )
-from fornax_verifiers.findings import Evidence
+from fornax_verifiers.findings import Finding
 
-# What is kept when a limit is passed by half. Cutting seldom keeps the lines that the user is reading in place.
 TURNS, CALLS, MESSAGES, CHARACTERS = 20, 300, 200, 200_000
+SLACK = 1.5  # Cutting seldom keeps the lines that the user is reading in place.
 LONGEST_SUBJECT = 4000  # Far more than is shown, so that a secret in the part shown is still whole for redaction.
 VERBS = {EditKind.CREATE: "created", EditKind.MODIFY: "edited", EditKind.DELETE: "deleted", EditKind.RENAME: "moved"}
 STATES = {
@@ -48,7 +48,8 @@ class Item:
     origin: Origin  # Where it began.
     content: Prompt | Prose | Call
     result: Origin | None = None  # Where a call's result is recorded.
-    finding: str = ""  # What a verifier read in that result.
+    reading: str = ""  # What a verifier read in that result.
+    claims: set[str] = field(default_factory=set)  # The findings in a message.
     text: str = ""  # As Markdown. Most items of a long transcript are dropped before they need it.
     passage: Passage | None = None
 
@@ -63,7 +64,8 @@ class Recent:
             if isinstance(event, Prompt):
                 self.items[event.origin] = Item(event.origin, event._replace(text=event.text[:LONGEST_SUBJECT]))
             elif isinstance(event, Prose):
-                self.items["prose", event.key] = Item(event.origin, event)
+                earlier = self.items.get(("prose", event.key))
+                self.items["prose", event.key] = Item(event.origin, event, claims=earlier.claims if earlier else set())
             elif told := _call(event):
                 key, call = told
                 earlier = self.items.get(key)
@@ -71,45 +73,53 @@ class Recent:
                 self.items[key] = Item(began, call, event.origin)
         self._trim()
 
-    def note(self, evidence: list[Evidence]) -> None:
-        """Say beside each command what its output showed."""
-        summaries = {piece.origin: piece.summary for piece in evidence}
+    def note(self, findings: list[Finding]) -> None:
+        """File each finding under its message, and say beside each command what its output showed."""
+        for finding in findings:
+            if message := self.items.get(("prose", finding.prose)):
+                message.claims.add(finding.id)
+        summaries = {piece.origin: piece.summary for finding in findings for piece in finding.evidence}
         for item in self.items.values() if summaries else ():
             if item.result in summaries and isinstance(item.content, Call) and item.content.verb == "ran":
-                item.finding, item.text = summaries[item.result], ""
+                item.reading, item.text = summaries[item.result], ""
 
     def in_order(self) -> list[Item]:
         return sorted(self.items.values(), key=lambda item: item.origin)
 
-    def _trim(self) -> None:
-        prompts, calls, messages = [], [], []
-        for key, item in self.items.items():
-            kind = type(item.content)
-            (calls if kind is Call else messages if kind is Prose else prompts).append((item.origin, key))
-        starts = [
-            sorted(origin for origin, _ in kept)[-limit]
-            for kept, limit in ((prompts, TURNS), (messages, MESSAGES))
-            if len(kept) > limit * 1.5
-        ]
-        if start := self._start_within_size([key for _, key in messages]):
-            starts.append(start)
-        dropped = [key for origin, key in prompts + calls + messages if origin < max(starts)] if starts else []
-        if len(calls) > CALLS * 1.5:
-            dropped += [key for _, key in sorted(calls, key=lambda call: call[0])[:-CALLS]]
-        for key in dropped:
-            self.items.pop(key, None)
-            self.is_cut = True
+    def turns(self) -> int:
+        """How many turns the items can lie in: one for each prompt, and what is left of the turn before."""
+        return sum(type(item.content) is Prompt for item in self.items.values()) + 1
 
-    def _start_within_size(self, keys: list[object]) -> Origin | None:
-        messages = [content for key in keys if isinstance(content := self.items[key].content, Prose)]
-        size = sum(len(message.text) for message in messages)
-        if size <= CHARACTERS * 1.5:
-            return None
-        for message in sorted(messages):
+    def _trim(self) -> None:
+        by_kind: dict[type, list[Item]] = {Prompt: [], Prose: [], Call: []}
+        for item in self.items.values():
+            by_kind[type(item.content)].append(item)
+        starts = _start(by_kind[Prompt], TURNS), _start(by_kind[Prose], MESSAGES), _start_by_size(by_kind[Prose])
+        start, calls_start = max(filter(None, starts), default=None), _start(by_kind[Call], CALLS)
+        if start or calls_start:
+            self.is_cut = True
+            self.items = {
+                key: item
+                for key, item in self.items.items()
+                if not (start and item.origin < start)
+                and not (calls_start and item.origin < calls_start and type(item.content) is Call)
+            }
+
+
+def _start(items: list[Item], limit: int) -> Origin | None:
+    """Where the items to keep begin, or None while there is room for all."""
+    return sorted(item.origin for item in items)[-limit] if len(items) > limit * SLACK else None
+
+
+def _start_by_size(items: list[Item]) -> Origin | None:
+    messages = [item.content for item in items if isinstance(item.content, Prose)]
+    size = sum(len(message.text) for message in messages)
+    if size > CHARACTERS * SLACK:
+        for number, message in enumerate(sorted(messages)):
             size -= len(message.text)
             if size <= CHARACTERS:
-                return message.origin
-        return None
+                return message.origin if number else None
+    return None
 
 
 def _call(event: Event) -> tuple[object, Call] | None:

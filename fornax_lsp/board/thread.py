@@ -5,20 +5,24 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fornax_lsp.board.freshness import AgentEdit, Work
-from fornax_lsp.board.recent import TURNS, Recent
+from fornax_lsp.board.recent import LONGEST_SUBJECT, Recent
 from fornax_lsp.board.view import View
 from fornax_lsp.pipeline import Conversation, Step
-from fornax_verifiers.events import Command, FileEdit, Origin, Prompt, Prose, State, TurnEnd
+from fornax_verifiers.events import Command, Event, FileEdit, Origin, Prompt, Prose, State, TurnEnd
 from fornax_verifiers.findings import Finding, Turn, Verdict
+from fornax_verifiers.judge import Judge
+from fornax_verifiers.text import one_line
 from fornax_watchers.discovery import Found
 
 ABANDONED_AFTER = 600.0  # An agent that was killed never ends its turn.
 LONGEST_LAG = 30.0  # A record that is older when its transcript first appears was not seen as it happened.
 RECORD_LAG = 1.0  # An agent may write a file a moment before the record of its prompt.
 ARRIVALS_KEPT = 500
+BEGINNING = Origin(0.0, "", 0)
 
 
 class Judged(NamedTuple):
@@ -28,74 +32,95 @@ class Judged(NamedTuple):
     witnessed: float | None  # When we saw its evidence arrive, if we were watching.
 
 
-class News(NamedTuple):
+@dataclass
+class News:
     """What a transcript has brought since the board last asked."""
 
-    judged: list[Judged]
-    removed: set[str]
-    reset: bool  # Every earlier finding that is not among these is gone.
-    edits: list[AgentEdit]
-    editing: set[str]  # Files that the agent is about to change.
-    saw_run: bool
+    reset: bool = False  # Every earlier finding that is not among these is gone.
+    judged: list[Judged] = field(default_factory=list)
+    removed: set[str] = field(default_factory=set)
+    edits: list[AgentEdit] = field(default_factory=list)  # Those of turns that have ended.
+    editing: set[str] = field(default_factory=set)  # Files that the agent is about to change.
+    is_witnessed: bool = False  # It holds a result or a message that arrived as we watched.
+
+
+@dataclass
+class Reading:
+    """One pass over a transcript. It starts over when the file is truncated or replaced."""
+
+    recent: Recent = field(default_factory=Recent)
+    title: str = ""
+    is_following: bool = False  # It has reached the end, so whatever comes now is written as we watch.
+    turn_open: bool = False
+    turn_start: Origin = BEGINNING
+    last_act: Origin = BEGINNING
+    arrivals: dict[Origin, float] = field(default_factory=dict)
+    unreported: set[str] = field(default_factory=set)
+    unsettled: set[str] = field(default_factory=set)  # Claims whose message is the last only so far.
+    edits_from: Origin | None = None  # Where to look for changes that have not been collected.
+    edits_are_live: bool = False
+    edits: dict[tuple[Origin, str], AgentEdit] = field(default_factory=dict)  # They wait for their turn to end.
 
 
 class Thread:
-    """Raises `NotATranscript` or `OSError`."""
+    """Raises `NotATranscript` or `OSError`. Its `root` is "" if it belongs to no workspace."""
 
     def __init__(self, found: Found, watching_since: float) -> None:
-        self.path, self.root, self.modified = found.path, found.worktree and os.path.realpath(found.worktree), 0.0
-        self.is_caught_up = False
+        self.path, self.real_path, self.modified = found.path, os.path.realpath(found.path), found.modified
+        self.root = found.worktree and os.path.realpath(found.worktree)
         self._watching_since = watching_since
         self._conversation: Conversation | None = Conversation(found.path)
-        self.session = self._conversation.transcript.session
-        self.problems = self._conversation.transcript.problems
+        self.session, self.problems = self._conversation.transcript.session, self._conversation.transcript.problems
+        self._reading, self._news = Reading(), News(reset=True)
         self._turns: list[Turn] | None = None
         self._view: View | None = None
         self._real_paths: dict[str, str] = {}
-        self._start_over()
 
     def read(self, modified: float, *, final: bool = False) -> Iterator[None]:
         """Read what is new, in small steps."""
         self.modified = max(self.modified, modified)
         if self._conversation is None:
-            self._conversation = Conversation(self.path)
-            self._start_over()
+            self._conversation, self._reading, self._news = Conversation(self.path), Reading(), News(reset=True)
         for step in self._conversation.advance(final=final):
-            self._take(step, self._conversation)
+            self.session = self._conversation.transcript.session
+            self._take(step)
             yield
-        self.is_caught_up = self._is_following = True
+        self._reading.is_following = True
 
     def news(self) -> News:
-        judged: list[Judged] = []
+        news, reading, self._news = self._news, self._reading, News()
         if self._conversation:
-            judge = self._conversation.judge
-            self.session, self.problems = self._conversation.transcript.session, self._conversation.transcript.problems
-            self._turn_open, self._turns, self._view = judge.turn_open, None, None
-            findings = list(filter(None, map(judge.finding, self._changed | self._unsettled)))
-            self._unsettled = set()
-            judged = [self._judged(finding, self._conversation) for finding in findings]
-            self._recent.note([piece for finding in findings for piece in finding.evidence])
-        news = News(judged, self._removed, self._was_reset, self._ended_edits(), self._editing, self._saw_run)
-        self._changed, self._removed, self._editing, self._was_reset, self._saw_run = set(), set(), set(), False, False
+            judge, self.problems = self._conversation.judge, self._conversation.transcript.problems
+            findings = list(filter(None, map(judge.finding, reading.unreported | reading.unsettled)))
+            reading.unreported, reading.unsettled, reading.turn_open = set(), set(), judge.turn_open
+            news.judged = [self._judged(finding, judge) for finding in findings]
+            reading.recent.note(findings)
+            self._collect_edits(judge)
+            self._turns = self._view = None
+        ended = [key for key in reading.edits if not self.working or key[0] < reading.turn_start]
+        news.edits = [reading.edits.pop(key) for key in ended]
         return news
 
     @property
+    def title(self) -> str:
+        return self._reading.title
+
+    @property
     def working(self) -> bool:
-        return self._turn_open and time.time() - self.modified < ABANDONED_AFTER
+        return self._reading.turn_open and time.time() - self.modified < ABANDONED_AFTER
 
     def work(self) -> Work | None:
-        if not (self.working and self.root and self._last_act):
-            return None
-        began = min(self._turn_start.time, self.modified) if self._turn_start else 0.0
-        return Work(self.root, began - RECORD_LAG, self._last_act)
+        began = min(self._reading.turn_start.time, self.modified) - RECORD_LAG
+        return Work(self.root, began, self._reading.last_act) if self.working and self.root else None
 
     def turns(self) -> list[Turn]:
+        """The recent ones."""
         if self._turns is None:
-            self._turns = self.conversation().judge.turns(last=2 * TURNS)
+            self._turns = self.conversation().judge.turns(last=self._reading.recent.turns())
         return self._turns
 
     def view(self) -> View:
-        self._view = self._view or View(self.session, self._recent, self.turns())
+        self._view = self._view or View(self.session, self._reading.recent, self.turns())
         return self._view
 
     def conversation(self) -> Conversation:
@@ -117,71 +142,54 @@ class Thread:
             self._real_paths[path] = os.path.realpath(joined)
         return self._real_paths[path]
 
-    def _start_over(self) -> None:
-        self._recent = Recent()
-        self._changed: set[str] = set()
-        self._removed: set[str] = set()
-        self._unsettled: set[str] = set()  # Claims whose message is the last only so far.
-        self._editing: set[str] = set()
-        self._edits: dict[tuple[Origin, str], AgentEdit] = {}
-        self._arrivals: dict[Origin, float] = {}
-        self._turn_start: Origin | None = None
-        self._last_act: Origin | None = None
-        self._unread_from: Origin | None = None  # The earliest event whose changes have not been collected.
-        self._is_following = self._was_following = False  # Whatever comes now is being written as we watch.
-        self._was_reset, self._turn_open, self._saw_run = True, False, False
-
-    def _take(self, step: Step, conversation: Conversation) -> None:
+    def _take(self, step: Step) -> None:
         if step.reset:
-            self._start_over()
-        self.session, now = conversation.transcript.session, time.time()
-        self._recent.add(step.events)
-        self._changed.update(finding.id for finding in step.update.changed)
-        self._removed.update(step.update.removed)
+            self._reading, self._news, self._real_paths = Reading(), News(reset=True), {}
+        reading, now = self._reading, time.time()
+        if reading.is_following:
+            self.modified = max(self.modified, now)  # A sub-agent's file may be all that grows.
+        reading.edits_are_live = reading.is_following
+        reading.recent.add(step.events)
+        reading.unreported.update(finding.id for finding in step.update.changed)
+        self._news.removed.update(step.update.removed)
         for event in step.events:
+            origin = event.origin
             if isinstance(event, Prompt):
-                self._turn_start = event.origin
+                reading.turn_start = max(reading.turn_start, origin)
+                reading.title = reading.title or one_line(event.text[:LONGEST_SUBJECT], 80)
             if not isinstance(event, Prose | TurnEnd):
-                self._last_act = max(self._last_act or event.origin, event.origin)
-            if self._is_witnessed(event.origin, now):
+                reading.last_act = max(reading.last_act, origin)
+            is_new = min(origin.time, self.modified) > self._watching_since and now - origin.time < LONGEST_LAG
+            if reading.is_following or is_new:
                 self._witness(event, now)
-            began = event.started if isinstance(event, Command) else event.origin
-            self._unread_from = min(self._unread_from or began, began)
+            began = event.started if isinstance(event, Command) else origin
+            reading.edits_from = min(reading.edits_from or began, began)
 
-    def _ended_edits(self) -> list[AgentEdit]:
-        """The agent's changes wait until their turn has ended."""
-        if self._conversation and (start := self._unread_from):
-            now = time.time()
-            for change in self._conversation.judge.changes(after=start._replace(part=start.part - 1)):
-                if change.source:
-                    happened = now if self._was_following else min(change.origin.time, now)
-                    edit = AgentEdit(change.origin, self.resolve(change.path), happened)
-                    self._edits.setdefault((edit.origin, edit.path), edit)
-        self._unread_from, self._was_following = None, self._is_following
-        open_from = (self._turn_start or Origin(0.0, "", 0)) if self.working else None
-        return [self._edits.pop(key) for key in list(self._edits) if open_from is None or key[0] < open_from]
-
-    def _is_witnessed(self, origin: Origin, now: float) -> bool:
-        is_new = min(origin.time, self.modified) > self._watching_since and now - origin.time < LONGEST_LAG
-        return self._is_following or is_new
-
-    def _witness(self, event: object, now: float) -> None:
+    def _witness(self, event: Event, now: float) -> None:
+        arrivals = self._reading.arrivals
         if isinstance(event, FileEdit) and event.landed is None:
-            self._editing.add(self.resolve(event.path))
+            self._news.editing.add(self.resolve(event.path))
         elif isinstance(event, Prose) or (isinstance(event, Command) and event.state is not State.PENDING):
-            self._saw_run = True
-            self._arrivals.setdefault(event.origin, now)
-            if len(self._arrivals) > ARRIVALS_KEPT:
-                del self._arrivals[next(iter(self._arrivals))]
+            self._news.is_witnessed = True
+            arrivals.setdefault(event.origin, now)
+            if len(arrivals) > ARRIVALS_KEPT:
+                del arrivals[next(iter(arrivals))]
 
-    def _judged(self, finding: Finding, conversation: Conversation) -> Judged:
-        superseded, closing = conversation.judge.is_superseded(finding.id), False
+    def _collect_edits(self, judge: Judge) -> None:
+        reading, now = self._reading, time.time()
+        start, reading.edits_from = reading.edits_from, None
+        for change in judge.changes(after=start._replace(part=start.part - 1)) if start else ():
+            if change.source:
+                happened = now if reading.edits_are_live else min(change.origin.time, now)
+                edit = AgentEdit(change.origin, self.resolve(change.path), happened)
+                reading.edits.setdefault((edit.origin, edit.path), edit)
+
+    def _judged(self, finding: Finding, judge: Judge) -> Judged:
+        reading, superseded, closing = self._reading, judge.is_superseded(finding.id), False
         if finding.verdict is Verdict.UNVERIFIED and not superseded:
-            turn = conversation.judge.turn_of(finding.origin)
-            is_open = not turn.ended and (self._turn_start is None or self._turn_start < finding.origin)
-            goes_on = is_open and self._last_act is not None and self._last_act > finding.origin
-            closing = turn.last_message == finding.prose and not goes_on
-            if is_open and turn.last_message == finding.prose:
-                self._unsettled.add(finding.id)
-        witnessed = self._arrivals.get(finding.check.finished if finding.check else finding.origin)
+            closing = judge.turn_of(finding.origin).last_message == finding.prose
+            if closing and reading.turn_open and reading.turn_start < finding.origin:
+                reading.unsettled.add(finding.id)
+                closing = reading.last_act < finding.origin  # If the agent has gone on working, more will be said.
+        witnessed = reading.arrivals.get(finding.check.finished if finding.check else finding.origin)
         return Judged(finding, superseded, closing, witnessed)

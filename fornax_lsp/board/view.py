@@ -27,7 +27,8 @@ class Span(NamedTuple):
 class View:
     def __init__(self, session: Session, recent: Recent, turns: Sequence[Turn]) -> None:
         self.lines = [f"# {escape(session.agent)} in {code(session.cwd or 'an unknown folder')}"]
-        self.messages: dict[str, tuple[int, Passage]] = {}  # By the key of the prose.
+        self.claims: list[str] = []  # The ids of the findings in it.
+        self._messages: dict[str, tuple[int, Passage]] = {}  # By the key of the prose.
         self._calls: dict[Origin | None, int] = {}
         if recent.is_cut:
             self.lines += ["", "*Earlier turns and tool calls are left out.*"]
@@ -43,9 +44,9 @@ class View:
 
     def claim(self, finding: Finding) -> Span | None:
         """The claim's own words, if the view still holds them."""
-        if finding.prose not in self.messages:
+        if finding.prose not in self._messages:
             return None
-        first, passage = self.messages[finding.prose]
+        first, passage = self._messages[finding.prose]
         start, end = passage.span(*finding.span)
         return Span(*_position(passage.text, start, first), *_position(passage.text, max(start, end), first))
 
@@ -65,7 +66,8 @@ class View:
             in_list = type(content) is Call
             if isinstance(content, Prose):
                 item.passage = item.passage or Passage(content.text)
-                self.messages[content.key] = len(lines), item.passage
+                self._messages[content.key] = len(lines), item.passage
+                self.claims += sorted(item.claims)
                 lines += item.passage.text.split("\n")
             else:
                 item.text = item.text or (
@@ -91,9 +93,9 @@ def _prompt(prompt: Prompt) -> str:
 
 def _call(item: Item, call: Call, cwd: str) -> str:
     subject = one_line(relative(call.subject, cwd) if call.is_path else call.subject, 160)
-    command, _, shown = item.finding.partition(": ")
+    command, _, shown = item.reading.partition(": ")
     # A summary begins with the check's command, which this line already shows.
-    found = shown if shown and command.strip("`…") in call.subject else item.finding
+    found = shown if shown and command.strip("`…") in call.subject else item.reading
     outcome = escape(found or call.outcome)
     return " ".join(filter(None, ["-", escape(call.verb), code(subject), outcome and f"→ {outcome}"]))
 

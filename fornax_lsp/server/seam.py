@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Protocol
 
 from pygls.lsp.server import LanguageServer
 
 from fornax_lsp.board.board import Board
+from fornax_lsp.board.standing import Standing
 
 RERUN = "fornax.rerun"
 REVERT = "fornax.experiment.revert"
@@ -19,7 +21,17 @@ class Offer(NamedTuple):
 
     title: str
     command: str
-    paths: tuple[str, ...] = ()  # The command's `paths`, where it has any.
+    arguments: Mapping[str, Any]  # Besides `finding`.
+
+
+class Runner(Protocol):
+    """Experiments, as lenses and code actions see them."""
+
+    def offers(self, standing: Standing, path: str | None) -> list[Offer]:
+        """Best first. `path` is the source file that the user is in, or None on the claim."""
+
+    def running(self, finding_id: str) -> str | None:
+        """A few words on what is running for that finding."""
 
 
 class Host(Protocol):

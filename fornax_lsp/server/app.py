@@ -1,0 +1,183 @@
+"""The server's parts, and its life from `initialize` to the end."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import os
+import signal
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.uris import to_fs_path
+
+from fornax_lsp.board.board import Board, Touched
+from fornax_lsp.board.live import Live
+from fornax_lsp.server.client import Client
+from fornax_lsp.server.documents import Documents, name_of
+from fornax_lsp.server.experiments import Experiments
+from fornax_lsp.server.marks import Marker
+from fornax_lsp.server.publisher import Publisher
+from fornax_lsp.server.queries import Json, status_json
+from fornax_lsp.server.settings import Settings, read_settings
+from fornax_lsp.server.shelf import Shelf, sweep_leftovers
+from fornax_lsp.store import Store
+from fornax_verifiers.paths import is_source, is_within, relative
+
+STATUS = "fornax/status"
+TRANSCRIPT_SUFFIXES = (".jsonl", ".ndjson", ".json")
+STORE_PATIENCE = 0.1  # The store is used on the loop, so a lock held elsewhere is not waited for long.
+
+
+class App:
+    """Everything here runs on the event loop: pygls corrupts its stream if other threads write to it."""
+
+    def __init__(self, ls: LanguageServer) -> None:
+        self.ls, self.client = ls, Client(ls)
+        self.trusted = True
+        self.board = Board(Store(self._notice_from_any_thread, patience=STORE_PATIENCE))
+        self.documents, self.shelf = Documents(), Shelf(self.client.notice)
+        self.marker = Marker(self.board, self.documents, self.shelf)
+        self.publisher = Publisher(ls, self.client, self.board, self.documents, self.shelf, self.marker)
+        self.live = Live(self.board, self._changed, self.client.notice)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._life: asyncio.Task[None] | None = None
+        self._problems: list[str] = []
+        self._was_loading = True
+
+    @cached_property
+    def experiments(self) -> Experiments:
+        return Experiments(self)
+
+    @property
+    def settings(self) -> Settings:
+        return self.publisher.settings
+
+    def initialize(self, params: types.InitializeParams) -> None:
+        """No file is touched before the editor has its answer."""
+        self._loop = asyncio.get_running_loop()
+        self.publisher.settings, self._problems = read_settings(params.initialization_options)
+        self.trusted = not self.settings.untrusted
+        self.documents.encoding = self.ls.workspace.position_encoding or self.documents.encoding
+        uris = [folder.uri for folder in params.workspace_folders or ()] or [self.ls.workspace.root_uri]
+        self.documents.workspaces = _folders(uris) or [os.getcwd()]
+
+    def start(self) -> None:
+        for problem in self._problems:
+            self.client.notice(problem)
+        self._life = self._life or asyncio.create_task(self._run())
+
+    async def stop(self) -> None:
+        if self._life:
+            self._life.cancel()
+            await asyncio.wait([self._life])
+
+    def configure(self, given: Any) -> None:
+        if given is None:
+            return  # It only says that something changed, for servers that pull their settings.
+        self.publisher.settings, problems = read_settings(given)
+        for problem in problems:
+            self.client.notice(problem)
+        self._reconfigure()
+
+    def change_workspaces(self, event: types.WorkspaceFoldersChangeEvent) -> None:
+        removed = _folders(folder.uri for folder in event.removed)
+        kept = [folder for folder in self.documents.workspaces if folder not in removed]
+        self.documents.workspaces = list(dict.fromkeys([*kept, *_folders(folder.uri for folder in event.added)]))
+        self._reconfigure()
+
+    def opened(self, uri: str, text: str) -> None:
+        name = self.documents.put(uri, text)
+        is_transcript = name.endswith(TRANSCRIPT_SUFFIXES) and os.path.isabs(name) and self.live.visit(name)
+        if not is_transcript and self._is_source(name):
+            self.live.look(name)  # What it holds now is what an undo will return to.
+        self.publisher.edited(name)
+
+    def saved(self, uri: str) -> None:
+        if self._is_source(name := name_of(uri)) and not self.board.thread_at(name):
+            self.live.look(name, saved=True)
+            self.experiments.saved(name)
+
+    def closed(self, uri: str) -> None:
+        self.documents.open.pop(name := name_of(uri), None)
+        self.live.leave(name)
+        self.publisher.edited(name)
+
+    def refresh(self, finding: str) -> None:
+        standing = self.board.standing(finding)
+        files = (standing.thread.resolve(each.path) for each in standing.finding.depends_on) if standing else ()
+        self.live.tell(Touched(threads=frozenset([standing.thread] if standing else []), files=frozenset(files)))
+
+    def status(self) -> Json:
+        return status_json(
+            self.board, self.marker, self.settings, loading=self.live.loading, folders=self.shelf.folders()
+        )
+
+    async def _run(self) -> None:
+        loop = asyncio.get_running_loop()
+        if os.name == "posix":
+            loop.add_signal_handler(signal.SIGTERM, lambda: loop.create_task(self._terminate()))
+        try:
+            self.shelf.is_virtual = await self.client.take_virtual_documents()
+            self.shelf.open()
+            self.live.tell(Touched())
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self.live.run(*self._scope()))
+                group.create_task(self.publisher.keep_sweeping(after=self._swept))
+                group.create_task(asyncio.to_thread(sweep_leftovers))
+        finally:
+            await self.experiments.close()
+            self.shelf.close()
+            self.board.store.close()
+
+    async def _terminate(self) -> None:
+        await self.stop()
+        os._exit(128 + signal.SIGTERM)  # An orderly exit would wait for the thread that reads stdin.
+
+    def _scope(self) -> tuple[list[str], list[str], float]:
+        workspaces = self.documents.workspaces
+        return workspaces, self.settings.folders(workspaces), self.settings.max_age_hours * 3600
+
+    def _reconfigure(self) -> None:
+        self.live.reconfigure(*self._scope())
+        self.live.tell(Touched())
+
+    def _changed(self, touched: Touched) -> None:
+        self.publisher.changed(touched)
+        if self._was_loading:
+            self.client.show_loading(
+                self.live.loaded, self.live.waiting or int(self.live.loading and self.live.loaded > 0)
+            )
+
+    def _swept(self) -> None:
+        self.client.refresh_lenses()
+        self.ls.protocol.notify(STATUS, self.status())
+        if self._was_loading and not self.live.loading:
+            self._was_loading = False
+            self.client.show_loading(self.live.loaded, 0)
+            self.board.store.prune()
+            gc.freeze()  # Otherwise each full collection walks the whole history, and delays whatever append it meets.
+
+    def _is_source(self, name: str) -> bool:
+        if not os.path.isabs(name) or self.shelf.owns(name):
+            return False
+        return name in self.board.watched_files() or is_source(self._relative(name))
+
+    def _relative(self, path: str) -> str:
+        """From the innermost worktree or workspace: the folders above it say nothing of what a file is."""
+        roots = [*map(os.path.realpath, self.documents.workspaces), *(thread.root for thread in self.board.threads())]
+        return relative(
+            path,
+            max((root for root in roots if root and is_within(path, root)), key=len, default=os.path.dirname(path)),
+        )
+
+    def _notice_from_any_thread(self, text: str) -> None:
+        if self._loop and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self.client.notice, text)
+
+
+def _folders(uris: Iterable[str | None]) -> list[str]:
+    return [os.path.normpath(path) for uri in uris if uri and (path := to_fs_path(uri))]

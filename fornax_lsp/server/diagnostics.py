@@ -1,0 +1,91 @@
+"""Which marks are diagnostics, how loud they are, and what they say."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from lsprotocol import types
+from lsprotocol.types import DiagnosticSeverity as Severity
+
+from fornax_lsp.board.pages import STALE_REASON
+from fornax_lsp.board.receipt import STALE
+from fornax_lsp.board.standing import Standing
+from fornax_lsp.board.wording import message, message_elsewhere, quoted
+from fornax_lsp.server.marks import At, Mark, Marker
+from fornax_lsp.server.settings import Settings
+from fornax_verifiers.findings import Verdict
+from fornax_verifiers.text import one_line
+
+SOURCE = "fornax"
+SEVERITIES: dict[tuple[str, At], Severity] = {
+    (Verdict.CONTRADICTED, At.CLAIM): Severity.Error,
+    (Verdict.CONTRADICTED, At.FAILURE): Severity.Error,
+    (Verdict.CONTRADICTED, At.EDIT): Severity.Error,
+    (Verdict.CONTRADICTED, At.CULPRIT): Severity.Error,
+    (Verdict.REVIEW, At.CLAIM): Severity.Warning,
+    (Verdict.REVIEW, At.EDIT): Severity.Information,
+    (Verdict.UNVERIFIED, At.CLAIM): Severity.Hint,
+    (Verdict.UNAVAILABLE, At.CLAIM): Severity.Information,
+    (STALE, At.CLAIM): Severity.Information,
+    (STALE, At.CHANGE): Severity.Information,
+}
+EVIDENCE_SHOWN = 5
+
+
+def diagnostics(
+    marks: list[Mark], settings: Settings, marker: Marker, reason_uri: Callable[[str], str], *, raw: bool
+) -> list[types.Diagnostic]:
+    """In a raw transcript, the evidence is in that same file."""
+    made: dict[object, types.Diagnostic] = {}
+    for mark in marks:
+        standing, start = mark.standing, mark.range.start
+        if (level := severity(standing, mark.at, settings)) is None:
+            continue
+        text = _text(mark)
+        # Two conversations may say the same of the same line.
+        key = standing.finding.id if mark.at is At.CLAIM else (start.line, standing.code, text)
+        if key not in made:
+            reason = STALE_REASON if standing.code == STALE else standing.finding.reason
+            made[key] = types.Diagnostic(
+                range=mark.range,
+                message=text,
+                severity=level,
+                code=standing.code,
+                code_description=types.CodeDescription(href=reason_uri(reason)),
+                source=SOURCE,
+                related_information=list(_related(mark, marker, raw)),
+                data={"id": standing.finding.id},
+            )
+    return list(made.values())
+
+
+def severity(standing: Standing, at: At, settings: Settings) -> Severity | None:
+    default = SEVERITIES.get((standing.code, at), Severity.Information if at is At.CULPRIT else None)
+    if standing.code == Verdict.UNVERIFIED and at is At.CLAIM and standing.pressing:
+        default = Severity.Warning
+    chosen = settings.level(standing.code)
+    if not standing.stands or chosen == "off":
+        return None
+    return Severity[chosen.capitalize()] if chosen != "default" and (default or at is At.CLAIM) else default
+
+
+def _text(mark: Mark) -> str:
+    if mark.at is At.CULPRIT:
+        return mark.note
+    if mark.at is At.CLAIM:
+        return message(mark.standing)
+    failure = f"\n{one_line(mark.note, 200)}" if mark.at is At.FAILURE and mark.note else ""
+    return message_elsewhere(mark.standing) + failure
+
+
+def _related(mark: Mark, marker: Marker, raw: bool) -> Iterator[types.DiagnosticRelatedInformation]:
+    standing = mark.standing
+    finding, thread = standing.finding, standing.thread
+    for piece in finding.evidence[:EVIDENCE_SHOWN]:
+        location = marker.evidence(thread, piece.origin, raw=raw)
+        yield types.DiagnosticRelatedInformation(location=location, message=piece.summary)
+    if mark.at is not At.CLAIM or not finding.evidence:
+        said = f"The claim: {quoted(finding)}" + (
+            "" if finding.evidence else ". Nothing recorded before it bears on it."
+        )
+        yield types.DiagnosticRelatedInformation(location=marker.claim(standing), message=said)

@@ -1,0 +1,110 @@
+"""The editor's copies of documents, and the translation between its terms and ours.
+
+We name a file by its real path and a virtual document by its URI. Lines are split here, because pygls also splits
+them at characters that editors do not.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from urllib.parse import unquote
+
+from lsprotocol import types
+from pygls.uris import from_fs_path, to_fs_path
+
+from fornax_lsp.board.view import Span
+from fornax_verifiers.paths import is_within
+
+SCHEME = "fornax"
+LARGEST_SOURCE = 4 << 20
+LINE_END = re.compile(r"\r\n?|\n")
+
+
+@dataclass
+class Copy:
+    uri: str
+    text: str
+    places: dict[object, Span | None] = field(default_factory=dict)  # What has already been found in this text.
+    is_overdue: bool = False  # The file has moved on, and the editor is in no hurry to reload it.
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return split_lines(self.text)
+
+
+class Documents:
+    def __init__(self) -> None:
+        self.open: dict[str, Copy] = {}
+        self.workspaces: list[str] = []
+        self.encoding: str = types.PositionEncodingKind.Utf16
+
+    def put(self, uri: str, text: str) -> str:
+        name = name_of(uri)
+        self.open[name] = Copy(uri, text)
+        return name
+
+    def uri(self, name: str) -> str:
+        """As the editor spells it, which may be through a symbolic link."""
+        if copy := self.open.get(name):
+            return copy.uri
+        if name.startswith(f"{SCHEME}:"):
+            return name
+        for workspace in self.workspaces:
+            if is_within(name, real := _real_folder(workspace)):
+                name = os.path.join(workspace, name[len(real) :].lstrip(os.sep))
+                break
+        return from_fs_path(name) or name
+
+    def lines(self, name: str) -> list[str] | None:
+        return self.open[name].lines if name in self.open else lines_on_disk(name)
+
+    def range(self, span: Span, lines: list[str]) -> types.Range:
+        def position(line: int, column: int) -> types.Position:
+            return types.Position(line=line, character=self._units(lines[line][:column]) if line < len(lines) else 0)
+
+        return types.Range(start=position(span.line, span.column), end=position(span.end_line, span.end_column))
+
+    def _units(self, text: str) -> int:
+        if text.isascii() or self.encoding == types.PositionEncodingKind.Utf32:
+            return len(text)
+        if self.encoding == types.PositionEncodingKind.Utf8:
+            return len(text.encode("utf-8", "surrogatepass"))
+        return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def name_of(uri: str) -> str:
+    if uri.startswith(f"{SCHEME}:"):
+        return f"{SCHEME}:/{unquote(uri.partition(':')[2]).lstrip('/')}"
+    path = to_fs_path(uri)
+    return os.path.realpath(path) if path and "\0" not in path else uri
+
+
+def split_lines(text: str) -> list[str]:
+    return LINE_END.split(text) if "\r" in text else text.split("\n")
+
+
+def lines_on_disk(path: str) -> list[str] | None:
+    """None if it is no file. An unchanged file gives the very same list."""
+    try:
+        status = os.stat(path)
+        return (
+            _read_lines(path, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+            if os.path.isfile(path)
+            else None
+        )
+    except (OSError, ValueError):
+        return None
+
+
+@lru_cache(maxsize=64)
+def _read_lines(path: str, signature: tuple[int, ...]) -> list[str]:
+    with open(path, "rb") as file:
+        return split_lines(file.read(LARGEST_SOURCE).decode("utf-8-sig", "replace"))
+
+
+@lru_cache(maxsize=64)
+def _real_folder(folder: str) -> str:
+    return os.path.realpath(folder)

@@ -1,0 +1,43 @@
+"""The language server on stdio."""
+
+from __future__ import annotations
+
+import logging
+from importlib.metadata import version
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
+from pygls.lsp.server import LanguageServer
+
+from fornax_lsp.server.app import App
+from fornax_lsp.server.handlers import register
+from fornax_verifiers.redaction import redact
+from fornax_verifiers.text import plain
+
+LONGEST_LOG_ENTRY = 8000
+
+log = logging.getLogger(__name__)
+
+
+def serve_stdio() -> None:
+    stderr = logging.StreamHandler()
+    stderr.setFormatter(RedactingFormatter("fornax %(levelname)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[stderr])
+    # Whole texts, because pygls corrupts its copy when it applies an edit after U+2028 or a form feed.
+    server = QuietServer("fornax", version("fornax-lsp"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
+    register(App(server))
+    server.start_io()
+
+
+class QuietServer(LanguageServer):
+    def report_server_error(self, error: Exception, source: object) -> None:
+        """pygls would show the user each error, unredacted. The log is the place for it."""
+        if not isinstance(error, JsonRpcInvalidParams | JsonRpcMethodNotFound):
+            log.error("%s %s", error, getattr(error, "data", ""))
+
+
+class RedactingFormatter(logging.Formatter):
+    """An exception may quote a transcript or a document."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(plain(super().format(record)))[:LONGEST_LOG_ENTRY]
