@@ -82,13 +82,14 @@ class Transcript:
         self._head = head
         self._main = open_source(self.path, head)
         self._sources = {self.path: self._main}
-        self._unclaimed: dict[str, Source] = {}  # Sub-agents that no delegation has been matched with.
+        self._unclaimed: dict[str, list[str]] = {}  # The names of sub-agents that no delegation is matched with.
         self._merge = PayloadMerge()
         self._void = False  # The file no longer holds a transcript.
 
     @property
     def problems(self) -> list[Problem]:
-        return [problem for _, source in sorted(self._sources.items(), key=self._rank) for problem in source.problems]
+        found = (problem for source in self._sources.values() for problem in source.problems)
+        return sorted(found, key=lambda problem: (problem.path, problem.line))
 
     @property
     def unknown_types(self) -> dict[str, int]:
@@ -128,10 +129,10 @@ class Transcript:
     def _step(self, active: list[Source], final: bool) -> list[Event]:
         """Read on in whichever file lags behind, so that evidence seldom arrives after a claim that it precedes."""
         events: list[Event] = []
-        touched: dict[int, Source] = {}
+        touched: dict[str, Source] = {}
         while active and len(events) < _BATCH_EVENTS:
             active.sort(key=lambda source: source.adapter.time)
-            source = touched[id(active[0])] = active[0]
+            source = touched[active[0].adapter.path] = active[0]
             until = active[1].adapter.time if len(active) > 1 else math.inf
             try:
                 at_end = source.read(until, final)
@@ -147,6 +148,8 @@ class Transcript:
                 active.remove(source)
             elif not overtook:
                 break  # It read as much as one step allows.
+        for address in touched.keys() & self._unclaimed.keys():
+            self._unclaimed[address] = touched[address].adapter.names()
         active += self._open_other_files([source for source in touched.values() if source.adapter.delegates])
         return events + self._match_delegates()
 
@@ -166,15 +169,14 @@ class Transcript:
                 source = self._sources[address] = open_source(address, head, delegated=True)
                 opened.append(source)
                 if head.shape is not Shape.PAYLOADS:
-                    self._unclaimed[address] = source
+                    self._unclaimed[address] = source.adapter.names()
         return opened
 
     def _match_delegates(self) -> list[Event]:
         """A sub-agent counts as seen from the moment of its delegation, whichever file was read first."""
         seen: list[Event] = []
         parents = [source.adapter for source in self._sources.values() if source.adapter.delegates]
-        for address, child in list(self._unclaimed.items()) if parents else ():
-            names = child.adapter.names()
+        for address, names in list(self._unclaimed.items()) if parents else ():
             for parent in parents:
                 for delegation in {parent.delegates[name] for name in names if name in parent.delegates}:
                     for name in [name for name, other in parent.delegates.items() if other == delegation]:
@@ -205,9 +207,6 @@ class Transcript:
         if not self._spool or self._head.shape is Shape.PAYLOADS:
             return ""
         return os.path.join(self._spool, spool_name(self.session.agent, self.session.id))
-
-    def _rank(self, item: tuple[str, Source]) -> tuple[bool, str]:
-        return item[0] != self.path, item[0]
 
 
 def _is_lost(source: Source) -> bool:

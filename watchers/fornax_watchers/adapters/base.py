@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import OrderedDict
+from itertools import islice
 from typing import TypeVar
 
-from fornax_verifiers.events import Command, Delegation, Event, Origin, Prompt, Prose, TurnEnd
+from fornax_verifiers.events import Command, Delegation, Event, Origin, Prompt, Prose, ToolResult, TurnEnd
 from fornax_watchers.adapters.fields import Record, seconds
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 OUTPUT_LIMIT = 1 << 20  # Characters kept of an output that is gathered from several records or from a file.
+_MOST_AWAITED = 64  # The search for files that never come must not slow every later read.
 
 
 class Unreadable(Exception):
@@ -42,6 +44,7 @@ class Adapter:
         self.events: list[Event] = []
         self.unknown_types: dict[str, int] = {}
         self.delegates: Recent[str, Delegation] = Recent(4096)  # Not yet seen, by each name that they may go by.
+        self.unanswered: Recent[str, ToolResult] = Recent(32)  # Calls of opaque tools that have no result yet.
         self.time = 0.0
         self.line = 0
         self.part = 0
@@ -82,6 +85,9 @@ class Adapter:
 
     def prose(self, key: str, text: str, message: str = "") -> None:
         """Without a key from the record, the place in this conversation serves as one."""
+        if self.unanswered:  # The agent has gone on without their results, but they may have acted all the same.
+            self.events += self.unanswered.values()
+            self.unanswered.clear()
         if not self.source and text.strip():
             self.turn_open = True
             key = key or f"{self.session_id}:{self.line}:{self.part}"
@@ -91,6 +97,9 @@ class Adapter:
         if not self.source and self.turn_open:
             self.turn_open = False
             self.events.append(TurnEnd(self.here()))
+
+    def await_opaque(self, call: str, tool: str) -> None:
+        self.unanswered.put(call, ToolResult(self.here(), call, tool, "", "", opaque=True))
 
     def delegate(self, call: str, summary: str) -> Delegation:
         delegation = Delegation(self.here(), call, summary)
@@ -102,6 +111,11 @@ class Adapter:
         if name and call in self.delegates:
             self.delegates.put(name, self.delegates[call])
 
+    def awaited_delegates(self) -> dict[str, float]:
+        """The latest sub-agents that have been named but not seen, with when each began."""
+        latest = islice(reversed(self.delegates.items()), _MOST_AWAITED)
+        return {name: delegation.origin.time for name, delegation in latest if name != delegation.key}
+
     def pass_over(self, kind: str) -> None:
         if kind in self.unknown_types or len(self.unknown_types) < 100:
             self.unknown_types[kind] = self.unknown_types.get(kind, 0) + 1
@@ -110,6 +124,6 @@ class Adapter:
 def with_more_output(command: Command, more: str) -> Command:
     """The command with what a poll added to its output. Past the limit, the middle goes."""
     output = command.output + more
-    if len(output) <= OUTPUT_LIMIT:
+    if len(output) <= OUTPUT_LIMIT or not command.output:
         return command._replace(output=output)
     return command._replace(output=f"{output[: OUTPUT_LIMIT // 4]}\n{output[-OUTPUT_LIMIT // 2 :]}", truncated=True)

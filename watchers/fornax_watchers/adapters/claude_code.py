@@ -74,9 +74,7 @@ class ClaudeCode(Adapter):
             self.pass_over(kind or "(no type)")
 
     def delegate_files(self) -> list[str]:
-        return subagent_files(
-            self.path, [name for name, delegation in self.delegates.items() if name != delegation.key]
-        )
+        return subagent_files(self.path, list(self.awaited_delegates()))
 
     def names(self) -> list[str]:
         agent = os.path.basename(self.path).removeprefix("agent-").removesuffix(".jsonl")
@@ -167,6 +165,8 @@ class ClaudeCode(Adapter):
             told = tools.requested_edit(origin, call, tool, arguments, self.cwd, self.branch)
         elif tool in tools.AGENT_TOOLS:
             self.delegate(call, main_argument(arguments))
+        elif tool not in tools.TRANSPARENT_TOOLS:
+            self.await_opaque(call, tool)
         self._tell(told)
         self.calls.put(call, Call(tool, {} if told else arguments, message, origin, told))
         if call in self.early_results:
@@ -209,6 +209,7 @@ class ClaudeCode(Adapter):
 
     def _other_result(self, key: str, call: Call, outcome: Outcome) -> None:
         arguments, output = call.arguments, outcome.text
+        self.unanswered.pop(key, None)
         refused = bool(outcome.is_error) and tools.was_refused(output)
         task = string(arguments.get("task_id") or arguments.get("bash_id") or arguments.get("shell_id"))
         opaque = not refused and (call.tool not in tools.TRANSPARENT_TOOLS or outcome.details.get("status") == "forked")

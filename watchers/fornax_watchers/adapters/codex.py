@@ -75,7 +75,7 @@ class Codex(Adapter):
             self._response_item(subtype, payload)
 
     def delegate_files(self) -> list[str]:
-        wanted = {name: delegation.origin.time for name, delegation in self.delegates.items() if name != delegation.key}
+        wanted = self.awaited_delegates()
         return child_rollouts(self.path, wanted) if wanted else []
 
     def _opening(self, record: Record, kind: str, payload: Record) -> bool:
@@ -112,7 +112,6 @@ class Codex(Adapter):
     def _context(self, payload: Record) -> None:
         self.cwd = resolve(payload.get("cwd"), self.cwd)
         if "git" in payload:
-            # Codex names the branch only when a conversation starts or resumes.
             self.acts.branch = string(mapping(payload["git"]).get("branch"))
 
     def _event(self, kind: str, event: Record) -> None:
@@ -136,6 +135,7 @@ class Codex(Adapter):
             if not self.turn_has_prose:
                 self._say("", string(event.get("last_agent_message")), as_event=True)
             self.end_turn()
+            self.acts.branch = ""
         elif kind not in SILENT_TYPES:
             self.pass_over(f"event_msg/{kind}")
 
@@ -209,10 +209,13 @@ class Codex(Adapter):
             call = call._replace(cell=self.cells.running.pop(identifier(arguments["cell_id"]), None))
         elif tool == "spawn_agent":
             self.delegate(key, string(arguments.get("task_name") or arguments.get("agent_type")))
+        if not call.command and any(map(is_opaque, call.cell.others if call.cell else [tool])):
+            self.await_opaque(key, tool)
         self.calls.put(key, call)
 
     def _output(self, key: str, text: str) -> None:
         call = self.calls.pop(key, None)
+        self.unanswered.pop(key, None)
         if call is None:
             self.events.append(Gap(self.here(), "a tool's result is recorded without its call"))
         elif call.cell:

@@ -22,7 +22,7 @@ _AFTER_PATCH = re.compile(r"\*\*\* End Patch\s*(?:[\"']|\w+)?")
 class Acts:
     def __init__(self, adapter: Adapter) -> None:
         self.adapter = adapter
-        self.branch = ""
+        self.branch = ""  # Named only when a conversation starts or resumes, so forgotten once it may have changed.
         self.commands: Recent[str, Command] = Recent(128)  # Those of which more may be told.
         self.processes: Recent[str, str] = Recent(128)  # The call that started each process that can be polled.
         self.patches: Recent[str, list[FileEdit]] = Recent(64)  # Those without a result.
@@ -34,6 +34,8 @@ class Acts:
         origin, cwd = self.adapter.here(), resolve(workdir, self.adapter.cwd)
         command = Command(origin, call, origin, text, cwd, State.PENDING, branch=self.branch)
         self.commands.put(call, command)
+        if self.branch and re.search(r"\b(?:checkout|switch|branch -[mM])\b", text):
+            self.branch = ""
         return command
 
     def call_shell(self, call: str, text: str, workdir: object) -> Command | None:
@@ -69,6 +71,9 @@ class Acts:
             return
         command = with_more_output(command, result.output)
         self._tell(command, result._replace(output=command.output, truncated=command.truncated or result.truncated))
+        if result.exit_code is not None and not self.commands[call].truncated:
+            del self.commands[call]
+            self.ended_calls.put(call, None)
 
     def tell_patch_result(self, call: str, landed: bool | None) -> None:
         if landed is not None and call in self.patches:
@@ -134,7 +139,7 @@ class Acts:
         told = command._replace(
             state=state, output=result.output, exit_code=result.exit_code, truncated=result.truncated
         )
-        if told != command:
+        if told != self.commands[told.call]:
             self.commands[told.call] = told = told._replace(origin=self.adapter.here())
             self.adapter.events.append(told)
 
