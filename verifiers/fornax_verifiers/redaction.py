@@ -10,7 +10,8 @@ MASK = "[REDACTED]"
 
 _START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"  # In JSON, a line starts after the letter of an escape.
 _HAS_DIGIT = r"(?=[\w-]{0,80}?\d)"
-_ARGUMENT = r"""("[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'\\-][^\s"'\\]*+)"""
+_ARGUMENT = r"""("[^"\n]{1,200}"|'[^'\n]{1,200}'|(?!(?:flag|option|to|is|and|or)\b)[^\s"'\\-][^\s"'\\]*+)"""
+_SECRET_FLAG = r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|secret|api-key) "
 
 # Cues (in lower case), and a pattern whose one group is the secret.
 _SHAPES = (
@@ -24,7 +25,7 @@ _SHAPES = (
     (("aiza",), r"(AIza[\w-]{30,}+)"),
     (("ya29.", "gocspx-"), r"((?:ya29\.|GOCSPX-)[\w-]{20,}+)"),
     (("xox", "xapp-"), r"((?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}+)"),
-    (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/\w++|discord(?:app)?\.com/api/webhooks)/([\w/-]{16,}+)"),
+    (("hooks.slack.com", "/api/webhooks/"), r"(?:hooks\.slack\.com/\w++|\.com/api/webhooks)/([\w/-]{16,}+)"),
     (("npm_", "hf_", "gsk_", "r8_"), _START + r"((?:npm|hf|gsk|r8)_[A-Za-z0-9]{30,}+)"),
     (("xai-", "pplx-"), _START + r"((?:xai|pplx)-[A-Za-z0-9]{40,}+)"),
     (("pypi-age",), r"(pypi-AgE[\w-]{20,}+)"),
@@ -33,15 +34,15 @@ _SHAPES = (
     (("sg.",), _START + r"(SG\.[\w-]{16,64}+\.[\w-]{16,}+)"),
     (("age-secret-key-",), r"(AGE-SECRET-KEY-1[A-Z0-9]{20,}+)"),
     (("eyj",), _START + r"(eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*+)"),
-    (("://",), r"://[^\s/:@\"'<>]{0,200}+:(?!\d{1,5}[/?#,\"'])([^\s\"'<>]{1,200}?)@(?![^\s/@\"',]{0,200}+@)"),
+    (("://",), r"://[^\s/:@\"'<>]{0,200}+:(?!\d{1,5}[/?#,\"'])([^\s\"'<>]{1,200})(?<!/)@"),
     (("://",), r"://(" + _HAS_DIGIT + r"[\w-]{20,200}+)(?::[\w-]{0,20})?@"),
-    (("authorization",), r"(?i)authorization[\\\"'\]]{0,3} ?[:=] ?[\\\"']{0,2}(?:bearer|basic|token) ([\w.~+/=-]{6,}+)"),
+    (("authorization",), r"(?i)authorization[\\\"'\] :=]{1,8}+(?:bearer|basic|token) ((?![a-z]++ )[\w.~+/=-]{6,}+)"),
     (("bearer ",), r"(?i)bearer (" + _HAS_DIGIT + r"[\w.~+/=-]{12,}+)"),
     (("cookie: ",), r"(?i)cookie: [\w.-]{1,80}+=([^\n\"'\\]{8,}+)"),
     (("curl ",), r" (?:-u ?|--user[ =])[\"']?[\w.@-]{1,80}+:(?!\d++\s)([^\s\"'\\]++)"),
     (("mysql", "mariadb"), r"(?:mysql|mariadb)[^\n|;&]{0,120}? -p" + _ARGUMENT),
     (("sshpass", "docker login"), r"(?:sshpass|docker login)[^\n|;&]{0,120}? -p ?" + _ARGUMENT),
-    (("--pass", "-token ", "-secret ", "-key "), r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|secret|api-key) " + _ARGUMENT),
+    (("--pass", "-token ", "-secret ", "-key "), _SECRET_FLAG + _ARGUMENT),
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{16,}+)"),
 )  # fmt: skip
 
@@ -55,7 +56,7 @@ _PRIVATE_KEY = (
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "_auth")
 _ASSIGNMENT = (
     r"(?P<name>pass(?:word|wd|phrase)|[_-]pass|_?pwd|secret|token|credentials?|_auth"
-    r"|(?:api|access|account|secret|private|signing|encryption|master|license|auth|app|role)[_-]?key)"
+    r"|(?:api|access|account|secret|private|signing|encryption|master|license|auth|app|role)[_-]?key|_key)"
     r"(?:_(?:base|value|prod|dev|live|\d{1,2}))?"
     r"(?:\\?[\"']\]?)?(?:: ?(?:str|string)(?= ?=))?(?P<sign>[ \t]{0,20}+(?::=|=>|=(?![=~])|:(?!:))[ \t]{0,20}+)"
     r"(?:\\?(?P<quote>[\"'])(?P<quoted>(?:(?!\\?(?P=quote))[^\n]){1,4000}+)"
@@ -115,6 +116,8 @@ def _is_secret(text: str, match: re.Match[str]) -> bool:
         return False
     if name.lower().endswith(("pwd", "pass")) and (value.startswith("/") or value.isdigit()):
         return False  # The working directory, or a count of passing tests.
+    if name.lower() == "_key":  # Most keys are those of a table or a cache.
+        return name.isupper() and re.fullmatch(r"(?=.*\d)[\w+/=-]{12,}", value) is not None
     is_password = "pass" in name.lower() or "pwd" in name.lower()
     if match["quote"]:
         return not value.startswith((" ", ",", ")")) and (is_password or len(value) >= 6)
@@ -126,11 +129,13 @@ def _is_secret(text: str, match: re.Match[str]) -> bool:
         return is_password or len(value) >= 6
     # Letters alone may be a variable or the start of a sentence.
     following = text[end : end + 1]
-    if re.search(r"(?i)passw|pwd|token|key|[)}]$|^secret$", value) or following in (",", ";"):
+    if following == "," or value.endswith((")", "}")) or value.lower() == name.lower():
         return False
     if match["sign"] == "=":
         return is_password or len(value) >= 8
-    return following != " " and ((":" in match["sign"] and is_password) or name.isupper() or len(value) >= 16)
+    if following in (" ", ";"):
+        return False
+    return (match["sign"].strip() == ":" and is_password) or (value.isalpha() and (name.isupper() or len(value) >= 16))
 
 
 def _merged(spans: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -122,7 +122,7 @@ def _checks(value: object) -> Iterator[tuple[bool, str, str]]:
 READERS = (
     Reader(
         read_github,
-        ("\tpass\t", "\tfail\t", "\tpending\t", " (ID ", "completed with '", "completed\t", '"conclusion"'),
+        ("\tpass\t", "\tfail\t", "\tpending\t", "(ID …", "completed with '…", "completed\t", '…"conclusion"…'),
         ("gh",),
     ),
 )

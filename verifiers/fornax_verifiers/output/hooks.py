@@ -9,8 +9,8 @@ from fornax_verifiers.output.results import N, parts_report, plural
 from fornax_verifiers.output.scan import Match, Passage, Reader, pattern
 
 _HOOK = r"^(\S.{0,200}?)(?<!\.)\.{3,}+(?:\([^)\n]++\))?(Passed|Failed|Skipped)$"
-_LEFTHOOK = r"^summary: \(done in .*+((?:\n(?:✔️?|✓|🥊|✗) .*+)++)"
-_LEFTHOOK_ROW = r"^(\S++) ++([^\n(]+?)(?: \([\d.]++ seconds\)|: .*)?$"
+_LEFTHOOK = r"^(?:summary: \(done in |[✓✗] \d++ (?:passed|failed) · ).*+((?:\n *+(?:✔️?|✓|🥊|✗) .*+)++)"
+_LEFTHOOK_ROW = r"^ *+(\S++) ++([^\s(:·]++(?:[ :][^\s(:·]++)*+)"
 _HK_ROW = r"^([✔✗]) ([\w:-]++)(?: ++– .*)?$"
 
 _TURBO_SUMMARY = (
@@ -90,8 +90,8 @@ def _purpose_of(task: str) -> Purpose | None:
 
 
 READERS = (
-    Reader(read_pre_commit, (".Passed", ".Failed", "Skipped\n")),
-    Reader(read_lefthook, ("summary: (done in",)),
-    Reader(read_hk, ("$ hk ", " by @jdx"), ("hk",)),
-    Reader(read_turbo, (" successful, ",), reads_prefixes=True),
+    Reader(read_pre_commit, ("…......…",)),
+    Reader(read_lefthook, ("summary: (done in", "passed · …", "failed · …")),
+    Reader(read_hk, ("$ hk", "by @jdx"), ("hk",)),
+    Reader(read_turbo, ("successful,",), reads_prefixes=True),
 )

@@ -6,10 +6,12 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from fornax_verifiers.output.cues import Index
 from fornax_verifiers.output.report import Report
-from fornax_verifiers.output.scan import Reader
-from fornax_verifiers.output.streams import streams_of
+from fornax_verifiers.output.streams import Stream, is_numbered, streams_of
 from fornax_verifiers.output.tools import READERS
+
+_INDEX = Index(READERS)
 
 
 def read_reports(text: str, hints: Sequence[str] = ()) -> list[Report]:
@@ -18,31 +20,21 @@ def read_reports(text: str, hints: Sequence[str] = ()) -> list[Report]:
     `hints` are the tools that the command line shows, in its order. They decide between tools that print the same.
     A purpose among them ("tests") says what a task runner was asked for.
     """
-    readers = _cued(READERS, text, hints)
-    if not readers:
+    readers = _INDEX.readers_for(text, hints)
+    # A line number from grep sticks to the line's first word, and may hide a cue.
+    if not readers and not is_numbered(text):
         return []
     reports = [report for reader in readers if reader.reads_prefixes for report in reader.read(text, hints)]
-    readers = [reader for reader in readers if not reader.reads_prefixes]
     for stream in streams_of(text):
-        for reader in readers if stream.text == text else _cued(readers, stream.text, hints):
-            reports += [
-                report._replace(
-                    label=stream.label,
-                    span=stream.in_output(report.span),
-                    captured=tuple(map(stream.in_output, report.captured)),
-                )
-                for report in reader.read(stream.text, hints)
-            ]
+        for reader in readers if stream.text == text else _INDEX.readers_for(stream.text, hints):
+            if not reader.reads_prefixes:
+                reports += [_placed(report, stream) for report in reader.read(stream.text, hints)]
     return sorted(_not_printed_by_tests(reports, hints), key=lambda report: report.span)
 
 
-def _cued(readers: Sequence[Reader], text: str, hints: Sequence[str]) -> list[Reader]:
-    holds = text.__contains__
-    return [
-        reader
-        for reader in readers
-        if any(map(holds, reader.cues)) or (reader.hints and any(hint in reader.hints for hint in hints))
-    ]
+def _placed(report: Report, stream: Stream) -> Report:
+    captured = tuple(map(stream.in_output, report.captured))
+    return report._replace(label=stream.label, span=stream.in_output(report.span), captured=captured)
 
 
 def _not_printed_by_tests(reports: list[Report], hints: Sequence[str]) -> list[Report]:

@@ -36,7 +36,10 @@ def tests_report(
     broken: bool = False,
     stopped: bool = False,
 ) -> Report:
-    """A test run's report. `trouble` names what failed it besides its tests; `stopped` is for a run that ended early."""
+    """A test run's report.
+
+    `trouble` names what failed the run besides its tests. `stopped` says that its summary covers only a part of it.
+    """
     closed = run.closing is not None and not stopped
     parts = tuple({part.name: part for part in parts}.values())
     failed = distinct(failures)
@@ -51,7 +54,7 @@ def tests_report(
     empty = closed and not bad and counts is not None and not counts.passed
     names = {failure.name for failure in failed}
     figures = described(counts) if counts else f"{len(failed)} failed" if failed and not broken else ""
-    ending = "no tests ran" if empty else "" if closed else "stopped early" if stopped else "no summary seen"
+    ending = "no tests ran" if empty else "" if closed or broken else "incomplete" if stopped else "no summary seen"
     return Report(
         tool,
         Purpose.TESTS,

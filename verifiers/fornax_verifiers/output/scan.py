@@ -17,7 +17,7 @@ class Reader(NamedTuple):
     """Reads one tool's output. Most outputs hold none of its cues, and so never cost a pattern's compilation."""
 
     read: Callable[[str, Sequence[str]], Iterable[Report]]
-    cues: tuple[str, ...]
+    cues: tuple[str, ...]  # See `cues.Index`.
     hints: tuple[str, ...] = ()  # Tools whose name on the command line serves as a cue.
     reads_prefixes: bool = False  # It is given the text as it is, and not each label's lines apart.
 
@@ -80,10 +80,11 @@ class Run(Passage):
         self.after = Passage(self.text, self.end)  # Some tools report a missed coverage gate below their summary.
 
 
-def runs_of(text: str, *, closing: str, mark: str, opening: str = "") -> list[Run]:
+def runs_of(text: str, *, closing: str, mark: str, opening: str = "", has_recap: bool = False) -> list[Run]:
     """Divides a text at a tool's closing and opening lines.
 
     A stretch with no closing line is a run only if it holds a mark, which is a line that no other tool prints.
+    A tool that `has_recap` repeats marks below its closing line, where they are no new run.
     """
     if opening:
         text = _without_nested_runs(text, opening, closing)
@@ -97,7 +98,8 @@ def runs_of(text: str, *, closing: str, mark: str, opening: str = "") -> list[Ru
             passage = Passage(text, left, right)
             own_end = end if right == stop else None
             marks = [passage.first(mark)] if own_end else passage.every(mark)[-1:]
-            if own_end or marks:
+            is_recap = has_recap and start > 0 and not (opening and passage.first(opening))
+            if own_end or (marks and not is_recap):
                 runs.append(Run(passage, own_end, [match for match in marks if match]))
         start = stop
     for run, following in pairwise(runs):

@@ -13,13 +13,14 @@ _SCRIPT = r"(?:test|lint|build|check|type|format)[\w:-]{0,40}"
 _LABELS = (
     r"(?P<turbo>[@\w/][@\w./-]{0,80}+(?::[a-z][\w-]{0,40}+){1,4}):(?: |$)",
     rf"\[(?!{_LEVELS})(?P<task>[@\w][@\w:.-]{{0,60}}+(?:/[a-z][\w:./-]{{0,60}}+)?)\](?: (?!›)|$)",
-    rf"(?P<workspace>[@\w.-]{{1,60}}+/[\w./-]{{1,80}}+ [a-z][\w:-]{{0,40}}|[a-z.][\w.-]{{0,40}}+ {_SCRIPT})(?::(?: |$)|(?=\$ ))",
+    rf"(?P<workspace>[@\w.-]{{1,60}}+/[\w./-]{{1,80}}+ [a-z][\w:-]{{0,40}}|[a-z.][\w.-]{{0,40}}+ {_SCRIPT})"
+    rf"(?::(?: |$)|(?=\$ ))",
     r"(?P<service>[\w.-]{1,60}[-_]\d{1,3}) {1,40}+\|(?: |$)",
     r"(?P<layer>#\d{1,4}) \d{1,5}\.\d{1,3}(?: |$)",
 )
 _PREFIX = rf"(?:\[stderr\] )?(?:{_CI_LOG}|{_NUMBER})?(?:{'|'.join(_LABELS)})?"
-# Starting with a literal lets the search jump from line to line.
-_ANY_PREFIX = rf"\n{_PREFIX}(?<!\n)"
+# prek and newer versions of lefthook indent the output of each hook.
+_INDENTING = ("› lefthook v", "- exit code: 1\n\n  ")
 
 
 class Stream:
@@ -46,8 +47,10 @@ def streams_of(text: str) -> list[Stream]:
     """One stream for each label, since tasks that run side by side interleave their lines."""
     lines: dict[str, list[tuple[int, str]]] = {"": []}
     position = 0
-    # The added newline shifts each match by one, so that it starts where its line does in the text.
-    for prefix in pattern(_ANY_PREFIX).finditer("\n" + text):
+    indent = "(?:  )?" if any(cue in text for cue in _INDENTING) else ""
+    # Starting with a newline lets the search jump from line to line. The one that is added to the text shifts each
+    # match, so that it starts where its line does.
+    for prefix in pattern(rf"\n{indent}{_PREFIX}(?<!\n)").finditer("\n" + text):
         if prefix.start() > position:
             lines[""].append((position, text[position : prefix.start() - 1]))
         start = prefix.end() - 1
@@ -62,3 +65,7 @@ def streams_of(text: str) -> list[Stream]:
     if position < len(text):
         lines[""].append((position, text[position:]))
     return [Stream(label, found) for label, found in lines.items() if found]
+
+
+def is_numbered(text: str) -> bool:
+    return pattern(r"\n\d{1,7}[:-]\S").search("\n" + text) is not None

@@ -28,33 +28,40 @@ class Checker(NamedTuple):
     closings: tuple[str, ...] = ()
     file_heading: str = ""  # For tools that name a file once, above its findings.
     shared_closing: str = ""  # A closing line that other tools print too: it needs a finding above it, or a hint.
-    needs_hint: bool = False  # Nothing that it prints tells it from other tools.
-    rivals: tuple[str, ...] = ()  # Tools that print the same, and take the output if they are hinted and this is not.
-    unless: str = ""  # A line that shows such a rival.
+    # Findings with no closing line below them may be another tool's. Without a hint, these decide.
+    rivals: tuple[str, ...] = ()  # Tools that take them if hinted.
+    unless: str = ""  # A line that shows a rival.
+    requires: str = ""  # A line that shows this tool.
+    runner: str = ""  # The test runner that builds with it first, and so fails with it.
     noun: str = "error"
 
     def reader(self) -> Reader:
-        return Reader(self.read, () if self.needs_hint else self.cues, (self.tool,))
+        return Reader(self.read, self.cues, (self.tool,))
 
     def read(self, text: str, hints: Sequence[str]) -> Iterator[Report]:
-        whole = Passage(text)
+        for report in self._runs(Passage(text), hints):
+            yield report
+            if report.ok is False and self.runner in hints and (report.closed or self.tool not in hints):
+                yield broken_tests(self.runner, report)
+
+    def _runs(self, whole: Passage, hints: Sequence[str]) -> Iterator[Report]:
         is_hinted = self.tool in hints
-        if not text or (
-            not is_hinted and (set(self.rivals) & set(hints) or (self.unless and whole.first(self.unless)))
-        ):
-            return
-        closings = [
-            match for source in (*self.closings, self.shared_closing) if source for match in whole.every(source)
-        ]
+        shows_rival = bool(self.unless and whole.first(self.unless))
+        has_rival = shows_rival or any(rival in hints for rival in self.rivals)
+        sources = filter(None, (*self.closings, "" if shows_rival else self.shared_closing))
         start = 0
-        for closing in sorted(closings, key=lambda match: match.start()):
+        for closing in sorted(
+            (match for source in sources for match in whole.every(source)), key=lambda match: match.start()
+        ):
             if closing.start() < start:
                 continue
-            found = self._found(Passage(text, start, closing.start()))
-            if closing.re.pattern != self.shared_closing or found or (is_hinted and not set(self.rivals) & set(hints)):
+            # A closing line may itself say where the error is.
+            found = self._found(Passage(whole.text, start, closing.end()))
+            if closing.re.pattern != self.shared_closing or found or (is_hinted and not has_rival):
                 yield self._report(found, closing)
             start = closing.end()
-        if found := self._found(Passage(text, start)):
+        found = self._found(Passage(whole.text, start))
+        if found and (is_hinted or not (has_rival or (self.requires and not whole.first(self.requires)))):
             yield self._report(found, None)
 
     def _found(self, passage: Passage) -> list[tuple[Match, Failure]]:
@@ -74,6 +81,8 @@ class Checker(NamedTuple):
         warnings = distinct(failure for match, failure in found if match.groupdict().get("warning"))
         said = closing.groupdict() if closing else {}
         failed = bool(said.get("failed") or int(said.get("errors") or 0)) if closing else bool(errors)
+        if closing and errors and said.get("errors", "") is None and closing.end() >= len(closing.string) - 1:
+            failed = True  # The count of errors follows this line, and was cut off.
         counts = Counts(
             failed=int(said.get("errors") or len(errors) * failed), warnings=int(said.get("warnings") or len(warnings))
         )
@@ -105,6 +114,11 @@ def checker_report(
         figures.insert(0, "failed")
     summary = ", ".join(figures) or ("no problems" if ok else "no summary seen")
     return Report(tool, purpose, ok, summary, counts, failures=failures, closed=closed, span=span)
+
+
+def broken_tests(runner: str, build: Report) -> Report:
+    summary = f"the tests did not compile ({build.summary})"
+    return build._replace(tool=runner, purpose=Purpose.TESTS, summary=summary, counts=None, broken=True)
 
 
 def place(*extensions: str) -> str:

@@ -11,9 +11,10 @@ _CHECKERS = (
     Checker(
         "tsc",
         Purpose.TYPES,
-        ("error TS", "Watching for file changes"),
+        ("error TS…", "Watching for file changes.", "Found … in …"),
         findings=(
-            rf"^(?:(?P<path>\S.{{0,400}}?)[(:](?P<line>{N})[,:]\d++(?:\):| -) )?error (?P<rule>TS\d++): (?P<message>.*)",
+            rf"^(?:(?P<path>\S.{{0,400}}?)[(:](?P<line>{N})[,:]\d++(?:\):| -) )?error "
+            rf"(?P<rule>TS\d++): (?P<message>.*)",
         ),
         closings=(
             rf"^Found (?P<errors>{N}) errors? in (?:the same file.*|\d++ files\.|\S+:\d++)$",
@@ -29,19 +30,20 @@ _CHECKERS = (
     Checker(
         "eslint",
         Purpose.LINT,
-        (" problem", "  error  ", "  warning  ", "No ESLint warnings"),
+        ("✖ … problem…", "  error  ", "  warning  ", "No ESLint warnings", "Oops! Something"),
         file_heading=r"^((?:/|[A-Z]:\\|\./).*\.\w{1,6})$",
         findings=(rf"^ *+(?P<line>{N}):\d++ ++{_SEVERITY}  ++(?P<message>\S++(?: \S++)*+)(?:  ++(?P<rule>\S++))?",),
         closings=(
             rf"^[✖✘] \d++ problems? \((?P<errors>{N}) errors?, (?P<warnings>{N}) warnings?\)"
             r"(?P<failed>(?:\n.*+){0,3}?\nESLint found too many warnings)?",
+            r"^(?P<failed>Oops! Something went wrong! :\()$",
             r"^✔ No ESLint warnings or errors",
         ),
     ),
     Checker(
         "biome",
         Purpose.LINT,
-        ("Checked ", " ━━━"),
+        ("Checked … file…", "× … ━━━…"),
         findings=(
             rf"^(?P<path>[^\s:]++)(?::(?P<line>{N}):\d++)? (?P<rule>(?:lint|assist)/\S++|format|parse|organizeImports) "
             r"[^━\n]*+━++\n\n *+(?:[×✖]|(?P<warning>[!⚠iℹ])) (?P<message>.*)",
@@ -55,20 +57,21 @@ _CHECKERS = (
     Checker(
         "oxlint",
         Purpose.LINT,
-        (" warnings and ", " warning and "),
+        ("warnings and", "warning and"),
         findings=(
             r"^ *+(?:[x×]|(?P<warning>[!⚠])) (?P<rule>[\w-]++\([\w/-]++\)): (?P<message>.++)\n *+(?:,-|╭─)\["
             rf"{_FILE}:(?P<line>{N})",
             rf"^{_FILE}:(?P<line>{N}):\d++: {_SEVERITY} (?P<rule>[\w-]++\([\w/-]++\)): (?P<message>.*)",
         ),
         closings=(
-            rf"^Found (?P<warnings>{N}) warnings? and (?P<errors>{N}) errors?\.(?P<failed>\n++Exceeded maximum number)?",
+            rf"^Found (?P<warnings>{N}) warnings? and (?P<errors>{N}) errors?\."
+            rf"(?P<failed>\n++Exceeded maximum number)?",
         ),
     ),
     Checker(
         "prettier",
         Purpose.FORMAT,
-        ("Prettier code style", "Code style issues", "Checking formatting", "checking code style"),
+        ("Prettier code style!", "Code style issues", "Checking formatting...", "checking code style"),
         findings=(r"^\[warn\] (?P<path>\S++)$", r"^\[error\] (?P<path>[^\s:]++): (?P<message>.*)"),
         closings=(
             r"^\[warn\] Code style issues (?:(?P<failed>found)|fixed) in .*",
@@ -80,7 +83,7 @@ _CHECKERS = (
     Checker(
         "vite build",
         Purpose.BUILD,
-        ("built in ", "error during build"),
+        ("✓ built in", "error during build:"),
         closings=(r"^✓ built in [\d.]++m?s.*", r"^(?P<failed>error during build):$"),
     ),
     Checker(
@@ -90,7 +93,8 @@ _CHECKERS = (
         findings=(rf"^(?:\./)?{_FILE}:(?P<line>{N}):\d++\n(?P<message>Type error: .*)",),
         # "Compiled successfully" comes before the types are checked, so only the legend of routes shows success.
         closings=(
-            r"^(?P<failed>> Build error occurred|> Build failed because of .*|Failed to compile\.(?:\n\n.*+\nType error: .*)?)$",
+            r"^(?P<failed>> Build error occurred|> Build failed because of .*|Failed to compile\."
+            r"(?:\n\n.*+\nType error: .*)?)$",
             r"^(?:[○●ƒλ◐] ++\((?:Static|SSG|Dynamic|Server|Partial Prerender)\) .*+\n?)++",
         ),
     ),
@@ -105,8 +109,8 @@ _CHECKERS = (
     Checker(
         "webpack",
         Purpose.BUILD,
-        (" compiled ",),
-        findings=(rf"^ERROR in (?:\./)?(?P<path>[^\s:]++)(?: (?P<line>{N}):\S++)?\n(?P<message>.*)",),
+        ("compiled successfully", "compiled with"),
+        findings=(rf"^ERROR(?:\[\w++\])? in (?:\./)?(?P<path>[^\s:]++)(?: (?P<line>{N}):\S++)?\n(?P<message>.*)",),
         closings=(
             rf"^(?:\S++ \()?webpack [\d.]++\)? compiled (?:successfully|with (?:(?P<errors>{N}) errors?)?(?: and )?"
             rf"(?:(?P<warnings>{N}) warnings?)?).*",

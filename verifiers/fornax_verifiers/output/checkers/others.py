@@ -13,7 +13,7 @@ _CHECKERS = (
     Checker(
         "cc",
         Purpose.BUILD,
-        (": error: ", ": fatal error: ", ": warning: ", "undefined reference"),
+        ("error:", "warning:", "undefined reference"),
         findings=(
             place("c", "h", "cc", "cpp", "cxx", "hpp", "m", "mm")
             + _SEVERITY
@@ -24,7 +24,7 @@ _CHECKERS = (
     Checker(
         "cmake",
         Purpose.BUILD,
-        ("Built target ", "CMake Error", "ninja: "),
+        ("Built target", "CMake Error", "ninja:"),
         findings=(rf"^(?P<message>CMake Error) at (?P<path>[^\n:]++):(?P<line>{N})",),
         closings=(
             r"^\[100%\] Built target .*+(?!\n\[100%\]|\n\S*+ ?(?:\*\*\*|error|In ))$",
@@ -35,56 +35,62 @@ _CHECKERS = (
     Checker(
         "javac",
         Purpose.BUILD,
-        (".java:",),
+        ("….java:… error:", "….java:… warning:"),
         findings=(place("java") + _SEVERITY + r": (?P<message>.+)",),
         shared_closing=rf"^(?P<errors>{N}) errors?$",
-        rivals=("gradle", "mvn", "esbuild"),
-        unless=r"^BUILD FAILED",
+        unless=r"^BUILD FAILED|^✘ \[ERROR\]",
     ),
     Checker(
         "dotnet build",
         Purpose.BUILD,
-        ("Build succeeded", "Build FAILED", "Build failed with", " Error(s)", "): error "),
-        findings=(_MSBUILD + r"(?P<rule>(?!TS)[A-Za-z]{2,8}\d++)" + _MSBUILD_MESSAGE,),
+        ("Build succeeded.", "Build succeeded", "Build FAILED.", "Build failed with", "Error(s)", "…): error …"),
+        findings=(_MSBUILD + r"(?P<rule>(?!TS|IDE)[A-Za-z]{2,8}\d++)" + _MSBUILD_MESSAGE,),
         closings=(
             # The verdict stands above the recap of errors, and the counts below it.
             rf"^ *+(?:(?P<warnings>{N}) Warning\(s\)\n *+)?(?P<errors>{N}) Error\(s\)$",
             r"^Build (?:succeeded|(?P<failed>FAILED))\.$(?!(?:\n.*+){0,400}?\n *+\d++ Error\(s\))",
             rf"^Build succeeded(?: with (?P<warnings>{N}) warning\(s\))? in [\d.,]++s$",
-            rf"^Build failed with (?P<errors>{N}) error\(s\)(?: and (?P<warnings>{N}) warning\(s\))? in [\d.,]++s$",
         ),
+        # The terminal logger counts failing tests as errors too.
+        shared_closing=rf"^Build failed with (?P<errors>{N}) error\(s\)(?: and "
+        rf"(?P<warnings>{N}) warning\(s\))? in [\d.,]++s$",
         rivals=("dotnet format",),
-        unless=r"^Test summary: total: \d++, failed: [1-9]",  # The terminal logger counts failing tests as errors.
+        unless=r"^Test summary: ",
+        runner="dotnet test",
     ),
     Checker(
         "dotnet format",
         Purpose.FORMAT,
-        ("error WHITESPACE", "error FINALNEWLINE", "error ENDOFLINE", "error IMPORTS", "error CHARSET"),
+        ("error WHITESPACE:", "error FINALNEWLINE:", "error ENDOFLINE:", "error IMPORTS:", "error CHARSET:"),
         findings=(_MSBUILD + rf"(?P<rule>{_DOTNET_FORMAT}|IDE\d++)" + _MSBUILD_MESSAGE,),
     ),
     Checker(
         "swift build",
         Purpose.BUILD,
-        ("Build complete!", ".swift:"),
+        ("Build complete!", "….swift:… error:"),
         findings=(rf"^(?P<path>[^\n:]++(?<=\.swift)):(?P<line>{N}):\d++: {_SEVERITY}: (?P<message>.+)",),
         closings=(r"^(?:\[\d++/\d++\] )?Build complete!.*",),
         rivals=("swiftlint",),
         unless=r"^Done linting!",
+        runner="swift test",
     ),
     Checker(
         "swiftlint",
         Purpose.LINT,
         ("Done linting!",),
-        findings=(place("swift") + _SEVERITY + r": (?P<message>.+ Violation: .+) \((?P<rule>\w++)\)$",),
+        findings=(place("swift") + _SEVERITY + r": (?P<message>.+) \((?P<rule>\w++)\)$",),
         closings=(rf"^Done linting! Found \d++ violations?, (?P<errors>{N}) serious.*",),
     ),
     Checker(
         "mix compile",
         Purpose.BUILD,
-        ("Generated ", "== Compilation error", "Compilation failed due to"),
+        ("Generated … app…", "== Compilation error", "Compilation failed due to"),
         findings=(
-            rf"^ *+{_SEVERITY}: (?P<message>.++)(?:\n *+\d*+ *+│.*+){{0,8}}+\n *+(?:└─ )?(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
+            rf"^ *+{_SEVERITY}: (?P<message>.++)(?:\n *+\d*+ *+│.*+){{0,8}}+\n *+"
+            rf"(?:└─ )?(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
+            rf"^\*\* \(\w++\) (?P<path>[^\s:]+?\.exs?):(?P<line>{N}):(?:\d++:)? (?P<message>.*)",
         ),
+        runner="mix test",
         closings=(
             r"^Generated [a-z_\d]++ app$(?!\n(?:==> |Compilation failed))",
             r"^(?P<failed>== Compilation error in file \S++ ==\n.*|Compilation failed due to warnings.*)",
@@ -99,9 +105,10 @@ _CHECKERS = (
     Checker(
         "mix credo",
         Purpose.LINT,
-        (" mods/funs, found ",),
+        ("mods/funs, found",),
         findings=(
-            rf"^┃ \[(?P<rule>[A-Z])\] . (?P<message>.++)(?:\n┃ {{7}}.*+){{0,4}}?\n┃ ++(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
+            rf"^┃ \[(?P<rule>[A-Z])\] . (?P<message>.++)(?:\n┃ {{7}}.*+){{0,4}}?\n┃ ++"
+            rf"(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
         ),
         closings=(r"^\d++ mods/funs, found (?:no issues|(?P<failed>\d.*))\.$",),
         noun="issue",
@@ -116,12 +123,14 @@ _CHECKERS = (
     Checker(
         "rubocop",
         Purpose.LINT,
-        (" inspected, ",),
+        ("inspected,",),
         findings=(
-            rf"^(?P<path>[^\s:]++):(?P<line>{N}):\d++: [CRWEF]: (?:\[Correctable\] )?(?P<rule>[A-Z][\w/]++): (?P<message>.+)",
+            rf"^(?P<path>[^\s:]++):(?P<line>{N}):\d++: [CRWEF]: (?:\[Correctable\] )?"
+            rf"(?P<rule>[A-Z][\w/]++): (?P<message>.+)",
         ),
         closings=(
-            rf"^\d++ files? inspected, (?:no offenses detected|(?P<found>{N}) offenses? detected, (?P=found) offenses? corrected$"
+            rf"^\d++ files? inspected, (?:no offenses detected|(?P<found>{N}) offenses? detected, "
+            rf"(?P=found) offenses? corrected$"
             rf"|(?P<errors>{N}) offenses? detected)",
         ),
         noun="offense",
@@ -129,7 +138,7 @@ _CHECKERS = (
     Checker(
         "phpstan",
         Purpose.TYPES,
-        ("[OK] No errors", "[ERROR] Found "),
+        ("[OK] No errors", "[ERROR] Found"),
         file_heading=r"^ ++Line ++(\S+?\.php)\b.*",
         findings=(rf"^  :?(?P<line>{N}) {{2,}}+(?P<message>\S++(?: \S++)*+)",),
         closings=(rf"^ *+(?:\[OK\] No errors|\[ERROR\] Found (?P<errors>{N}) errors?) *+$",),
@@ -137,9 +146,10 @@ _CHECKERS = (
     Checker(
         "shellcheck",
         Purpose.LINT,
-        ("-- SC", "^ SC", " [SC"),
+        ("In … line … SC…", "note: … [SC…", "warning: … [SC…", "error: … [SC…"),
         findings=(
-            rf"^In (?P<path>.+) line (?P<line>{N}):\n.*+\n[ \t]*+\^-*+\^? (?P<rule>SC\d++)(?: \(\w++\))?: (?P<message>.+)",
+            rf"^In (?P<path>.+) line (?P<line>{N}):\n.*+\n[ \t]*+\^-*+\^? "
+            rf"(?P<rule>SC\d++)(?: \(\w++\))?: (?P<message>.+)",
             rf"^(?P<path>[^\n:]++):(?P<line>{N}):\d++: \w++: (?P<message>.+) \[(?P<rule>SC\d++)\]$",
         ),
         noun="issue",

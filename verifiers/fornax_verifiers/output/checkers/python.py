@@ -12,13 +12,14 @@ from fornax_verifiers.output.scan import Passage, Reader
 _PLACE = place("py", "pyi", "ipynb")
 _ARROW = rf"\n *+--> (?P<path>[^\n:]++(?:(?<=\.py)|(?<=\.pyi)|(?<=\.toml))):(?P<line>{N})"
 _CODED = _PLACE + r"(?P<rule>[A-Z]{1,5}\d{3,4}) (?:\[\*\] )?(?P<message>.+)"
+_ONLY_RUFF = r"^Found \d++ error|\[\*\] |^ *+--> "
 _FILES = r"\d++ files?"
 
 _CHECKERS = (
     Checker(
         "ruff",
         Purpose.LINT,
-        ("Found ", "[*] "),
+        ("Found … error…", "[*]"),
         findings=(
             _CODED,
             _PLACE + r"(?P<rule>SyntaxError|[a-z]++(?:-[a-z]++)++): (?:\[\*\] )?(?P<message>.+)",
@@ -30,21 +31,21 @@ _CHECKERS = (
             rf"^Found (?P<errors>{N}) errors?\.\n(?:\[\*\] \d++ fixable|No fixes available).*",
         ),
         shared_closing=rf"^Found (?P<errors>{N}) errors?\.$",
-        rivals=("flake8", "biome"),
-        unless=r"\A(?![\s\S]*?(?:^Found \d++ error|\[\*\] ))",
+        rivals=("flake8", "biome", "tsc", "ty"),
+        requires=_ONLY_RUFF,
     ),
     Checker(
         "flake8",
         Purpose.LINT,
-        (": E", ": F", ": W"),
+        ("….py:…",),
         findings=(_CODED,),
         rivals=("ruff",),
-        unless=r"^Found \d++ error|\[\*\] ",
+        unless=_ONLY_RUFF,
     ),
     Checker(
         "ruff format",
         Purpose.FORMAT,
-        ("Would reformat: ", " already formatted", " reformatted", " left unchanged"),
+        ("Would reformat:", "already formatted", "reformatted", "reformatted,", "left unchanged", "unformatted:"),
         findings=(r"^(?P<message>Would reformat): (?P<path>.+)", r"^unformatted: (?P<message>.++)" + _ARROW),
         closings=(
             rf"^(?P<errors>{N}) files? would be reformatted(?:, {_FILES} already formatted)?$",
@@ -55,11 +56,12 @@ _CHECKERS = (
     Checker(
         "black",
         Purpose.FORMAT,
-        ("would reformat ", " reformatted", " left unchanged.", " to reformat."),
+        ("would reformat", "reformatted.", "left unchanged.", "to reformat."),
         findings=(r"^(?P<message>would reformat) (?P<path>.+)",),
         closings=(
             rf"^(?:(?P<errors>{N}) files? would be reformatted|{_FILES} (?:reformatted|(?:would be )?left unchanged))"
-            rf"(?:, {_FILES} (?:would be )?left unchanged)?(?P<failed>, {_FILES} (?:would fail|failed) to reformat)?\.$",
+            rf"(?:, {_FILES} (?:would be )?left unchanged)?(?P<failed>, {_FILES} "
+            rf"(?:would fail|failed) to reformat)?\.$",
             rf"^(?P<failed>{_FILES} (?:would fail|failed) to reformat)\.$",
         ),
         noun="unformatted file",
@@ -74,7 +76,7 @@ _CHECKERS = (
     Checker(
         "mypy",
         Purpose.TYPES,
-        (" source file", ": error: ", "prevented further checking"),
+        ("Success: no issues", "Found … file…", "….py… error:"),
         findings=(_PLACE + r"error: (?P<message>.+?)(?:  \[(?P<rule>[a-z-]++)\])?$",),
         closings=(
             r"^Success: no issues found in \d++ source files?$",
@@ -84,7 +86,7 @@ _CHECKERS = (
     Checker(
         "pyright",
         Purpose.TYPES,
-        (" information", " notes", " - error: "),
+        ("informations", "information", "warnings, … note…", "- error:"),
         findings=(
             rf"^ *+(?P<path>\S.{{0,400}}?\.pyi?):(?P<line>{N}):\d++ - (?:error|(?P<warning>warning)): "
             r"(?P<message>.+?)(?: \((?P<rule>report\w++)\))?$",
@@ -94,7 +96,7 @@ _CHECKERS = (
     Checker(
         "ty",
         Purpose.TYPES,
-        (" diagnostic",),
+        ("Found … diagnostic…",),
         findings=(
             r"^(?:error|(?P<warning>warning))\[(?P<rule>[a-z-]++)\]: (?P<message>.++)" + _ARROW,
             _PLACE + r"(?:error|(?P<warning>warning))\[(?P<rule>[a-z-]++)\] (?P<message>.+)",
@@ -114,14 +116,14 @@ _CHECKERS = (
 def read_all_checks_passed(text: str, hints: Sequence[str]) -> Iterator[Report]:
     """Ruff and ty say the same, so the command line, or the command that make echoed, tells which is which."""
     hinted = [hint for hint in hints if hint in ("ruff", "ty")]
-    for index, (line, above) in enumerate(Passage(text).above(r"^All checks passed!$")):
-        echoed = above.every(r"\b(ruff|ty) check\b")
-        if echoed:
-            is_ty = echoed[-1][1] == "ty"
-        elif len(set(hinted)) > 1 and Passage(text).first(r"^Found \d++ error"):
-            is_ty = True
-        else:
-            is_ty = hinted[min(index, len(hinted) - 1)] == "ty" if hinted else False
+    endings = Passage(text).above(
+        r"^(?:(All checks passed!)|Found \d++ (?:error|diagnostic)s?(?:\.| \(\d++ fixed.*)?)$"
+    )
+    for index, (line, above) in enumerate(endings):
+        if not line[1]:
+            continue
+        names = [match[1] for match in above.every(r"\b(ruff|ty) check\b")] or hinted[: index + 1]
+        is_ty = names[-1:] == ["ty"]
         tool, purpose = ("ty", Purpose.TYPES) if is_ty else ("ruff", Purpose.LINT)
         yield checker_report(tool, purpose, True, Counts(), (), line.span())
 

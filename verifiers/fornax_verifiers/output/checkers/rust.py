@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from fornax_verifiers.output.checkers.checker import Checker, checker_report
+from fornax_verifiers.output.checkers.checker import Checker, broken_tests, checker_report
 from fornax_verifiers.output.report import Counts, Purpose, Report
 from fornax_verifiers.output.results import N, diagnostic, distinct
 from fornax_verifiers.output.scan import Match, Passage, Reader
@@ -19,8 +19,10 @@ _PURPOSES = {
 _FINISHED = r"^ *+Finished (?:`(?P<profile>[\w-]++)` profile|(?P<old_profile>\w++)) \[.*"
 _FAILED = r"^error: could not compile `.*+(?:\n(?:warning: (?:build failed|`)|error: could not compile `).*+)*+"
 _FINDINGS = (
-    rf"^(?:error|(?P<warning>warning))(?:\[(?P<rule>\w++)\])?: (?P<message>.++)\n *+--> (?P<path>[^\n:]++(?<=\.rs)):(?P<line>{N})",
-    rf"^(?P<path>[^\s:]++(?<=\.rs)):(?P<line>{N}):\d++: (?:error|(?P<warning>warning))(?:\[(?P<rule>\w++)\])?: (?P<message>.+)",
+    rf"^(?:error|(?P<warning>warning))(?:\[(?P<rule>\w++)\])?: (?P<message>.++)\n *+--> "
+    rf"(?P<path>[^\n:]++(?<=\.rs)):(?P<line>{N})",
+    rf"^(?P<path>[^\s:]++(?<=\.rs)):(?P<line>{N}):\d++: (?:error|(?P<warning>warning))"
+    rf"(?:\[(?P<rule>\w++)\])?: (?P<message>.+)",
 )
 _ECHOED = r"^(?:[$>+] |\S++ (?=cargo))?(?:\w++=\S++ )*+cargo (?:\+\S++ )?(build|check|clippy|test|nextest)\b"
 
@@ -48,9 +50,7 @@ def read_cargo(text: str, hints: Sequence[str]) -> Iterator[Report]:
         ok = finished if ending or errors else None
         span = (ending or found[-1]).span()
         report = checker_report(tool, _PURPOSES[tool], ok, counts, () if ok else errors, span, closed=bool(ending))
-        if report.purpose is Purpose.TESTS:
-            report = report._replace(broken=True, counts=None, summary=f"the tests did not compile ({report.summary})")
-        yield report
+        yield broken_tests(tool, report) if report.purpose is Purpose.TESTS else report
 
 
 def _joined(endings: list[tuple[Match, Passage]]) -> list[tuple[Match, Passage]]:
@@ -87,11 +87,11 @@ def _tool(ending: Match | None, above: Passage, hinted: list[str]) -> str:
 
 
 READERS = (
-    Reader(read_cargo, ("target(s) in", "could not compile", ".rs:")),
+    Reader(read_cargo, ("target(s) in", "could not compile", "--> ….rs:…", "….rs:… error:")),
     Checker(
         "cargo fmt",
         Purpose.FORMAT,
-        ("Diff in ",),
+        ("Diff in",),
         findings=(rf"^(?P<message>Diff) in (?P<path>.+?\.rs)(?::| at line )(?P<line>{N}):$",),
         noun="difference",
     ).reader(),

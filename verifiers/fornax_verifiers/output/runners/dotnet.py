@@ -9,10 +9,13 @@ from fornax_verifiers.output.results import N, counted_part, located, summed, ta
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 
 _SUMMARY = (
-    rf"^ *+(?:Passed|Failed|Skipped)! ++- (?P<console>Failed: ++{N}, .*?Total: ++{N})(?:, Duration: [^-\n]*+(?:- (?P<name>.*))?)?"
+    rf"^ *+(?:Passed|Failed|Skipped)! ++- (?P<console>Failed: ++{N}, .*?Total: ++{N})"
+    rf"(?:, Duration: [^-\n]*+(?:- (?P<name>.*))?)?"
     r"|^Test summary: (?P<terminal>total: .*)"
-    r"|^(?:Test Run (?:Successful|Failed|Aborted)\.\n)?Total tests: \w++(?P<verbose>(?:\n ++(?:Passed|Failed|Skipped): \d++)++)"
-    r"|^Test run summary: .*(?:\n(?!  total:).*+){0,40}+(?P<platform>(?:\n  (?:total|failed|succeeded|skipped): \d++)++)"
+    r"|^(?:Test Run (?:Successful|Failed|Aborted)\.\n)?Total tests: \w++(?P<verbose>"
+    r"(?:\n ++(?:Passed|Failed|Skipped): \d++)++)"
+    r"|^Test run summary: .*(?:\n(?!  total:).*+){0,40}+(?P<platform>(?:\n  "
+    r"(?:total|failed|succeeded|skipped): \d++)++)"
     r"|^No test (?:is available in|matches the given testcase filter) .*"
 )
 _TEST = r"^ *+(Passed|Failed|passed|failed) ([\w.+]++(?:\(.*\))?|[A-Z].*?) [\[(](?:< )?\d[\d ms]*+[\])]$"
@@ -76,12 +79,14 @@ READERS = (
     Reader(
         read_dotnet_test,
         (
-            "- Failed: ",
-            "Test summary: ",
-            "Total tests: ",
-            "Test run summary: ",
-            " ms]",
-            "No test is av",
+            "- Failed:",
+            "Test summary:",
+            "Total tests:",
+            "Test run summary:",
+            "Failed … ms]",
+            "Passed … ms]",
+            "TESTERROR:",
+            "No test is available",
             "No test matches",
         ),
     ),

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, out_of, tally, tests_report
+from fornax_verifiers.output.runners.tap import is_bats
 from fornax_verifiers.output.scan import Match, Reader, pattern, runs_of
 
 _KIND = r"(?:tests?|doctests?|property|properties|features?)"
@@ -19,12 +20,10 @@ _PROBLEM = rf"^ *+\d++\) ((?:test|doctest|property|feature) .*)\n ++(\S+?\.exs?)
 
 def read_mix_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
     for run in runs_of(text, closing=_SUMMARY, mark=_PROBLEM, opening=r"^Running ExUnit with seed"):
-        if run.closing and run.text[max(run.span[0] - 1000, 0) : run.span[0]].rstrip().rpartition("\n")[2].startswith(
-            ("✓", " ✓", " ✗")
-        ):
-            continue  # Bats ends with the same words.
-        if run.closing and "bats" in hints and "mix test" not in hints and not run.has("Finished in "):
+        if run.closing and is_bats(run, hints):
             continue
+        if not run.closing and run.has("== Compilation error") and "mix test" in hints:
+            continue  # The compiler's report speaks for the tests.
         failures = []
         for match, details in run.under(_PROBLEM):
             lines = [frame[2] for frame in details.every(rf"^ ++(\S+?\.exs):({N}): \(test\)") if frame[1] == match[2]]
@@ -55,4 +54,19 @@ def _counts(summary: Match) -> Counts:
     return out_of(sum(map(int, pattern(N).findall(summary["kinds"]))) - excluded, counts)
 
 
-READERS = (Reader(read_mix_test, (" failure", "Result: ", "no tests to run", "Running ExUnit", ") test ")),)
+READERS = (
+    Reader(
+        read_mix_test,
+        (
+            "…, 0 failures",
+            "…, 1 failure",
+            "…s, … failures",
+            "failures,",
+            "failure,",
+            "Result: … passed…",
+            "There are no tests to run",
+            "Running ExUnit",
+            "…) test ….exs:…",
+        ),
+    ),
+)

@@ -17,6 +17,7 @@ _PACKAGE = (
 )
 _TEST = r"^ *+--- (PASS|FAIL|SKIP): (\S++) \([\d.]++s\)$"
 _STARTED = r"^=== (?:RUN|CONT|NAME) ++(\S++)$"
+_UNBUILT = r"^# \S++ \[\S++(?<=\.test\])$"
 _LOGGED = rf"^[ \t]++(\S+?\.go):({N}): ?(.*)"
 _EVENT = r'^\{"(?:Time|Action|ImportPath)":.*\}$'
 
@@ -29,7 +30,9 @@ def read_go_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
         return
     packages: list[Run] = []
     names: set[str] = set()
-    for run in runs_of(text, closing=_PACKAGE, mark=f"{_TEST}|{_STARTED}"):
+    # Vet builds the tests too, and heads their errors in the same way.
+    mark = f"{_TEST}|{_STARTED}|{_UNBUILT}" if "go test" in hints else f"{_TEST}|{_STARTED}"
+    for run in runs_of(text, closing=_PACKAGE, mark=mark):
         name = run.closing["name"] if run.closing else ""
         if name in names or (packages and _ends_invocation(packages[-1])):
             yield _go_report(packages)
@@ -55,7 +58,7 @@ def _go_report(packages: list[Run]) -> Report:
         tests = [(test[2], test[1]) for test in run.every(_TEST)] if run.has("--- ") else []
         if word == "ok":
             tests = [test for test in tests if test[1] != "FAIL"]
-        elif rest.endswith(" failed]"):
+        elif rest.endswith(" failed]") or (not run.closing and run.first(_UNBUILT)):
             broken = True
         else:
             failures += _go_failures(run, [name for name, result in tests if result == "FAIL"])
@@ -96,7 +99,7 @@ def _go_report(packages: list[Run]) -> Report:
     )
     return report._replace(
         other_counts=others if is_verbose and len(parents) > 1 else (),
-        captured=tuple(span for run in packages for span in run.captured),
+        captured=tuple(span for run in packages for span in run.captured if not broken),
     )
 
 
@@ -161,7 +164,7 @@ def read_gotestsum(text: str, hints: Sequence[str]) -> Iterator[Report]:
             run,
             out_of(run.closing[1], figures) if run.closing and figures else None,
             failures=failures + [diagnostic(match) for match in run.every(COMPILE_ERROR) if broken],
-            passes=[match[1] for match in run.every(r"^PASS \S*?\.((?:Test|Example|Fuzz)\S*+) \(")],
+            passes=[match[1] for match in run.every(r"^PASS (?=\S++ \()\S*?\.((?:Test|Example|Fuzz)\S*+)")],
             broken=broken,
         )
         yield (
@@ -172,7 +175,10 @@ def read_gotestsum(text: str, hints: Sequence[str]) -> Iterator[Report]:
 
 
 READERS = (
-    Reader(read_go_test, ("ok  ", "FAIL\t", "FAIL  ", "--- FAIL", "--- PASS", "=== RUN", "[no test files]")),
-    Reader(read_go_json, ('"Action":"',)),
-    Reader(read_gotestsum, ("DONE ", "=== FAIL: ")),
+    Reader(
+        read_go_test,
+        ("ok  …", "FAIL\t…", "FAIL  …", "--- FAIL:", "--- PASS:", "=== RUN", "[no test files]", "# ….test]\n"),
+    ),
+    Reader(read_go_json, ('…"Action":"…',)),
+    Reader(read_gotestsum, ("DONE …", "=== FAIL:")),
 )

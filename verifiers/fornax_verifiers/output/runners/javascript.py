@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from fornax_verifiers.output.report import Counts, Failure, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, plural, summed, tally, tests_report, with_names
 from fornax_verifiers.output.runners.jest import SCRIPT, STACK_FRAME
-from fornax_verifiers.output.scan import Passage, Reader, runs_of
+from fornax_verifiers.output.scan import Passage, Reader, Run, pattern, runs_of
 
 _BUN_SUMMARY = (
     rf"^ *+(?P<counts>(?:{N} pass\n(?: *+{N} (?:skip|todo|filtered out)\n){{0,3}} *+)?{N} fail)$"
     rf"(?:\n *+(?P<errors>{N}) errors?$)?(?:\n *+(?:\d++ |snapshots:).*(?:calls|added|passed|failed)$){{0,2}}"
     rf"(?:\nRan (?P<total>{N}) tests? across (?P<files>{N}) files?\..*)?"
+    r'|^error: regex ".*" matched 0 tests\..*|^The following filters did not match any test files.*'
 )
 _BUN_TEST = r"^\((pass|fail)\) (.*?)(?: \[[\d.]++m?s\])?$"
 # With colour, Bun prints the marks that other runners use too.
@@ -31,14 +32,16 @@ _PLAYWRIGHT_SUMMARY = (
     rf"|^  {N} (?:failed|interrupted|flaky)(?:\n {{4}}\S.* › .*+)++(?:\n  {N} (?:skipped|did not run)$){{0,2}}"
 )
 _SPEC = rf"(?:(\[[^\]\n]++\] › ))?(\S+?{SCRIPT}):({N}):\d++( › .*?)"
+_RULE = r"(?: ─*+)? ?$"  # A heading is filled out to the width of the terminal.
 _PLAYWRIGHT_TEST = rf"^ *+(✓|✘|ok|x) ++\d++ {_SPEC}(?: \(retry #\d+\))?(?: \([\d.]++m?[sm]\))?$"
 
 
 def read_bun(text: str, hints: Sequence[str]) -> Iterator[Report]:
     for run in runs_of(text, closing=_BUN_SUMMARY, mark=_BUN_TEST, opening=r"^bun test v\d"):
         summary = run.closing
-        if summary and "pass" not in summary["counts"] and not summary["total"]:
-            continue
+        figures = summary["counts"] or "0 pass" if summary else ""
+        if summary and "pass" not in figures and not summary["total"]:
+            continue  # "0 fail" alone could be anything.
         tests = run.above(_BUN_TEST_IN_COLOUR)
         failures: dict[str, Failure] = {}
         for test, above in tests:
@@ -46,10 +49,9 @@ def read_bun(text: str, hints: Sequence[str]) -> Iterator[Report]:
                 errors = above.under(r"^(?:error|\w*Error): (.*)")
                 error, details = errors[-1] if errors else (None, Passage(""))
                 failures[test[2]] = located(test[2], details, STACK_FRAME, error[1] if error else "")
-        counts = tally(summary["counts"]) if summary else None
-        if summary and counts and "pass" not in summary["counts"]:
-            # The passes were cut off, and the total holds skipped tests too.
-            counts = counts if counts.failed else None
+        counts = tally(figures) if summary else None
+        if counts and "pass" not in figures and not counts.failed:
+            counts = None  # The passes were cut off, and the total holds skipped tests too.
         errors_between = int(summary["errors"] or 0) if summary else 0
         report = tests_report(
             "bun test",
@@ -90,6 +92,9 @@ def read_mocha(text: str, hints: Sequence[str]) -> Iterator[Report]:
             for match, details in run.after.under(_MOCHA_PROBLEM)
         ]
         counts = tally(run.closing[0])
+        if not counts.failed and run.closing.end() >= len(text) - 1 and run.has("✔ "):
+            # The count of failures comes last, so `head` may have cut it off. The list above numbers them.
+            counts = counts._replace(failed=len(run.every(r"^ {2,}+\d++\) ")) - len(run.every(_MOCHA_PROBLEM)))
         yield tests_report(
             "mocha",
             run,
@@ -119,9 +124,9 @@ def read_playwright(text: str, hints: Sequence[str]) -> Iterator[Report]:
         counts = summed([tally(match[0]) for match, _ in groups] + [Counts(figures.get("flaky", 0))])
         # A name leaves out the line, which moves with every edit. Only the summary tells a failure from a retry.
         failing = [
-            spec for match, below in groups if match[2] == "failed" for spec in below.every(rf"^ ++{_SPEC}[ ─]*+$")
+            spec for match, below in groups if match[2] == "failed" for spec in below.every(rf"^ ++{_SPEC}{_RULE}")
         ]
-        details = {_spec_name(*match.groups()): below for match, below in run.under(rf"^ *+\d++\) {_SPEC}[ ─]*+$")}
+        details = {_spec_name(*match.groups()): below for match, below in run.under(rf"^ *+\d++\) {_SPEC}{_RULE}")}
         failures = []
         for spec in failing:
             name = _spec_name(*spec.groups())
@@ -134,8 +139,14 @@ def read_playwright(text: str, hints: Sequence[str]) -> Iterator[Report]:
             counts._replace(skipped=counts.skipped + figures.get("did", 0)) if run.closing else None,
             failures=failures,
             passes=[_spec_name(*test.groups()[1:]) for test in run.every(_PLAYWRIGHT_TEST) if test[1] in ("✓", "ok")],
-            stopped="interrupted" in figures,
+            stopped="interrupted" in figures or (bool(run.closing) and not failures and _lacks_its_start(run)),
         )
+
+
+def _lacks_its_start(run: Run) -> bool:
+    """Failures come first in the summary, so `tail` may leave only the count of passes."""
+    above = run.text[run.start : run.span[0]].rstrip(" \n").rpartition("\n")[2]
+    return not above or pattern(rf"^ *+{_SPEC}$").match(above) is not None
 
 
 def _spec_name(project: str | None, path: str, line: str, title: str) -> str:
@@ -143,8 +154,14 @@ def _spec_name(project: str | None, path: str, line: str, title: str) -> str:
 
 
 READERS = (
-    Reader(read_bun, (" fail\n", " pass\n", "bun test v", "(fail) ", "(pass) ")),
-    Reader(read_deno, (" passed | ", " steps) | ", " step) | ", " tests from ")),
-    Reader(read_mocha, (" passing (",)),
-    Reader(read_playwright, (" passed (", " using ", " failed\n    ", " flaky\n"), ("playwright",)),
+    Reader(
+        read_bun, ("fail\n", "pass\n", "bun test v…", "(fail)", "(pass)", "matched 0 tests.", "filters did not match")
+    ),
+    Reader(read_deno, ("ok | …", "FAILED | …", "running … from …")),
+    Reader(read_mocha, ("passing (…",)),
+    Reader(
+        read_playwright,
+        ("passed (…", "Running … using … worker…", "failed\n    … › …", "flaky\n", "✓ … › …", "✘ … › …"),
+        ("playwright",),
+    ),
 )

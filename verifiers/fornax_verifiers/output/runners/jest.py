@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, out_of, plural, tally, tests_report, with_names
-from fornax_verifiers.output.scan import Match, Passage, Reader, Run, pattern, runs_of
+from fornax_verifiers.output.scan import Match, Passage, Reader, Run, runs_of
 
 SCRIPT = r"\.(?:[cm]?[jt]sx?|vue|svelte)"
 STACK_FRAME = rf"^[ \t]*+(?:at|❯) (?:[^(\n]{{0,200}}\(|\S{{1,200}} )?(?:file://)?([^\s(][^(\n]{{0,400}}?):({N}):\d"
@@ -101,18 +101,14 @@ def read_vitest(text: str, hints: Sequence[str]) -> Iterator[Report]:
 
 def _vitest_failures(run: Run) -> list[Failure]:
     failures: list[Failure] = []
-    shared = Passage("")
     for match, below in reversed(run.under(_VITEST_PROBLEM) if run.has("FAIL  ") else []):
-        # Tests that failed with the same error are listed together above it.
-        if below.first_line() or not failures:
-            shared = below.until("^⎯")
-        elif failures[-1].path == match[1]:
-            failures.append(failures[-1]._replace(name=match[1] + (match[2] or "")))
-            continue
+        name, path, details = match[1] + (match[2] or ""), match[1], below.until("^⎯")
+        if details.first_line() or not failures:
+            failures.append(located(name, details, STACK_FRAME, details.first_line(), path=path))
         else:
-            failures.append(Failure(match[1] + (match[2] or ""), match[1], 0, failures[-1].message))
-            continue
-        failures.append(located(match[1] + (match[2] or ""), shared, STACK_FRAME, shared.first_line(), path=match[1]))
+            # Tests that failed with the same error are listed together above it.
+            shared = failures[-1]
+            failures.append(Failure(name, path, shared.line if shared.path == path else 0, shared.message))
     return failures[::-1]
 
 
@@ -133,14 +129,7 @@ def _figures(summary: Match | None) -> tuple[Counts | None, Counts | None]:
         return None, None
     files = summary["suites"] or summary["only_suites"]
     suites = tally(files) if files else None
-    if summary["only_suites"]:
-        return None, suites
-    counts = tally(summary["tests"] or "")
-    # Vitest counts a test that is expected to fail as "1 expected fail".
-    expected = pattern(rf"({N}) expected fail").search(summary["tests"] or "")
-    if expected and not counts.passed:
-        counts = counts._replace(passed=int(expected[1]), skipped=counts.skipped - int(expected[1]))
-    return counts, suites
+    return None if summary["only_suites"] else tally(summary["tests"] or ""), suites
 
 
 def _failed_files(counts: Counts | None, suites: Counts | None) -> str:
@@ -150,8 +139,8 @@ def _failed_files(counts: Counts | None, suites: Counts | None) -> str:
 
 
 READERS = (
-    Reader(read_jest, ("Tests: ", "Test Suites: ", "PASS ", "FAIL ", "No tests found, ")),
+    Reader(read_jest, ("Tests: …total…", "Test Suites:", "PASS …", "FAIL …", "No tests found,")),
     Reader(
-        read_vitest, ("Tests  ", "Test Files  ", "RUN  v", "FAIL  ", " tests) ", "No test files found"), ("vitest",)
+        read_vitest, ("Tests  …", "Test Files  …", "RUN  v…", "FAIL  …", "✓ …", "× …", "❯ …", "No test files found,")
     ),
 )

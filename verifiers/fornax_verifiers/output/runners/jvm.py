@@ -145,6 +145,6 @@ def _with_build(
 
 
 READERS = (
-    Reader(read_maven, ("Tests run: ", "BUILD SUCCESS", "BUILD FAILURE", "COMPILATION ERROR")),
-    Reader(read_gradle, ("BUILD SUCCESSFUL", "BUILD FAILED", "> Task :", " completed, ")),
+    Reader(read_maven, ("Tests run:", "BUILD SUCCESS", "BUILD FAILURE", "COMPILATION ERROR")),
+    Reader(read_gradle, ("BUILD SUCCESSFUL", "BUILD FAILED", "> Task :…", "tests completed,", "test completed,")),
 )

@@ -12,7 +12,10 @@ _CTEST_SUMMARY = rf"^\d++% tests passed(?:, ({N}) tests? failed)? out of ({N})$|
 _CTEST_TEST = r"^ *+\d++/\d++ Test ++#\d++: (.{1,300}?) \.++ *+(?:\*\*\*)?(\w.{0,80}?) ++[\d.]++ sec$"
 _CTEST_RECAP = r"^[ \t]++\d++ - (.+?) \(([\w ]{1,40}+)\)(?: .*)?$"
 
-_GTEST_SUMMARY = rf"^\[  PASSED  \] ({N}) tests?\.$(?:\n\[  SKIPPED \] ({N}) test.*+(?:\n\[  SKIPPED .*+)*+)?(?:\n\[  FAILED  \] ({N}) test.*)?"
+_GTEST_SUMMARY = (
+    rf"^\[  PASSED  \] ({N}) tests?\.$(?:\n\[  SKIPPED \] ({N}) test.*+"
+    rf"(?:\n\[  SKIPPED .*+)*+)?(?:\n\[  FAILED  \] ({N}) test.*)?"
+)
 _GTEST_TEST = r"^\[ ++(OK|FAILED) ++\] ([^\s,]++).*\(\d++ ms\)$"
 
 _XCTEST_SUMMARY = (
@@ -56,7 +59,11 @@ def read_googletest(text: str, hints: Sequence[str]) -> Iterator[Report]:
         yield tests_report(
             "googletest",
             run,
-            Counts(int(summary[1]), int(summary[3] or 0), int(summary[2] or 0)) if summary else None,
+            Counts(
+                int(summary[1]), int(summary[3] or sum(test[1] == "FAILED" for test, _ in tests)), int(summary[2] or 0)
+            )
+            if summary
+            else None,
             failures=[
                 located(test[2], above, rf"^([^\n:]++):({N}): Failure$", above.value(r": Failure\n(.*)"))
                 for test, above in tests
@@ -125,7 +132,7 @@ def _dotted(name: str) -> str:
 
 
 READERS = (
-    Reader(read_ctest, ("% tests passed", " Test #", " Test  #", "No tests were found")),
+    Reader(read_ctest, ("…% tests passed…", "Test #…", "Test  #…", "No tests were found!!!")),
     Reader(read_googletest, ("[  PASSED  ]", "[  FAILED  ]")),
-    Reader(read_swift_test, ("Executed ", "Test run with ", "Test Case '", "recorded an issue")),
+    Reader(read_swift_test, ("Executed … with …", "Test run with", "Test Case '…", "recorded an issue")),
 )

@@ -9,6 +9,7 @@ from fornax_verifiers.output.results import (
     MISSED_COVERAGE,
     N,
     counted_part,
+    described,
     out_of,
     tally,
     tally_labelled,
@@ -23,7 +24,7 @@ _SUMMARY = (
     rf"|(?P<listed>(?:no|[\d/]++) tests? collected(?: \({N} deselected\))?)(?:, {N} errors?)?)"
     r" in [\d.]++(?:s| seconds)(?: \([\d:]++\))? ?=*+ *+$"
 )
-_SESSION = r"^[.sxFE]*+=++ test session starts =++$"
+_SESSION = r"^(?:[^\s=]\S*+ )?[.sxFE]*+=++ test session starts =++$"
 _NODE = r"[^\s:]++(?::\\[^\s:]++)?::[^\s\[]++(?:\[.{0,500}?\](?= |$))?"
 _PROGRESS = r"^(?:(?P<file>\S++(?<=\.py)) )?(?P<marks>[.sxXFER]++) *+\[ *+(?P<percent>\d{1,3})%\]$"
 _LISTED = rf"^(?:\[gw\d+\] \[[ \d]++%\] )?(PASSED|FAILED|ERROR) ({_NODE}|\S++(?<=\.py))(?: - (.*)| *+)$"
@@ -65,7 +66,7 @@ def read_pytest(text: str, hints: Sequence[str]) -> Iterator[Report]:
             report = report._replace(ok=True, empty=False, summary=run.closing["counts"])
         elif not run.closing and is_whole and counts and counts.passed and report.ok is None:
             # With -qq the progress is all that pytest prints, and it accounts for every test.
-            report = report._replace(ok=True, closed=True, summary=f"{counts.passed} passed")
+            report = report._replace(ok=True, closed=True, summary=described(counts))
         yield report
 
 
@@ -81,7 +82,8 @@ def _captured_runs(text: str) -> Iterator[tuple[int, int]]:
         output = Passage(text, sections[-1].end() if sections else above.start, above.end)
         started = output.first(f"{_SESSION}|{_PROGRESS}")
         below = summaries[index + 1][1] if index + 1 < len(summaries) else Passage(text, summary.end())
-        goes_on = below.until(f"{_SESSION}|{_PROGRESS}").first(rf"{_TITLE}|{_CAPTURED}|^=++ short test summary")
+        rest = below.until(f"{_SESSION}|{_PROGRESS}")
+        goes_on = rest.first(rf"{_TITLE}|{_CAPTURED}|^=++ short test summary") or rest.end == below.end < len(text)
         denies = above.has("= FAILURES =") and not tally(summary[0]).failed
         if started or denies or (goes_on and not output.has("= short test summary")):
             yield (started or summary).start(), summary.end()
@@ -102,7 +104,7 @@ def _progress(run: Run) -> tuple[Counts | None, list[Part], bool]:
     marks = "".join(row["marks"] for row in rows).replace("R", "")
     share = 100 * len(rows[0]["marks"]) // max(len(marks), 1)
     # A last row alone also ends in 100%, so a single row is whole only when the command printed nothing else.
-    is_alone = len(rows) == 1 and run.text.strip() == rows[0][0] and not file
+    is_alone = len(rows) == 1 and len(run.text) - len(rows[0][0]) < 3 and not file
     is_whole = rows[-1]["percent"] == "100" and share == int(rows[0]["percent"]) and (len(rows) > 1 or is_alone)
     parts = [counted_part(name, _count_marks("".join(found))) for name, found in files.items() if name]
     return _count_marks(marks), parts, is_whole
@@ -126,13 +128,16 @@ def _pytest_failures(run: Run, listed: dict[str, str]) -> list[Failure]:
             by_title.setdefault(title[1], []).append(details.until(_CAPTURED))
     if not listed and run.has("= FAILURES =", "= ERRORS ="):
         listed = {_node_of(title, found[0]): "" for title, found in by_title.items() if "coverage:" not in title}
+    # With --tb=line there are no titles, only one place for each failure, in order.
+    places = run.every(rf"^(\S+?\.py):({N}): ") if listed and not by_title else []
     failures = []
-    for name, why in listed.items():
+    for index, (name, why) in enumerate(listed.items()):
         path, _, test = name.partition("::")
         function, bracket, parameters = test.partition("[")
         sections = by_title.get(function.replace("::", ".") + bracket + parameters or path)
         details = sections.pop(0) if sections else Passage("")
-        lines = [frame[2] for frame in details.every(rf"^(\S+?\.py):({N}):") if frame[1].endswith(path)]
+        frames = [places[index]] if len(places) == len(listed) else details.every(rf"^(\S+?\.py):({N}):")
+        lines = [frame[2] for frame in frames if frame[1].replace("\\", "/").endswith(path)]
         message = details.value(r"^E +(\S.*)") or why
         failures.append(Failure(name, path if "." in path else "", int(lines[0]) if lines else 0, message))
     return failures
@@ -173,16 +178,40 @@ def _case_name(method: str, owner: str) -> str:
 
 def _unittest_failure(name: str, details: Passage) -> Failure:
     frames = details.every(rf'^  File "([^"\n]++)", line ({N}), in (\S++)')
-    own = [frame for frame in frames if name.endswith(f".{frame[3]}")] or frames[-1:]
+    own = [frame for frame in frames if name.endswith(f".{frame[3]}") or "test" in frame[1].rpartition("/")[2]]
     message = details.value(r"^[\w.]++(?<!Traceback):.*")
     return Failure(name, own[0][1], int(own[0][2]), message) if own else Failure(name, message=message)
 
 
-_PYTEST_CUES = ("passed", "failed", "skipped in", "selected", " error in ", " errors in ", "no tests ran", "warning")
+_ENDINGS = (
+    "passed",
+    "failed",
+    "skipped",
+    "deselected",
+    "xfailed",
+    "xpassed",
+    "error",
+    "errors",
+    "warning",
+    "warnings",
+    "rerun",
+    "ran",
+    "collected",
+    "deselected)",
+)
+_PYTEST_CUES = (
+    "…%]",
+    "session starts",
+    "loading conftest",
+    "FAILURES =…",
+    "….py… PASSED",
+    "….py… FAILED",
+    "….py::… ERROR",
+    "PASSED ….py::…",
+    "FAILED ….py::…",
+    "ERROR ….py…",
+)
 READERS = (
-    Reader(
-        read_pytest,
-        (*_PYTEST_CUES, " collected in ", "%]", "session starts", ".py::", "loading conftest", "= FAILURES ="),
-    ),
-    Reader(read_unittest, (" tests in ", "Ran 1 test in ", "FAIL: test", "ERROR: test", ") ... ")),
+    Reader(read_pytest, (*(f"{word} in" for word in _ENDINGS), *_PYTEST_CUES)),
+    Reader(read_unittest, ("Ran …tests in", "Ran 1 test in", "FAIL: test…", "ERROR: test…", "…) ... …")),
 )

@@ -22,9 +22,6 @@ _NEXTEST_TEST = (
 
 
 def read_cargo_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
-    if "Nextest run ID" in text or "Summary [" in text:
-        # Old versions of nextest replay a failing test's output unindented.
-        text = text[: max(text.find("    Starting "), 0)] if "Doc-tests" not in text else text
     invocation: list[tuple[str, Run]] = []
     names: set[str] = set()
     for run in runs_of(text, closing=_RESULT, mark=f"{_TEST}|{_RERUN}", opening=_RUNNING):
@@ -90,14 +87,8 @@ def _panic(name: str, details: Passage) -> Failure:
 
 def read_nextest(text: str, hints: Sequence[str]) -> Iterator[Report]:
     opening = r"^ *+Starting \d++ tests? across \d"
-    listed: set[str] = set()
-    for run in runs_of(text, closing=_NEXTEST_SUMMARY, mark=_NEXTEST_TEST, opening=opening):
-        if listed and not run.closing and not run.first(opening):
-            continue  # The recap below the summary, read with it.
-        recap = run.after.until(opening) if run.closing else Passage("")
-        if run.closing:
-            recap = Passage(text, run.end).until(rf"^(?! ++[A-Z][A-Z \d/]++\[|$)|{opening}")
-        tests = run.under(_NEXTEST_TEST) + recap.under(_NEXTEST_TEST)
+    for run in runs_of(text, closing=_NEXTEST_SUMMARY, mark=_NEXTEST_TEST, opening=opening, has_recap=True):
+        tests = run.under(_NEXTEST_TEST) + run.after.until(opening).under(_NEXTEST_TEST)
         failures: dict[str, Failure] = {}
         passes = []
         for test, details in tests:
@@ -105,13 +96,12 @@ def read_nextest(text: str, hints: Sequence[str]) -> Iterator[Report]:
                 passes.append(f"{test[2]} {test[3]}")
             elif (name := f"{test[2]} {test[3]}") not in failures:
                 failures[name] = _panic(name, details)
-        listed = {"summary"} if run.closing else set()
         counts = tally(run.closing["counts"]) if run.closing else None
         stopped = bool(run.closing and run.closing["of"] and counts and not counts.failed)
         yield tests_report("cargo nextest", run, counts, failures=failures.values(), passes=passes, stopped=stopped)
 
 
 READERS = (
-    Reader(read_cargo_test, ("test result: ", " ... ok", " ... FAILED", "\nrunning ", "error: test failed")),
-    Reader(read_nextest, ("Summary [", "PASS [", "FAIL [")),
+    Reader(read_cargo_test, ("test result:", "... ok", "... FAILED", "running … tests\n", "error: test failed,")),
+    Reader(read_nextest, ("Summary […", "PASS […", "FAIL […")),
 )

@@ -9,8 +9,11 @@ from fornax_verifiers.output.results import N, count_parts, located, out_of, tal
 from fornax_verifiers.output.runners.jest import STACK_FRAME
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 
-_NODE_SUMMARY = rf"^(?:[#ℹ] (?:tests|suites) {N}\n){{0,2}}[#ℹ] pass {N}\n[#ℹ] fail {N}$(?:\n[#ℹ] (?:cancelled|skipped|todo) {N}$){{0,3}}"
-_NODE_TAP = r"^ *+(ok|not ok) \d++ - (.*?)( # (?:SKIP|TODO).*)?$(?=\n *+---)"
+_NODE_SUMMARY = (
+    rf"^(?:[#ℹ] (?:tests|suites) {N}\n){{0,2}}[#ℹ] pass {N}\n[#ℹ] fail {N}$"
+    rf"(?:\n[#ℹ] (?:cancelled|skipped|todo) {N}$){{0,3}}"
+)
+_NODE_TAP = r"^ *+(ok|not ok) \d++ - (?=.*+\n *+---)(.*?)( # (?:SKIP|TODO).*)?$"
 _NODE_SPEC = r"^ *+([✔✖]) (.*?) \([\d.]++ms\)$"
 _RECAP = rf"^test at (.+):({N}):\d++\n✖ (.*?) \([\d.]++ms\)$"
 _TAP_FRAME = rf"^ *+(?:location: '|(?:[^(\n]{{0,200}}\()?)(?:file://)?((?:[A-Z]:)?[^\s:'(]++):({N}):\d"
@@ -18,12 +21,18 @@ _TAP_FRAME = rf"^ *+(?:location: '|(?:[^(\n]{{0,200}}\()?)(?:file://)?((?:[A-Z]:
 _PLAN = rf"^1\.\.({N})$(?=\n(?:not )?ok 1 (?!- )|\Z|\n\Z)"
 _BATS_TEST = r"^(ok|not ok) \d++ (?!- )(.*?)(?: in \d++ms)?( # skip.*)?$"
 _BATS_PRETTY = r"^ ?([✓✗]) (.*?)(?: \[\d++\])?$"
-BATS_SUMMARY = rf"^(?:[✓✗]| [✓✗-]|   ).*+\n\n({N}) tests?(, {N} failures?(?:, {N} [a-z ]++)*+)(?: in \d++ seconds?)?$"
+_BATS_SUMMARY = rf"^({N}) tests?(, {N} failures?(?:, {N} (?:skipped|not run|timed out)){{0,3}})(?: in \d++ seconds?)?$"
 _BATS_FRAME = rf"in test file ([^\n,]++), line ({N})"
 
 
 def read_node_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
-    for run in runs_of(text, closing=_NODE_SUMMARY, mark=r"^ *+# Subtest: ", opening=r"^TAP version \d++$(?=\n#)"):
+    for run in runs_of(
+        text,
+        closing=_NODE_SUMMARY,
+        mark=rf"^ *+# Subtest: |{_RECAP}",
+        opening=r"^TAP version \d++$(?=\n#)",
+        has_recap=True,
+    ):
         failures, passes = [], []
         for test, details in run.under(_NODE_TAP):
             if test[3] or details.until(r"^ *+\.\.\.$").has("type: 'suite'", "'subtestsFailed'"):
@@ -37,7 +46,7 @@ def read_node_test(text: str, hints: Sequence[str]) -> Iterator[Report]:
         passes += [row[2] for row in rows if row[1] == "✔" and row[2] not in groups]
         failures += [
             located(match[3], details, STACK_FRAME, details.first_line(), path=match[1])
-            for match, details in run.after.under(_RECAP)
+            for match, details in (run.after if run.closing else run).under(_RECAP)
         ] or [Failure(row[2]) for row in rows if row[1] == "✖" and row[2] not in groups]
         counts = tally_labelled(run.closing[0]) if run.closing else None
         yield tests_report("node:test", run, counts, failures=failures, passes=passes)
@@ -71,11 +80,16 @@ def read_bats(text: str, hints: Sequence[str]) -> Iterator[Report]:
         )
 
 
+def is_bats(run: Passage, hints: Sequence[str]) -> bool:
+    """Bats and ExUnit end with the same words."""
+    return not run.has("Finished in ") and ("bats" in hints or run.first(_BATS_PRETTY) is not None)
+
+
 def read_pretty_bats(text: str, hints: Sequence[str]) -> Iterator[Report]:
-    for summary, above in Passage(text).above(BATS_SUMMARY):
+    for summary, above in Passage(text).above(_BATS_SUMMARY):
         run = Run(Passage(text, above.start, summary.end()), summary, [])
         tests = run.under(_BATS_PRETTY)
-        if tests:
+        if is_bats(run, hints):
             yield tests_report(
                 "bats",
                 run,
@@ -91,7 +105,7 @@ def _bats_failure(name: str, details: Passage) -> Failure:
 
 
 READERS = (
-    Reader(read_node_test, ("# pass ", "ℹ pass ", "# Subtest: ")),
-    Reader(read_bats, ("ok 1 ", "not ok "), ("bats",)),
-    Reader(read_pretty_bats, (" failure",)),
+    Reader(read_node_test, ("# pass", "ℹ pass", "# Subtest:", "✖ failing tests:")),
+    Reader(read_bats, ("ok 1 …", "not ok"), ("bats",)),
+    Reader(read_pretty_bats, ("failures", "failure", "failures,", "failure,")),
 )
