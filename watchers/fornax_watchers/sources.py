@@ -47,6 +47,10 @@ class Source:
         """The addresses of the sub-agents' transcripts."""
         return self.adapter.delegate_files()
 
+    def must_pause(self, until: float, awaited: int) -> bool:
+        """Another file lags behind, or there is a new sub-agent whose file is to be opened first."""
+        return self.adapter.time > until or len(self.adapter.delegates) > awaited
+
     def take(self) -> list[Event]:
         events, self.adapter.events = self.adapter.events, []
         return events
@@ -90,12 +94,11 @@ class LineSource(Source):
 
     def read(self, until: float, final: bool) -> bool:
         tail, adapter = self.tail, self.adapter
-        stop, delegates = tail.offset + STEP_BYTES, len(adapter.delegates)
+        stop, awaited = tail.offset + STEP_BYTES, len(adapter.delegates)
         with closing(tail.records(final)) as records:
             for record in records:
                 self.feed(tail.line, record)
-                # A new sub-agent's file is to be opened before this one runs ahead of it.
-                if tail.offset >= stop or adapter.time > until or len(adapter.delegates) > delegates:
+                if tail.offset >= stop or self.must_pause(until, awaited):
                     return False
         self.read_at = self.checked_at
         return True

@@ -82,7 +82,7 @@ class Transcript:
         self._head = head
         self._main = open_source(self.path, head)
         self._sources = {self.path: self._main}
-        self._unclaimed: dict[str, list[str]] = {}  # The names of sub-agents that no delegation is matched with.
+        self._delegate_names: set[str] = set()  # Of the sub-agents whose transcripts are being read.
         self._merge = PayloadMerge()
         self._void = False  # The file no longer holds a transcript.
 
@@ -136,8 +136,10 @@ class Transcript:
             until = active[1].adapter.time if len(active) > 1 else math.inf
             try:
                 at_end = source.read(until, final)
-            except OSError:
+            except OSError as error:
                 at_end = True
+                if final:
+                    source.report(source.adapter.line + 1, f"cannot be read: {error.strerror or error}")
             taken = source.take()
             overtook = source.adapter.time > until
             if overtook:
@@ -148,8 +150,9 @@ class Transcript:
                 active.remove(source)
             elif not overtook:
                 break  # It read as much as one step allows.
-        for address in touched.keys() & self._unclaimed.keys():
-            self._unclaimed[address] = touched[address].adapter.names()
+        for source in touched.values():
+            if source is not self._main:
+                self._delegate_names.update(source.adapter.names())
         active += self._open_other_files([source for source in touched.values() if source.adapter.delegates])
         return events + self._match_delegates()
 
@@ -167,22 +170,19 @@ class Transcript:
                 continue
             if head.settled and (head.session.id != self.session.id or head.shape is Shape.PAYLOADS):
                 source = self._sources[address] = open_source(address, head, delegated=True)
+                self._delegate_names.update(source.adapter.names())
                 opened.append(source)
-                if head.shape is not Shape.PAYLOADS:
-                    self._unclaimed[address] = source.adapter.names()
         return opened
 
     def _match_delegates(self) -> list[Event]:
         """A sub-agent counts as seen from the moment of its delegation, whichever file was read first."""
         seen: list[Event] = []
-        parents = [source.adapter for source in self._sources.values() if source.adapter.delegates]
-        for address, names in list(self._unclaimed.items()) if parents else ():
-            for parent in parents:
-                for delegation in {parent.delegates[name] for name in names if name in parent.delegates}:
-                    for name in [name for name, other in parent.delegates.items() if other == delegation]:
-                        del parent.delegates[name]
-                    seen.append(DelegateSeen(delegation.origin, delegation.key))
-                    self._unclaimed.pop(address, None)
+        for source in self._sources.values():
+            awaited = source.adapter.delegates
+            if awaited and (found := {awaited[name] for name in self._delegate_names if name in awaited}):
+                for name in [name for name, delegation in awaited.items() if delegation in found]:
+                    del awaited[name]
+                seen += [DelegateSeen(delegation.origin, delegation.key) for delegation in sorted(found)]
         return seen
 
     def _restart_if_replaced(self) -> bool:

@@ -80,11 +80,11 @@ class DatabaseSource(Source):
         with _connect(self.file) as database:
             if self.unread is None:
                 self._plan(database)
-            unread = self.unread or []
+            unread, awaited = self.unread or [], len(self.adapter.delegates)
             for _ in range(min(STEP_MESSAGES, len(unread))):
                 self._read_message(database, *unread[-1])
                 unread.pop()
-                if self.adapter.time > until:
+                if self.must_pause(until, awaited):
                     break
         return not unread
 
