@@ -111,3 +111,9 @@ def test_redacting_again_changes_nothing():
     once = redact(f"TOKEN=abc123 password: 'a b' https://a:b@c {TOKENS[0]} --token abc123def {KEY}")
 
     assert redact(once) == once
+
+
+@pytest.mark.parametrize("filler", ["a", "token=a.", "-eyJ", "-----BEGIN PRIVATE KEY"])
+def test_a_secret_is_found_after_a_line_of_two_megabytes(filler):
+    """A pattern that took quadratic time would not finish."""
+    assert redact(filler * (2_000_000 // len(filler)) + f"\n$ use {TOKENS[0]}").endswith(f"$ use {MASK}")

@@ -159,3 +159,15 @@ def test_turbo_summary_alone_takes_its_purpose_from_the_command():
 
     assert results(text) == []
     assert only(text, "turbo", Purpose.TYPES)[:3] == ("turbo", Purpose.TYPES, True)
+
+
+def test_a_remark_between_cargo_commands_does_not_rename_the_next():
+    text = output("cargo-build-pass") + "cargo clippy is clean\n" + output("cargo-build-fail")
+
+    assert results(text, "cargo clippy", "cargo build") == [("cargo clippy", True), ("cargo build", False)]
+
+
+def test_a_build_that_fails_after_the_tests_is_not_theirs():
+    text = "test result: ok. 4 passed; 0 failed\n" + output("cargo-build-fail")
+
+    assert results(text, "cargo test", "cargo build") == [("cargo test", True), ("cargo build", False)]

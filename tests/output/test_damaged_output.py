@@ -169,3 +169,11 @@ def test_any_mixture_of_lines_is_read_without_raising(lines, separator, hints):
         assert 0 <= report.span[0] <= report.span[1] <= len(text)
         assert report.summary
         assert not (report.ok and (report.failures or report.broken or report.empty or not report.closed))
+
+
+@pytest.mark.parametrize("filler", [" ", "=", "a.py:1: ", "1 passed, "])
+def test_a_line_of_two_megabytes_is_read_past(filler):
+    """A pattern that took quadratic time would not finish."""
+    text = filler * (2_000_000 // len(filler)) + "\n" + "".join(map(output, ["pytest-fail", "tsc-fail", "vitest-pass"]))
+
+    assert results(text) == [("pytest", False), ("tsc", False), ("vitest", True)]

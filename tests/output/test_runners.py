@@ -240,3 +240,20 @@ def test_bats_is_whole_only_when_its_plan_is_met():
 def test_a_hint_tells_bats_from_exunit():
     assert only("3 tests, 0 failures\n").tool == "mix test"
     assert only("3 tests, 0 failures\n", "bats").tool == "bats"
+
+
+@pytest.mark.parametrize(
+    ("text", "ok"),
+    [
+        ("      Tests  5 passed (10)\n", None),
+        ("Tests:       3 passed, 5 total\n", None),
+        ("1 passed, 2 subtests failed in 0.10s\n", False),
+        ("1 passed, 2 subtests passed in 0.10s\n", True),
+        ("Ran 3 tests in 0.001s\n", None),
+        ("Ran 3 tests in 0.001s\n\nOK (expected failures=1)\n", True),
+        ("FAILED (errors=1)\n", False),
+        ("  2 passed (1.2s)\n", None),
+    ],
+)
+def test_a_summary_is_a_pass_only_if_it_accounts_for_the_whole_run(text, ok):
+    assert only(text).ok is ok

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fornax_verifiers.output.report import Part, Purpose, Report
 from fornax_verifiers.output.results import described, parts_report
 from fornax_verifiers.output.scan import Match, Passage, Reader, pattern
+from fornax_verifiers.text import plain
 
 _PASSED = "pass|success|✓"
 _FAILED = "fail|failure|error|timed_out|startup_failure|x"
@@ -60,9 +61,9 @@ def read_github(text: str, hints: Sequence[str]) -> Iterator[Report]:
     report = parts_report("gh", Purpose.CI, parts, (jobs[max(len(jobs) - len(states), 0)].span[0], jobs[-1].span[1]))
     if runs and report.ok and not _is(_PASSED, runs[-1].state):
         # The run knows of jobs that have not started, or whose rows were cut off.
-        report = report._replace(
-            ok=False if _is(_FAILED, runs[-1].state) else None, closed=_is(_FAILED, runs[-1].state)
-        )
+        failed = _is(_FAILED, runs[-1].state)
+        summary = "the run failed" if failed else "the run has no result yet"
+        report = report._replace(ok=False if failed else None, closed=failed, summary=summary)
     if unsettled and report.counts:
         counts = report.counts._replace(skipped=report.counts.skipped - unsettled)
         summary = ", ".join(filter(None, [described(counts), f"{unsettled} without a result"]))
@@ -96,10 +97,10 @@ def _from_json(whole: Passage, is_hinted: bool) -> Iterator[_Job]:
             checks = list(_checks(json.loads(document[0])))
         except (ValueError, RecursionError):
             continue
-        for identity, name, state in checks:
+        for is_run, name, state in checks:
             earlier = states.get(name)
             # Two runs of one workflow that disagree: nothing here says which is the later.
-            is_doubtful = earlier and earlier.state != state and (earlier.span == document.span() or identity)
+            is_doubtful = earlier and earlier.state != state and (earlier.span == document.span() or is_run)
             states[name] = _Job(name, "stale" if is_doubtful else state, document.span())
     yield from sorted(states.values(), key=lambda job: job.span)
 
@@ -113,7 +114,7 @@ def _checks(value: object) -> Iterator[tuple[bool, str, str]]:
         state = next((value[key] for key in ("conclusion", "bucket", "state", "status") if value.get(key)), None)
         if isinstance(state, str) and _is(_STATE, state) and not value.get("jobs"):
             name = value.get("name") or value.get("context") or value.get("workflowName") or "run"
-            yield "databaseId" in value, str(name), state.lower()
+            yield "databaseId" in value, plain(str(name)), state.lower()
         else:
             # A review has a state too, and a pending one is no check.
             yield from _checks([item for key, item in value.items() if key not in ("reviews", "latestReviews")])

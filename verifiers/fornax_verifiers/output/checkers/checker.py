@@ -60,8 +60,8 @@ class Checker(NamedTuple):
             if closing.re.pattern != self.shared_closing or found or (is_hinted and not has_rival):
                 yield self._report(found, closing)
             start = closing.end()
-        found = self._found(Passage(whole.text, start))
-        if found and (is_hinted or not (has_rival or (self.requires and not whole.first(self.requires)))):
+        is_own = is_hinted or not (has_rival or (self.requires and not whole.first(self.requires)))
+        if is_own and (found := self._found(Passage(whole.text, start))):
             yield self._report(found, None)
 
     def _found(self, passage: Passage) -> list[tuple[Match, Failure]]:

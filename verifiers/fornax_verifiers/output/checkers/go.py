@@ -65,7 +65,7 @@ _CHECKERS = (
     Checker(
         "golangci-lint",
         Purpose.LINT,
-        ("0 issues.", "issues:", "issue:", "….go:…", "level=error"),
+        ("0 issues.", "issues:", "issue:", "….go:… (…", "level=error"),
         findings=(place("go") + r"(?P<message>.+) \((?P<rule>[a-z][a-z\d_]++)\)$",),
         closings=(
             r"^0 issues\.$",
@@ -80,7 +80,7 @@ _CHECKERS = (
     Checker(
         "staticcheck",
         Purpose.LINT,
-        ("….go:…",),
+        ("….go:… (S…", "….go:… (U1…", "….go:… (QF…"),
         findings=(place("go") + r"(?P<message>.+) \((?P<rule>[A-Z]{1,2}\d{4})\)$",),
     ),
 )

@@ -89,7 +89,14 @@ _CHECKERS = (
     Checker(
         "next build",
         Purpose.BUILD,
-        ("Failed to compile.", "Build error occurred", "(Static)", "(Dynamic)", "Build failed because of"),
+        (
+            "Failed to compile.",
+            "Type error:",
+            "Build error occurred",
+            "(Static)",
+            "(Dynamic)",
+            "Build failed because of",
+        ),
         findings=(rf"^(?:\./)?{_FILE}:(?P<line>{N}):\d++\n(?P<message>Type error: .*)",),
         # "Compiled successfully" comes before the types are checked, so only the legend of routes shows success.
         closings=(

@@ -4,6 +4,7 @@ from fornax_verifiers.output.checkers.checker import Checker, place
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.output.results import N
 
+_C_FILES = ("c", "h", "cc", "cpp", "cxx", "hpp", "m", "mm")
 _SEVERITY = r"(?:(?:fatal )?error|(?P<warning>warning))"
 _MSBUILD = rf"^ *+(?P<path>\S[^(\n]{{0,400}}+)\((?P<line>{N})[,\d]*+\): {_SEVERITY} "
 _MSBUILD_MESSAGE = r": (?P<message>.+?)(?: \[[^\[\]\n]{1,400}+\])?$"
@@ -13,11 +14,9 @@ _CHECKERS = (
     Checker(
         "cc",
         Purpose.BUILD,
-        ("error:", "warning:", "undefined reference"),
+        (*(f"….{kind}:… {word}:" for kind in _C_FILES for word in ("error", "warning")), "undefined reference"),
         findings=(
-            place("c", "h", "cc", "cpp", "cxx", "hpp", "m", "mm")
-            + _SEVERITY
-            + r": (?P<message>.+?)(?: \[(?P<rule>-W\S{1,80})\])?$",
+            place(*_C_FILES) + _SEVERITY + r": (?P<message>.+?)(?: \[(?P<rule>-W\S{1,80})\])?$",
             r"^.{0,400}?: (?P<message>undefined reference to .*)",
         ),
     ),
@@ -71,20 +70,20 @@ _CHECKERS = (
         findings=(rf"^(?P<path>[^\n:]++(?<=\.swift)):(?P<line>{N}):\d++: {_SEVERITY}: (?P<message>.+)",),
         closings=(r"^(?:\[\d++/\d++\] )?Build complete!.*",),
         rivals=("swiftlint",),
-        unless=r"^Done linting!",
+        unless=r"^Done linting!| Violation: ",
         runner="swift test",
     ),
     Checker(
         "swiftlint",
         Purpose.LINT,
-        ("Done linting!",),
-        findings=(place("swift") + _SEVERITY + r": (?P<message>.+) \((?P<rule>\w++)\)$",),
+        ("Done linting!", "Violation:"),
+        findings=(place("swift") + _SEVERITY + r": (?=.*Violation: )(?P<message>.+) \((?P<rule>\w++)\)$",),
         closings=(rf"^Done linting! Found \d++ violations?, (?P<errors>{N}) serious.*",),
     ),
     Checker(
         "mix compile",
         Purpose.BUILD,
-        ("Generated … app…", "== Compilation error", "Compilation failed due to"),
+        ("Generated … app…", "== Compilation error", "** (CompileError)", "Compilation failed due to"),
         findings=(
             rf"^ *+{_SEVERITY}: (?P<message>.++)(?:\n *+\d*+ *+│.*+){{0,8}}+\n *+"
             rf"(?:└─ )?(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",
@@ -105,7 +104,7 @@ _CHECKERS = (
     Checker(
         "mix credo",
         Purpose.LINT,
-        ("mods/funs, found",),
+        ("mods/funs, found", "┃ […"),
         findings=(
             rf"^┃ \[(?P<rule>[A-Z])\] . (?P<message>.++)(?:\n┃ {{7}}.*+){{0,4}}?\n┃ ++"
             rf"(?P<path>[^\s:]+?\.exs?):(?P<line>{N})",

@@ -37,7 +37,7 @@ _CHECKERS = (
     Checker(
         "flake8",
         Purpose.LINT,
-        ("….py:…",),
+        tuple(f"….py:…: {letter}…" for letter in "EFWC"),
         findings=(_CODED,),
         rivals=("ruff",),
         unless=_ONLY_RUFF,
@@ -96,7 +96,7 @@ _CHECKERS = (
     Checker(
         "ty",
         Purpose.TYPES,
-        ("Found … diagnostic…",),
+        ("Found … diagnostic…", "error[… --> ….py:…"),
         findings=(
             r"^(?:error|(?P<warning>warning))\[(?P<rule>[a-z-]++)\]: (?P<message>.++)" + _ARROW,
             _PLACE + r"(?:error|(?P<warning>warning))\[(?P<rule>[a-z-]++)\] (?P<message>.+)",

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fornax_verifiers.output.checkers.checker import Checker, broken_tests, checker_report
 from fornax_verifiers.output.report import Counts, Purpose, Report
 from fornax_verifiers.output.results import N, diagnostic, distinct
-from fornax_verifiers.output.scan import Match, Passage, Reader
+from fornax_verifiers.output.scan import Match, Passage, Reader, pattern
 
 _PURPOSES = {
     "cargo build": Purpose.BUILD,
@@ -16,6 +16,8 @@ _PURPOSES = {
     "cargo test": Purpose.TESTS,
     "cargo nextest": Purpose.TESTS,
 }
+_TEST_RUNNERS = ["cargo test", "cargo nextest"]
+_TESTS_START = r"\n *+(?:Running (?:unittests|tests)|Doc-tests)"
 _FINISHED = r"^ *+Finished (?:`(?P<profile>[\w-]++)` profile|(?P<old_profile>\w++)) \[.*"
 _FAILED = r"^error: could not compile `.*+(?:\n(?:warning: (?:build failed|`)|error: could not compile `).*+)*+"
 _FINDINGS = (
@@ -35,22 +37,30 @@ def read_cargo(text: str, hints: Sequence[str]) -> Iterator[Report]:
         found = [match for source in _FINDINGS for match in above.every(source)] if above.has(".rs:") else []
         if not ending and not found:
             continue
-        tool = _tool(ending, above, hinted)
+        if len(hinted) > 1 and hinted[0] in _TEST_RUNNERS and above.has("test result: "):
+            del hinted[0]  # The tests have run, and `tail` cut off the end of their build.
+        # A task runner echoes its commands. A line about a command that is hinted is more likely the agent's remark.
+        echoed = [f"cargo {match[1]}" for match in above.every(_ECHOED)] if above.has("cargo ") else []
+        tool = echoed[-1] if echoed and echoed[-1] not in hints else _take(hinted, _possible_tools(ending, above))
         errors = distinct(diagnostic(match) for match in found if not match["warning"])
         finished = bool(ending and "Finished " in ending[0][:20])
         if _PURPOSES[tool] is Purpose.TESTS and (finished or not (ending or errors)):
             continue  # The tests' own report follows.
-        said = Passage(text, above.start, ending.end() if ending else above.end)
-        stated = [int(match[1]) for match in said.every(rf" due to ({N}) previous error")]
-        warnings = len(distinct(diagnostic(match) for match in found if match["warning"]))
-        generated = sum(
-            int(match[1]) - int(match[2] or 0) for match in said.every(rf" generated ({N}) warnings?(?: \(({N}) dup)?")
-        )
-        counts = Counts(failed=0 if finished else max([len(errors), *stated]), warnings=max(warnings, generated))
+        counts = _counts(Passage(text, above.start, ending.end() if ending else above.end), found, finished)
         ok = finished if ending or errors else None
         span = (ending or found[-1]).span()
         report = checker_report(tool, _PURPOSES[tool], ok, counts, () if ok else errors, span, closed=bool(ending))
         yield broken_tests(tool, report) if report.purpose is Purpose.TESTS else report
+
+
+def _counts(output: Passage, found: list[Match], finished: bool) -> Counts:
+    """Cargo's own figures count the diagnostics that were cut off too."""
+    errors = [len(distinct(diagnostic(match) for match in found if not match["warning"]))]
+    errors += [int(match[1]) for match in output.every(rf" due to ({N}) previous error")]
+    warnings = len(distinct(diagnostic(match) for match in found if match["warning"]))
+    generated = output.every(rf" generated ({N}) warnings?(?: \(({N}) dup)?")
+    stated = sum(int(match[1]) - int(match[2] or 0) for match in generated)
+    return Counts(failed=0 if finished else max(errors), warnings=max(warnings, stated))
 
 
 def _joined(endings: list[tuple[Match, Passage]]) -> list[tuple[Match, Passage]]:
@@ -63,22 +73,21 @@ def _joined(endings: list[tuple[Match, Passage]]) -> list[tuple[Match, Passage]]
     return joined
 
 
-def _tool(ending: Match | None, above: Passage, hinted: list[str]) -> str:
-    """Takes the run's tool off the front of those hinted, passing over any that cannot have printed this."""
-    if above.has("cargo ") and (echoed := above.every(_ECHOED)):
-        return f"cargo {echoed[-1][1]}"
+def _possible_tools(ending: Match | None, above: Passage) -> list[str]:
+    """The commands that could have printed this, the likeliest first."""
     profile = ending and (ending["profile"] or ending["old_profile"])
-    runs_tests = ending and above.text[ending.end() : ending.end() + 40].lstrip().startswith(
-        ("Running unittests", "Running tests", "Doc-tests")
-    )
-    if profile == "test" or runs_tests:
-        possible = ["cargo test", "cargo nextest"]
-    elif above.has("clippy::", "rust-clippy"):
-        possible = ["cargo clippy"]
-    elif above.has("Checking ") and above.first(r"^ *+Checking \S++ v\d"):
-        possible = ["cargo check", "cargo clippy"]
-    else:
-        possible = ["cargo build", "cargo check", "cargo clippy"] + ["cargo test", "cargo nextest"] * (not profile)
+    if profile == "test" or (ending and pattern(_TESTS_START).match(above.text, ending.end())):
+        return _TEST_RUNNERS
+    if above.has("clippy::", "rust-clippy"):
+        return ["cargo clippy"]
+    if above.has("Checking ") and above.first(r"^ *+Checking \S++ v\d"):
+        return ["cargo check", "cargo clippy"]
+    builders = ["cargo build", "cargo check", "cargo clippy"]
+    return builders if profile else builders + _TEST_RUNNERS
+
+
+def _take(hinted: list[str], possible: list[str]) -> str:
+    """Takes the first possible tool off the hints, with those before it. The last hint stays for any further run."""
     for index, hint in enumerate(hinted):
         if hint in possible:
             del hinted[: min(index + 1, len(hinted) - 1)]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fornax_verifiers.output.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import N, count_parts, diagnostic, out_of, plural, tally, tests_report
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
+from fornax_verifiers.text import plain
 
 COMPILE_ERROR = rf"^(?:vet: )?(?P<path>[^\s:]++(?<=\.go)):(?P<line>{N}):\d++: (?P<message>.+)"
 
@@ -73,7 +74,9 @@ def _go_report(packages: list[Run]) -> Report:
     # Without -v the passing tests are not listed, so there is nothing to count.
     is_verbose = any(result != "FAIL" for _, result in results)
     counts = _count(results, _top_level) if is_verbose else None if suites.passed or suites.failed else Counts()
-    unseen = bool(last.closing) and not suites.failed and _ends_invocation(last)
+    trouble = f"{plural(suites.failed, 'package')} failed" if suites.failed and not broken else ""
+    if last.closing and not suites.failed and _ends_invocation(last):
+        trouble = "a package failed"  # Its own lines were cut off.
     report = tests_report(
         "go test",
         last,
@@ -82,11 +85,7 @@ def _go_report(packages: list[Run]) -> Report:
         passes=[name for name, result in results if result == "PASS"],
         parts=parts,
         suites=suites if parts else None,
-        trouble=""
-        if broken
-        else f"{plural(suites.failed, 'package')} failed"
-        if suites.failed
-        else "a package failed" * unseen,
+        trouble=trouble,
         broken=broken,
     )
     if report.ok and not counts:
@@ -148,7 +147,7 @@ def read_go_json(text: str, hints: Sequence[str]) -> Iterator[Report]:
         if event.get("Action") in ("pass", "fail", "skip") and "Test" not in event:
             finished += running.pop(package, [])
     verbose = "".join(finished + [piece for pieces in running.values() for piece in pieces])
-    for report in read_go_test(verbose, hints):
+    for report in read_go_test(plain(verbose), hints):
         yield report._replace(span=events[-1].span(), captured=())
 
 
@@ -156,8 +155,6 @@ def read_gotestsum(text: str, hints: Sequence[str]) -> Iterator[Report]:
     for run in runs_of(text, closing=_DONE, mark=_RECAP):
         failures = [_logged(match[2], log) or Failure(match[2] or match[1]) for match, log in run.under(_RECAP)]
         broken = run.has("\n=== Errors\n")
-        # With --rerun-fails the figures count every attempt, so they cannot tell whether the last one passed.
-        is_rerun = bool(run.closing and " runs, " in run.closing[0])
         figures = tally(run.closing[2].rpartition(",")[0] if broken else run.closing[2]) if run.closing else None
         report = tests_report(
             "go test",
@@ -167,11 +164,10 @@ def read_gotestsum(text: str, hints: Sequence[str]) -> Iterator[Report]:
             passes=[match[1] for match in run.every(r"^PASS (?=\S++ \()\S*?\.((?:Test|Example|Fuzz)\S*+)")],
             broken=broken,
         )
-        yield (
-            report._replace(ok=None, failures=(), counts=None, summary="failing tests were run again")
-            if is_rerun
-            else report
-        )
+        if run.closing and " runs, " in run.closing[0]:
+            # With --rerun-fails the figures count every attempt, so they cannot tell whether the last one passed.
+            report = report._replace(ok=None, failures=(), counts=None, summary="failing tests were run again")
+        yield report
 
 
 READERS = (

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, out_of, plural, tally, tests_report, with_names
-from fornax_verifiers.output.scan import Match, Passage, Reader, Run, runs_of
+from fornax_verifiers.output.scan import Match, Passage, Reader, Run, pattern, runs_of
 
 SCRIPT = r"\.(?:[cm]?[jt]sx?|vue|svelte)"
 STACK_FRAME = rf"^[ \t]*+(?:at|❯) (?:[^(\n]{{0,200}}\(|\S{{1,200}} )?(?:file://)?([^\s(][^(\n]{{0,400}}?):({N}):\d"
@@ -57,6 +57,7 @@ def read_jest(text: str, hints: Sequence[str]) -> Iterator[Report]:
             parts=[Part(match[2], match[1] == "PASS") for match, _ in files],
             suites=suites,
             trouble=MISSED_COVERAGE if missed else _failed_files(counts, suites),
+            stopped=_is_short(run.closing, counts),
             broken=run.has("● Test suite failed to run") and not (suites and not suites.failed),
         )
 
@@ -95,6 +96,7 @@ def read_vitest(text: str, hints: Sequence[str]) -> Iterator[Report]:
             ],
             suites=suites,
             trouble=_vitest_trouble(run) or _failed_files(counts, suites),
+            stopped=_is_short(run.closing, counts),
             broken=run.has(" Failed Suites ") and any(not match[2] for match in run.every(_VITEST_PROBLEM)),
         )
 
@@ -132,6 +134,12 @@ def _figures(summary: Match | None) -> tuple[Counts | None, Counts | None]:
     return None if summary["only_suites"] else tally(summary["tests"] or ""), suites
 
 
+def _is_short(summary: Match | None, counts: Counts | None) -> bool:
+    """When a run is interrupted or a worker dies, the total holds tests that have no result."""
+    total = pattern(rf"({N})(?: total|\))$").search(summary["tests"] or "") if summary else None
+    return bool(total and counts and not counts.failed and counts.passed + counts.skipped < int(total[1]))
+
+
 def _failed_files(counts: Counts | None, suites: Counts | None) -> str:
     if suites and suites.failed and not (counts and counts.failed):
         return f"{plural(suites.failed, 'test file')} failed"
@@ -141,6 +149,17 @@ def _failed_files(counts: Counts | None, suites: Counts | None) -> str:
 READERS = (
     Reader(read_jest, ("Tests: …total…", "Test Suites:", "PASS …", "FAIL …", "No tests found,")),
     Reader(
-        read_vitest, ("Tests  …", "Test Files  …", "RUN  v…", "FAIL  …", "✓ …", "× …", "❯ …", "No test files found,")
+        read_vitest,
+        (
+            "Tests  …",
+            "Test Files  …",
+            "RUN  v…",
+            "FAIL  …",
+            "✓ … test…)",
+            "✓ … > …",
+            "× … > …",
+            "❯ … test…)",
+            "No test files found,",
+        ),
     ),
 )

@@ -16,7 +16,7 @@ from fornax_verifiers.output.results import (
     tests_report,
     with_names,
 )
-from fornax_verifiers.output.scan import Passage, Reader, Run, blanked, runs_of
+from fornax_verifiers.output.scan import Match, Passage, Reader, Run, blanked, runs_of
 
 _OUTCOME = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests? \w+)"
 _SUMMARY = (
@@ -34,7 +34,10 @@ _PYTEST_MARK = rf"^=++ (?:FAILURES|ERRORS) =++$|{_PROGRESS}|{_LISTED}|{_VERBOSE}
 _CAPTURED = r"^-++ Captured \w++ \w++ -++$"
 _TITLE = r"^_++ (?:ERROR (?:at \w++ of|collecting) )?([^_ \n].*|_\w.*) _++$"
 
-_RAN = rf"^Ran ({N}) tests? in [\d.]++s$(?:\n++(OK|FAILED|NO TESTS RAN)(?: \((.*)\))?$)?"
+_RAN = (
+    rf"^Ran (?P<total>{N}) tests? in [\d.]++s$(?:\n++(?P<verdict>OK|FAILED|NO TESTS RAN)(?: \((?P<figures>.*)\))?$)?"
+    r"|^FAILED \((?P<only_figures>(?:failures|errors)=.*)\)$"
+)
 _CASE = r"(\w++) \(([\w.]++)\)"
 _PROBLEM = rf"^(?:FAIL|ERROR|UNEXPECTED SUCCESS): {_CASE}.*"
 _VERDICT = rf"^{_CASE}(?:\n.{{0,200}}?)? \.\.\. (ok|FAIL|ERROR)$"
@@ -118,6 +121,8 @@ def _count_marks(marks: str) -> Counts:
 def _pytest_trouble(run: Run) -> str:
     if run.has("FAIL Required test coverage", "ERROR: Coverage failure"):
         return MISSED_COVERAGE
+    if run.closing and " subtests failed" in run.closing[0]:
+        return "subtests failed"
     return "pytest crashed" if run.has("\nINTERNALERROR> ") else ""
 
 
@@ -153,22 +158,25 @@ def _node_of(title: str, details: Passage) -> str:
 def read_unittest(text: str, hints: Sequence[str]) -> Iterator[Report]:
     for run in runs_of(text, closing=_RAN, mark=f"{_PROBLEM}|{_VERDICT}"):
         verdicts = [(_case_name(match[1], match[2]), match[3]) for match in run.every(_VERDICT)]
-        verdict = run.closing[2] if run.closing else None
-        counts = None
-        if run.closing and verdict:
-            figures = (run.closing[3] or "").replace("expected failures", "skipped").replace("successes", "failed")
-            counts = out_of(run.closing[1], tally_labelled(figures))
+        counts = _unittest_counts(run.closing) if run.closing else None
         failures = [_unittest_failure(_case_name(match[1], match[2]), text) for match, text in run.under(_PROBLEM)]
-        report = tests_report(
+        yield tests_report(
             "unittest",
             run,
             counts,
             failures=with_names(failures, [Failure(name) for name, word in verdicts if word != "ok"]),
             passes=[name for name, word in verdicts if word == "ok"],
-            broken=verdict != "OK" and run.has("unittest.loader._FailedTest"),
-            stopped=bool(run.closing and not verdict),
+            broken=not (counts and not counts.failed) and run.has("unittest.loader._FailedTest"),
+            stopped=bool(run.closing and not counts),
         )
-        yield report._replace(summary="no verdict seen") if run.closing and not verdict and not failures else report
+
+
+def _unittest_counts(summary: Match) -> Counts | None:
+    if not summary["verdict"] and not summary["only_figures"]:
+        return None
+    figures = summary["figures"] or summary["only_figures"] or ""
+    figures = figures.replace("expected failures", "skipped").replace("unexpected successes", "failed")
+    return out_of(summary["total"] or 0, tally_labelled(figures))
 
 
 def _case_name(method: str, owner: str) -> str:
@@ -213,5 +221,16 @@ _PYTEST_CUES = (
 )
 READERS = (
     Reader(read_pytest, (*(f"{word} in" for word in _ENDINGS), *_PYTEST_CUES)),
-    Reader(read_unittest, ("Ran …tests in", "Ran 1 test in", "FAIL: test…", "ERROR: test…", "…) ... …")),
+    Reader(
+        read_unittest,
+        (
+            "Ran …tests in",
+            "Ran 1 test in",
+            "FAILED (…",
+            "ERROR: … (unittest.loader…",
+            "FAIL: test…",
+            "ERROR: test…",
+            "…) ... …",
+        ),
+    ),
 )

@@ -104,7 +104,7 @@ def read_pest(text: str, hints: Sequence[str]) -> Iterator[Report]:
 
 READERS = (
     Reader(read_rspec, ("examples,", "1 example,", "Failure/Error:")),
-    Reader(read_minitest, ("assertions,", "Failure:\n")),
+    Reader(read_minitest, ("assertions,", "Failure:\n", "Error:\n")),
     Reader(read_phpunit, ("assertion)", "assertions)", "Assertions:", "PHPUnit … by …", "No tests executed!")),
-    Reader(read_pest, ("assertion)", "assertions)")),
+    Reader(read_pest, ("assertion)", "assertions)", "FAILED  … > …")),
 )
