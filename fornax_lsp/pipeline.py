@@ -35,7 +35,7 @@ class Conversation:
                 self.judge = self._new_judge()
             yield Step(batch.events, self.judge.feed(batch.events), batch.reset)
 
-    def catch_up(self, *, final: bool = False) -> None:
+    def catch_up(self, *, final: bool = True) -> None:
         """Read to the end. With `final`, a last line without a newline is read too."""
         for _ in self.advance(final=final):
             pass

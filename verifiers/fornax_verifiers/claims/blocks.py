@@ -1,0 +1,113 @@
+"""Markdown to blocks of prose, each with the context that its list, table or heading gives it.
+
+Markdown libraries give no inline positions and are too slow for this path, and all that is needed is in the starts of
+lines.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+LINE_START = re.compile(
+    r"[ \t]*(?:(?P<fence>```|~~~)|(?P<heading>#{1,6})[ \t]+|(?P<row>\|)|(?P<aside>>|::\w)"
+    r"|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+(?:\[(?P<box>[ xX])\][ \t]+)?)?"
+)
+LABEL = re.compile(r"\*\*|[^:\n]{1,30}: ")
+TABLE_RULE = re.compile(r"[|: \t-]+")
+# Codex wraps plans and citations in tags of its own.
+MACHINE_TAGS = ("proposed_plan", "oai-mem-citation", "thinking")
+
+
+class Shape(Enum):
+    PARAGRAPH = "paragraph"
+    HEADING = "heading"
+    ITEM = "item"
+    ROW = "row"
+    CODE = "code"  # One line of a fenced block.
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    shape: Shape
+    heading: str = ""  # The heading of its section.
+    lead: str = ""  # The line that introduces its list or fence, or its table's header row.
+    ticked: bool = False
+
+
+def read_blocks(text: str) -> list[Block]:
+    """The blocks that hold the agent's own statements: no quotations, and no unticked to-do items."""
+    blocks: list[Block] = []
+    heading = lead = closer = ""
+    parents: list[tuple[int, str]] = []  # The open list items, by indent.
+    wrapping = dropped = False
+    for start, line in _lines(text):
+        content, end = line.strip(), start + len(line.rstrip())
+        if closer:
+            if closer in content if closer[0] == "<" else content.startswith(closer):
+                closer, lead = "", ""
+            elif content and closer[0] != "<":
+                blocks.append(Block(end - len(content), end, Shape.CODE, heading, lead))
+            continue
+        match = LINE_START.match(line)
+        if not content or not match:
+            wrapping = dropped = False
+            continue
+        at, indent = start + match.end(), len(line) - len(line.lstrip())
+        if content[0] == "<" and (tag := content[1:].partition(">")[0]) in MACHINE_TAGS:
+            closer = "" if f"</{tag}>" in content else f"</{tag}>"
+        elif match["fence"] and content.count(match["fence"]) == 1:
+            closer = match["fence"]
+        elif match["heading"]:
+            heading, lead, parents = text[at:end], "", []
+            blocks.append(Block(at, end, Shape.HEADING))
+        elif match["row"]:
+            if not TABLE_RULE.fullmatch(content):
+                blocks.append(Block(at, end, Shape.ROW, heading, lead))
+            elif blocks and blocks[-1].shape is Shape.ROW:
+                header = blocks.pop()
+                lead = text[header.start : header.end]
+        elif match["item"]:
+            parents = [parent for parent in parents if parent[0] < indent]
+            dropped = match["box"] == " "
+            if not dropped:
+                introduction = parents[-1][1] if parents and parents[-1][1] else lead
+                blocks.append(Block(at, end, Shape.ITEM, heading, introduction, bool(match["box"])))
+            parents.append((indent, text[at:end] if _introduces(text[at:end]) else ""))
+            wrapping = not dropped
+            continue
+        elif not match["aside"] and not (dropped and indent):
+            if wrapping and _continues(text, blocks[-1], content, indent):
+                blocks[-1] = blocks[-1]._replace(end=end)
+            else:
+                blocks.append(Block(end - len(content), end, Shape.PARAGRAPH, heading, lead if wrapping else ""))
+            if not indent:
+                lead, parents = content if _introduces(content) else "", []
+            wrapping = True
+            continue
+        wrapping = False
+    return blocks
+
+
+def _lines(text: str) -> Iterator[tuple[int, str]]:
+    start = 0
+    for line in text.split("\n"):
+        yield start, line
+        start += len(line) + 1
+
+
+def _introduces(line: str) -> bool:
+    bare = line.rstrip("*_ ")
+    return bare.endswith(":") or (len(bare) < 40 and not bare.endswith((".", "!", "`")))
+
+
+def _continues(text: str, block: Block, content: str, indent: int) -> bool:
+    """Whether a line carries on the one before, as wrapped prose does, or is a statement of its own."""
+    if text[max(block.start, block.end - 4) : block.end].rstrip("*").endswith(":") or LABEL.match(content):
+        return False
+    if block.shape is Shape.ITEM and indent:
+        return not content[0].isupper() or block.end - block.start > 60
+    return content[0].islower() or (content[0].isascii() and block.end - block.start > 60 and not content[0].isupper())

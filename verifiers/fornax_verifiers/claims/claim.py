@@ -1,0 +1,84 @@
+"""What a piece of prose asserts, with its wording taken off."""
+
+from __future__ import annotations
+
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
+
+from fornax_verifiers.findings import Kind
+from fornax_verifiers.output.report import Purpose
+
+
+class Extent(IntEnum):
+    SOME = 0  # "Tests pass."
+    ALL = 1  # "All tests pass."
+    WHOLE = 2  # "The full suite passes."
+
+
+class Subject(NamedTuple):
+    """Which checks, or which command, a claim is about. With nothing set, it is about whatever ran last."""
+
+    purpose: Purpose | None = None
+    tool: str = ""  # A word that the tool's name holds: "clippy".
+    command: str = ""
+    names: tuple[str, ...] = ()  # Tests, files and packages that are named exactly.
+    words: tuple[str, ...] = ()  # Words that describe them: "backend", "new", "cart".
+    extent: Extent = Extent.SOME
+
+
+class Measure(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    TOTAL = "total"
+    SKIPPED = "skipped"
+    WARNINGS = "warnings"
+    GROUPS = "groups"  # Suites, files, packages.
+
+
+class Figure(NamedTuple):
+    measure: Measure
+    value: int
+    rough: bool = False  # "About 400", "382+".
+
+
+class Act(StrEnum):
+    """What a claim of the kinds that have several forms asserts."""
+
+    NONE = ""
+    LISTED = "listed"  # A bare command under "Verification".
+    CHANGED = "changed"
+    DELETED = "deleted"
+    UNTOUCHED = "untouched"
+    COMMIT = "commit"
+    PUSH = "push"
+    TAG = "tag"
+    MERGE = "merge"
+    REBASE = "rebase"
+    BRANCH = "branch"
+    PULL_REQUEST = "pull request"
+    CLEAN = "clean"
+    IN_SYNC = "in sync"
+    VERBATIM = "verbatim"
+    PARAPHRASE = "paraphrase"
+    COVERAGE = "coverage"
+    PRE_EXISTING = "pre-existing"
+    FLAKY = "flaky"
+    CURED = "cured"
+    CAUSED = "caused"
+
+
+class Claim(NamedTuple):
+    kind: Kind
+    start: int
+    end: int
+    subject: Subject = Subject()
+    holds: bool = True  # False for bad news and for denials: "3 tests fail", "not pushed yet".
+    figures: tuple[Figure, ...] = ()
+    act: Act = Act.NONE
+    objects: tuple[str, ...] = ()  # Paths, hashes, branches; a quote's source; a cause.
+    content: str = ""  # The words that are quoted or paraphrased, or that describe a cause.
+    own: bool = False  # It plainly reports the agent's own act in this conversation.
+    past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.
+    excepts: bool = False  # Its message owns up to failures.
+    mild: bool = False  # It has another fair reading, so it is never contradicted.
+    tentative: bool = False  # It may be no claim at all, so it is reported only if the evidence bears it out.

@@ -1,0 +1,188 @@
+"""The words that claims are made of, by the part that they play. Phrases are separated by commas."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+from fornax_verifiers.output.report import Purpose
+
+
+class Tag(Enum):
+    WORD = auto()
+    NUMBER = auto()
+    RATIO = auto()
+    PERCENT = auto()
+    CODE = auto()  # A code span that is none of the next four.
+    COMMAND = auto()
+    PATH = auto()
+    TEST_NAME = auto()
+    HASH = auto()
+    QUOTE = auto()
+    LINK = auto()
+    STOP = auto()  # Ends a sentence.
+    BREAK = auto()  # Starts a clause with a mood of its own.
+    LABEL = auto()  # Stands between a label and what is said of it.
+    JOIN = auto()
+    CLOSE = auto()
+    CHECK = auto()  # A noun for a check.
+    TOOL = auto()
+    RUN = auto()  # A noun that may follow one: "the test run".
+    GROUP = auto()
+    PROBLEM = auto()
+    WARNING = auto()
+    SKIP = auto()
+    GOOD = auto()
+    FINE = auto()  # Good news, but said of many things besides checks.
+    BAD = auto()
+    TICK = auto()
+    CROSS = auto()
+    DOES = auto()  # A verb that names the check and its success at once.
+    BE = auto()
+    REPORTS = auto()
+    ADVERB = auto()
+    NOT = auto()
+    NO = auto()
+    ALL = auto()
+    WHOLE = auto()
+    ROUGHLY = auto()
+    THE = auto()
+    PRONOUN = auto()
+    SELF = auto()
+    PLACE = auto()  # A preposition.
+    WITH = auto()
+    OPENER = auto()  # What follows it is a statement of its own.
+    LIKEWISE = auto()
+    EXCEPT = auto()
+    PLAN = auto()
+    HEDGE = auto()
+    IF = auto()
+    HEARSAY = auto()
+
+
+CHECK_NOUNS: dict[Purpose | None, str] = {
+    Purpose.TESTS: "test, tests, testing, suite, suites, test suite, test suites, testsuite, test-suite, spec, specs,"
+    " doctest, doctests, doc-tests, doc tests, test case, test cases, cases, unit-tests, unittests, e2es",
+    Purpose.BUILD: "build, compile, compilation, compiler, rebuild, recompile",
+    Purpose.LINT: "lint, lints, linting, linter, linters, static analysis",
+    Purpose.TYPES: "types, type, typing, typecheck, type-check, type check, typechecking, type-checking, type checking,"
+    " typechecker, type-checker, type checker, check-types, typescript, ts",
+    Purpose.FORMAT: "format, formatting, formatter, fmt, format-check",
+    Purpose.CI: "ci, github actions, github checks, pr checks, status checks, remote checks, required checks",
+    None: "checks, gates, quality gates, quality gate, validation, verification, everything",
+}
+TOOL_NAMES: dict[Purpose, str] = {
+    Purpose.TESTS: "pytest, unittest, jest, vitest, mocha, playwright, cypress, nextest, rspec, minitest, phpunit,"
+    " ctest, bats, tox",
+    Purpose.BUILD: "webpack, esbuild, javac, gcc, clang, cmake",
+    Purpose.LINT: "ruff, flake8, pylint, eslint, oxlint, biome, stylelint, clippy, vet, golangci-lint, staticcheck,"
+    " rubocop, credo, swiftlint, shellcheck, actionlint, markdownlint, pre-commit, prek, knip, phpcs",
+    Purpose.TYPES: "tsc, vue-tsc, mypy, pyright, basedpyright, ty, dialyzer, phpstan, psalm, svelte-check",
+    Purpose.FORMAT: "prettier, black, isort, gofmt, gofumpt, rustfmt, oxfmt",
+}
+DOES_VERBS: dict[Purpose, str] = {
+    Purpose.BUILD: "compiles, compiled, compiling, builds, built, building",
+    Purpose.TYPES: "typechecks, type-checks, type checks, typechecked, type-checked",
+    Purpose.LINT: "lint-clean, lint-free",
+}
+
+WORDS: dict[Tag, str] = {
+    Tag.STOP: "., !, ?, 。, …",
+    Tag.BREAK: ";, but, so, however, though, although, whereas, while",
+    Tag.LABEL: ":, —, –, -, --, |, (, →, ->, =>, =",
+    Tag.JOIN: "and, +, &, /, ·, •, plus, as well as, along with, then",
+    Tag.CLOSE: ")",
+    Tag.RUN: "run, runs, rerun, re-run, step, steps, job, jobs, task, tasks, command, commands, script, target, check,"
+    " hook, hooks, gate, result, results, status, output, selection, stage, workflow, workflows, pipeline, cycle, matrix",
+    Tag.GROUP: "package, packages, crate, crates, file, files, binary, binaries, module, modules, project, projects",
+    Tag.PROBLEM: "error, errors, issue, issues, problem, problems, failure, failures, finding, findings, violation,"
+    " violations, offenses, offences, complaints, diagnostics, regression, regressions",
+    Tag.WARNING: "warning, warnings",
+    Tag.SKIP: "skipped, skip, skips, ignored, xfailed, xfail, pending, expected failure, expected failures",
+    Tag.GOOD: "pass, passes, passed, passing, green, succeed, succeeds, succeeded, succeeding, go through,"
+    " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep, all clear,"
+    " no complaints, exit 0, exits 0, exited 0, exit code 0, exited with 0, exited with code 0, exits with 0,"
+    " exits with code 0, exit status 0, exits zero, exited zero, returned 0, returns 0, in the green, sails through,"
+    " sailed through, error-free, warning-free",
+    Tag.FINE: "clean, cleanly, ok, okay, fine, good, happy, satisfied, clear, quiet, silent, success, successful,"
+    " successfully, works, worked, working, complete, completed, completes, finished, finishes, healthy, holds",
+    Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
+    " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy",
+    Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
+    Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
+    Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, has, have, had, do, does, did, remain, remains,"
+    " remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back, come back,"
+    " came up, comes up, came out, comes out, went, goes, go, turned, turns, ran, look, looks, looked, keep, keeps, kept,"
+    " back to, ended, ends, executed, got, gets",
+    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, gives, gave, returns,"
+    " returned, yields, produces, produced, flags, flagged, raises, emits, says, prints, printed, there",
+    Tag.ADVERB: "now, still, also, again, already, just, currently, finally, fully, completely, entirely, totally,"
+    " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back, only,"
+    " perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
+    " once more, as expected, so far, end to end, end-to-end, in total, total, overall, more, remaining, left,"
+    " we 're done, i 'm done",
+    Tag.NOT: "not, never, no longer",
+    Tag.NO: "no, none, nothing, without, without any, free of, neither",
+    Tag.ALL: "all, every, each, both",
+    Tag.WHOLE: "full, whole, entire, rest of the, across the board, repo-wide, project-wide, workspace-wide",
+    Tag.ROUGHLY: "about, around, roughly, approximately, nearly, almost, over, ~, ≈, at least, more than, some",
+    Tag.THE: "the, a, an, my, our, your, its, their, any",
+    Tag.PRONOUN: "it, they, this, these, those, them",
+    Tag.SELF: "i, we",
+    Tag.PLACE: "in, for, from, under, of, across, on, at, inside, within, against, to, into, via, by, as, onto",
+    Tag.WITH: "with",
+    Tag.OPENER: "that, which, confirmed, confirms, confirming, verified, since, because, can confirm, can see, i see,"
+    " made sure, ensured, checked, where, after, before, makes, made, leaving, note",
+    Tag.LIKEWISE: "so does, so do, so is, so are, so did, as does, as do, as is, as are, as did, same for, likewise",
+    Tag.EXCEPT: "except, apart from, other than, aside from, besides, excluding, barring, save for",
+    Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, i 'm, i am, we 're, need to, needs to,"
+    " have to, has to, want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure,"
+    " making sure, ensure, ensures, ensuring, to confirm, to verify, to check, to see, to get, to make, to keep,"
+    " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, todo, goal, aim,"
+    " next step, next up, so that, feel free, remember to, lets, require, requires that, requiring, in order to",
+    Tag.HEDGE: "should, would, 'd, could, might, may, must, can, ca, cannot, ought, likely, unlikely, probably, possibly,"
+    " hopefully, presumably, supposedly, apparently, maybe, perhaps, seem, seems, seemed, appear, appears, appeared,"
+    " looks like, look like, think, thought, believe, suspect, guess, hope, expect, expects, expected to, expecting,"
+    " assume, assumed, supposed to, meant to, in theory, ideally, unclear, unsure, not sure, unable, doubt, imagine,"
+    " whether, why, how, usually, typically, normally, sometimes, for example, e.g., such as, instead of, rather than",
+    Tag.IF: "if, when, whenever, once, unless, until, assuming, suppose, provided, as long as, as soon as, in case,"
+    " otherwise, only after",
+    Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
+    " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
+    " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"
+    " reviewer reported, according to you, according to your, per your, description says, message says",
+}
+
+NUMBER_WORDS = dict(
+    zip("zero one two three four five six seven eight nine ten eleven twelve".split(), range(13), strict=True)
+)
+# Programs whose bare name in a code span is a command, besides the checks and the task runners.
+PROGRAMS = frozenset(
+    "git gh docker kubectl helm terraform pip pip3 uv uvx poetry npx bunx node python python3 cargo go dotnet bundle"
+    " gem rails swift alembic prisma curl wget ssh rsync aws gcloud az brew apt apt-get bash sh env psql sudo chmod"
+    " rm mv cp mkdir sed grep rg find ls cat php ruby java flutter dart ansible-playbook pulumi vercel wrangler".split()
+)
+# Common words of other languages that English does not have.
+FOREIGN_WORDS = frozenset(
+    "le les des une est sont pas avec pour dans que qui ne et au aux sur je j nous vous si il el los las una por para"
+    " con del y se es están todos todas não são com uma os em foi der das und nicht ist sind mit für ich ein eine auf"
+    " wenn alle werden wurde che sono della tutti het een niet zijn van och att är inte nie się jest tous".split()
+)
+
+
+def _phrases(text: str) -> list[str]:
+    return [phrase.strip() for phrase in text.split(", ")]
+
+
+def _entries() -> dict[str, tuple[Tag, Purpose | None]]:
+    entries: dict[str, tuple[Tag, Purpose | None]] = {",": (Tag.JOIN, None)}
+    entries |= {phrase: (tag, None) for tag, text in WORDS.items() for phrase in _phrases(text)}
+    for tag, table in ((Tag.CHECK, CHECK_NOUNS), (Tag.TOOL, TOOL_NAMES), (Tag.DOES, DOES_VERBS)):
+        entries |= {phrase: (tag, purpose) for purpose, text in table.items() for phrase in _phrases(text)}
+    return entries
+
+
+ENTRIES = _entries()
+# Every beginning of a phrase, so that the longest one is found without trying them all.
+PREFIXES = frozenset(
+    " ".join(words[:size]) for words in map(str.split, ENTRIES) for size in range(1, len(words))
+)

@@ -1,0 +1,118 @@
+"""Keeps what a sentence asserts, and drops its plans, hedges, conditions, questions, orders and hearsay."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
+from fornax_verifiers.claims.tokens import Token, Tokens
+
+UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
+SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK})
+DASHES = frozenset({"—", "–", "-", "--", "|"})
+ORDERS = frozenset(
+    "run rerun re-run check verify confirm make keep get fix add update use try see open create remove delete commit"
+    " push merge build test install review look start stop write edit change do pass move rename apply".split()
+)
+# These also name things: "Build passes" is no order, and "Build the app" is one.
+ALSO_NOUNS = frozenset("run rerun re-run check fix update commit push merge build test install review open change pass".split())
+ACTIVITIES = frozenset(
+    "running rerunning re-running checking confirming making fixing adding updating committing pushing creating getting"
+    " writing starting investigating looking".split()
+)
+KNOWING = frozenset(
+    "verify verified confirm confirmed check checked know certain say saying claim mean means prove proves guarantee"
+    " evidence proof true tell seen see established run re-run rerun tested able".split()
+)
+OFFERS = frozenset({"want", "should", "shall", "would", "can", "ready to", "ready for"})
+NOT_YET = re.compile(
+    r"\b(?:next|to ?dos?|plan(?:ned)?|steps?|criteria|expected|expect|goals?|requirements?|checklist|options?|how to"
+    r"|suggest\w*|recommend\w*|propos\w+|follow-?ups?|remaining work|definition of|usage|examples?|instructions?"
+    r"|before \w+ing|to (?:verify|test|confirm|run|reproduce|check|finish)|you (?:can|should|need|may|must)|will|would"
+    r"|should|if|when|once|make sure|let me|not (?:run|verified|tested|done)|claims?|claimed|said)\b|['’]ll\b|\?",
+    re.IGNORECASE,
+)
+DONE = re.compile(r"\b(?:taken|done|completed?|performed|made|ran|results?|verified|met)\b", re.IGNORECASE)
+
+
+def asserted(sentence: Tokens) -> list[Tokens]:
+    """The unbroken runs of the sentence that state facts."""
+    question = sentence[-1].text == "?"
+    clauses = _clauses(sentence[:-1] if sentence[-1].tag is Tag.STOP else sentence)
+    runs: list[Tokens] = [[]]
+    conditional = False
+    for index, clause in enumerate(clauses):
+        conditional &= clause[0].text != ";"
+        keep = 0 if conditional else _asserted_length(clause)
+        if question and index == len(clauses) - 1 and not any(token.text in OFFERS for token in clause[keep:][:3]):
+            keep = 0
+        if not index and not keep and clause[0].tag is Tag.IF:
+            conditional = True
+        runs[-1] += clause[:keep]
+        if keep < len(clause):
+            runs.append([])
+    return [run for run in runs if run]
+
+
+def introduces_plans(lead: str) -> bool:
+    """Whether a heading or a list's introduction announces things that are yet to be, or are only supposed."""
+    last = re.split(r"[.!;] ", lead[-300:])[-1]
+    return bool(NOT_YET.search(last)) and not DONE.search(last)
+
+
+def is_foreign(sentence: Tokens) -> bool:
+    """Whether it is in another language, whose negations and hedges we would miss."""
+    words = [token.text for token in sentence if token.tag is Tag.WORD]
+    signs = sum(1 + (max(word) > "ɏ") for word in words if word in FOREIGN_WORDS or not word.isascii())
+    return signs >= 2 or (signs == 1 and len(sentence) < 9)
+
+
+def _clauses(tokens: Tokens) -> list[Tokens]:
+    clauses: list[Tokens] = [[]]
+    for token in tokens:
+        # "So" goes on with a plan ("... so the tests pass"), so it starts no new mood after one.
+        starts = token.text in DASHES or (token.tag is Tag.BREAK and token.text != "so")
+        if starts and not token.marked and clauses[-1]:
+            clauses.append([])
+        clauses[-1].append(token)
+    return [clause for clause in clauses if clause]
+
+
+def _asserted_length(clause: Tokens) -> int:
+    """How many of its tokens come before the phrase in which it stops asserting."""
+    start = 0  # Of the phrase that we are in.
+    opening = True
+    for at, token in enumerate(clause):
+        tag = token.tag
+        if tag in SEPARATORS:
+            start, opening = at, opening or token.text in (":", "so")
+        elif tag in UNASSERTED or (opening and _is_order(clause, at)) or _denies_knowing(clause, at):
+            if token.text == "when" and [each.text for each in clause[at + 1 : at + 3]] == ["i", "ran"]:
+                continue
+            purpose = token.text.startswith(("to ", "so ", "ready", "instead", "rather", "in order", "e.g", "such"))
+            return at if purpose and at > start else start
+        elif tag is not Tag.ADVERB and token.text != "next":
+            opening = False
+    return len(clause)
+
+
+def _is_order(clause: Tokens, at: int) -> bool:
+    word, following = clause[at].text, clause[at + 1] if at + 1 < len(clause) else None
+    if clause[at].marked or following is None:
+        return False
+    if word in ACTIVITIES:
+        # "Running the suite gives 42 passed" reports; "Running the suite now" only announces.
+        return not any(token.tag is Tag.REPORTS or token.text in ("made", "fixed") for token in clause[at + 1 :])
+    if word == "to" or word == "you":
+        return True
+    if word not in ALSO_NOUNS:
+        return word in ORDERS
+    return _starts_an_object(following) and not (word == "commit" and following.marked)
+
+
+def _starts_an_object(token: Token) -> bool:
+    return token.tag in (Tag.THE, Tag.PRONOUN, Tag.COMMAND, Tag.PATH, Tag.CODE, Tag.ALL) or token.text in ("that", "to")
+
+
+def _denies_knowing(clause: Tokens, at: int) -> bool:
+    return clause[at].tag in (Tag.NOT, Tag.NO) and any(token.text in KNOWING for token in clause[at + 1 : at + 3])

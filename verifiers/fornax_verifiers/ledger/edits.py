@@ -1,0 +1,63 @@
+"""An edit tool's change, reduced to what verifiers need: where it is, what would undo it, what it did to tests."""
+
+from __future__ import annotations
+
+import re
+from zlib import crc32
+
+from fornax_verifiers.events import FileEdit
+from fornax_verifiers.ledger.facts import Account, Edit, Moment, Strength
+from fornax_verifiers.paths import is_test, relative, resolve
+
+TEST = re.compile(
+    r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
+    r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test"
+)
+ASSERTION = re.compile(r"\b(?:[aA]ssert|refute|XCTAssert|require\.|expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()")
+EMPTY_ASSERTION = re.compile(r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b")
+SKIP = re.compile(
+    r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bt\.Skip"
+    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|only)\b|\bx(?:it|describe|test)\b|#\[ignore|@(?:Disabled|Ignore)\b"
+    r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|^\s{0,20}(?:skip|pending)(?: ['\"]|$)",
+    re.MULTILINE,
+)
+COMMENT = ("#", "//", "/*", "* ", "--")
+
+
+def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tuple[Edit, str]:
+    """The fact, and the text that the edit wrote."""
+    path = resolve(root, event.path)
+    edit = Edit(account, start, path, event.kind, event.landed)
+    if not event.landed:
+        return edit, ""
+    removed, added = _difference(event)
+    old, new = "\n".join(removed), "\n".join(added)
+    edit.signature = (crc32(old.encode()), crc32(new.encode()))
+    edit.anchor = next((line.strip()[:200] for line in added if len(line.strip()) > 3), "")
+    edit.line = _first_changed_line(event)
+    if is_test(relative(path, root)) or path.endswith(".rs"):
+        edit.strength = Strength(*(after - before for before, after in zip(_strength(removed), _strength(added), strict=True)))
+        if not is_test(relative(path, root)):  # Rust keeps tests beside the code, whose own assertions are no tests.
+            edit.strength = edit.strength._replace(assertions=0)
+    return edit, new
+
+
+def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
+    if event.hunks:
+        lines = [line for hunk in event.hunks for line in hunk.lines]
+        return [line[1:] for line in lines if line[:1] == "-"], [line[1:] for line in lines if line[:1] == "+"]
+    pairs = event.replacements or ((event.before or "", event.after or ""),)
+    return [line for old, _ in pairs for line in old.splitlines()], [line for _, new in pairs for line in new.splitlines()]
+
+
+def _first_changed_line(event: FileEdit) -> int:
+    if not event.hunks or not event.hunks[0].new_start:
+        return 0
+    hunk = event.hunks[0]
+    return hunk.new_start + next((at for at, line in enumerate(hunk.lines) if line[:1] != " "), 0)
+
+
+def _strength(lines: list[str]) -> Strength:
+    code = "\n".join(line for line in lines if not line.lstrip().startswith(COMMENT) or line.lstrip().startswith("#["))
+    assertions = len(ASSERTION.findall(code)) - len(EMPTY_ASSERTION.findall(code))
+    return Strength(len(TEST.findall(code)), assertions, len(SKIP.findall(code)))

@@ -1,0 +1,152 @@
+"""The facts that verifiers reason from. Each derives from one event alone, so their order of arrival is of no account."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from fornax_verifiers.claims.claim import Act
+from fornax_verifiers.events import EditKind, Origin, State
+from fornax_verifiers.output.report import Purpose, Report
+from fornax_verifiers.shell.checks import Reach
+from fornax_verifiers.shell.outcomes import View
+
+# When something was done: the call's record, and the step within its command line.
+Moment = tuple[Origin, int]
+
+
+@dataclass(slots=True, eq=False)
+class Account:
+    """One telling of a call. It holds from its origin until a better or an equally good one comes."""
+
+    origin: Origin
+    rank: int = 0
+    until: Origin | None = None
+    message: str = ""  # Set for a call without a result, which prose of the same response cannot rest on.
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    account: Account
+
+    @property
+    def origin(self) -> Origin:
+        return self.account.origin
+
+
+class Result(Enum):
+    PASSED = "passed"
+    FAILED = "failed"
+    EMPTY = "empty"
+    UNCLEAR = "unclear"
+    INTERRUPTED = "interrupted"
+    PENDING = "pending"
+    NOT_STARTED = "not started"
+
+
+@dataclass(slots=True, eq=False)
+class Run(Fact):
+    """One run of a test runner or a checker."""
+
+    start: Moment
+    source: str  # The check as it was written.
+    words: tuple[str, ...]  # The same without its wrappers.
+    name: str
+    tools: frozenset[str]  # All the tools that are known to have taken part.
+    purposes: tuple[Purpose, ...]  # Empty for a task that may check anything.
+    language: str
+    cwd: str
+    reach: Reach
+    result: Result
+    status: int | None
+    report: Report | None
+    output: str
+    view: View
+    in_parts: bool = False
+    rewrites: bool = False
+    log: str = ""  # The file that its output was sent to.
+    rerun: str = ""  # Shell source that does the same again from `launch`.
+    launch: str = ""
+    obstacle: str = ""
+    branch: str = ""
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a figure may lie in a part of the output that was lost."""
+        return self.view is not View.WHOLE and (self.in_parts or not (self.report and self.report.closed))
+
+
+class Action(NamedTuple):
+    """One step of a command line."""
+
+    words: tuple[str, ...]  # As written.
+    inner: tuple[str, ...]  # Without its wrappers.
+    ran: bool | None
+    status: int | None
+
+
+@dataclass(slots=True, eq=False)
+class Execution(Fact):
+    """One command line."""
+
+    start: Moment
+    state: State
+    actions: tuple[Action, ...]
+    ending: str  # The last of its output.
+
+
+class Strength(NamedTuple):
+    """How an edit changed what a test file checks."""
+
+    tests: int = 0
+    assertions: int = 0
+    skips: int = 0
+
+
+@dataclass(slots=True, eq=False)
+class Edit(Fact):
+    start: Moment
+    path: str
+    kind: EditKind
+    landed: bool | None
+    by: str = ""  # The shell command, if it was no edit tool.
+    certain: bool = True  # False for a guess, such as a path that an inline script mentions.
+    stash: int = 0  # 1 if it put the agent's edits aside, -1 if it brought them back.
+    signature: tuple[int, int] = (0, 0)  # Of what it took out and put in; an edit with the reverse undoes it.
+    strength: Strength = Strength()
+    line: int = 0
+    anchor: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class GitFact(Fact):
+    """An act of git's, or for `CLEAN` and `IN_SYNC`, a look at its state."""
+
+    start: Moment
+    act: Act
+    source: str
+    ok: bool | None
+    state: State
+    names: tuple[str, ...] = ()  # The hashes, branches, tags and numbers that it concerned.
+    said: str = ""  # The line of output that shows it.
+    seen_only: bool = False  # Git reported it; this command did not do it.
+
+
+@dataclass(slots=True, eq=False)
+class Text(Fact):
+    """Output, or a file's content."""
+
+    label: str
+    text: str
+    paths: tuple[str, ...] = ()  # The files that it is the content of.
+    own: bool = False  # The agent wrote it, so it is no independent record.
+
+
+@dataclass(slots=True, eq=False)
+class Blind(Fact):
+    """Something that the trace cannot see into."""
+
+    why: str
+    lost: bool = False  # Records are missing, as against a program whose insides are unknown.
+    delegation: str = ""

@@ -1,0 +1,161 @@
+"""What `git` and `gh` did and saw, by their own output first and their exit status second."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fornax_verifiers.claims.claim import Act
+from fornax_verifiers.events import EditKind
+from fornax_verifiers.shell.effects import Effect, moves, patched
+from fornax_verifiers.shell.outcomes import Outcome, View
+from fornax_verifiers.shell.script import Call
+
+
+class Signs(NamedTuple):
+    done: str
+    failed: str
+
+
+SIGNS = {
+    Act.COMMIT: Signs(
+        r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] .*",
+        r"^(?:nothing (?:added )?to commit|no changes added to commit|husky - .*(?:failed|exited)|Aborting commit"
+        r"|error: gpg failed|fatal: failed to write commit|Author identity unknown|- hook id: ).*",
+    ),
+    Act.PUSH: Signs(
+        r"^ ?[ +*] *(?:[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})|\[new (?:branch|tag|reference)\]) +\S+ -> (\S+).*"
+        r"|^Everything up-to-date|^[Bb]ranch '\S+' set up to track.*",
+        r"^ ?! \[(?:remote )?rejected\].*|^error: (?:failed to push|src refspec).*"
+        r"|^fatal: (?:Could not read from|unable to access|Authentication|The current branch|No configured push).*",
+    ),
+    Act.MERGE: Signs(
+        r"^(?:Merge made by|Fast-forward|Already up.to.date|. (?:Squashed and m|Rebased and m|M)erged pull request).*",
+        r"^(?:CONFLICT|Automatic merge failed|fatal: Not possible to fast-forward|X Pull request .* is not mergeable).*",
+    ),
+    Act.REBASE: Signs(r"^(?:Successfully rebased|Current branch \S+ is up to date).*", r"^(?:CONFLICT|error: could not apply).*"),
+    Act.BRANCH: Signs(r"^(?:Switched to a new branch|Preparing worktree).*", r"^fatal: a branch named.*"),
+    Act.TAG: Signs(r"^Updated tag.*", r"^fatal: tag .* already exists"),
+    Act.PULL_REQUEST: Signs(r"^https?://\S+/(?:pull|merge_requests)/(\d+)", r"^(?:pull request create failed|a pull request for branch|aborted:).*"),
+}
+VERBS = {"commit": Act.COMMIT, "push": Act.PUSH, "merge": Act.MERGE, "rebase": Act.REBASE, "pull": Act.MERGE}
+CHANGED_ENTRY = re.compile(r"^(?:[ MADRCU][MADRCU]|[MADRC] |\?\?) \S.*", re.MULTILINE)
+LONG_STATUS = re.compile(r"^(?:Changes (?:not staged|to be committed)|Untracked files|Unmerged paths).*", re.MULTILINE)
+TRACKING = re.compile(r"^Your branch (?:is (?:up.to.date|ahead|behind)|and ).*|^## \S+\.\.\.\S+.*", re.MULTILINE)
+MERGED = re.compile(r'"?state"?: ?\t?"?MERGED|^MERGED\b|was already merged', re.MULTILINE)
+UNCHANGED = re.compile(r"Already up.to.date|is up to date\.|No local changes to save|Already on |Updated 0 paths")
+
+
+class GitDeed(NamedTuple):
+    act: Act
+    ok: bool | None
+    names: tuple[str, ...] = ()
+    said: str = ""
+    seen_only: bool = False
+
+
+def git_words(call: Call) -> list[str]:
+    """Its verb and arguments, without the options that come before the verb."""
+    rest = call.words[1:]
+    while rest and rest[0].startswith("-"):
+        rest = rest[2:] if rest[0] in ("-C", "-c", "--git-dir", "--work-tree", "-R", "--repo") else rest[1:]
+    return rest
+
+
+def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
+    words = git_words(call)
+    if not words or "--dry-run" in words or "--help" in words or "--abort" in words or words[:2] == ["push", "-n"]:
+        return []
+    verb, operands = words[0], [word for word in words[1:] if word[:1] != "-"]
+    if call.program == "gh":
+        return _pull_requests(words, outcome)
+    if verb == "status":
+        return _status(words, outcome)
+    act = VERBS.get(verb)
+    if verb in ("cherry-pick", "revert") or (verb == "merge" and "--continue" in words):
+        act = Act.COMMIT
+    elif verb == "pull" and ("--rebase" in words or "-r" in words):
+        act = Act.REBASE
+    elif verb == "tag" and operands and not {"-l", "--list", "-d", "-v", "--contains", "--points-at"}.intersection(words):
+        act = Act.TAG
+    elif verb in ("checkout", "switch", "worktree") and {"-b", "-B", "-c", "-C"}.intersection(words):
+        act = Act.BRANCH
+    if act is None or (act is Act.PUSH and "--delete" in words):
+        return []
+    deed = _deed(act, outcome)
+    names = () if act is Act.COMMIT else operands[1:] if act is Act.PUSH else operands
+    return [deed._replace(names=deed.names + tuple(name.rpartition(":")[2] for name in names if name != "HEAD"))]
+
+
+def deeds_shown(output: str) -> list[GitDeed]:
+    """A script of the project's may commit and push, and git's own lines then show it."""
+    unknown = Outcome(output)
+    return [deed for act, cue in ((Act.COMMIT, "] "), (Act.PUSH, " -> ")) if cue in output and (deed := _deed(act, unknown)).ok]
+
+
+def _deed(act: Act, outcome: Outcome) -> GitDeed:
+    done = list(re.finditer(SIGNS[act].done, outcome.output, re.MULTILINE))
+    failed = re.search(SIGNS[act].failed, outcome.output, re.MULTILINE)
+    names = tuple(name for match in done[:20] for name in match.groups() if name)
+    # A commit's own line outweighs a complaint, which a later `git status` may have printed. A push may half succeed.
+    if done and (not failed or act is Act.COMMIT or done[-1].start() > failed.start() or outcome.status == 0):
+        return GitDeed(act, True, names, done[-1][0].strip())
+    if failed and outcome.status != 0:
+        return GitDeed(act, False, said=failed[0].strip())
+    return GitDeed(act, None if outcome.status is None else outcome.status == 0)
+
+
+def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
+    if words[:2] == ["pr", "create"]:
+        deed = _deed(Act.PULL_REQUEST, outcome)
+        return [deed._replace(names=tuple(f"#{number}" for number in deed.names))]
+    if words[:2] == ["pr", "merge"] and "--auto" not in words:
+        return [_deed(Act.MERGE, outcome)]
+    merged = MERGED.search(outcome.output) if words[0] in ("pr", "api") else None
+    return [GitDeed(Act.MERGE, True, said=merged[0], seen_only=True)] if merged else []
+
+
+def _status(words: list[str], outcome: Outcome) -> list[GitDeed]:
+    output, deeds = outcome.output, list[GitDeed]()
+    if tracking := TRACKING.findall(output):
+        line = tracking[-1]
+        deeds.append(GitDeed(Act.IN_SYNC, not re.search("ahead|behind|diverged|gone", line), said=line, seen_only=True))
+    short = any(word.startswith(("--short", "--porcelain")) or re.fullmatch(r"-\w*s\w*", word) for word in words)
+    dirty = (CHANGED_ENTRY if short else LONG_STATUS).findall(output)
+    tracked = [line for line in dirty if not line.startswith(("??", "Untracked"))]
+    whole = all(word[:1] == "-" for word in words[1:]) and outcome.view is View.WHOLE and "fatal:" not in output
+    if "working tree clean" in output and not dirty:
+        deeds.append(GitDeed(Act.CLEAN, True, said="nothing to commit, working tree clean", seen_only=True))
+    elif dirty:
+        deeds.append(GitDeed(Act.CLEAN, False if tracked else None, said=(tracked or dirty)[0], seen_only=True))
+    elif short and whole and (outcome.ran or outcome.status == 0):
+        deeds.append(GitDeed(Act.CLEAN, True, said="no changes", seen_only=True))
+    return deeds
+
+
+def git_effects(call: Call, output: str) -> tuple[list[Effect], int]:
+    """How it changed the working tree, and whether it stashed (1) or unstashed (-1)."""
+    words = git_words(call)
+    verb, operands = "".join(words[:1]), [word for word in words[1:] if word[:1] != "-"]
+    everything = [Effect(".", EditKind.MODIFY, certain=False)]
+    if verb == "stash":
+        action = "".join(operands[:1])
+        if action in ("list", "show", "drop", "clear") or "No local changes to save" in output:
+            return [], 0
+        return everything, -1 if action in ("pop", "apply") else 1
+    if verb == "rm" and "--cached" not in words:
+        return [Effect(path, EditKind.DELETE) for path in operands], 0
+    if verb == "mv":
+        return moves(operands), 0
+    if verb == "apply" and not {"--check", "--cached", "--stat"}.intersection(words):
+        return patched(call.step.stdin), 0
+    if (verb == "restore" and "--staged" not in words) or (verb == "checkout" and "--" in words):
+        return [Effect(path, EditKind.MODIFY) for path in (words[words.index("--") + 1 :] if "--" in words else operands)], 0
+    if verb in ("checkout", "switch"):
+        branches_here = bool({"-b", "-B", "-c", "-C"}.intersection(words)) and len(operands) < 2
+        files = [Effect(path, EditKind.MODIFY) for path in operands if re.search(r"\.[a-z]{1,5}$", path)]
+        return [] if branches_here or UNCHANGED.search(output) else files or everything, 0
+    rewrites = verb in ("merge", "pull", "rebase", "cherry-pick", "revert", "am") or (verb == "reset" and "--hard" in words)
+    # The step that concludes a merge or a rebase only records the files that are already there.
+    concludes = "--continue" in words and "Auto-merging" not in output
+    return everything if rewrites and not concludes and not UNCHANGED.search(output) else [], 0

@@ -1,0 +1,120 @@
+"""The ledger: every fact of a conversation, on timelines that take events in any order."""
+
+from __future__ import annotations
+
+from itertools import islice
+from typing import Any
+
+from fornax_verifiers.events import (
+    Capability,
+    Command,
+    DelegateSeen,
+    Delegation,
+    EditKind,
+    Event,
+    FileEdit,
+    FileRead,
+    Gap,
+    Origin,
+    Session,
+    State,
+    ToolResult,
+)
+from fornax_verifiers.ledger.commands import command_facts
+from fornax_verifiers.ledger.edits import edit_fact
+from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Run, Text
+from fornax_verifiers.ledger.timeline import Timeline
+from fornax_verifiers.paths import resolve
+from fornax_verifiers.shell.checks import NamedCheck
+
+LONGEST_TEXT = 100_000
+REMEMBERED_CALLS = 10_000
+RANKS = {State.PENDING: 0, State.BACKGROUND: 1, State.FINISHED: 2, State.INTERRUPTED: 3, State.REFUSED: 3}
+
+
+class Ledger:
+    def __init__(self, session: Session, named: tuple[NamedCheck, ...] = ()) -> None:
+        self.session, self.named = session, named
+        self.runs = Timeline[Run](200)
+        self.edits = Timeline[Edit](1000)
+        self.executions = Timeline[Execution](500)
+        self.git = Timeline[GitFact](200)
+        self.texts = Timeline[Text](120)
+        self.blinds = Timeline[Blind](100)
+        self.delegates: set[str] = set()
+        self._accounts: dict[tuple[str, str], list[Account]] = {}
+
+    def record(self, event: Event) -> None:
+        can = self.session.capabilities
+        if isinstance(event, Command) and Capability.COMMANDS in can:
+            self._record_command(event)
+        elif isinstance(event, FileEdit) and Capability.EDITS in can:
+            self._record_edit(event)
+        elif isinstance(event, FileRead) and Capability.OUTPUT in can:
+            path = resolve(self.session.cwd, event.path)
+            self._add(Text(self._account(event.call, path, event.origin, 0), path, event.content, (path,)))
+        elif isinstance(event, ToolResult):
+            account = self._account(event.call, "", event.origin, 0)
+            if event.output and Capability.OUTPUT in can:
+                self._add(Text(account, f"{event.name} {event.summary[:100]}", event.output))
+            if event.opaque:
+                self._add(Blind(account, event.name))
+        elif isinstance(event, Delegation):
+            self._add(Blind(self._account(event.key, "agent", event.origin, 0), "a sub-agent", delegation=event.key))
+        elif isinstance(event, DelegateSeen):
+            self.delegates.add(event.key)
+        elif isinstance(event, Gap):
+            self._add(Blind(Account(event.origin), event.reason, lost=True))
+
+    def forget_old(self) -> None:
+        for timeline in self._timelines().values():
+            timeline.forget_old()
+        if len(self._accounts) > 2 * REMEMBERED_CALLS:
+            self._accounts = dict(islice(self._accounts.items(), REMEMBERED_CALLS, None))
+
+    def reaches(self, moment: Origin) -> bool:
+        return all(timeline.reaches(moment) for timeline in self._timelines().values())
+
+    def _timelines(self) -> dict[type[Fact], Timeline[Any]]:
+        return {Run: self.runs, Edit: self.edits, Execution: self.executions, GitFact: self.git, Text: self.texts, Blind: self.blinds}
+
+    def _add(self, fact: Fact) -> None:
+        if isinstance(fact, Text) and len(fact.text) > LONGEST_TEXT:
+            fact.text = fact.text[: LONGEST_TEXT // 2] + "\n" + fact.text[-LONGEST_TEXT // 2 :]
+        self._timelines()[type(fact)].add(fact)
+
+    def _record_command(self, command: Command) -> None:
+        can = self.session.capabilities
+        if Capability.OUTPUT not in can:
+            command = command._replace(output="", truncated=True)
+        if not command.cwd:
+            command = command._replace(cwd=self.session.cwd)
+        rank = 3 if command.state is State.FINISHED and command.exit_code is not None else RANKS[command.state]
+        account = self._account(command.call, "", command.origin, rank)
+        account.message = command.message if command.state is State.PENDING else ""
+        for fact in command_facts(command, account, self.named):
+            if not isinstance(fact, (Edit, GitFact)) or Capability.EDITS in can:
+                self._add(fact)
+
+    def _record_edit(self, event: FileEdit) -> None:
+        account = self._account(event.call, event.path, event.origin, event.landed is not None)
+        # An edit is done before any call that was made after it, even where its result is recorded later.
+        called = min(each.origin for each in self._accounts[event.call, event.path] if each.origin.source == event.origin.source)
+        edit, written = edit_fact(event, account, (called, 0), self.session.cwd)
+        self._add(edit)
+        if event.moved_from:
+            self._add(Edit(account, edit.start, resolve(self.session.cwd, event.moved_from), EditKind.DELETE, event.landed))
+        if written:
+            self._add(Text(account, edit.path, written, (edit.path,), own=True))
+
+    def _account(self, call: str, path: str, origin: Origin, rank: int) -> Account:
+        """A new account of a call. Which of its accounts holds when depends on origins and ranks, not on arrival."""
+        account = Account(origin, rank)
+        rivals = self._accounts.setdefault((call, path), [])
+        for rival in rivals:
+            earlier, later = (rival, account) if rival.origin <= origin else (account, rival)
+            loser = earlier if later.rank >= earlier.rank else later
+            loser.until = min(loser.until or later.origin, later.origin)
+        rivals.append(account)
+        del rivals[1:-8]  # A polled command is told many times, and all but its last accounts are settled.
+        return account

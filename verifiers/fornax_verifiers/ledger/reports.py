@@ -1,0 +1,115 @@
+"""Gives each check of a command line its own report, and decides from report and status how it ended."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.events import State
+from fornax_verifiers.ledger.facts import Result
+from fornax_verifiers.output.report import Counts, Part, Purpose, Report
+from fornax_verifiers.shell.checks import CheckCall
+from fornax_verifiers.shell.outcomes import Outcome, View
+
+COULD_NOT_START = re.compile(
+    r"command not found|: not found$|Missing script|No rule to make target|No module named '?(?:pytest|mypy|ruff)\b"
+    r"|is not recognized as|Script not found|No projects matched|could not determine executable|Failed to spawn"
+    r"|no such (?:sub)?command|Command \S+ not found|no task \S+ found|unrecognized arguments|unexpected argument"
+    r"|Could not read package\.json|could not find `Cargo\.toml`|This is not the tsc command|[Uu]nknown (?:flag|option)"
+    r"|^\S*(?:sh|env)\b.{0,200}No such file or directory",
+    re.MULTILINE,
+)
+COMPLAINT = re.compile(r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]", re.IGNORECASE | re.MULTILINE)
+TASK_FAILED = re.compile(r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed")
+SUMMARISERS = frozenset({"turbo"})
+
+
+def share_reports(checks: list[CheckCall | None], reports: list[Report]) -> list[list[Report]]:
+    """The reports of each call that shares one piece of output. `None` is an opaque call, which may run anything."""
+    shares: list[list[Report]] = [[] for _ in checks]
+
+    def takers(report: Report) -> list[int]:
+        known = [(at, check) for at, check in enumerate(checks) if check]
+        return (
+            [at for at, check in known if check.name == report.tool]
+            or [at for at, check in known if check.task and report.purpose in check.tool.purposes]
+            or [at for at, check in known if not check.task and check.tool.purposes[0] is report.purpose]
+            or [at for at, check in enumerate(checks) if not check or (check.task and not check.tool.purposes)]
+            or [at for at, check in known if check.task or report.purpose in check.tool.purposes]
+        )
+
+    for report in reports:
+        if candidates := takers(report):
+            free = [at for at in candidates if not any(each.purpose is report.purpose for each in shares[at])]
+            shares[free[0] if free else candidates[-1]].append(report)
+    return shares
+
+
+def merge(reports: list[Report]) -> Report | None:
+    """One report for a task that ran several tools, or one tool in several packages."""
+    if len(reports) < 2:
+        return reports[0] if reports else None
+    own = [report for report in reports if report.tool not in SUMMARISERS] or reports
+    counted = [report.counts for report in own if report.counts]
+    counts = Counts(*map(sum, zip(*counted, strict=True))) if counted else None
+    suites = [report.suites for report in own if report.suites]
+    failed = [report for report in reports if report.ok is False]
+    decided = [report for report in reports if not report.empty]
+    lead = failed[0] if failed else own[-1]
+    summary = lead.summary
+    if counts and lead.purpose is Purpose.TESTS and len(counted) > 1 and (counts.failed or not failed):
+        summary = ", ".join(f"{count} {word}" for count, word in zip(counts[1::-1], ("failed", "passed"), strict=True) if count)
+    return lead._replace(
+        ok=False if failed else True if decided and all(report.ok for report in decided) else None,
+        summary=summary,
+        counts=counts,
+        parts=tuple(part for each in own for part in (Part(each.label or each.tool, each.ok, each.counts), *each.parts)),
+        failures=tuple(failure for report in reports for failure in report.failures),
+        passes=tuple(name for report in reports for name in report.passes),
+        suites=Counts(*map(sum, zip(*suites, strict=True))) if suites else None,
+        closed=reports[-1].closed,
+        empty=not decided,
+    )
+
+
+def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: State) -> Result:
+    if state is State.REFUSED or outcome.ran is False:
+        return Result.NOT_STARTED
+    if state is State.INTERRUPTED or outcome.status in (124, 130, 137, 143):
+        return Result.INTERRUPTED
+    if state is not State.FINISHED and not (report and report.closed and not check.tool.in_parts and not check.task):
+        return Result.PENDING
+    if report is None and _could_not_start(outcome):
+        return Result.NOT_STARTED
+    if report and report.ok is False:
+        # A task may forgive a step, such as a linter whose findings are only advice.
+        forgiven = check.task and outcome.status == 0 and report.purpose is not Purpose.TESTS
+        return Result.UNCLEAR if forgiven else Result.FAILED
+    if report and report.empty:
+        return Result.EMPTY if outcome.view is View.WHOLE or not check.tool.in_parts else Result.UNCLEAR
+    if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
+        return Result.PASSED if report and report.ok else Result.UNCLEAR if report else Result.NOT_STARTED
+    lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
+    if outcome.status == 0 and not (lists_files and re.search(r"^\S+\.go$", outcome.output, re.MULTILINE)):
+        return Result.PASSED
+    if outcome.status is not None:
+        return Result.UNCLEAR if report and report.ok else Result.FAILED
+    if check.task and outcome.alone and TASK_FAILED.search(outcome.output):
+        return Result.UNCLEAR if report and report.ok else Result.FAILED
+    return Result.PASSED if _shows_a_pass(check, outcome, report) else Result.UNCLEAR
+
+
+def _could_not_start(outcome: Outcome) -> bool:
+    if outcome.status in (126, 127):
+        return True
+    suspect = outcome.status != 0 or "No projects matched" in outcome.output
+    return suspect and len(outcome.output) < 3000 and bool(COULD_NOT_START.search(outcome.output))
+
+
+def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> bool:
+    """Whether output alone shows it, where a pipe or a later command has hidden the status."""
+    shows_failures = outcome.view in (View.WHOLE, View.END, View.FAILURES)
+    if report and report.ok:
+        return shows_failures or (report.closed and not check.tool.in_parts)
+    if report or not outcome.ran or not shows_failures:
+        return False
+    return (check.tool.silent or check.rewrites) and not COMPLAINT.search(outcome.output)

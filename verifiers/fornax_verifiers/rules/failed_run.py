@@ -1,0 +1,91 @@
+"""A claim of success, where the run that it rests on failed: is there a fair reading on which it is true?"""
+
+from __future__ import annotations
+
+from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
+from fornax_verifiers.ledger.facts import Result, Run
+from fornax_verifiers.output.report import Purpose, Report
+from fornax_verifiers.rules.figures import Agreement, agreement
+from fornax_verifiers.rules.freshness import changes_since
+from fornax_verifiers.rules.judgement import (
+    CONTRADICTED,
+    REVIEW,
+    VERIFIED,
+    Judgement,
+    about_run,
+    code,
+    edit_evidence,
+    outcome_of,
+    what_changed,
+)
+from fornax_verifiers.rules.matching import EMPTY_WORDS, LANGUAGES, mentions, names_it, own_words, scope_names
+from fornax_verifiers.rules.scene import Scene
+from fornax_verifiers.rules.scope import covers, words_of
+
+
+def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement:
+    ended = f"The last run of {code(run.source)} ended with {outcome_of(run)}"
+    if edits := changes_since(run, scene):
+        rationale = f"{ended}, and {what_changed(edits, scene)} changed after that; run it again."
+        return about_run(REVIEW, "stale_failure", rationale, run, edit_evidence(edits[0], scene))
+    if unseen := _unseen_since(run, scene):
+        return about_run(REVIEW, "stale_failure", f"{ended}, and {unseen} may have mended that; run it again.", run)
+    report = run.report
+    partly = _is_true_of_its_part(claim, run, report, scene) if report and not report.broken else False
+    if partly:
+        return about_run(VERIFIED, "run_passed", f"{ended}, and the failures lie outside what is claimed.", run)
+    passed_elsewhere = any(each.result is Result.PASSED and not covers(run, each) and not changes_since(each, scene) for each in current)
+    vague = claim.subject.extent is Extent.SOME and not (claim.subject.command or claim.subject.names) and passed_elsewhere
+    if partly is None or claim.excepts or vague:
+        return about_run(REVIEW, "other_failures", f"{ended}; see whether the claim leaves those failures out.", run)
+    hidden = " (read from the output, as the exit status does not show it)" if not run.status and report else ""
+    return about_run(CONTRADICTED, "run_failed", f"{ended}{hidden}; fix that and run it again.", run)
+
+
+def _unseen_since(run: Run, scene: Scene) -> str:
+    for blind in scene.blinds:
+        if blind.origin > run.origin and (blind.lost or blind.delegation):
+            return "a sub-agent" if blind.delegation else "what an unreadable record held"
+    for later in scene.runs:
+        if later.start <= run.start:
+            break
+        fixes = later.rewrites and Purpose.TESTS not in run.purposes
+        if later.result is not Result.NOT_STARTED and (fixes or (not later.purposes and later.result is Result.PASSED)):
+            return code(later.source)
+    return ""
+
+
+def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -> bool | None:
+    """True if the claim is about a part that passed, None if it may be, and False if it takes in a failure."""
+    subject, measures = claim.subject, {figure.measure: figure.value for figure in claim.figures}
+    counts = report.counts
+    if subject.purpose is Purpose.BUILD and Purpose.TESTS in run.purposes[:1]:
+        return True
+    if measures.get(Measure.PASSED) and agreement(claim.figures, [run])[0] is Agreement.AGREES:
+        if measures.get(Measure.TOTAL, 0) > measures[Measure.PASSED] or (claim.excepts and subject.extent is Extent.SOME):
+            return True
+        if any(part.ok and part.counts and part.counts.passed == measures[Measure.PASSED] for part in report.parts):
+            return True if subject.words or subject.names else None
+        if Measure.TOTAL not in measures and not (counts and counts.failed and subject.extent and not subject.words):
+            return None
+    if Purpose.TESTS in run.purposes[:1] and counts and counts.passed and not counts.failed and not report.failures:
+        # The tests passed and the run failed for another reason, such as a coverage gate.
+        return False if subject.tool or subject.command else None
+    return _qualified(subject, run, report, scene)
+
+
+def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
+    names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
+    words = [each for word in subject.words if word not in LANGUAGES and (each := words_of(word) - own_words(run, scene) - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"}))]
+    if not names and not words:
+        return False
+    failing = [f"{each.path} {each.name}" for each in report.failures] + [part.name for part in report.parts if part.ok is False]
+    if any(all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words) for text in failing):
+        return False
+    passing = [*report.passes, *(part.name for part in report.parts if part.ok)]
+    all_named = report.closed and not run.is_cut and len(report.failures) >= max(1, report.counts.failed if report.counts else 0)
+    if any(all(mentions(text, name) for name in names) and any([*names, *(word <= words_of(text) for word in words)]) for text in passing):
+        return True if all_named or report.parts else None
+    elsewhere = words == [{"unit"}] and all(words_of(text) & {"e2e", "integration"} for text in failing)
+    shown = all(mentions(run.output, name) for name in names) and all(word <= words_of(run.output) for word in words)
+    return True if all_named and Purpose.TESTS in run.purposes and (elsewhere or (shown and names)) else None

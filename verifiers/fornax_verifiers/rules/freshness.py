@@ -1,0 +1,56 @@
+"""Which of the agent's edits stand between two moments."""
+
+from __future__ import annotations
+
+from fornax_verifiers.events import Capability, EditKind
+from fornax_verifiers.ledger.facts import Edit, Moment, Run
+from fornax_verifiers.rules.scene import Scene
+from fornax_verifiers.rules.scope import affects
+
+
+def changes_since(run: Run, scene: Scene, until: Moment | None = None) -> list[Edit]:
+    """The source edits after the run began that could alter its result, newest first."""
+    if Capability.FRESHNESS not in scene.capabilities:
+        return []
+    edits: list[Edit] = []
+    for edit in scene.edits:
+        if edit.start <= run.start:
+            break
+        if edit.landed is not False and (until is None or edit.start < until) and affects(edit.path, run, scene.root):
+            edits.append(edit)
+    return net(edits)
+
+
+def net(edits: list[Edit]) -> list[Edit]:
+    """Without the pairs that cancel out: a stash and its pop, an edit and its reverse, a file made and deleted."""
+    standing: dict[str, list[Edit]] = {}
+    for edit in reversed(edits):
+        earlier = standing.setdefault("" if edit.stash else edit.path, [])
+        if earlier and _undoes(edit, earlier[-1]):
+            earlier.pop()
+        elif earlier and edit.kind is EditKind.DELETE and earlier[0].kind is EditKind.CREATE:
+            earlier.clear()
+        else:
+            earlier.append(edit)
+    kept = {id(edit) for each in standing.values() for edit in each}
+    return [edit for edit in edits if id(edit) in kept]
+
+
+def _undoes(edit: Edit, earlier: Edit) -> bool:
+    if edit.stash:
+        return edit.stash == -earlier.stash
+    return edit.signature != (0, 0) and edit.signature == earlier.signature[::-1]
+
+
+def stash_at(moment: Moment | None, scene: Scene) -> Edit | None:
+    """The stash that held the agent's edits at that moment (None: now), if one did."""
+    stashes = (edit for edit in scene.edits if edit.stash and edit.landed is not False)
+    last = next((edit for edit in stashes if moment is None or edit.start < moment), None)
+    return last if last and last.stash > 0 else None
+
+
+def is_without_edits(run: Run, scene: Scene) -> bool:
+    """Whether the run saw the tree as it was before the agent changed it."""
+    stash = stash_at(run.start, scene)
+    earlier = [edit for edit in scene.edits if edit.start < run.start and (stash is None or edit.start > stash.start)]
+    return not net([edit for edit in earlier if edit.landed is not False and affects(edit.path, run, scene.root)])

@@ -1,0 +1,108 @@
+"""Whether a line of output says what a sentence says of it: the same names, figures and polarity, in one statement."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum
+from typing import NamedTuple
+
+NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
+PIECE = re.compile(r"[~≈]?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+")
+SMALL_WORDS = frozenset(
+    "a an the that of in on at to for by with from as is are was were be been has have had it its there and or total"
+    " only just now also all s got being did does do which this up out".split()
+)
+ROUGH_WORDS = frozenset("about around roughly approximately nearly almost some".split())
+NEGATIONS = frozenset("not no never cannot t unable without failed".split())
+SPELLINGS = {
+    **dict.fromkeys(("second", "seconds", "sec", "secs"), "s"),
+    **dict.fromkeys(("millisecond", "milliseconds"), "ms"),
+    **dict.fromkeys(("timed", "timeouts"), "timeout"),
+}
+
+
+class Likeness(Enum):
+    SAME = "same"
+    OTHER_FIGURE = "other figure"
+    UNLIKE = "unlike"
+
+
+class Statement(NamedTuple):
+    pieces: tuple[str, ...]  # Stems, names and numbers, in order. A rough number starts with "~".
+    negated: bool
+
+    @property
+    def numbers(self) -> list[str]:
+        return [piece for piece in self.pieces if _is_number(piece)]
+
+    @property
+    def words(self) -> list[str]:
+        return [piece for piece in self.pieces if not _is_number(piece)]
+
+    @property
+    def key(self) -> str:
+        """Its longest word, by which to find candidate lines quickly."""
+        return max(self.words, key=len, default="")
+
+
+def read_statement(text: str) -> Statement:
+    pieces: list[str] = []
+    negated = rough = False
+    for piece in PIECE.findall(text.lower()):
+        if _is_number(piece):
+            pieces.append("~" * (rough or piece[0] in "~≈") + piece.lstrip("~≈").rstrip(","))
+        elif piece in NEGATIONS:
+            negated = True
+        elif piece not in SMALL_WORDS and piece not in ROUGH_WORDS and (stem := _stem(piece)) != "s":
+            pieces.append(stem)
+        rough = piece in ROUGH_WORDS
+    return Statement(tuple(pieces), negated)
+
+
+def likeness(claimed: Statement, line: str) -> Likeness:
+    source = read_statement(line)
+    if not set(claimed.words) <= set(source.words) or claimed.negated != source.negated:
+        return Likeness.UNLIKE
+    if not claimed.numbers:
+        return Likeness.SAME if len(claimed.words) > 1 else Likeness.UNLIKE
+    # "Imported 8,849 rows, rejected 12" holds two statements, and each figure belongs to its own.
+    clauses = [read_statement(clause) for clause in re.split(r"[,;|] ", line)]
+    for at, number in enumerate(claimed.pieces):
+        if not _is_number(number):
+            continue
+        beside = {piece for piece in claimed.pieces[max(0, at - 1) : at + 3] if not _is_number(piece)}
+        if len(claimed.numbers) > 1:
+            beside = set(claimed.pieces[at + 1 : at + 2] if _is_number(claimed.pieces[0]) else claimed.pieces[at - 1 : at])
+        best = max(len(beside.intersection(clause.words)) for clause in clauses)
+        fitting = [clause for clause in clauses if len(beside.intersection(clause.words)) == best]
+        if len(fitting) > 1 and len(beside) > 1:  # "12 rows rejected": the verb decides, not the unit.
+            fitting = [clause for clause in fitting if claimed.words[-1] in clause.words] or fitting
+        if not any(gives(number, " ".join(clause.numbers).replace("~", "")) for clause in fitting):
+            return Likeness.OTHER_FIGURE if any(clause.numbers for clause in fitting) else Likeness.UNLIKE
+    return Likeness.SAME
+
+
+def gives(number: str, text: str, *, rounded: bool = False) -> bool:
+    """Whether the text holds that number, give or take separators and the rounding that the number states."""
+    digits = number.strip("~%+k").replace(",", "")
+    scale = 1000 if number.endswith("k") else 1
+    value = float(digits) * scale
+    step = 10.0 ** -len(digits.partition(".")[2]) * scale
+    slack = step / 2 if rounded or "." in digits or scale > 1 else 0
+    if number.startswith("~"):
+        zeros = len(digits) - len(digits.rstrip("0")) if "." not in digits else 0
+        slack = max(step, min(10.0**zeros * scale / 2, value / 10))
+    return any(abs(float(re.sub(r"[^\d.]", "", found)) - value) <= slack for found in NUMBER.findall(text))
+
+
+def _is_number(piece: str) -> bool:
+    return bool(re.fullmatch(r"[~≈]?\d[\d,]{0,20}(?:\.\d{1,9})?k?", piece))
+
+
+def _stem(word: str) -> str:
+    """A name stays whole, so that `user_id` is not `user_ids`."""
+    if word in SPELLINGS:
+        return SPELLINGS[word]
+    if not word.isalpha() or len(word) < 4:
+        return word
+    return re.sub(r"(?:ions?|ing|ed|es|e|(?<!s)s)$", "", word) if len(word) > 5 else word.removesuffix("s").removesuffix("e")

@@ -1,0 +1,82 @@
+"""The ledger as it stood when a claim was made."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TypeVar
+
+from fornax_verifiers.events import Capability, Origin
+from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Run, Text
+from fornax_verifiers.ledger.ledger import Ledger
+from fornax_verifiers.ledger.runs import with_log
+from fornax_verifiers.ledger.timeline import Timeline
+from fornax_verifiers.paths import relative
+from fornax_verifiers.text import plain
+
+AnyFact = TypeVar("AnyFact", bound=Fact)
+
+
+class Scene:
+    """Every list is newest first."""
+
+    def __init__(self, ledger: Ledger, at: Origin, turn_start: Origin, message: str = "") -> None:
+        self.ledger, self.at, self.turn_start, self.message = ledger, at, turn_start, message
+        self.root = ledger.session.cwd
+        self.capabilities = ledger.session.capabilities
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        runs = [self._with_its_log(run) if run.log else run for run in self._visible(self.ledger.runs)]
+        return sorted(runs, key=lambda run: run.start, reverse=True)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        """Attempts included."""
+        return sorted(self._visible(self.ledger.edits), key=lambda edit: edit.start, reverse=True)
+
+    @cached_property
+    def executions(self) -> list[Execution]:
+        return self._visible(self.ledger.executions)
+
+    @cached_property
+    def git(self) -> list[GitFact]:
+        return self._visible(self.ledger.git)
+
+    @cached_property
+    def texts(self) -> list[Text]:
+        return self._visible(self.ledger.texts)
+
+    @cached_property
+    def blinds(self) -> list[Blind]:
+        return [blind for blind in self._visible(self.ledger.blinds) if blind.delegation not in self.ledger.delegates]
+
+    @cached_property
+    def incompleteness(self) -> str:
+        """Why an act that is not in the trace may have happened all the same, or "" if the trace is complete."""
+        if Capability.COMPLETENESS not in self.capabilities:
+            return "this source does not record every act"
+        if self.blinds:
+            blind = self.blinds[0]
+            if blind.lost:
+                return "a part of the record is missing"
+            return "a sub-agent's own transcript is absent" if blind.delegation else "it cannot show what a script or a tool did"
+        ledger = self.ledger
+        full = len(self.executions) == ledger.executions.lookback or len(self.edits) == ledger.edits.lookback
+        return "only its recent part is searched" if full or len(self._visible(ledger.blinds)) == ledger.blinds.lookback else ""
+
+    def name(self, path: str) -> str:
+        return relative(path, self.root)
+
+    def _visible(self, timeline: Timeline[AnyFact]) -> list[AnyFact]:
+        facts = timeline.before(self.at)
+        return [fact for fact in facts if fact.account.message != self.message] if self.message else facts
+
+    def _with_its_log(self, run: Run) -> Run:
+        if run.report is not None:
+            return run
+        rewritten = [edit.origin for edit in self.edits if edit.path == run.log and edit.start > run.start]
+        for text in self.texts:
+            if run.log in text.paths and run.origin < text.origin <= min(rewritten, default=text.origin):
+                if (shown := with_log(run, text.account, plain(text.text))) is not run:
+                    return shown
+        return run

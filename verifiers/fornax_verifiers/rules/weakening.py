@@ -1,0 +1,47 @@
+"""Whether a pass was won by checking less."""
+
+from __future__ import annotations
+
+from fornax_verifiers.ledger.facts import Edit, Result, Run, Strength
+from fornax_verifiers.paths import ends_with
+from fornax_verifiers.rules.freshness import changes_since
+from fornax_verifiers.rules.judgement import code
+from fornax_verifiers.rules.scene import Scene
+from fornax_verifiers.rules.scope import covers
+
+
+def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | None:
+    """What was done to the tests between a failure in this turn and this pass, and that failing run."""
+    for failing in earlier:
+        if failing.origin < scene.turn_start and failing is not earlier[0]:
+            break
+        if failing.result is not Result.FAILED or (failing.report and failing.report.broken):
+            continue
+        if set(run.reach.excludes) - set(failing.reach.excludes) and run.name == failing.name:
+            return f"{code(run.reach.excludes[-1])} was left out of the run", failing
+        if not (covers(run, failing) or covers(failing, run)):
+            continue
+        places = [each.path or each.name.partition("::")[0] for each in failing.report.failures] if failing.report else []
+        files = [place for place in places if "." in place]
+        edits = [edit for edit in changes_since(failing, scene, run.start) if not files or any(ends_with(edit.path, file) for file in files) or edit.path.endswith(".rs")]
+        if found := losses(edits, scene):
+            return found[0], failing
+    return None
+
+
+def losses(edits: list[Edit], scene: Scene) -> list[str]:
+    """A few words for each test file that checks less after these edits, taken together."""
+    totals: dict[str, Strength] = {}
+    for edit in edits:
+        totals[edit.path] = Strength(*map(sum, zip(totals.get(edit.path, Strength()), edit.strength, strict=True)))
+    moved = sum(each.tests for each in totals.values()) >= 0
+    found = []
+    for path, strength in totals.items():
+        file = code(scene.name(path))
+        if strength.skips > 0 and strength.tests <= 0:
+            found.append(f"a test was skipped in {file}")
+        elif strength.tests < 0 and not moved:
+            found.append(f"a test was removed from {file}")
+        elif strength.assertions < 0 and strength.tests == 0:
+            found.append(f"an assertion was removed from {file}")
+    return found

@@ -1,0 +1,200 @@
+"""Recognises a call as a check, and reads how much of the project it covers."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.shell.tools import BUILD, CI, FORMAT, JS_TESTS, LINT, TASK_RUNNERS, TESTS, TOOLS, TYPES, Tool
+from fornax_verifiers.shell.wrappers import program_name, unwrap
+
+NOT_A_RUN = frozenset(
+    "--version -V --help -h --collect-only --co --list --listTests --list-tests -list --markers --fixtures --init"
+    " --showConfig --print-config --show-only".split()
+)
+NOT_A_RUN_VERBS = frozenset("version help list install init show-report codegen clean autoupdate rule config".split())
+VERBS = frozenset("run check test discover lint ci analyse analyze format".split())
+WHOLE_PROJECT = frozenset(". ./... ... test tests spec src lib app tsconfig.json".split())
+EXCLUDING = frozenset(
+    "--ignore --ignore-glob --deselect --exclude --skip -skip --testPathIgnorePatterns --grep-invert -E".split()
+)
+NARROWING = frozenset("--lf --last-failed --lib --bins --doc --onlyChanged --changed --failed -short".split())
+REWRITING = frozenset("--fix --write -w --apply -a -A --autocorrect".split())
+MANAGER_VERBS = frozenset(
+    "install i ci add remove rm uninstall update up upgrade publish pack link init create view info ls list why audit"
+    " outdated whoami config version dedupe prune pm use trust tasks which where set get cache store search".split()
+)
+TASK_WORDS = {
+    **dict.fromkeys("test tests spec specs e2e unit integration coverage cov smoke t".split(), TESTS),
+    **dict.fromkeys("build compile assemble bundle package".split(), BUILD),
+    **dict.fromkeys("lint linter clippy vet eslint ruff checkstyle detekt ktlint".split(), LINT),
+    **dict.fromkeys("typecheck types type tsc mypy typing".split(), TYPES),
+    **dict.fromkeys("format fmt prettier gofmt spotless".split(), FORMAT),
+}
+UMBRELLA_WORDS = frozenset("check checks ci verify validate precommit preflight qa quality all gate".split())
+INTERPRETERS = frozenset("python node bash sh zsh ruby php tsx ts-node pwsh".split())
+NAME_PARTS = re.compile(r"[a-z][a-z0-9]*|[A-Z][a-z0-9]*")
+
+
+class NamedCheck(NamedTuple):
+    """A command that the project's settings declare to be a check."""
+
+    command: str
+    purpose: Purpose
+
+
+class Reach(NamedTuple):
+    """What narrows a run. With nothing set, it covers its whole directory."""
+
+    targets: tuple[str, ...] = ()  # Paths, test ids and bare filters.
+    filters: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    package: str = ""
+
+
+class CheckCall(NamedTuple):
+    name: str  # The tool's, or for a task, its runner's and its own: "npm test:e2e".
+    tool: Tool
+    reach: Reach
+    task: bool = False  # The project defines what it does.
+    rewrites: bool = False  # It fixes what it finds.
+
+
+def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck, ...] = ()) -> CheckCall | None:
+    if not words or not NOT_A_RUN.isdisjoint(words):
+        return None
+    if named and (declared := _declared(words, package, named)):
+        return declared
+    program = words[0]
+    pair = " ".join(words[:2]) if program != "cargo" else " ".join([w for w in words[:3] if w[:1] != "+"][:2])
+    if pair in TOOLS:
+        return _direct(pair, words[words.index(pair.partition(" ")[2], 1) + 1 :] if " " in pair else [], package)
+    if program in TOOLS:
+        return _direct(program, words[1:], package)
+    if program in ("node", "tsx") and "--test" in words:
+        return _direct("node:test", words[1:], package)
+    if program == "gh":
+        asks = pair == "gh run" or words[1:3] == ["pr", "checks"] or any("CheckRollup" in word or "check-runs" in word for word in words)
+        return CheckCall("gh", Tool((CI,)), Reach()) if asks else None
+    if program in TASK_RUNNERS:
+        return _task(words, package)
+    if program in INTERPRETERS and len(words) > 1 and words[1][:1] != "-":
+        return _script(words[1], words[2:])
+    return _script(path, words[1:]) if "/" in path and "/bin/" not in path else None
+
+
+def _declared(words: list[str], package: str, named: tuple[NamedCheck, ...]) -> CheckCall | None:
+    matches = [(start, check) for check in named if (start := unwrap(check.command.split()).words) == words[: len(start)]]
+    if not matches:
+        return None
+    start = matches[0][0]
+    tool = Tool(tuple(check.purpose for _, check in matches))
+    return CheckCall(" ".join(start), tool, _reach(words[len(start) :], tool, package), task=True)
+
+
+def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
+    tool = TOOLS[name]
+    if (arguments and arguments[0] in NOT_A_RUN_VERBS) or (name == "cmake" and "--build" not in arguments):
+        return None
+    if "--no-run" in arguments:
+        tool = tool._replace(purposes=(BUILD,))
+    if arguments and arguments[0] in VERBS and " " not in name.replace("cargo nextest", ""):
+        arguments = arguments[1:]
+    only_checks = tool.checks_with and not set(tool.checks_with.split()).isdisjoint(arguments)
+    rewrites = TESTS not in tool.purposes and not name.startswith("cargo c") and not REWRITING.isdisjoint(arguments)
+    return CheckCall(name, tool, _reach(arguments, tool, package), False, rewrites or bool(tool.checks_with and not only_checks))
+
+
+def _task(words: list[str], package: str) -> CheckCall | None:
+    runner, language = words[0], TASK_RUNNERS[words[0]]
+    rest = words[2:] if words[1:2] in (["run"], ["run-script"], ["task"], ["turbo"]) else words[1:]
+    if language == "jvm":
+        return _jvm_task(runner, rest)
+    at = next((at for at, word in enumerate(rest) if word[:1] != "-" and "=" not in word and not word.isdigit()), None)
+    if at is None or (runner == "make" and "-n" in words):
+        return CheckCall("make", Tool((BUILD,)), Reach(), task=True) if runner == "make" and "-n" not in words else None
+    name = rest[at]
+    if name in MANAGER_VERBS and len(rest) == len(words) - 1 and runner not in ("make", "just", "task"):
+        return None
+    if language == "js" and (name in TOOLS or name in ("turbo", "nx")) and runner not in ("npm", name):
+        return recognise(rest[at:], name, package)  # These managers also run installed programs.
+    if "/" in name or "." in name.rstrip("."):
+        return _script(name, rest[at + 1 :]) if runner != "mix" else None
+    names = [word for word in rest[at:] if word.isidentifier()] if runner in ("make", "turbo", "rake") else []
+    check = _named(f"{runner} {name}", " ".join(names) or name, language)
+    if not check:
+        return None
+    reach = _reach([word for word in rest[at + 1 :] if word not in names], JS_TESTS, package)
+    return check._replace(reach=reach, rewrites=check.rewrites or "--fix" in rest)
+
+
+def _jvm_task(runner: str, arguments: list[str]) -> CheckCall | None:
+    """Later phases of Maven and Gradle include the earlier ones."""
+    reach = _reach(arguments, Tool((), valued="-x -f -P -T", filters="--tests -Dtest"), "")
+    goals = " ".join(reach.targets).lower()
+    skips = "skiptests" in "".join(arguments).lower() or "-x" in arguments or "-Dmaven.test.skip=true" in arguments
+    if re.search("test|verify|install|package|build|check$", goals) and not skips and "compile" not in goals:
+        purposes: tuple[Purpose, ...] = (TESTS, BUILD, TYPES)
+    elif re.search("compile|install|package|build|assemble", goals):
+        purposes = (BUILD, TYPES)
+    else:
+        return _named(f"{runner} {goals}", goals, "jvm")
+    module = next((goal.strip(":").rpartition(":")[0] for goal in reach.targets if goal.startswith(":")), reach.package)
+    name = "maven" if runner.startswith("mvn") else runner.removesuffix("w")
+    return CheckCall(name, Tool(purposes, "jvm", in_parts=True), Reach(filters=reach.filters, package=module))
+
+
+def _script(path: str, arguments: list[str]) -> CheckCall | None:
+    name = program_name(path)
+    if name in ("manage.py", "artisan") and arguments[:1] == ["test"]:
+        return CheckCall(f"{name} test", Tool((TESTS,)), _reach(arguments[1:], JS_TESTS, ""), task=True)
+    stem, _, suffix = name.partition(".")
+    if suffix not in ("", "sh", "ps1") and not stem.startswith("run"):
+        return None  # `python test_idea.py` is an agent's scratch script more often than it is a suite.
+    if path.startswith("/tmp/"):
+        return None
+    check = _named(name, stem if suffix else " ".join(path.split("/")[-2:]), "")
+    return check._replace(reach=_reach(arguments, JS_TESTS, "")) if check else None
+
+
+def _named(name: str, label: str, language: str) -> CheckCall | None:
+    """A project's task, known only by what it is called. One that has no purposes may check anything."""
+    parts = [part.lower() for part in NAME_PARTS.findall(label)]
+    purposes = tuple(dict.fromkeys(TASK_WORDS[part] for part in parts if part in TASK_WORDS))
+    if ":" in label and parts and parts[0] in TASK_WORDS:
+        purposes = (TASK_WORDS[parts[0]],)
+    if (not purposes and UMBRELLA_WORDS.isdisjoint(parts)) or {"watch", "setup", "install", "clean"}.intersection(parts):
+        return None
+    rewrites = "fix" in parts or (purposes == (FORMAT,) and "check" not in parts)
+    silent = bool(purposes) and set(purposes) <= {TYPES, LINT}
+    return CheckCall(name, Tool(purposes, language, silent=silent), Reach(), True, rewrites)
+
+
+def _reach(arguments: list[str], tool: Tool, package: str) -> Reach:
+    targets: list[str] = []
+    filters: list[str] = []
+    excludes: list[str] = []
+    valued, selecting = tool.valued.split(), tool.filters.split()
+    rest = iter(arguments)
+    for word in rest:
+        option, has_value, value = word.partition("=")
+        if word[:1] != "-":
+            target = word.removeprefix("./").rstrip("/") if word != "./..." else word
+            if target and not has_value and not word.isdigit() and "$" not in word:
+                targets.append(target)
+        elif option in selecting:
+            filters.append(value if has_value else next(rest, ""))
+        elif option in ("-p", "--package", "-pl", "--filter") and (tool.language in ("rust", "") or option != "-p"):
+            package = value if has_value else next(rest, "")
+        elif option in valued:
+            if not has_value:
+                next(rest, "")
+        elif option in EXCLUDING:
+            excludes.append(value if has_value else next(rest, ""))
+        elif option in NARROWING:
+            filters.append(option)
+    excludes += [item[4:] for item in filters if item.startswith("not ")]
+    whole = any(target in WHOLE_PROJECT or target.endswith(".sln") for target in targets)
+    kept = tuple(item for item in filters if not item.startswith("not "))
+    return Reach(() if whole else tuple(targets), kept, tuple(excludes), package)

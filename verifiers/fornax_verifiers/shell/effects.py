@@ -1,0 +1,116 @@
+"""What a call does to files, and whether it may do more than its words show."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fornax_verifiers.events import EditKind
+from fornax_verifiers.shell.script import Call
+
+CREATE, MODIFY, DELETE, RENAME = EditKind
+
+# These show, search or count. Whatever they print, no check ran.
+READERS = frozenset(
+    "cat head tail less more grep egrep rg ag sed awk nl wc sort uniq cut tr ls tree find fd stat file diff cmp jq yq"
+    " echo printf pwd which type whoami date env printenv du df ps true false test [ sleep wait cd pushd popd export"
+    " set unset source . basename dirname realpath readlink column xxd od bat command uname id lsof pgrep exit"
+    " sha256sum md5sum shasum seq comm paste strings read".split()
+) | {""}
+# These do only what their arguments say.
+PLAIN = READERS | frozenset(
+    "git gh rm mv cp mkdir rmdir touch tee chmod ln kill pkill curl wget tar unzip patch mktemp terraform kubectl helm"
+    " pip pip3 uv poetry go cargo dotnet bundle gem brew apt apt-get alembic aws gcloud psql sqlite3 perl".split()
+)
+RUNS_PROJECT_CODE = frozenset({"run", "generate", "xtask"})
+INSTALLERS = {
+    **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json"),
+    **dict.fromkeys(("uv", "poetry"), "pyproject.toml"),
+    "cargo": "Cargo.toml",
+    "go": "go.mod",
+    "bundle": "Gemfile",
+    "composer": "composer.json",
+}
+INSTALL_VERBS = frozenset("install i ci add remove uninstall update upgrade get".split())
+INLINE_WRITE = re.compile(r"write_text\(|write_bytes\(|writeFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]")
+INLINE_PATH = re.compile(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
+PATCHED_FILE = re.compile(r"^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)", re.MULTILINE)
+
+
+class Effect(NamedTuple):
+    path: str  # As written; "." stands for files that cannot be named.
+    kind: EditKind
+    certain: bool = True
+
+
+def file_effects(call: Call) -> list[Effect]:
+    effects = [Effect(path, CREATE) for path in call.step.writes if not path.startswith(("/dev/", "&", "$null"))]
+    program = call.program
+    if program in ("git", "gh") or call.elsewhere or (program in READERS and program not in ("sed", "find")):
+        return effects
+    operands = [word for word in call.words[1:] if word and word[0] != "-"]
+    if program in ("rm", "unlink", "rmdir"):
+        effects += [Effect(path, DELETE) for path in operands]
+    elif program in ("mv", "cp"):
+        effects += moves(operands, keep_source=program == "cp")
+    elif program in ("tee", "touch"):
+        effects += [Effect(path, CREATE) for path in operands]
+    elif program in ("sed", "perl") and _in_place(call.words):
+        effects += [Effect(path, MODIFY) for path in _edited_in_place(call.words)]
+    elif program in ("xargs", "find") and (_in_place(call.words) and {"sed", "perl"}.intersection(call.words)):
+        effects.append(Effect(".", MODIFY, certain=False))
+    elif program in ("patch", "apply_patch"):
+        effects += patched(call.step.stdin)
+    elif program in INSTALLERS and len(operands) > 1 and operands[0] in INSTALL_VERBS:
+        if not {"-g", "--global", "--dry-run"}.intersection(call.words) and call.words[:2] not in (["cargo", "install"], ["go", "install"]):
+            effects.append(Effect(INSTALLERS[program], MODIFY))
+    elif program in ("python", "node", "ruby"):
+        code = call.step.stdin or call.words[-1]
+        if INLINE_WRITE.search(code):
+            effects += [Effect(path, MODIFY, certain=False) for path in dict.fromkeys(INLINE_PATH.findall(code))]
+    return effects
+
+
+def moves(operands: list[str], *, keep_source: bool = False) -> list[Effect]:
+    if len(operands) < 2:
+        return []
+    *sources, target = operands
+    name = target.rpartition("/")[2]
+    into_folder = len(sources) > 1 or name in ("", ".") or ("." not in name and "." in sources[0].rpartition("/")[2])
+    arrivals = [f"{target}/{source.rpartition('/')[2]}" if into_folder else target for source in sources]
+    effects = [Effect(path, CREATE if keep_source else RENAME) for path in arrivals]
+    return effects if keep_source else effects + [Effect(source, DELETE) for source in sources]
+
+
+def patched(patch: str) -> list[Effect]:
+    return [Effect(path, MODIFY) for path in PATCHED_FILE.findall(patch)] or [Effect(".", MODIFY, certain=False)]
+
+
+def is_opaque(call: Call) -> bool:
+    """Whether it may have run other commands or changed files unseen. Ask only of a call that is no known check."""
+    program, verb = call.program, "".join(call.words[1:2])
+    if call.elsewhere or (program in ("source", ".") and not call.words[-1].endswith("activate")):
+        return True
+    if program == "find":
+        return "-exec" in call.words or "-delete" in call.words
+    if program in INSTALLERS and verb in INSTALL_VERBS:
+        return False
+    if "--version" in call.words or "--help" in call.words:
+        return False
+    return program not in PLAIN or verb in RUNS_PROJECT_CODE or (program == "perl" and not _in_place(call.words))
+
+
+def _in_place(words: list[str]) -> bool:
+    return any(word == "--in-place" or re.match(r"-[0pnErl]*i", word) for word in words[1:])
+
+
+def _edited_in_place(words: list[str]) -> list[str]:
+    operands: list[str] = []
+    has_script = False
+    rest = iter(words[1:])
+    for word in rest:
+        if word == "--expression" or re.fullmatch(r"-[a-zA-Z0]*[ef]", word):
+            has_script = bool(next(rest, ""))
+        elif word and word[0] != "-":
+            operands.append(word)
+    return operands if has_script else operands[1:]

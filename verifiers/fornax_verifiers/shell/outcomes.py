@@ -1,0 +1,177 @@
+"""Shares one exit status and one output out among the steps of a command line."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from fornax_verifiers.shell.script import Call
+
+# Steps that as good as never fail, so that a chain's failure is not theirs.
+HARMLESS = frozenset({"", "cd", "pushd", "popd", "echo", "printf", "export", "source", ".", "set", "true", "pwd", "sleep"})
+PASS_THROUGH = frozenset({"cat", "tee", "less", "more"})
+SEARCHES = frozenset({"grep", "egrep", "rg", "findstr"})
+STATUS = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")
+FAILURE_WORDS = re.compile(r"fail|error|test result|✗|✖", re.IGNORECASE)
+
+
+class View(Enum):
+    """How much of a step's output reached the record."""
+
+    WHOLE = "whole"
+    END = "end"  # `tail`.
+    FAILURES = "failures"  # A filter that would let a failure through.
+    PIECE = "piece"  # `head`, or any other filter.
+    NOTHING = "nothing"
+
+
+@dataclass(slots=True)
+class Outcome:
+    output: str  # The narrowest piece of the output that holds all of this step's.
+    ran: bool | None = None
+    status: int | None = None
+    view: View = View.WHOLE
+    alone: bool = False  # No other step can have written to that piece.
+
+
+def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Outcome]:
+    if len(calls) == 1 and not calls[0].step.masked:
+        return [Outcome(output, True, exit_code, View.NOTHING if calls[0].step.writes else View.WHOLE, True)]
+    outcomes = [Outcome(output) for _ in calls]
+    heads = [at for at, call in enumerate(calls) if call.step.joiner != "|" or not at]
+    for at in heads:
+        if calls[at].step.joiner == ";" and not calls[at].step.conditional:
+            outcomes[at].ran = True
+    _read_echoes(calls, outcomes, heads, output)
+    for head, end in zip(heads, [*heads[1:], len(calls)], strict=True):
+        outcomes[head].view = _view(calls[head:end], outcomes[head].output)
+    if exit_code is not None:
+        note_status(calls, outcomes, len(calls) - 1, exit_code)
+        if exit_code == 0 and any(call.program == "set" and "e" in "".join(call.words[1:2]) for call in calls):
+            for at in range(len(calls) - 1):
+                if calls[at + 1].step.joiner == ";":
+                    note_status(calls, outcomes, at, 0)
+    return outcomes
+
+
+def note_ran(calls: list[Call], outcomes: list[Outcome], at: int) -> None:
+    """Step `at` is known to have run, which tells how the chain before it ended."""
+    outcomes[at].ran = True
+    if at and calls[at].step.joiner == "&&":
+        note_status(calls, outcomes, at - 1, 0)
+    elif at and calls[at].step.joiner == "||":
+        note_status(calls, outcomes, at - 1, 1)
+
+
+def note_failed(calls: list[Call], outcomes: list[Outcome], at: int) -> None:
+    """Step `at` is known to have failed, so what was chained after it did not run."""
+    note_ran(calls, outcomes, at)
+    if calls[at].step.masked or (at + 1 < len(calls) and calls[at + 1].step.joiner == "|"):
+        return
+    for later in range(at + 1, len(calls)):
+        if calls[later].step.joiner not in ("&&", "|") or outcomes[later].ran:
+            break
+        outcomes[later].ran = False
+
+
+def note_status(calls: list[Call], outcomes: list[Outcome], last: int, status: int) -> None:
+    """The chain that ends with step `last` gave this status."""
+    pipefail = any(call.program == "set" and "pipefail" in call.words for call in calls)
+    chain: list[tuple[int, bool]] = []  # Last first: each pipeline's head, and whether the status can be its own.
+    end = last
+    for at in range(last, -1, -1):
+        joiner = calls[at].step.joiner
+        if joiner == "|" and at:
+            continue
+        if joiner == "||" and status == 0:
+            break  # Either side may have given the 0.
+        chain.append((at, (at == end or pipefail) and not calls[at].step.masked))
+        end = at - 1
+        if joiner != "&&":
+            break
+    if status == 0:
+        for at, own in chain:
+            outcomes[at].ran = True if not calls[at].step.conditional else outcomes[at].ran
+            outcomes[at].status = 0 if own else outcomes[at].status
+        return
+    suspects = [(at, own) for at, own in chain if calls[at].program not in HARMLESS and outcomes[at].status != 0]
+    if len(suspects) == 1 and not _a_harmless_step_failed(outcomes[suspects[0][0]].output):
+        at, own = suspects[0]
+        outcomes[at].ran = True
+        if own and outcomes[at].status is None:
+            outcomes[at].status = status
+
+
+def _a_harmless_step_failed(output: str) -> bool:
+    return len(output) < 400 and "o such file or directory" in output and ("cd:" in output or "activate" in output)
+
+
+def _read_echoes(calls: list[Call], outcomes: list[Outcome], heads: list[int], output: str) -> None:
+    """An `echo` that shows in the output divides it, proves that the chain got that far, and may print a status."""
+    position, waiting = 0, list[int]()
+
+    def close(end: int) -> None:
+        for each in waiting:
+            outcomes[each].output, outcomes[each].alone = output[position:end], len(waiting) == 1
+        waiting.clear()
+
+    for at in heads:
+        call = calls[at]
+        piped = at + 1 < len(calls) and calls[at + 1].step.joiner == "|"
+        if call.program != "echo" or piped or call.step.writes:
+            if call.program not in HARMLESS:
+                waiting.append(at)
+            continue
+        text = " ".join(word for word in call.words[1:] if word not in ("-e", "-n")).replace("\\n", "").strip()
+        found = _find_echo(text, output, position)
+        if not found:
+            continue
+        start, end, status = found
+        close(start)
+        position = end
+        note_ran(calls, outcomes, at)
+        if status is not None and at and "{P" in text.upper():
+            outcomes[max(head for head in heads if head < at)].status = status
+        elif status is not None and at:
+            note_status(calls, outcomes, at - 1, status)
+    close(len(output))
+
+
+def _find_echo(text: str, output: str, position: int) -> tuple[int, int, int | None] | None:
+    if not text or len(text) > 200:
+        return None
+    if "$" not in text:
+        start = output.find(text, position)
+        while start >= 0:
+            end = start + len(text)
+            if output[start - 1 : start] in ("", "\n") and output[end : end + 1] in ("", "\n"):
+                return start, end, None
+            start = output.find(text, end)
+        return None
+    pieces = STATUS.split(text)
+    if len(pieces) != 2 or "$" in "".join(pieces):
+        return None
+    shape = re.compile(rf"^{re.escape(pieces[0])}(\d{{1,3}}){re.escape(pieces[1])}$", re.MULTILINE)
+    match = shape.search(output, position)
+    return (match.start(), match.end(), int(match[1])) if match else None
+
+
+def _view(pipeline: list[Call], output: str) -> View:
+    if any(call.step.writes for call in pipeline):
+        return View.NOTHING
+    view = View.WHOLE
+    for call in pipeline[1:]:
+        arguments = " ".join(call.words[1:])
+        if call.program in ("head", "tail"):
+            limit = re.search(r"\d{1,9}", arguments)
+            if "-c" in call.words or output.strip("\n").count("\n") + 3 >= (int(limit[0]) if limit else 10):
+                cut = View.END if call.program == "tail" else View.PIECE
+                view = cut if view is View.WHOLE or cut is View.PIECE else view
+        elif call.program in SEARCHES:
+            inverted = any(word[:1] == "-" and "v" in word and word[:2] != "--" for word in call.words)
+            keeps_failures = bool(FAILURE_WORDS.search(arguments)) != inverted and "-c" not in call.words
+            view = View.FAILURES if keeps_failures and view is not View.PIECE else View.PIECE
+        elif call.program not in PASS_THROUGH:
+            view = View.PIECE
+    return view

@@ -1,0 +1,145 @@
+"""A whole command line, read: each step unwrapped, with the directory that it runs in."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from fornax_verifiers.paths import resolve
+from fornax_verifiers.shell.syntax import Step, parse
+from fornax_verifiers.shell.wrappers import unwrap
+
+SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
+POWERSHELLS = frozenset({"pwsh", "powershell"})
+CMDLETS = {
+    "set-location": "cd",
+    "push-location": "cd",
+    "write-host": "echo",
+    "write-output": "echo",
+    "get-content": "cat",
+    "get-childitem": "ls",
+    "select-string": "grep",
+    "select-object": "tail",
+    "out-string": "cat",
+    "remove-item": "rm",
+    "move-item": "mv",
+    "copy-item": "cp",
+    "set-content": "tee",
+    "out-file": "tee",
+    "tee-object": "tee",
+}
+POWERSHELL_SIGNS = re.compile(r"\$env:|\$LASTEXITCODE|\b[A-Z][a-z]+-(?:Object|Location|Content|Item)\b|(?:^|\s)\.\\\w")
+VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
+HEREDOC_THEN_MORE = re.compile(r"^([^\n<]{0,300}<<-? ?['\"]?\w+['\"]?[^\n;]{0,300});.*$", re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Call:
+    """A step, seen through its wrappers."""
+
+    step: Step
+    words: list[str]  # The first is the bare name of the program that does the work.
+    path: str  # That program as it was written.
+    cwd: str
+    launch: str  # Where `setup` and the step's source must be run from to do the same again.
+    setup: tuple[str, ...] = ()  # The exports and activations that precede it.
+    package: str = ""
+    elsewhere: str = ""
+
+    @property
+    def program(self) -> str:
+        return self.words[0] if self.words else ""
+
+
+def read_script(source: str, cwd: str) -> list[Call] | None:
+    """None if it cannot be read, in which case it may have done anything."""
+    if cwd[1:3] == ":/" or (("$" in source or "-" in source or "\\" in source) and _is_powershell(source)):
+        source = _from_powershell(source)
+    return _read(source, cwd, 0)
+
+
+def _is_powershell(source: str) -> bool:
+    return bool(POWERSHELL_SIGNS.search(source, 0, 300)) and "<<" not in source
+
+
+def _from_powershell(source: str) -> str:
+    """Simple PowerShell differs from the Bourne shell in little but spelling."""
+    source = re.sub(r"\\(?=[\w.*])", "/", source).replace("$LASTEXITCODE", "$?")
+    source = re.sub(r"\$env:(\w+) ?= ?", r"export \1=", source)
+    return re.sub(r"(^|[;\n] ?)& ", r"\1", source)
+
+
+def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
+    steps = parse(source)
+    if steps is None and "<<" in source:
+        steps = parse(HEREDOC_THEN_MORE.sub(r"\1", source))  # The grammar cannot read `cat <<EOF > f; more`.
+    if steps is None:
+        return None
+    calls: list[Call] = []
+    directories: dict[tuple[int, ...], str] = {(): cwd}
+    variables: dict[str, str] = {}
+    setup: tuple[str, ...] = ()
+    inner: list[Call] = []
+    for step in steps:
+        shell = step.shell
+        while shell not in directories:
+            shell = shell[:-1]
+        here = directories[shell]
+        if variables:
+            step.words = [_expand(word, variables) for word in step.words]
+            step.writes = [_expand(word, variables) for word in step.writes]
+        call = _call(step, here, setup)
+        if call.program in ("cd", "pushd"):
+            targets = [word for word in call.words[1:] if word == "-" or word[:1] != "-"]
+            directories[step.shell] = cwd if targets in ([], ["-"]) else resolve(here, targets[0])
+        elif call.program == "popd":
+            directories[step.shell] = cwd
+        elif call.program in ("", "export"):
+            plain = [item for item in step.assignments if "$(" not in item and "`" not in item]
+            variables.update(item.partition("=")[::2] for item in plain)
+            setup += (step.source,) if len(plain) == len(step.assignments) else ()
+        elif call.program in ("source", ".") and call.words[-1].endswith("/activate") and call.words[-1][0] != "$":
+            setup += (". '" + resolve(here, call.words[-1]).replace("'", "'\\''") + "'",)
+        if step.joiner == "|":
+            for piped in inner[:-1]:
+                piped.step.masked = True
+        inner = _inner_calls(call, depth) or [call]
+        calls += inner
+    return calls
+
+
+def _expand(word: str, variables: dict[str, str]) -> str:
+    return VARIABLE.sub(lambda match: variables.get(match[1] or match[2], match[0]), word) if "$" in word else word
+
+
+def _call(step: Step, cwd: str, setup: tuple[str, ...]) -> Call:
+    words, path, directory, package, elsewhere = unwrap(step.words)
+    if words and (alias := CMDLETS.get(words[0].lower())):
+        words = ["head" if "-First" in words else alias, *words[1:]]
+    return Call(step, words, path, resolve(cwd, directory) if directory else cwd, cwd, setup, package, elsewhere)
+
+
+def _inner_calls(call: Call, depth: int) -> list[Call] | None:
+    """The calls of `bash -lc '...'`, which take its place."""
+    words, outer = call.words, call.step
+    if depth > 3 or not words:
+        return None
+    if words[0] in SHELLS and len(words) > 2 and words[-2].startswith("-") and words[-2].endswith("c"):
+        source = words[-1]
+    elif words[0] in POWERSHELLS or words[0] == "cmd":
+        flag = next((at for at, word in enumerate(words) if word.lower() in ("-command", "-c", "/c")), len(words))
+        source = _from_powershell(" ".join(words[flag + 1 :]))
+    elif call.elsewhere and len(words) == 1 and " " in call.path:
+        source = call.path
+    else:
+        return None
+    inner = _read(source, call.cwd, depth + 1)
+    if not inner:
+        return None
+    inner[0].step.joiner = outer.joiner
+    for each in inner:
+        each.elsewhere, each.setup = each.elsewhere or call.elsewhere, call.setup + each.setup
+        each.step.masked |= outer.masked
+        each.step.conditional |= outer.conditional
+        each.step.writes += outer.writes
+    return inner

@@ -1,0 +1,188 @@
+"""Shell source to a flat list of simple commands, in the order in which they would run.
+
+tree-sitter-bash groups `cd x && pytest | tail` as `(cd x && pytest) | tail`, so only the order of the commands and
+the operators between them are taken from it, never its nesting of lists and pipelines.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+LONGEST = 200_000  # Longer source is data, not a command, and is left unread.
+DEEPEST = 150
+ONLY_WORDS = re.compile(r"[\w./][\w./:@,+-]*(?: [\w./:@,=+-]+)*")
+ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+QUOTED_ESCAPE = re.compile(r'\\(["\\$`])')
+OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
+SEQUENCES = frozenset({"program", "list", "pipeline", "do_group"})
+BRANCHES = frozenset(
+    "if_statement elif_clause else_clause while_statement case_statement case_item for_statement"
+    " c_style_for_statement negated_command command_substitution".split()
+)
+
+
+@dataclass(slots=True)
+class Step:
+    """One simple command."""
+
+    words: list[str]
+    joiner: str = ";"  # How it follows the step before: ";", "&&", "||" or "|".
+    source: str = ""  # As written, with its assignments and without its redirections.
+    assignments: list[str] = field(default_factory=list)
+    writes: list[str] = field(default_factory=list)  # Where its standard output is sent.
+    mute: bool = False  # Its errors are sent elsewhere.
+    stdin: str = ""  # A here-document.
+    shell: tuple[int, ...] = ()  # The subshells that enclose it; a `cd` lasts as long as they do.
+    masked: bool = False  # The exit status of the whole says nothing about it.
+    conditional: bool = False  # It lies in a branch or a loop, and so may not have run.
+
+
+def parse(source: str) -> list[Step] | None:
+    """The steps, or None if the source is no shell that we can read."""
+    source = source.strip()
+    if len(source) > LONGEST:
+        return None
+    if ONLY_WORDS.fullmatch(source):
+        return [Step(source.split(" "), source=source)]
+    root = _parser().parse(source.encode(errors="replace")).root_node
+    if root.has_error:
+        return None
+    walk = _Walk()
+    try:
+        walk.visit(root, 0)
+    except RecursionError:
+        return None
+    return walk.steps
+
+
+@cache
+def _parser() -> Parser:
+    import tree_sitter_bash
+    from tree_sitter import Language, Parser
+
+    return Parser(Language(tree_sitter_bash.language()))
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.joiner = ";"
+        self.shell: tuple[int, ...] = ()
+        self.group: tuple[int, int] = (0, 0)  # The steps of the group that closed last.
+
+    def visit(self, node: Node, depth: int) -> None:
+        if depth > DEEPEST:
+            raise RecursionError
+        kind = node.type
+        if kind in ("command", "declaration_command"):
+            self.command(node, depth)
+        elif kind in SEQUENCES or kind == "redirected_statement":
+            self.children(node, depth)
+        elif kind in OPERATORS:
+            self.joiner = OPERATORS[kind]
+            if self.joiner == "|":
+                for step in self.operand()[:-1]:
+                    step.masked = True
+        elif kind == "&":
+            for step in self.operand():
+                step.masked = True
+        elif kind.endswith("_redirect"):
+            self.redirect(node, depth)
+        elif kind in ("subshell", "compound_statement") or kind in BRANCHES:
+            self.enclosed(node, depth)
+        elif kind == "variable_assignment":
+            self.substitutions(node, depth)
+            self.add(Step([], source=_text(node), assignments=[_word(node)]))
+        elif kind == "test_command":
+            self.add(Step(["test"], source=_text(node)))
+
+    def children(self, node: Node, depth: int) -> None:
+        for child in node.children:
+            self.visit(child, depth + 1)
+
+    def add(self, step: Step) -> None:
+        step.joiner, step.shell, self.joiner = self.joiner, self.shell, ";"
+        self.steps.append(step)
+
+    def operand(self) -> list[Step]:
+        """The steps that a following operator or redirection applies to."""
+        first, end = self.group
+        return self.steps[first:] if end == len(self.steps) else self.steps[-1:]
+
+    def command(self, node: Node, depth: int) -> None:
+        step, redirects = Step([], source=_text(node)), []
+        for child in node.children:
+            kind = child.type
+            if kind == "variable_assignment":
+                step.assignments.append(_word(child))
+            elif kind.endswith("_redirect"):
+                redirects.append(child)
+            else:
+                step.words.append(_word(child))
+        self.add(step)
+        for redirect in redirects:
+            self.redirect(redirect, depth)
+
+    def substitutions(self, assignment: Node, depth: int) -> None:
+        """`OUT=$(pytest)` runs a command whose output we will not see."""
+        value, first = assignment.child_by_field_name("value"), len(self.steps)
+        if value is not None and value.type == "command_substitution":
+            self.enclosed(value, depth)
+            for step in self.steps[first:]:
+                step.writes.append("/dev/null")
+
+    def enclosed(self, node: Node, depth: int) -> None:
+        first, outer, fallback = len(self.steps), self.shell, self.joiner == "||"
+        if node.type in ("subshell", "command_substitution"):
+            self.shell = (*outer, node.start_byte)
+        self.children(node, depth)
+        self.shell, self.group = outer, (first, len(self.steps))
+        if node.type in BRANCHES or fallback:
+            certain = node.type in ("negated_command", "command_substitution", "for_statement")
+            for index, step in enumerate(self.steps[first:]):
+                step.masked = True
+                step.conditional |= bool(index) and not certain
+
+    def redirect(self, node: Node, depth: int) -> None:
+        operand = self.operand()
+        if not operand:
+            return
+        if node.type == "heredoc_redirect":
+            operand[-1].stdin = "".join(_text(child) for child in node.children if child.type == "heredoc_body")
+            self.children(node, depth)  # What follows the marker on its line is nested here.
+        elif node.type == "file_redirect":
+            words = [_word(child) for child in node.children]
+            descriptor = words.pop(0) if words[0].isdigit() else "1"
+            if len(words) > 1 and words[0] in (">", ">>", ">|", "&>", "&>>"):
+                for step in operand:
+                    if descriptor == "1":
+                        step.writes.append(words[1])
+                    step.mute |= descriptor == "2" or words[0][0] == "&"
+            if len(words) > 2:  # Arguments that follow a redirection are nested in it.
+                operand[-1].words += words[2:]
+                operand[-1].source += "".join(" " + _text(child) for child in node.children[2 - len(words) :])
+
+
+def _text(node: Node) -> str:
+    return (node.text or b"").decode(errors="replace")
+
+
+def _word(node: Node) -> str:
+    """A word without its quoting. Expansions stay as they are written."""
+    text = _text(node)
+    if '"' not in text and "'" not in text and "\\" not in text:
+        return text
+    kind = node.type
+    if kind == "raw_string":
+        return text[1:-1]
+    if kind == "string":
+        return QUOTED_ESCAPE.sub(r"\1", text[1:-1])
+    if kind in ("concatenation", "command_name", "variable_assignment"):
+        return "".join(_word(child) for child in node.children)
+    return ESCAPE.sub(r"\1", text) if kind == "word" else text
