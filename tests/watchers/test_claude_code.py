@@ -63,6 +63,13 @@ def test_a_refused_call_never_ran(file, text):
     assert commands(events_of(file))[0].state == "refused"
 
 
+@pytest.mark.parametrize(("version", "state"), [("2.1.90", "refused"), ("1.0.51", "finished")])
+def test_an_error_without_an_exit_code_is_a_refusal_only_where_failures_have_one(file, version, state):
+    file.use("Bash", {"command": "npm test"}, "Use pnpm here.", None, True, version=version)
+
+    assert commands(events_of(file))[0].state == state
+
+
 def test_the_barest_records_are_enough(tmp_path):
     call = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "pytest"}}
     rows = [

@@ -236,6 +236,18 @@ class TestCodeModeWithoutItems:
 
         assert (edits(events)[0].landed, commands(events)[0].state) == (False, "refused")
 
+    def test_but_what_came_before_it_did_run(self, file):
+        script = f"await tools.exec_command({{cmd: 'git add .'}}); await tools.apply_patch({json.dumps(PATCH)})"
+        file.use("exec", script, printed("Script error:\napply_patch verification failed: x", status="failed"))
+
+        assert outcome(commands(events_of(file))[0])[:2] == ("finished", None)
+
+    def test_a_command_that_a_hook_blocked_never_ran(self, file):
+        error = "Script error:\nCommand blocked by PreToolUse hook: not today"
+        file.use("exec", "text(await tools.exec_command({cmd: 'git push'}))", printed(error, status="failed"))
+
+        assert commands(events_of(file))[0].state == "refused"
+
     def test_a_command_that_is_computed_makes_the_script_opaque(self, file):
         file.use("exec", "for (const c of all) text(await tools.exec_command({cmd: `git ${c}`}))", printed("ok"))
 

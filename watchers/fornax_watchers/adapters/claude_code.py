@@ -140,7 +140,8 @@ class ClaudeCode(Adapter):
             content, failed = block.get("content"), block.get("is_error")
             details = record.get("toolUseResult", content) if len(results) == 1 else content
             text = text_of(content) or string(details).removeprefix("Error: ")
-            self.result(string(block.get("tool_use_id")), Outcome(text, mapping(details), _flag(failed)))
+            outcome = Outcome(text, mapping(details), _flag(failed), string(record.get("version")))
+            self.result(string(block.get("tool_use_id")), outcome)
         if results:
             return
         text = text_of(blocks)

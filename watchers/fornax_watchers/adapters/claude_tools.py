@@ -53,12 +53,13 @@ class Outcome(NamedTuple):
     text: str  # What the model was shown.
     details: Record
     is_error: bool | None  # None where the record does not say.
+    version: str = ""  # Of Claude Code.
 
 
 def finish_command(command: Command, outcome: Outcome) -> Command:
     text, details = outcome.text, outcome.details
     if outcome.is_error or (outcome.is_error is None and not details and _EXIT.match(text)):
-        return _failed_command(command, text)
+        return _failed_command(command, text, outcome.version)
     output = both_streams(details) if "stdout" in details else _shown_output(text)
     truncated = bool(persisted_file(outcome)) or _is_cut(output)
     state, code = State.FINISHED, None
@@ -73,11 +74,11 @@ def finish_command(command: Command, outcome: Outcome) -> Command:
     return command._replace(state=state, output=output, exit_code=code, truncated=truncated)
 
 
-def _failed_command(command: Command, text: str) -> Command:
+def _failed_command(command: Command, text: str, version: str) -> Command:
     code = 1  # The oldest versions record a failure without its code.
     if header := _EXIT.match(text):
         code, text = int(header[1]), text[header.end() :]
-    elif was_refused(text):
+    elif was_refused(text) or _is_some_refusal(text, version):
         return command._replace(state=State.REFUSED, output=text)
     if stopped := _STOPPED.match(text):
         return command._replace(state=State.INTERRUPTED, output=text[stopped.end() :], truncated=_is_cut(text))
@@ -89,6 +90,12 @@ def _failed_command(command: Command, text: str) -> Command:
 
 def was_refused(text: str) -> bool:
     return bool(_REFUSED.match(text))
+
+
+def _is_some_refusal(text: str, version: str) -> bool:
+    """A hook may refuse in any words. From 2.1 on, a command that ran and failed has its exit code instead."""
+    numbers = [int(number) for number in re.findall(r"\d{1,6}", version)]
+    return numbers >= [2, 1] and not _STOPPED.search(text) and not re.search(r"(?i)fail|error|\d passed", text)
 
 
 def both_streams(details: Record) -> str:

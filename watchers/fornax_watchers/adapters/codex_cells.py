@@ -17,6 +17,7 @@ from fornax_watchers.adapters.fields import identifier, mapping, string
 _HEADER = re.compile(
     r"Script (\w+)(?: with cell ID (\w+))?[^\n]*\n(?:Wall time (\d+(?:\.\d+)?)[^\n]*\n)?(?:Output:\n*)?"
 )
+_PATCH_FAILED = re.compile(r"apply_patch verification failed|patch rejected")
 _DEFAULT_WAIT = 10.0  # Seconds after which `exec_command` returns, whether or not the command has ended.
 
 
@@ -71,22 +72,31 @@ class Cells:
         if header[1] not in ("completed", "failed"):
             self._unfinished(cell, Result(State.INTERRUPTED, printed))
             return
-        patch_failed = "apply_patch verification failed" in printed or "patch rejected" in printed
-        self._finish_patches(cell, header[1] == "completed", patch_failed)
-        if header[1] == "failed" and (patch_failed or "SyntaxError" in printed[:40]):
-            self._unfinished(cell, Result(State.REFUSED))
-        else:
-            self._finish_runs(cell, header[1] == "completed")
+        error = printed.rpartition("Script error:\n")[2] if header[1] == "failed" else ""
+        self._refuse_what_never_ran(cell, error)
+        self._finish_patches(cell, header[1] == "completed")
+        self._finish_runs(cell, header[1] == "completed")
         if cell.others:
             opaque = any(map(is_opaque, cell.others))
             output = "" if cell.runs else printed
             event = ToolResult(self.acts.adapter.here(), cell.call, cell.others[0], "", output, opaque)
             self.acts.adapter.events.append(event._replace(failed=header[1] == "failed"))
 
-    def _finish_patches(self, cell: Cell, completed: bool, patch_failed: bool) -> None:
+    def _refuse_what_never_ran(self, cell: Cell, error: str) -> None:
+        """A call that throws ends the script, but the error does not say which call it was."""
+        commands = self._open_commands(cell)
+        patches = [self.acts.patches[key][0].origin for key in cell.patches if self.acts.patches.get(key)]
+        refused = read_result(error).state is State.REFUSED
+        if patches and _PATCH_FAILED.match(error):
+            commands = [command for command in commands if command.origin > patches[-1]]
+        elif not error.startswith("SyntaxError") and not (refused and len(commands) + len(patches) == 1):
+            return
+        self._unfinished(cell._replace(runs=[command.call for command in commands]), Result(State.REFUSED, error))
+
+    def _finish_patches(self, cell: Cell, completed: bool) -> None:
         for key in cell.patches:
             certain = completed and not cell.script.branches
-            self.acts.tell_patch_result(key, False if patch_failed else True if certain else None)
+            self.acts.tell_patch_result(key, False if _PATCH_FAILED.search(cell.printed) else certain or None)
 
     def _finish_runs(self, cell: Cell, completed: bool) -> None:
         commands = self._open_commands(cell)
@@ -121,7 +131,8 @@ class Cells:
             self.acts.tell_patch_result(key, False if result.state is State.REFUSED else None)
 
     def _open_commands(self, cell: Cell) -> list[Command]:
-        return [self.acts.commands[key] for key in dict.fromkeys(cell.runs) if key in self.acts.commands]
+        known = (self.acts.commands[key] for key in dict.fromkeys(cell.runs) if key in self.acts.commands)
+        return [command for command in known if command.state is not State.REFUSED]
 
 
 def _as_one(commands: list[Command]) -> Command:

@@ -41,6 +41,7 @@ _SILENT_PARTS = ("step-start", "step-finish", "reasoning", "patch", "snapshot", 
 _TALKING_TOOLS = ("task", "todowrite", "todoread", "question", "skill", "invalid")
 _READING_TOOLS = ("read", "glob", "grep", "list", "webfetch", "websearch", "codesearch", "lsp")
 _CUT = re.compile(r"\.\.\.output truncated\.\.\.\n+(?:Full output saved to: .*\n+)?")
+_REFUSED = re.compile(r"rejected permission|rule which prevents|invalid arguments")
 _NOTES = ("<shell_metadata>", "<bash_metadata>")
 _LINE_NUMBER = re.compile(r"^\d+[:|] ?", re.MULTILINE)
 _LAST_PART = 1 << 30
@@ -123,9 +124,9 @@ def _text(part: Record) -> str:
 
 def _finished(command: Command, output: str, metadata: Record, failed: bool) -> Command:
     if failed:
-        stopped = "abort" in output.lower() or bool(metadata.get("interrupted"))
-        shown = string(metadata.get("output")) if stopped else output
-        return command._replace(state=State.INTERRUPTED if stopped else State.REFUSED, output=shown)
+        if _REFUSED.search(output):
+            return command._replace(state=State.REFUSED, output=output)
+        return command._replace(state=State.INTERRUPTED, output=string(metadata.get("output")))
     if cut := _CUT.match(output):
         output = output[cut.end() :]
     for note in _NOTES:
