@@ -1,1 +1,1 @@
-"""Counterfactual experiments: a check, run in an isolated copy with and without a change."""
+"""Runs a check in an isolated copy, with and without some edits, and says whether the result depends on them."""

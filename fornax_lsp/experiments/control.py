@@ -1,0 +1,35 @@
+"""The caller's hold on a running experiment: progress, cancelling and the time limit."""
+
+from __future__ import annotations
+
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from fornax_lsp.experiments.outcomes import inconclusive
+
+CANCELLED = "The experiment was cancelled."
+POLL_SECONDS = 0.05  # How long a wait may go without looking for a cancel.
+
+
+class Control:
+    """Any thread may cancel. `progress` is called on the experiment's thread."""
+
+    def __init__(self, progress: Callable[[str], None] = lambda _: None) -> None:
+        self.progress = progress
+        self.cancelled = threading.Event()
+        self._limit = self._deadline = math.inf
+
+    def allow(self, seconds: float) -> None:
+        self._limit, self._deadline = seconds, time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def check(self) -> None:
+        """Raises `Halt` if the experiment must stop."""
+        if self.cancelled.is_set():
+            raise inconclusive(CANCELLED)
+        if self.seconds_left() <= 0:
+            raise inconclusive(f"The timeout of {self._limit:g} s elapsed before there was an answer.")

@@ -1,0 +1,92 @@
+"""Which side effects an experiment has, and whether the user has allowed them."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fornax_lsp.config import SideEffect, load_config
+from fornax_lsp.experiments.lab import Isolation, Setting
+from fornax_lsp.experiments.outcomes import Ending, Halt
+from fornax_lsp.experiments.sandbox import bubblewrap_problem
+from fornax_lsp.places import config_file
+from fornax_lsp.store import Grant
+from fornax_verifiers.redaction import redact
+
+MEANINGS = {
+    SideEffect.WORKTREE_MUTATION: "change files in a temporary copy of the tree",
+    SideEffect.PROCESS_SPAWN: "run the command, and with it the project's code",
+    SideEffect.NETWORK_CALL: "reach the network and this machine's sockets",
+    SideEffect.WRITE_OUTSIDE: "write outside the copy",
+}
+
+
+class Grants(NamedTuple):
+    allowed: frozenset[SideEffect]
+    problems: tuple[str, ...] = ()  # What is wrong with `config.toml`, which may be why something is not allowed.
+
+    @classmethod
+    def configured(cls) -> Grants:
+        config = load_config()
+        return cls(config.experiment.allowed_side_effects, config.problems)
+
+    def adding(self, effects: Iterable[SideEffect]) -> Grants:
+        return self._replace(allowed=self.allowed.union(effects))
+
+
+def needed(*, runs: bool, isolation: Isolation) -> frozenset[SideEffect]:
+    if not runs:
+        return frozenset({SideEffect.WORKTREE_MUTATION})
+    if isolation is Isolation.BUBBLEWRAP:
+        return frozenset({SideEffect.WORKTREE_MUTATION, SideEffect.PROCESS_SPAWN})
+    return frozenset(SideEffect)  # Nothing would stop the other two.
+
+
+def in_order(effects: Iterable[SideEffect]) -> list[SideEffect]:
+    return sorted(effects, key=list(SideEffect).index)
+
+
+def require(needs: frozenset[SideEffect], declared: frozenset[SideEffect], grants: Grants) -> None:
+    """Raises `Halt` unless the experiment names all that it needs, and all that it names is granted."""
+    undeclared, ungranted = needs - declared, (needs | declared) - grants.allowed
+    sentences = []
+    if undeclared:
+        sentences.append(f"The spec's allowed_side_effects must name {', '.join(in_order(undeclared))}.")
+    if ungranted:
+        sentences.append(
+            f"Not granted: {', '.join(in_order(ungranted))}. To grant that, put this in the [experiment] table of "
+            f"{config_file()}: allowed_side_effects = {json.dumps(in_order(grants.allowed | ungranted))}"
+        )
+    if SideEffect.WRITE_OUTSIDE in needs and sentences:
+        sentences.insert(0, f"Nothing confines the command, as {bubblewrap_problem()}, so it has every side effect.")
+    if sentences:
+        raise Halt(Ending.BLOCKED, " ".join([*grants.problems, *sentences]))
+
+
+def standing_grant(setting: Setting, isolation: Isolation) -> Grant:
+    return Grant(setting.tree.root, setting.tree.locate(setting.cwd), setting.command, isolation)
+
+
+def consent_text(title: str, setting: Setting, effects: frozenset[SideEffect], isolation: Isolation) -> str:
+    """The one prompt. It shows all of the command but its secrets, with nothing in it that could hide a part."""
+    confinement = (
+        "It runs in a bubblewrap sandbox, which cannot change your files."
+        if isolation is Isolation.BUBBLEWRAP
+        else f"It runs in a copy, but NOT in a sandbox: {bubblewrap_problem()}."
+    )
+    lines = [
+        f"Fornax: {title}?",
+        f"Command: {setting.command}",
+        f"Directory: {setting.cwd}",
+        confinement,
+        "Side effects:",
+    ]
+    return "\n".join(map(visible, [*lines, *(f"- {effect}: {MEANINGS[effect]}" for effect in in_order(effects))]))
+
+
+def visible(text: str) -> str:
+    """Control characters are spelled out, since dropping or obeying them would show another command than is run."""
+    unseen = ("Cc", "Cf", "Cs", "Zl", "Zp")
+    return "".join(ascii(char)[1:-1] if unicodedata.category(char) in unseen else char for char in redact(text))

@@ -1,0 +1,78 @@
+"""What the agent did to the tree, read again from its transcript, since patches are too large to keep in memory."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fornax_lsp.experiments import git
+from fornax_lsp.experiments.control import Control
+from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
+from fornax_lsp.experiments.tree import Tree
+from fornax_lsp.pipeline import Conversation
+from fornax_verifiers.events import Command, FileEdit, Origin, Prompt
+from fornax_verifiers.findings import Change, Check
+from fornax_watchers.transcripts import NotATranscript
+
+_SWITCH = re.compile(r"\b(?:git (?:checkout|switch)|gh pr checkout)\b")
+# What these bring is other people's work, or the agent's own recorded edits again.
+_EXCHANGE = re.compile(r"\bgit\b.*\b(?:merge|pull|rebase|checkout|switch|stash|cherry-pick|reset|restore)\b")
+
+
+class Act(NamedTuple):
+    """One change of the agent's to the tree."""
+
+    origin: Origin
+    path: str  # From the root. For a shell command it may be a folder or a pattern.
+    what: FileEdit | Change
+    moved_from: str = ""
+
+    @property
+    def is_exchange(self) -> bool:
+        return isinstance(self.what, Change) and bool(_EXCHANGE.search(self.what.by))
+
+
+class History(NamedTuple):
+    prompts: list[Origin]
+    acts: list[Act]  # In order.
+    switches: list[Command]  # Commands that may have changed the branch.
+
+
+def read_history(transcript: str, tree: Tree, control: Control) -> History:
+    prompts: list[Origin] = []
+    edits: dict[tuple[str, str], FileEdit] = {}
+    switches: dict[str, Command] = {}
+    try:
+        conversation = Conversation(transcript)
+        for step in conversation.advance(final=True):
+            control.check()
+            if step.reset:
+                prompts, edits, switches = [], {}, {}
+            for event in step.events:
+                if isinstance(event, Prompt) and not event.origin.source:
+                    prompts.append(event.origin)
+                elif isinstance(event, FileEdit):
+                    edits[event.call, event.path] = event
+                elif isinstance(event, Command) and _SWITCH.search(event.text):
+                    switches[event.call] = event._replace(output="")
+    except NotATranscript as error:
+        raise Halt(Ending.FAILED, f"The transcript can no longer be read: {error}") from None
+    acts = [
+        Act(edit.origin, path, edit, (edit.moved_from and tree.find(edit.moved_from)) or "")
+        for edit in edits.values()
+        if edit.landed and (path := tree.find(edit.path))
+    ]
+    by_shell = [change for change in conversation.judge.changes() if change.by]
+    acts += [Act(change.origin, path, change) for change in by_shell if (path := tree.find(change.path))]
+    return History(sorted(prompts), sorted(acts, key=lambda act: act.origin), list(switches.values()))
+
+
+def require_same_branch(check: Check, history: History, tree: Tree) -> None:
+    """Some agents record the branch only when they start, so one that the agent itself switched to counts as well."""
+    recorded, current = check.branch, git.branch(tree.root)
+    if not recorded or recorded == current or not git.has_branch(tree.root, recorded):
+        return
+    earlier = [command for command in history.switches if command.started <= check.started]
+    if not (current and earlier and current in re.split(r"""[\s;&|'"]+""", earlier[-1].text)):
+        now = f"the branch {current}" if current else "a detached HEAD"
+        raise inconclusive(f"The check ran on the branch {recorded}, and the tree is now on {now}. Switch back first.")

@@ -1,0 +1,128 @@
+"""Where the runs of one experiment take place: a staged copy, an isolation, and the record of both arms."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import time
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+from fornax_lsp.experiments.control import Control
+from fornax_lsp.experiments.entries import File
+from fornax_lsp.experiments.environment import cargo_target, project_environment
+from fornax_lsp.experiments.launches import PlainCopy, Site
+from fornax_lsp.experiments.layout import survey
+from fornax_lsp.experiments.outcomes import Ending, Halt
+from fornax_lsp.experiments.processes import run_process
+from fornax_lsp.experiments.reversals import Undoing
+from fornax_lsp.experiments.runs import Run
+from fornax_lsp.experiments.sandbox import Sandbox, bubblewrap_problem
+from fornax_lsp.experiments.staging import Copy, Files, remove, stage_folder
+from fornax_lsp.experiments.tree import Tree
+from fornax_verifiers.findings import Check
+from fornax_verifiers.paths import is_source, is_within
+from fornax_verifiers.text import plain
+
+
+class Isolation(StrEnum):
+    BUBBLEWRAP = "bubblewrap"
+    COPY = "copy"
+
+    @classmethod
+    def available(cls) -> Isolation:
+        return cls.COPY if bubblewrap_problem() else cls.BUBBLEWRAP
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What is run, and where."""
+
+    tree: Tree
+    command: str  # Empty if nothing is to be run.
+    cwd: str
+    recorded: Check | None = None  # The agent's own run of it.
+
+
+@dataclass
+class Record:
+    """What has been seen so far. It outlives the lab, so that an experiment which halts still shows it."""
+
+    undoing: Undoing = field(default_factory=lambda: Undoing(()))
+    baseline: list[Run] = field(default_factory=list)
+    intervention: list[Run] = field(default_factory=list)
+    runs: int = 0  # Those of the search and the canaries too.
+
+
+class Lab:
+    def __init__(self, setting: Setting, site: Site, launcher: Sandbox | PlainCopy, record: Record, control: Control):
+        self.setting, self.record, self._control = setting, record, control
+        self._site, self._launcher = site, launcher
+        kept = {site.cargo_target or "", ".git"} if isinstance(launcher, PlainCopy) else {site.cargo_target or ""}
+        self._copy = Copy(site.copy, site.layout.entries, kept, control)
+
+    def run(self, files: Files, step: str) -> Run:
+        """Runs the check on the tree with these files in place of its own."""
+        self.record.runs += 1
+        self._control.progress(f"Run {self.record.runs}: {step}")
+        self._copy.arrange(files)
+        remove(os.path.join(self._site.scratch, "run"))
+        os.makedirs(os.path.join(self._site.scratch, "run", "tmp"))
+        launch, began = self._launcher.launch(), time.monotonic()
+        code, output = run_process(launch.argv, launch.cwd, launch.environment, self._control)
+        output = plain(output).replace(self._site.copy, self.setting.tree.root)
+        if code and output.startswith("bwrap: "):
+            raise Halt(Ending.FAILED, f"The sandbox could not be set up: {output.strip()}")
+        return Run.read(self.setting.command, code, output, time.monotonic() - began)
+
+    def staged(self, files: Files) -> list[bytes | None]:
+        """What the copy holds at these paths once they are in place."""
+        self._copy.arrange(files)
+        return [Tree(self._site.copy).read(path) for path in files]
+
+    def token_file(self) -> tuple[str, Path]:
+        """A file that is absent at the start of each run: its path for the run, and for us."""
+        return f"{self._launcher.scratch}/run/token", Path(self._site.scratch, "run", "token")
+
+    def changed_since(self, moment: float) -> bool:
+        """Whether a source file was written, moved or removed after that moment, as far as the disk tells."""
+        entries = self._site.layout.entries
+        sources = [entry.source for path, entry in entries.items() if isinstance(entry, File) and is_source(path)]
+        # A folder's own time shows a removal, but also each cache that the run made in it, so the run must have ended.
+        places = {*sources, *map(os.path.dirname, sources)}
+        return any(not os.path.exists(place) or os.stat(place).st_ctime > moment for place in places)
+
+
+@contextlib.contextmanager
+def open_lab(
+    setting: Setting,
+    undoings: Sequence[Undoing],
+    record: Record,
+    control: Control,
+    *,
+    isolation: Isolation,
+    network: bool,
+    staging_root: str | None,
+) -> Iterator[Lab]:
+    tree, cwd = setting.tree, setting.tree.locate(setting.cwd)
+    varied = {reversal.path for undoing in undoings for reversal in undoing.reversals}
+    with stage_folder(staging_root) as stage:
+        control.progress("Copying the tree")
+        copy, scratch = os.path.join(stage, "tree", os.path.basename(tree.root)), os.path.join(stage, "scratch")
+        os.makedirs(copy)
+        os.mkdir(scratch)
+        mounts = isolation is Isolation.BUBBLEWRAP
+        layout = survey(tree, copy, varied, control, mounts=mounts)
+        folder = os.path.normpath(os.path.join(tree.root, cwd))
+        environment, target = project_environment(tree, folder), cargo_target(tree, folder)
+        _require_outside_build(varied, target)
+        site = Site(tree, setting.command, cwd, environment, layout, target, stage, copy, scratch)
+        launcher = Sandbox(site, network=network) if mounts and setting.command else PlainCopy(site)
+        yield Lab(setting, site, launcher, record, control)
+
+
+def _require_outside_build(varied: Collection[str], target: str | None) -> None:
+    if target and (inside := [path for path in varied if is_within(path, target)]):
+        raise Halt(Ending.UNSUPPORTED, f"{inside[0]} is Cargo's output, which is built anew in the copy.")

@@ -1,0 +1,130 @@
+"""One run of the check, read test by test, and the signs that it says more about the sandbox than about the code."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
+from fornax_verifiers.findings import Check
+from fornax_verifiers.output.report import Failure, Purpose, Report
+from fornax_verifiers.reproduce import read_run
+from fornax_verifiers.text import one_line
+
+_LOAD_ERROR = re.compile(
+    r"ImportError|ModuleNotFoundError|SyntaxError|IndentationError|ERR_MODULE_NOT_FOUND|Cannot find module|LoadError"
+)
+_FILE_NAME = re.compile(r"[^\s:]+\.(?:py|[cm]?[jt]sx?|rb)")
+_MISSING_TOOL = re.compile(
+    r"python[\d.]*: No module named |Failed to spawn|could not determine executable|no such command: "
+    r"|: command not found|: not found$|rustup could not choose",
+    re.MULTILINE,
+)
+_HINDRANCES = {
+    "a server or the network, which it could not reach": re.compile(
+        r"(?i:connection ?refused|network is unreachable|could not connect|cannot connect to|could not resolve host)"
+        r"|ECONNREFUSED|ENETUNREACH|ENOTFOUND|EAI_AGAIN|failure in name resolution|Name or service not known"
+        r"|UnknownHostException|no such host|Network connectivity is disabled|--offline was specified|offline mode"
+        r"|(?:ENOENT|[Nn]o such file).{0,200}\.sock\b|\.sock\b.{0,200}[Nn]o such file"
+        r"|\.connect\([^\n]{0,200}\n(?:[^\n]{0,200}\n)?[E ]{0,20}FileNotFoundError"
+    ),
+    "to write outside the tree, where the sandbox is read-only": re.compile(r"(?i:read-only file system)|EROFS"),
+    "a port that is taken": re.compile(r"(?i:address already in use)|EADDRINUSE"),
+    "to rename a folder across the sandbox's mounts": re.compile(r"(?i:cross-device link)|EXDEV"),
+}
+_DISK_FULL = re.compile(r"(?i:no space left on device|disk quota exceeded)")
+_VOLATILE = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)? ?m?s(?:ec\w*)?\b|\d+:\d\d(?::\d\d)?|/tmp/\S+")
+_KILLED = 137
+
+
+class Run(NamedTuple):
+    exit_code: int
+    output: str  # Plain and bounded, with the copy's path changed back to the tree's. Not redacted.
+    report: Report
+    seconds: float
+
+    @classmethod
+    def read(cls, command: str, exit_code: int, output: str, seconds: float) -> Run:
+        return cls(exit_code, output, read_run(command, output, exit_code), seconds)
+
+    @property
+    def ok(self) -> bool:
+        """A pipe can hide a failure from the status, and a later step can fail after the tests have passed."""
+        return self.exit_code == 0 and self.report.ok is not False
+
+    @property
+    def tests_run(self) -> int:
+        counts = self.report.counts if self.report.purpose is Purpose.TESTS else None
+        return counts.passed + counts.failed if counts else 0
+
+    @property
+    def failing(self) -> dict[str, Failure]:
+        """The tests that ran and failed, or a checker's errors, by a name that does not move with their line."""
+        if self.report.purpose is Purpose.TESTS:
+            return {failure.name: failure for failure in self.report.failures if not self._is_load_error(failure)}
+        return {" ".join(filter(None, (item.path, item.name, item.message))): item for item in self.report.failures}
+
+    @property
+    def broken(self) -> bool:
+        """Some of the code could not be imported or built, so its tests did not run."""
+        if self.ok or self.report.broken:
+            return self.report.broken
+        if self.report.failures:
+            return self.report.purpose is Purpose.TESTS and any(map(self._is_load_error, self.report.failures))
+        return bool(_LOAD_ERROR.search(self.output))
+
+    @property
+    def result(self) -> tuple[bool, bool, frozenset[str], int]:
+        """What must be equal for two runs to have come out the same."""
+        return self.ok, self.broken, frozenset(self.failing), self.report.counts.failed if self.report.counts else 0
+
+    @property
+    def summary(self) -> str:
+        said = self.report.summary if self.report.counts else "passed" if self.ok else "failed"
+        return one_line(f"{said} (exit {self.exit_code})")
+
+    @property
+    def last_words(self) -> str:
+        """How it ended, without what differs from run to run."""
+        return _VOLATILE.sub("", self.output.rstrip().rpartition("\n")[2][-500:])
+
+    @property
+    def load_error(self) -> str:
+        said = [line for line in self.output.split("\n") if _LOAD_ERROR.search(line)]
+        messages = [failure.message for failure in self.report.failures if failure.message]
+        worded = [line for line in said if re.search(r"Error(?: \[\w+\])?: ", line)]
+        return one_line([*reversed(worded), *messages, *said, self.summary][0].removeprefix("E ").lstrip("# "))
+
+    def _is_load_error(self, failure: Failure) -> bool:
+        whole_file = _FILE_NAME.fullmatch(failure.name) and _LOAD_ERROR.search(self.output)
+        return bool(whole_file or _LOAD_ERROR.search(failure.message))
+
+
+def require_tools(run: Run) -> None:
+    """Raises `Halt` if the check could not even start, which a pipe would hide from the status."""
+    if run.tests_run or (run.ok and run.report.counts):
+        return
+    if (match := _MISSING_TOOL.search(run.output)) or run.exit_code in (126, 127):
+        said = _line_at(run.output, match.start() if match else len(run.output.rstrip()))
+        raise Halt(
+            Ending.FAILED, f"A tool that the check needs is missing from the project's environment and PATH: {said}"
+        )
+
+
+def require_no_hindrance(run: Run, recorded: Check | None) -> None:
+    """Raises `Halt` if the run may have failed for something that it lacked here, and the agent's run did not."""
+    if run.ok:
+        return
+    if match := _DISK_FULL.search(run.output):
+        raise Halt(Ending.FAILED, f"The disk is full: {_line_at(run.output, match.start())}")
+    if run.exit_code == _KILLED:
+        raise inconclusive("The check was killed, perhaps for want of memory.")
+    known = "\n".join(failure.message for failure in recorded.failures) if recorded else ""
+    for need, sign in _HINDRANCES.items():
+        if (matches := list(sign.finditer(run.output))) and not sign.search(known):
+            said = _line_at(run.output, matches[-1].end())
+            raise inconclusive(f"The check seems to need {need}, so its failure says nothing about the code: {said}")
+
+
+def _line_at(text: str, at: int) -> str:
+    return one_line(text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0], 200)
