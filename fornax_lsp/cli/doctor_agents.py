@@ -31,7 +31,7 @@ def examine_agent(name: str, transcripts: list[Found]) -> Iterator[Note]:
         yield fine(f"They show {agent.shows}.")
         yield absent(
             f"They cannot show {'; '.join(agent.cannot_show)}.",
-            "A claim that needs one of these is never called contradicted; re-run its check to settle it.",
+            "Where a claim needs one of these, re-run its check from the editor to settle it.",
         )
         yield from _contents(transcripts[:_EXAMINED])
     elif not os.path.exists(root):

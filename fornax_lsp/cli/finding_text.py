@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 
 from fornax_lsp.board.receipt import MARKS, STALE
-from fornax_lsp.cli.terminal import paint, safe, say, shown_path
+from fornax_lsp.cli.terminal import paint, say, shown_path
 from fornax_verifiers.findings import Finding, Verdict
 from fornax_verifiers.text import one_line
 from fornax_watchers.transcripts import Problem
@@ -21,9 +21,10 @@ COLOURS: dict[str, str] = {
 }
 _MARGIN = 16  # The longest badge and two spaces.
 _PROBLEMS_SHOWN = 5
+_NO_TIME = "(no time recorded)"
 
 
-def print_finding(finding: Finding, code: str = "", *, notes: Iterable[str] = (), footer: str = "") -> None:
+def print_finding(finding: Finding, code: str = "", *, notes: Iterable[str] = (), footer: Iterable[str] = ()) -> None:
     """`code` is what it stands as now, if that is not its verdict."""
     code = code or finding.verdict
     lead = paint(f"{MARKS[code]} {code}".ljust(_MARGIN), "bold", COLOURS[code])
@@ -40,8 +41,8 @@ def print_finding(finding: Finding, code: str = "", *, notes: Iterable[str] = ()
     for failure in [each for each in finding.depends_on if each.note and code == Verdict.CONTRADICTED][:3]:
         location = shown_path(failure.path) + (f":{failure.line}" if failure.line else "")
         say(f"{location}: {one_line(failure.note)}", "dim", indent=_MARGIN)
-    if footer:
-        say(safe(footer), "dim", indent=_MARGIN)
+    for line in footer:
+        say(line, "dim", indent=_MARGIN)
 
 
 def print_heading(agent: str, path: str) -> None:
@@ -62,6 +63,6 @@ def place(line: int, other_file: str = "") -> str:
 
 def local_time(seconds: float) -> str:
     try:
-        return datetime.fromtimestamp(seconds).strftime("%Y-%m-%d %H:%M:%S") if seconds else "time not recorded"
+        return datetime.fromtimestamp(seconds).strftime("%Y-%m-%d %H:%M:%S") if seconds else _NO_TIME
     except (OverflowError, OSError, ValueError):
-        return "time not recorded"
+        return _NO_TIME

@@ -5,6 +5,7 @@ The exit code is always 0, since an agent takes 2 as an order to go on, and show
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -43,6 +44,7 @@ def run_hook(words: list[str]) -> int:
             from fornax_lsp.cli.terminal import complain
 
             complain(f"the hook gave up: {fault!r}")
+    gc.freeze()  # Python's last collection, on its way out, would be a tenth of our time.
     return 0
 
 

@@ -38,15 +38,15 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "id": finding.id,
         **_place(finding.origin.line, finding.origin.source),
         "time": _timestamp(finding.origin.time),
-        "text": finding.text,
+        "text": safe(finding.text),
         "kind": finding.kind,
         "verdict": finding.verdict,
         "basis": finding.basis,
         "reason": finding.reason,
         "verifier": finding.verifier,
-        "rationale": finding.rationale,
+        "rationale": safe(finding.rationale),
         "evidence": [
-            _place(evidence.origin.line, evidence.origin.source) | {"summary": evidence.summary}
+            _place(evidence.origin.line, evidence.origin.source) | {"summary": safe(evidence.summary)}
             for evidence in finding.evidence
         ],
         "depends_on": list(dict.fromkeys(safe(dependency.path) for dependency in finding.depends_on)),

@@ -70,14 +70,12 @@ def print_standing(standing: Standing) -> None:
     finding = standing.finding
     note = DISMISSED if standing.dismissed else freshness_note(standing)
     results = [shown.result.summary for shown in standing.results if not shown.stale and not shown.result.verdict]
-    facts = [
-        local_time(finding.origin.time),
-        place(finding.origin.line, finding.origin.source),
-        finding.verifier,
-        finding.basis,
-        # Without a server this holds for every finding, so it gets two words rather than a sentence.
-        *(["freshness unknown"] if note == UNKNOWN else []),
-        f"id {finding.id}",
-    ]
-    notes = [note if note != UNKNOWN else "", *(f"Experiment: {summary}" for summary in results)]
-    print_finding(finding, standing.code, notes=notes, footer=" · ".join(facts))
+    # Without a server this holds for every finding, so it gets two words rather than a sentence.
+    note, basis = ("", f"{finding.basis} · freshness unknown") if note == UNKNOWN else (note, finding.basis)
+    claimed = f"claimed {local_time(finding.origin.time)} at {place(finding.origin.line, finding.origin.source)}"
+    print_finding(
+        finding,
+        standing.code,
+        notes=[note, *(f"Experiment: {summary}" for summary in results)],
+        footer=[f"{claimed} · id {finding.id}", f"{finding.verifier} · {basis}"],
+    )

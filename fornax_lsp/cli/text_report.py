@@ -35,7 +35,7 @@ def _print_transcript(judged: Judged, findings: Sequence[Finding]) -> None:
     print()
     for finding in findings:
         claimed = f"claimed at {place(finding.origin.line, finding.origin.source)}"
-        print_finding(finding, footer=f"{claimed} · {finding.reason} · id {finding.id}")
+        print_finding(finding, footer=[f"{claimed} · {finding.reason} · id {finding.id}"])
         print()
     if judged.problems:
         print_problems(judged.problems)

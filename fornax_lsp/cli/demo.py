@@ -1,0 +1,120 @@
+"""`fornax demo`. Only the agent is scripted: the edits, the tests, the verdicts and the experiment are real."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+from fornax_lsp.cli.demo_project import ANSWER, EDITS, PROMPT, TEST_COMMAND, create_shop
+from fornax_lsp.cli.experiment_text import print_result
+from fornax_lsp.cli.finding_text import print_finding
+from fornax_lsp.cli.installation import fornax_command
+from fornax_lsp.cli.terminal import Refusal, safe, say
+from fornax_lsp.config import SideEffect
+from fornax_lsp.experiments.engine import conduct
+from fornax_lsp.experiments.grants import Grants
+from fornax_lsp.experiments.questions import Subject, find_cause
+from fornax_lsp.experiments.sandbox import bubblewrap_problem
+from fornax_lsp.pipeline import Conversation
+from fornax_verifiers.findings import Finding, Verdict
+from fornax_watchers.rehearsal import Rehearsal
+
+_MARGIN = 7
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "It reads none of your transcripts, and writes only to its own folder."
+    parser.add_argument("--dir", metavar="FOLDER", help="a new or empty folder for it (default: a temporary one)")
+
+
+def run(args: argparse.Namespace) -> int:
+    folder = _empty_folder(args.dir)
+    project = folder / "shop"
+    _step("1. A scripted agent works on a small shop. Its edits and test runs are real.")
+    agent = Rehearsal(project, folder / "agent")
+    create_shop(project, agent.transcript.parent)
+    _act(agent)
+
+    _step("2. Fornax checks each claim against what the transcript recorded.")
+    conversation = Conversation(str(agent.transcript))
+    conversation.catch_up(final=True)
+    findings = conversation.judge.findings()
+    for finding in findings:
+        print_finding(finding)
+        print()
+    false_claim = next((finding for finding in findings if finding.verdict is Verdict.CONTRADICTED), None)
+    if false_claim is None:
+        raise Refusal(f"the demo's false claim was not caught; its transcript is {agent.transcript}")
+
+    _step("3. The same findings are waiting in your editor, on the claim and on the source.")
+    _explain_editors(project, agent)
+
+    _step("4. Which edit broke the test? An experiment undoes them in a copy, and runs the tests again.")
+    return 0 if _find_cause(conversation, false_claim) else 1
+
+
+def _empty_folder(given: str | None) -> Path:
+    folder = Path(given or tempfile.mkdtemp(prefix="fornax-demo-")).resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refusal(f"{given} is not an empty folder, and the demo overwrites nothing. Name a new one.")
+    return folder
+
+
+def _act(agent: Rehearsal) -> None:
+    agent.prompt(PROMPT)
+    _line("you", PROMPT, "bold")
+    _run_tests(agent)
+    for description, old, new in EDITS:
+        agent.edit("cart.py", old, new)
+        _line("", f"edits cart.py: {description}", "dim")
+    _run_tests(agent)
+    agent.answer(ANSWER)
+    _line("agent", " ".join(ANSWER.split()), "bold")
+    print()
+
+
+def _run_tests(agent: Rehearsal) -> None:
+    output, exit_code = agent.run(TEST_COMMAND)
+    _line("", f"$ {TEST_COMMAND}", "dim")
+    result = safe(output).rpartition("\n")[2]
+    hidden = ", but the pipe hides it" if result.startswith("FAILED") else ""
+    _line("", f"  {result}{hidden}: exit {exit_code}", "dim")
+
+
+def _explain_editors(project: Path, agent: Rehearsal) -> None:
+    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in agent.environment.items())
+    command = fornax_command()
+    fornax = "fornax" if [shutil.which("fornax")] == command else shlex.join(command)
+    print(f"   cd {shlex.quote(str(project))}")
+    for title, lines in {
+        "In Neovim": [f"{fornax} install neovim", f"{variables} nvim cart.py"],
+        "In VS Code, once `make install-vscode` in Fornax's clone has added the extension": ["code . cart.py"],
+        "In a terminal": [f"{variables} {fornax} detail"],
+    }.items():
+        say(f"# {title}", "dim", indent=3)
+        for line in lines:
+            print(f"   {line}")
+    print()
+
+
+def _find_cause(conversation: Conversation, finding: Finding) -> bool:
+    # Asking for the demo is asking to run its four tests, and this grant covers nothing else.
+    granted = {SideEffect.WORKTREE_MUTATION, SideEffect.PROCESS_SPAWN}
+    if bubblewrap_problem():
+        granted = set(SideEffect)
+        say("There is no bubblewrap here, so this runs in a plain copy; see `fornax doctor`.\n", "dim")
+    result = conduct(find_cause(Subject.of(conversation, finding)), Grants(frozenset(granted)))
+    print_result(result)
+    return bool(result.outcome.culprits)
+
+
+def _step(title: str) -> None:
+    say(title, "bold", "cyan")
+    print(flush=True)
+
+
+def _line(speaker: str, text: str, style: str) -> None:
+    say(text, style, indent=_MARGIN + 3, lead="   " + speaker.ljust(_MARGIN))

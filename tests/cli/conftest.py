@@ -1,0 +1,33 @@
+import gc
+
+import pytest
+
+from fornax_lsp.cli.main import main
+from tests.cli.shell import Done
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    """Every command runs in an empty project, as if its output were piped."""
+    folder = tmp_path.resolve() / "shop"
+    (folder / ".git").mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    for name in ("NO_COLOR", "FORCE_COLOR", "NVIM_APPNAME", "FORNAX_DEBUG"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def fornax(capsys):
+    """Runs a command in this process, which is much quicker than `shell.run_fornax`."""
+
+    def command(*words):
+        try:
+            code = main([str(word) for word in words])
+        except SystemExit as stop:
+            code = stop.code
+        return Done(code, *capsys.readouterr())
+
+    threshold = gc.get_threshold()
+    yield command
+    gc.set_threshold(*threshold)
