@@ -125,6 +125,13 @@ def test_a_call_that_ended_in_an_error_was_stopped_or_never_ran(tmp_path, error,
     assert commands(export(tmp_path, [message]))[0].state == state
 
 
+def test_times_in_seconds_and_in_milliseconds_can_be_mixed(tmp_path):
+    messages = opencode_messages(STORY)
+    messages[2]["info"]["time"]["created"] //= 1000
+
+    assert only(Prose, export(tmp_path, messages))[0].origin.time == START / 1000 + 2
+
+
 def test_a_patch_gives_an_edit_for_each_file(tmp_path):
     (message,) = opencode_messages([run("")])
     patch = "*** Begin Patch\n*** Add File: a.py\n+x\n*** Delete File: b.py\n*** End Patch"

@@ -56,7 +56,7 @@ def identify(path: str) -> Head:
             file.seek(0)
             if start.startswith(b"SQLite format 3\0"):
                 return Head(Session("opencode", "", ""), Shape.DATABASE)
-            if not start.strip():
+            if not start:
                 raise NotATranscript("it is empty")
             if re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*\n\s*"|\xff\xfe|\xfe\xff', start):
                 return _document_head(path, load_document(path))
@@ -71,10 +71,12 @@ def load_document(path: str) -> Record:
         raise NotATranscript(f"it is a single JSON document of more than {DOCUMENT_LIMIT >> 20} MiB")
     with open(path, "rb") as file:
         data = file.read()
+    encoding = json.detect_encoding(data)
     try:
-        return mapping(json.loads(data.decode(json.detect_encoding(data), "replace")))
+        return mapping(json.loads(data.decode(encoding, "replace")))
     except json.JSONDecodeError as error:
-        raise NotATranscript(f"it is not valid JSON (line {error.lineno})") from error
+        advice = "; JSON lines must be saved as UTF-8" if "16" in encoding else ""
+        raise NotATranscript(f"it is not valid JSON (line {error.lineno}){advice}") from error
     except (ValueError, RecursionError) as error:
         raise NotATranscript("it is nested too deeply, or holds a number that is too long") from error
 

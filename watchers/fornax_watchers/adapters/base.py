@@ -13,6 +13,8 @@ Key = TypeVar("Key")
 Value = TypeVar("Value")
 
 OUTPUT_LIMIT = 1 << 20  # Characters kept of an output that is gathered from several records or from a file.
+LOST_START = "the start of the conversation is not in this transcript"
+LOST_CALL = "a tool's result is recorded without its call"
 _MOST_AWAITED = 64  # The search for files that never come must not slow every later read.
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fornax_verifiers.events import Command, DelegateSeen, Event, FileEdit, FileRead, Gap, Origin, State, ToolResult
 from fornax_watchers.adapters import claude_tools as tools
-from fornax_watchers.adapters.base import Adapter, Recent, Unreadable
+from fornax_watchers.adapters.base import LOST_CALL, LOST_START, Adapter, Recent, Unreadable
 from fornax_watchers.adapters.claude_background import BackgroundTasks, SpilledOutputs
 from fornax_watchers.adapters.claude_files import side_folder, spawning_call, subagent_files
 from fornax_watchers.adapters.claude_records import SILENT_TYPES, typed_words
@@ -91,7 +91,7 @@ class ClaudeCode(Adapter):
         compacted = record.get("subtype") == "compact_boundary" or record.get("isCompactSummary")
         if compacted or string(record.get("parentUuid")):
             self.move_to(record.get("timestamp"))
-            self.events.append(Gap(self.here(), "the start of the conversation is not in this transcript"))
+            self.events.append(Gap(self.here(), LOST_START))
 
     def _message(self, role: str, record: Record) -> None:
         message = mapping(record.get("message"))
@@ -231,9 +231,9 @@ class ClaudeCode(Adapter):
         self.events.append(ToolResult(self.here(), key, call.tool, summary, output, opaque, bool(outcome.is_error)))
 
     def _give_up_on_early_results(self) -> None:
-        if self.early_results and all(time < self.time for time, _ in self.early_results.values()):
+        if self.early_results and all(time < self.time or not time for time, _ in self.early_results.values()):
             self.early_results.clear()
-            self.events.append(Gap(self.here(), "a tool's result is recorded without its call"))
+            self.events.append(Gap(self.here(), LOST_CALL))
 
     def queued(self, record: Record, text: str) -> None:
         if text.startswith("<task-notification>"):

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from fornax_verifiers.events import DelegateSeen, Gap, State, ToolResult
-from fornax_watchers.adapters.base import Adapter, Recent, Unreadable
+from fornax_watchers.adapters.base import LOST_CALL, LOST_START, Adapter, Recent, Unreadable
 from fornax_watchers.adapters.codex_acts import Acts
 from fornax_watchers.adapters.codex_cells import Cell, Cells
 from fornax_watchers.adapters.codex_files import child_rollouts
@@ -28,7 +28,6 @@ from fornax_watchers.adapters.fields import (
 
 _INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][^<>]*>|<skill>|# AGENTS\.md|Warning: )")
 _PATCHED = "Success. Updated the following files"
-_LOST_START = "the start of the conversation is not in this transcript"
 
 
 class Call(NamedTuple):
@@ -67,7 +66,7 @@ class Codex(Adapter):
             self._context(payload)
         elif kind == "compacted":
             if not self.has_history:
-                self.events.append(Gap(self.here(), _LOST_START))
+                self.events.append(Gap(self.here(), LOST_START))
         elif kind == "event_msg":
             self._event(subtype, payload)
         else:
@@ -88,13 +87,13 @@ class Codex(Adapter):
                 self.header |= {"start": payload.get("subagent_history_start_ordinal"), "time": self.time}
                 self._context(payload)
             else:
-                self.events.append(Gap(self.here(), _LOST_START))
+                self.events.append(Gap(self.here(), LOST_START))
             return is_header
         if self.header:
             inherits = kind == "session_meta" and payload.get("id") != self.session_id
             self.replaying = isinstance(self.header["source"], dict) and bool(inherits or self.header["start"])
             if not self.source and (self.replaying or (self.header["forked_from_id"] and not inherits)):
-                self.events.append(Gap(self.here(), _LOST_START))
+                self.events.append(Gap(self.here(), LOST_START))
         return False
 
     def _is_replayed(self, record: Record, payload: Record) -> bool:
@@ -217,7 +216,7 @@ class Codex(Adapter):
         call = self.calls.pop(key, None)
         self.unanswered.pop(key, None)
         if call is None:
-            self.events.append(Gap(self.here(), "a tool's result is recorded without its call"))
+            self.events.append(Gap(self.here(), LOST_CALL))
         elif call.cell:
             self.cells.output(call.cell, text)
         elif call.command:

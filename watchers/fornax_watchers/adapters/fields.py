@@ -79,14 +79,16 @@ def main_argument(arguments: Record) -> str:
 
 
 def seconds(value: object) -> float:
-    """An ISO timestamp, or milliseconds since the epoch, as seconds. 0 if it is neither."""
+    """An ISO timestamp, or seconds or milliseconds since the epoch, as seconds. 0 if it is neither."""
     if isinstance(value, str):
         try:
             moment = datetime.fromisoformat(value)
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
         except (ValueError, OverflowError):
             return 0.0
-    return value / 1000 if isinstance(value, int | float) and 0 < value < _LAST_SECOND * 1000 else 0.0
+    if not isinstance(value, int | float) or not 0 < value < _LAST_SECOND * 1000:
+        return 0.0
+    return value / 1000 if value > _LAST_SECOND else float(value)
 
 
 def resolve(value: object, cwd: str = "") -> str:
