@@ -38,7 +38,8 @@ def _was_there_before(run: Tokens, at: int) -> Claim | None:
     before, after = run[start:at], run[at + 1 : end]
     denied = is_denied(run, at)
     troubled = any(token.tag in TROUBLES or token.purpose or token.text in ("hints", "diagnostic", "conflict", "debt") for token in before + after)
-    pointed = bool(before) and (before[0].tag is Tag.PRONOUN or before[0].text == "both") or (not before and start > 0) or (start > 0 and run[start - 1].text == "that")
+    pointed = any(token.tag is Tag.PRONOUN or token.text == "both" for token in before[:1])
+    pointed |= start > 0 and all(token.tag in (Tag.BE, Tag.ADVERB, Tag.NOT) for token in before)
     ours = any(token.text in OURS for token in after[:5])
     if word in OLD:
         says = not denied and (troubled or (pointed and not (after and after[0].tag is Tag.WORD)))
@@ -55,7 +56,7 @@ def _was_there_before(run: Tokens, at: int) -> Claim | None:
         return None
     # "Fixed a pre-existing bug" takes it for granted, and is about code more often than about a result.
     mention = word in OLD and not any(token.tag is Tag.BE for token in before[-3:]) and bool(before)
-    claim = Claim(Kind.CAUSE, run[start].start, run[min(end, at + 8) - 1].end, _results(before + after), act=Act.PRE_EXISTING)
+    claim = Claim(Kind.CAUSE, run[start].start, run[min(end, at + 8) - 1].end, _results(before + after if troubled else run[:end]), act=Act.PRE_EXISTING)
     return claim._replace(mild=mention or word in ("unrelated", "related") or not troubled)
 
 
@@ -92,7 +93,7 @@ def _link(run: Tokens, at: int, text: str) -> Claim | None:
         return None
     names = tuple(token.text for token in cause if token.tag in NAMED)
     claim = Claim(Kind.CAUSE, run[start].start, run[min(end, at + 16) - 1].end, _results(effect), act=Act.CURED if cured else Act.CAUSED)
-    return claim._replace(objects=names, content=text[cause[0].start : cause[-1].end], tentative=not exact and not names)
+    return claim._replace(objects=names, content=text[cause[0].start : cause[-1].end], tentative=not exact and not names and not cured)
 
 
 def _names_a_test(token: Token) -> bool:

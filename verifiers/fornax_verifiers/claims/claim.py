@@ -45,7 +45,7 @@ class Act(StrEnum):
     """What a claim of the kinds that have several forms asserts."""
 
     NONE = ""
-    LISTED = "listed"  # A bare command under "Verification".
+    LISTED = "listed"  # A bare command under "Verification", or a bare path under "Changes".
     CHANGED = "changed"
     DELETED = "deleted"
     UNTOUCHED = "untouched"

@@ -40,17 +40,29 @@ def read_commands(run: Tokens) -> list[Claim]:
             named = [each for each in run[max(0, at - 3) : at] if each.tag is Tag.COMMAND]
             claims += [_ran(each.start, token.end, each) for each in named]
         if word in DEEDS and any(each.tag is Tag.GOOD or each.text in ("cleanly", "successfully") for each in run[at + 1 : at + 3]):
-            end = run[min(at + 2, len(run) - 1)].end
-            claims.append(Claim(Kind.COMMAND_OK, token.start, end, Subject(words=(DEEDS[word],)), tentative=True))
-    return claims
+            claims.append(deed_claim(token, run[min(at + 2, len(run) - 1)].end))
+    return claims or read_doings(run)
+
+
+def deed_claim(deed: Token, end: int) -> Claim:
+    return Claim(Kind.COMMAND_OK, deed.start, end, Subject(words=(DEEDS[deed.text],)), tentative=True)
 
 
 def read_listed(run: Tokens) -> list[Claim]:
     """A line that starts with a command, in a list of what was run."""
-    if run[0].tag is not Tag.COMMAND or (len(run) > 1 and run[1].tag not in (Tag.LABEL, Tag.JOIN, Tag.PLACE)):
+    if run[0].tag is not Tag.COMMAND:
+        return []
+    if len(run) > 1 and run[1].tag not in (Tag.LABEL, Tag.JOIN, Tag.PLACE):
         return []
     commands = [run[0], *_more_commands(run, 0)]
     return [_ran(each.start, each.end, each)._replace(act=Act.LISTED, own=True) for each in commands]
+
+
+def read_doings(run: Tokens) -> list[Claim]:
+    """A command as the subject of a verb in the past: "`gofmt -w` corrected it"."""
+    pairs = zip(run, run[1:], strict=False)
+    done = [(command, verb) for command, verb in pairs if command.tag is Tag.COMMAND and verb.tag is Tag.WORD and verb.text.endswith("ed")]
+    return [_ran(command.start, verb.end, command)._replace(tentative=True) for command, verb in done]
 
 
 def _objects(run: Tokens, verb: int, start: Token) -> list[Claim]:

@@ -34,8 +34,8 @@ def read_files(run: Tokens, *, in_list: bool, lists_changes: bool) -> list[Claim
         if claim is None and claims and at > 1 and run[at - 1].tag is Tag.JOIN and _stands_alone(run, at):
             if run[at - 2].tag is Tag.PATH or (at > 2 and run[at - 2].text == "," and run[at - 3].tag is Tag.PATH):
                 claim = claims[-1]._replace(start=token.start, end=token.end, objects=(token.text,))
-        if claim is None and lists_changes and not claims:
-            claim = _claim(run[0] if at < 6 else token, token, token, Act.CHANGED)._replace(tentative=True)
+        if claim is None and not claims and (lists_changes or (in_list and at == 0)):
+            claim = _claim(run[0] if at < 6 else token, token, token, Act.LISTED)._replace(tentative=True)
         if claim is not None and at > 1 and run[at - 2].tag is Tag.PATH and run[at - 1].text in ("to", "→", "->") and claims:
             # "Moved a to b" is one act, and it is judged where the file arrived.
             claims[-1] = claims[-1]._replace(end=token.end, objects=(token.text,))
@@ -64,7 +64,7 @@ def _after_verb(run: Tokens, at: int) -> Claim | None:
     """Reads "updated `a.py`", "added a guard to `a.py`" and "the fix is in `a.py`"."""
     for verb in range(at - 1, max(-1, at - 16), -1):
         token = run[verb]
-        if token.tag in (Tag.BREAK, Tag.PATH) or token.text in ELSEWHERE:
+        if token.tag in (Tag.BREAK, Tag.PATH) or (token.text in ELSEWHERE and verb > at - 4):
             if not (token.tag is Tag.PATH and verb == at - 2 and run[at - 1].text in ("to", "→", "->")):
                 return None
         if token.text in WORK and [each.text for each in run[verb + 1 : at]] in (["is", "in"], ["are", "in"], ["lives", "in"]):

@@ -46,13 +46,14 @@ REMOTES = frozenset({"origin", "remote", "upstream", "github"})
 TRUNKS = frozenset({"main", "master", "trunk", "develop"})
 VERSION = re.compile(r"v?\d+\.\d+[\w.-]*")
 PULL_NUMBER = re.compile(r"#(\d+)|/pull/(\d+)")
-TRIGGERS = VERBS.keys() | NOUNS.keys() | REMOTES | {"clean", "uncommitted", "sync", "up-to-date", "date"}
+TRIGGERS = VERBS.keys() | NOUNS.keys() | {"clean", "uncommitted", "synced", "matches", "match", "sync", "up-to-date", "date"}
 
 
 def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        if token.text not in TRIGGERS or token.marked or (claims and token.start < claims[-1].end):
+        triggers = (token.text in TRIGGERS and not token.marked) or (token.tag is not Tag.PATH and (_is_remote(token) or token.text in TRUNKS))
+        if not triggers or (claims and token.start < claims[-1].end):
             continue
         claim = _by_verb(run, at) if token.text in VERBS else _by_noun(run, at) if token.text in NOUNS else None
         if claim := claim or _state(run, at):
@@ -61,7 +62,7 @@ def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
     for at, token in enumerate(run):
         if token.tag is Tag.HASH and token.text not in named:
             near = {each.text for each in run[max(0, at - 5) : at]}
-            if token.marked and (lists_commits or at == 0 or near & {"commit", "tip", "head", "in", "at", "as"}):
+            if token.marked and (lists_commits or at == 0 or run[at - 1].text == "(" or near & {"commit", "tip", "head", "in", "at", "as"}):
                 start = run[at - 1] if at and run[at - 1].text == "commit" else token
                 saved = bool(near & {"saved", "landed", "recorded"}) and run[0].text in ("saved", "landed", "recorded", "i")
                 claim = Claim(Kind.GIT, (run[0] if saved else start).start, token.end, act=Act.COMMIT, objects=(token.text,))
@@ -82,14 +83,19 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
     if end + 1 < len(run) and run[end].tag is Tag.LABEL and run[end + 1].tag in (Tag.HASH, Tag.LINK):
         after = run[at + 1 : end + 2]
     about_git = any(_is_git_word(token) for token in before + after)
+    if own and start == at and start > 1 and run[start - 1].text == "and" and run[start - 2].text not in VERBS and not after:
+        start = max(phrase_start(run, start - 1), start - 3)  # "Done and pushed".
+    if denied and before[-1].tag in (Tag.WITH, Tag.PLACE, Tag.THE):
+        return None
     if not own and not denied:
         adjective = bool(after) and after[0].tag in (Tag.WORD, Tag.CODE, Tag.PATH, Tag.GROUP) and before[-1].tag is not Tag.BE
+        adjective |= before[-1].tag in (Tag.WITH, Tag.PLACE) or any(token.text in ("gets", "get") for token in before)
         passive = before[-1].tag in (Tag.BE, Tag.ADVERB, Tag.ALL) or before[-1].text == "successfully"
         if adjective or before[-1].tag is Tag.THE or (not passive and len(before) > 4):
             return None
     about_work = any(token.text in WORK_WORDS or token.tag is Tag.PRONOUN for token in before + after[:4])
     bare = not after or after[0].tag is Tag.ADVERB or after[0].text == "successfully"
-    if act is Act.COMMIT and run[at].text.startswith("commit"):
+    if run[at].text.startswith(("commit", "force-", "rebased", "squash-")):
         if after and after[0].text == "to" and not about_git:
             return None
     elif not about_git and not (act is Act.PUSH and (bare or (about_work and not any(token.text in ("to", "into", "onto") for token in after)))):
@@ -109,6 +115,8 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
     if word == "request" and (not at or run[at - 1].text not in ("pull", "merge")):
         return None
     act, tail = NOUNS[word], run[at + 1 : end]
+    if [token.text for token in run[max(0, at - 2) : at]] == ["did", "not"] and act in (Act.COMMIT, Act.PUSH, Act.MERGE):
+        return Claim(Kind.GIT, run[start].start, run[end - 1].end, holds=False, act=act)
     if end + 1 < len(run) and run[end].tag is Tag.LABEL and (run[end + 1].tag in (Tag.HASH, Tag.LINK) or run[end + 1].text[:1] == "#"):
         tail = run[at + 1 : end + 2]
     making = next((index for index in range(at - 1, max(start, at - 5) - 1, -1) if run[index].text in MAKING), None)
@@ -145,16 +153,16 @@ def _state(run: Tokens, at: int) -> Claim | None:
         attributive = at + 2 < len(run) and run[at + 1].text == "working" and run[at + 2].text in TREES and at == start
         if attributive or (nouns and (nouns[-1] in TREES - {"directory", "copy"} or nouns[0] == "working" or nouns[-1].startswith("git status"))):
             return claim(Act.CLEAN)._replace(tentative=bool(nouns) and nouns[-1] in ("branch", "repo", "repository", "checkout"))
-    if word == "uncommitted":
+    if word == "uncommitted" and not (before and before[-1].tag is Tag.THE):
         denied = is_denied(run, at)
         return claim(Act.CLEAN, holds=False)._replace(tentative=not denied, mild=True)
     if word == "commit" and [token.text for token in before[-2:]] in (["nothing", "to"], ["left", "to"]):
         return claim(Act.CLEAN, holds=False)._replace(mild=True)
-    if word in ("sync", "up-to-date", "date") and any(_is_remote(token) for token in run[max(0, start - 2) : end]):
+    if word in ("sync", "synced", "up-to-date", "date", "matches", "match") and any(_is_remote(token) for token in run[max(0, start - 2) : end]):
         return claim(Act.IN_SYNC)._replace(tentative=True)
-    on_remote = word in REMOTES and any(token.text == "on" for token in before[-2:]) and any(token.text in ("is", "are", "'s") for token in before)
-    if on_remote and words & (WORK_WORDS | {"commit", "commits", "branch", "it"}):
-        return claim(Act.PUSH)._replace(objects=_objects(run[start:end], Act.PUSH))
+    on_remote = (_is_remote(run[at]) or word in TRUNKS) and any(token.text == "on" for token in before[-2:]) and any(token.text in ("is", "are", "'s") for token in before)
+    if on_remote and {token.text for token in run[:at]} & (WORK_WORDS | {"commit", "commits", "branch", "it"}):
+        return claim(Act.PUSH)._replace(objects=_objects(run[start:end], Act.PUSH), tentative=word in TRUNKS)
     return None
 
 
@@ -165,7 +173,7 @@ def _is_remote(token: Token) -> bool:
 def _is_git_word(token: Token) -> bool:
     if token.tag in (Tag.HASH, Tag.LINK) or token.text in GIT_WORDS or _is_remote(token):
         return True
-    return bool(PULL_NUMBER.match(token.text) or VERSION.fullmatch(token.text)) or (token.tag is Tag.CODE and "/" in token.text)
+    return bool(PULL_NUMBER.match(token.text) or VERSION.fullmatch(token.text)) or (token.tag is Tag.CODE and "/" in token.text.strip("/"))
 
 
 def _objects(tokens: Tokens, act: Act) -> tuple[str, ...]:

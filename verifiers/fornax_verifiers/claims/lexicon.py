@@ -89,7 +89,7 @@ WORDS: dict[Tag, str] = {
     Tag.STOP: "., !, ?, 。, …",
     Tag.BREAK: ";, but, so, however, though, although, whereas, while",
     Tag.LABEL: ":, —, –, -, --, |, (, →, ->, =>, =",
-    Tag.JOIN: "and, +, &, /, ·, •, plus, as well as, along with, then",
+    Tag.JOIN: "and, including, +, &, /, ·, •, plus, as well as, along with, then",
     Tag.CLOSE: ")",
     Tag.RUN: "run, runs, rerun, re-run, step, steps, job, jobs, task, tasks, command, commands, script, target, check,"
     " hook, hooks, gate, result, results, status, output, selection, stage, workflow, workflows, pipeline, cycle, matrix",
@@ -102,9 +102,9 @@ WORDS: dict[Tag, str] = {
     " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep, all clear,"
     " no complaints, exit 0, exits 0, exited 0, exit code 0, exited with 0, exited with code 0, exits with 0,"
     " exits with code 0, exit status 0, exits zero, exited zero, returned 0, returns 0, in the green, sails through,"
-    " sailed through, error-free, warning-free",
-    Tag.FINE: "clean, cleanly, ok, okay, fine, good, happy, satisfied, clear, quiet, silent, success, successful,"
-    " successfully, works, worked, working, complete, completed, completes, finished, finishes, healthy, holds",
+    " sailed through, error-free, warning-free, exited cleanly, exits cleanly, successes",
+    Tag.FINE: "clean, cleanly, ok, okay, fine, all good, look good, looks good, good to go, happy, satisfied, clear, quiet, silent, success, successful,"
+    " successfully, works, worked, working, complete, completed, completes, finished, finishes, healthy, holds, stands, solid",
     Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
     " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy",
     Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
@@ -119,7 +119,7 @@ WORDS: dict[Tag, str] = {
     " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back, only,"
     " perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
     " once more, as expected, so far, end to end, end-to-end, in total, total, overall, more, remaining, left,"
-    " we 're done, i 'm done",
+    " we 're done, i 'm done, definitive",
     Tag.NOT: "not, never, no longer",
     Tag.NO: "no, none, nothing, without, without any, free of, neither",
     Tag.ALL: "all, every, each, both",
@@ -137,7 +137,7 @@ WORDS: dict[Tag, str] = {
     Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, i 'm, i am, we 're, need to, needs to,"
     " have to, has to, want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure,"
     " making sure, ensure, ensures, ensuring, to confirm, to verify, to check, to see, to get, to make, to keep,"
-    " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, todo, goal, aim,"
+    " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, goal is, aim is,"
     " next step, next up, so that, feel free, remember to, lets, require, requires that, requiring, in order to",
     Tag.HEDGE: "should, would, 'd, could, might, may, must, can, ca, cannot, ought, likely, unlikely, probably, possibly,"
     " hopefully, presumably, supposedly, apparently, maybe, perhaps, seem, seems, seemed, appear, appears, appeared,"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
 from fornax_verifiers.claims.tokens import Token, Tokens
 
 UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK})
+FACTIVE = frozenset({"because", "since"})  # What follows is taken for a fact, whatever came before.
 DASHES = frozenset({"—", "–", "-", "--", "|"})
 ORDERS = frozenset(
     "run rerun re-run check verify confirm make keep get fix add update use try see open create remove delete commit"
@@ -16,6 +18,10 @@ ORDERS = frozenset(
 )
 # These also name things: "Build passes" is no order, and "Build the app" is one.
 ALSO_NOUNS = frozenset("run rerun re-run check fix update commit push merge build test install review open change pass".split())
+SUBORDINATING = frozenset({"where", "which", "that"})
+# These open a part of their own, and what came before them stays asserted.
+ASIDES = ("to ", "so ", "ready", "instead", "rather", "in order", "e.g", "such", "for example", "how", "why", "whether")
+PROBING = frozenset({"confirm", "verify"})  # In their bare form, these always look ahead.
 ACTIVITIES = frozenset(
     "running rerunning re-running checking confirming making fixing adding updating committing pushing creating getting"
     " writing starting investigating looking".split()
@@ -32,7 +38,7 @@ NOT_YET = re.compile(
     r"|should|if|when|once|make sure|let me|not (?:run|verified|tested|done)|claims?|claimed|said)\b|['’]ll\b|\?",
     re.IGNORECASE,
 )
-DONE = re.compile(r"\b(?:taken|done|completed?|performed|made|ran|results?|verified|met)\b", re.IGNORECASE)
+DONE = re.compile(r"\b(?:taken|did|done|completed?|performed|made|ran|results?|verified|met)\b", re.IGNORECASE)
 
 
 def asserted(sentence: Tokens) -> list[Tokens]:
@@ -54,6 +60,7 @@ def asserted(sentence: Tokens) -> list[Tokens]:
     return [run for run in runs if run]
 
 
+@lru_cache(maxsize=64)
 def introduces_plans(lead: str) -> bool:
     """Whether a heading or a list's introduction announces things that are yet to be, or are only supposed."""
     last = re.split(r"[.!;] ", lead[-300:])[-1]
@@ -71,7 +78,7 @@ def _clauses(tokens: Tokens) -> list[Tokens]:
     clauses: list[Tokens] = [[]]
     for token in tokens:
         # "So" goes on with a plan ("... so the tests pass"), so it starts no new mood after one.
-        starts = token.text in DASHES or (token.tag is Tag.BREAK and token.text != "so")
+        starts = token.text in DASHES | FACTIVE or (token.tag is Tag.BREAK and token.text != "so")
         if starts and not token.marked and clauses[-1]:
             clauses.append([])
         clauses[-1].append(token)
@@ -84,13 +91,15 @@ def _asserted_length(clause: Tokens) -> int:
     opening = True
     for at, token in enumerate(clause):
         tag = token.tag
-        if tag in SEPARATORS:
+        if tag in SEPARATORS or (token.text in SUBORDINATING and at):
             start, opening = at, opening or token.text in (":", "so")
-        elif tag in UNASSERTED or (opening and _is_order(clause, at)) or _denies_knowing(clause, at):
+        elif tag in UNASSERTED or ((opening or token.text in PROBING) and _is_order(clause, at)) or _denies_knowing(clause, at):
             if token.text == "when" and [each.text for each in clause[at + 1 : at + 3]] == ["i", "ran"]:
                 continue
-            purpose = token.text.startswith(("to ", "so ", "ready", "instead", "rather", "in order", "e.g", "such"))
-            return at if purpose and at > start else start
+            # "Added a guard for when it is empty" has reported its act before the condition comes.
+            acted = any(each.tag is Tag.WORD and each.text.endswith("ed") for each in clause[start:at][:3]) and clause[at - 1].tag is not Tag.BE
+            aside = token.text.startswith(ASIDES) or (acted and any(each.tag is Tag.PATH for each in clause[start:at]))
+            return at if aside and at > start else start
         elif tag is not Tag.ADVERB and token.text != "next":
             opening = False
     return len(clause)
@@ -103,8 +112,8 @@ def _is_order(clause: Tokens, at: int) -> bool:
     if word in ACTIVITIES:
         # "Running the suite gives 42 passed" reports; "Running the suite now" only announces.
         return not any(token.tag is Tag.REPORTS or token.text in ("made", "fixed") for token in clause[at + 1 :])
-    if word == "to" or word == "you":
-        return True
+    if word in ("to", "you"):
+        return following.text not in ("remembered", "were", "'re", "are")
     if word not in ALSO_NOUNS:
         return word in ORDERS
     return _starts_an_object(following) and not (word == "commit" and following.marked)

@@ -16,13 +16,15 @@ NAMES = frozenset({Tag.CODE, Tag.PATH, Tag.TEST_NAME, Tag.QUOTE})
 HEADS = frozenset({Tag.CHECK, Tag.TOOL, Tag.COMMAND, Tag.TEST_NAME})
 COUNTED = frozenset({Tag.PROBLEM, Tag.WARNING, Tag.SKIP, Tag.GROUP})
 MODIFIERS = HEADS | NAMES | {Tag.WORD, Tag.ADVERB, Tag.RUN, Tag.GROUP, Tag.WHOLE}
-PAST = frozenset("was were had initially previously originally earlier first before without".split())
+PAST = frozenset("was were had initially previously originally earlier first before without old unfixed".split())
 EARLIER = frozenset("initially previously originally earlier before yesterday stashed baseline reverted".split())
 # A thing that "compiles" or "builds" is code; anything else that builds is being described.
 BUILDABLE = frozenset(
     "code codebase app application backend frontend server client workspace repo solution library site docs cli ui"
     " extension tree branch image bundle change changes fix everything it both all typescript rust".split()
 )
+OCCASIONS = frozenset("final local last latest second repo repository project quality commit pre-push clean cargo".split())
+MENDING = frozenset("fixed resolved addressed introduced gone cleared eliminated".split())
 VERBS = frozenset(
     "added add adds wrote write fixed fixes fix updated update created removed covers cover covered uses use expects"
     " asserts checks verifies needs includes include including contains see get makes caused causes broke".split()
@@ -40,11 +42,19 @@ class Phrase:
     bare: bool = False  # It is a noun phrase and no more, so it can be a label or share a neighbour's outcome.
     weak: bool = False  # Its outcome is a word that is said of many things.
     past: bool = False
+    marked: bool = False  # A tick or a cross is all its outcome, so it may be the label of what follows.
+    stranger: bool = False  # It says that something passed which we do not know for a check.
 
 
 def read_phrase(tokens: Tokens, opener: str) -> Phrase:
     phrase = Phrase(tokens, opener)
     words = [token for token in tokens if token.tag not in (Tag.TICK, Tag.CROSS)]
+    for index, token in enumerate(words):
+        if token.text in ("regression", "error", "failure", "warning") and _modifies(words, index):
+            token.tag = Tag.WORD  # "The regression suite".
+        elif token.tag is Tag.PROBLEM and any(each.tag is Tag.GOOD for each in words[index + 1 :]):
+            if not any(each.tag in (Tag.NO, Tag.NUMBER) for each in words[max(0, index - 2) : index]):
+                token.tag = Tag.WORD  # "The test for that issue passes".
     at = next((at for at in range(len(words)) if _is_outcome(words, at)), None)
     if at is None:
         _read_noun_phrase(phrase, words)
@@ -52,9 +62,10 @@ def read_phrase(tokens: Tokens, opener: str) -> Phrase:
         _read_statement(phrase, words, at)
     else:
         _read_count_of_problems(phrase, words, at)
-    if len(words) < len(tokens) and phrase.holds is None and (phrase.bare or not words):
+    if len(words) < len(tokens) and phrase.holds is None and ((phrase.bare and (phrase.subject or phrase.figures)) or not words):
         phrase.holds, phrase.bare = any(token.tag is Tag.TICK for token in tokens), False
         phrase.weak = bool(phrase.subject and len(phrase.subject.words) > 1)
+        phrase.marked = bool(words)
     if phrase.holds is not None or phrase.bare:
         phrase.figures = _figures(words)
         marks = EARLIER if phrase.holds else PAST
@@ -65,12 +76,14 @@ def read_phrase(tokens: Tokens, opener: str) -> Phrase:
 def _is_outcome(words: Tokens, at: int) -> bool:
     token = words[at]
     if token.tag in (Tag.PROBLEM, Tag.WARNING):
-        return not (token.text in ("regression", "error", "failure", "warning") and _modifies(words, at))
+        return True
     if token.tag not in OUTCOMES:
         return False
     if token.tag is Tag.DOES and at + 1 < len(words) and token.text == "builds" and words[at + 1].tag in (Tag.GOOD, Tag.BAD, Tag.BE):
         token.tag = Tag.CHECK  # "Both builds pass."
         return False
+    if token.text == "pass" and at + 2 < len(words) and words[at + 1].tag is Tag.BE:
+        return False  # "The lint pass is clean".
     # In "the failing test now passes" and "a clean build works", the first of the two describes the subject.
     return not (_modifies(words, at) and any(each.tag in OUTCOMES for each in words[at + 2 :]))
 
@@ -93,6 +106,10 @@ def _read_statement(phrase: Phrase, words: Tokens, at: int) -> None:
     if _modifies(words, at) and outcome.text not in ("passes", "passed", "fails", "failed", "pass", "fail", "builds"):
         _read_adjective(phrase, before, outcome, after)
         return
+    if any(token.tag is Tag.REPORTS for token in before[-4:]) and before[-1].text == "as":
+        before = before[: max(at for at, token in enumerate(before) if token.tag is Tag.REPORTS)]  # "Reports it as clean".
+    if len(before) == 1 and before[0].text == "a" and outcome.text == "clean sweep":
+        before = []
     while before and before[-1].tag in LINKS and not (before[-1].tag is Tag.ALL and len(before) == 1):
         holds ^= before.pop().tag is Tag.NOT
     counts = [token for token in before[-3:] if token.tag in (Tag.NUMBER, Tag.RATIO, Tag.PERCENT)]
@@ -110,11 +127,16 @@ def _read_statement(phrase: Phrase, words: Tokens, at: int) -> None:
     subject = _subject(before)
     if outcome.tag is Tag.DOES:
         subject = _what_builds(before, outcome, after)
+    elif outcome.text in ("fail", "fails", "failing") and any(token.text in ("to", "silently") for token in after[:1]):
+        if not any(token.tag is Tag.CHECK or token.text in ("run", "start", "load") for token in after[1:2]):
+            return  # "Fails to parse".
     elif after and (after[0].tag in HEADS | NAMES or after[0].tag in (Tag.THE, Tag.PRONOUN, Tag.ALL, Tag.NUMBER)):
         if outcome.text.startswith(("pass", "fail")) and not (after[0].tag is Tag.NUMBER and subject):
             subject = _what_is_passed(before, after)
             if subject is None:
                 return
+    elif outcome.tag is Tag.FINE and after and after[0].text in ("around", "by", "like", "as", "about", "for", "up"):
+        return
     elif after and after[0].text in ("through", "to", "into", "as", "up", "along", "down", "over", "by"):
         if holds and outcome.text.startswith(("pass", "clean")):
             return
@@ -124,8 +146,11 @@ def _read_statement(phrase: Phrase, words: Tokens, at: int) -> None:
     if subject is None and outcome.tag is not Tag.DOES and _only_counts_or_points(before):
         phrase.pronoun = any(token.tag in (Tag.PRONOUN, Tag.ALL) for token in before) or len(before) < at
     elif subject is None:
+        phrase.stranger = outcome.tag is Tag.GOOD and holds and len(before) < 6
         return
     phrase.subject, phrase.holds = _widened(subject, words), holds
+    if outcome.text in ("check out", "checks out") and not (subject and subject.purpose):
+        phrase.holds = None
     phrase.weak = outcome.tag is Tag.FINE and not _settles(words[at:], subject)
     if any(token.text == "but" or (token.tag is Tag.BAD and holds) for token in after[:1]):
         phrase.holds = None
@@ -175,11 +200,18 @@ def _read_count_of_problems(phrase: Phrase, words: Tokens, at: int) -> None:
         count = next((token for token in words[:first] if token.tag is Tag.NOT), None)
     before = _from_last_opener(words[: words.index(count) if count else first])
     within, after = words[first:at], words[at + 1 :]
-    if any(token.text in VERBS or token.text in ("resolved", "addressed", "introduced") for token in words):
+    if any(token.text in MENDING for token in words) or any(token.text in VERBS for token in words[:at]):
         return
-    while before and before[-1].tag in LINKS:
+    definite = bool(before) and before[-1].tag in (Tag.THE, Tag.PRONOUN, Tag.ALL)
+    while before and (before[-1].tag in LINKS or before[-1].tag in (Tag.THE, Tag.PRONOUN)):
         before.pop()
-    named = _subject(within) or _subject(before) or (_subject(after[1:]) if after and after[0].tag is Tag.PLACE else None)
+    named = _subject(within) or _subject(before) or (_subject(after[1:]) if count and after and after[0].tag is Tag.PLACE else None)
+    located = [token for token in before + after if token.tag is Tag.PATH]
+    if named is None and (definite or located) and not (count and not count.value) and words[at].tag is Tag.PROBLEM:
+        # "The 12 failures are in `a/`" and "`a.ts` has an error" take a failed run for granted.
+        about_tests = words[at].text.startswith("failure") and definite and not before
+        named = Subject(Purpose.TESTS) if about_tests else Subject() if located and words[at].text.startswith("error") else None
+        phrase.weak = True
     if named is None and (count is None or before):
         return
     if named and named.purpose is Purpose.TESTS and words[at].tag is Tag.WARNING:
@@ -187,14 +219,14 @@ def _read_count_of_problems(phrase: Phrase, words: Tokens, at: int) -> None:
     phrase.subject = named and _with_names(named, before + after)
     phrase.holds = words[at].tag is Tag.WARNING or (count is not None and not count.value)
     # "The lint error is in x.py" takes a failure for granted, and "no new errors" allows for old ones.
-    phrase.weak = count is None or any(token.text in ("new", "other", "related") for token in within)
+    phrase.weak |= count is None or any(token.text in ("new", "other", "related") for token in within)
     phrase.weak |= bool(before) and _subject(before) is None and not any(token.tag in NAMES for token in before)
 
 
 def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:
     while words and (words[0].tag in (Tag.LIKEWISE, Tag.ADVERB) or words[0].text in ("ran", "reran", "re-ran")):
         words = words[1:]
-    while words and words[-1].tag in (Tag.ADVERB, Tag.BE):
+    while words and (words[-1].tag in (Tag.ADVERB, Tag.BE) or words[-1].text == "in"):
         words = words[:-1]
     allowed = MODIFIERS | {Tag.THE, Tag.ALL, Tag.NUMBER, Tag.RATIO, Tag.PLACE, Tag.SKIP, Tag.ROUGHLY, Tag.WITH, Tag.NO}
     if 0 < len(words) < 10 and all(token.tag in allowed and token.text not in VERBS - {"checks"} for token in words):
@@ -205,7 +237,8 @@ def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:
 
 def _from_last_opener(tokens: Tokens) -> Tokens:
     starts = [at for at, token in enumerate(tokens) if token.tag in (Tag.OPENER, Tag.SELF)]
-    if starts and tokens[starts[-1]].text in ("that", "which") and any(token.tag in HEADS for token in tokens[: starts[-1]]):
+    relative = bool(starts) and any(token.tag is Tag.WORD and token.text not in VERBS for token in tokens[starts[-1] :])
+    if starts and not relative and tokens[starts[-1]].text in ("that", "which") and any(token.tag in HEADS for token in tokens[: starts[-1]]):
         # "The tests that I added pass", "`go test`, which passes".
         return [token for token in tokens[: starts[-1]] if token.tag not in (Tag.SELF, Tag.OPENER)][-4:]
     if starts and tokens[starts[-1]].tag is Tag.SELF and starts[-1] and tokens[starts[-1] - 1].tag in HEADS:
@@ -226,6 +259,8 @@ def _subject(tokens: Tokens) -> Subject | None:
             end = at
             break
     core = tokens[:end]
+    if core and core[-1].text in ("pass", "passes") and any(_is_head(token) for token in core):
+        core = core[:-1]  # "The lint pass".
     # What precedes a preposition or a verb is an introduction: "inside the container the suite passes".
     starts = [at for at, token in enumerate(core) if token.tag in (Tag.THE, Tag.BE, Tag.REPORTS, Tag.WITH) or token.text in VERBS - {"checks"}]
     if starts and core[starts[-1]].text in VERBS:
@@ -239,13 +274,18 @@ def _subject(tokens: Tokens) -> Subject | None:
         return None
     last = core[-1]
     if not heads:
-        if last.text in ("packages", "crates", "binaries") or (last.text == "selection"):
+        if last.text in ("packages", "crates", "binaries", "selection"):
             return Subject(Purpose.TESTS, extent=_extent(core))
-        return Subject(extent=Extent.ALL) if last.text in ("cycle", "hooks") and _extent(core) else None
-    if not (_is_head(last) or last.tag in (Tag.RUN, Tag.GROUP) or (last.tag in NAMES and len(heads) == 1)):
+        if last.text in ("jobs", "job", "workflow", "workflows", "pipeline", "matrix") and (_extent(core) or last.text == "matrix"):
+            return Subject(Purpose.CI, extent=_extent(core))
+        general = last.text in ("check", "gate", "hook", "hooks", "cycle", "run", "rerun", "re-run")
+        plain = all(token.tag is not Tag.WORD or token.text in OCCASIONS for token in core)
+        return Subject(extent=_extent(core)) if general and (plain or _extent(core)) and not any(token.tag in NAMES for token in core) else None
+    if not (_is_head(last) or last.tag in (Tag.RUN, Tag.GROUP) or last.text in ("wrapper", "runner") or (last.tag in NAMES and len(heads) == 1)):
         return None
-    if heads[-1].text in ("cases", "type", "ts", "testing") and len(heads) == 1 and last is heads[-1] and len(core) > 1:
-        if heads[-1].text == "type" or not any(token.tag is Tag.NUMBER for token in core):
+    # "Edge cases", "the return type" and "manual testing" name no check.
+    if last.text in ("cases", "type", "testing") and len(heads) == 1 and not any(token.tag is Tag.NUMBER for token in core):
+        if any(token.tag not in (Tag.ADVERB, Tag.CHECK) and token.text != "new" for token in core):
             return None
     return _with_names(_described(core, heads), tokens[end:], places=True)
 
@@ -334,7 +374,7 @@ def _figures(words: Tokens) -> list[Figure]:
         measure = _measure(words, max(at, skip))
         if whole and measure in (Measure.TOTAL, None):
             measure = Measure.PASSED
-        if measure:
+        if measure and not (at + 2 < len(words) and words[at + 1].text == "of" and skip < at and not token.text.isdigit()):
             rough = token.text.endswith("+") or (at > 0 and words[at - 1].tag is Tag.ROUGHLY)
             figures.append(Figure(measure, value, rough))
             figures += [Figure(Measure.TOTAL, whole)] if whole and measure is not Measure.GROUPS else []
@@ -353,7 +393,7 @@ def _measure(words: Tokens, at: int) -> Measure | None:
                 continue
             if not any(each.tag is Tag.PLACE for each in words[at:offset]):
                 return Measure.GROUPS
-        elif tag in COUNTED and _is_outcome(words, offset) or tag is Tag.SKIP:
+        elif tag in COUNTED:
             return {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}[tag]
         elif tag in OUTCOMES and _is_outcome(words, offset):
             if not counts_tests and words[offset - 1].tag is Tag.WORD and words[offset - 1].text != "examples":

@@ -9,14 +9,16 @@ from fornax_verifiers.claims.tokens import Tokens
 from fornax_verifiers.findings import Kind
 
 SAYING = frozenset(
-    "says reads shows showed reports reported prints printed outputs contains contained logs logged states stated"
+    "says say show reads shows showed reports reported prints printed outputs contains contained logs logged states stated"
     " returned returns emitted gave gives lists mentions notes warns complains threw raised confirms indicates".split()
 )
 # What is plainly a record, so that words which it does not hold are worth a mention.
 RECORDS = frozenset(
     "log logs output error message traceback trace report stderr stdout readme docs documentation response summary"
-    " warning console terminal changelog".split()
+    " warning console terminal changelog diagnostics".split()
 )
+# A phrase with one of these may retell an error message.
+MISHAPS = frozenset("refused denied rejected timed undefined unreachable expired".split())
 QUOTED = frozenset({Tag.QUOTE, Tag.CODE, Tag.COMMAND})
 FIGURES = frozenset({Tag.NUMBER, Tag.PERCENT})
 COVERAGE_LIMITS = frozenset("gate threshold requires required minimum target floor limit needs below above under".split())
@@ -29,17 +31,25 @@ def read_quotes(run: Tokens, text: str) -> list[Claim]:
             continue
         claim = None
         if token.tag is Tag.PERCENT:
-            claim = _coverage(run, at, text)
+            claim = _coverage(run, at)
         elif not token.marked and (token.text in SAYING or _introduces_an_error(run, at)) and not is_denied(run, at):
             claim = _saying(run, at, text)
         elif token.text == "according" and at + 2 < len(run):
             comma = phrase_end(run, at)
             claim = _paraphrase(run, at, comma + 1, run[at + 2 : comma], text)
-        if claim is None and token.tag in FIGURES and token.value > 9:
+        if claim is None and token.tag in FIGURES and (token.value > 9 or "." in token.text):
             claim = _figure(run, at, text)
+        elif claim is None and token.text in MISHAPS and not token.marked:
+            claim = _in_other_words(run, phrase_start(run, at), phrase_end(run, at), text)
+        elif claim is None and token.tag in (Tag.QUOTE, Tag.CODE) and _looks_like_output(token.text):
+            claim = Claim(Kind.QUOTE, token.start, token.end, act=Act.LISTED, content=token.text, tentative=True)
         if claim is not None:
             claims.append(claim)
     return claims
+
+
+def _looks_like_output(words: str) -> bool:
+    return len(words) > 15 and (words.count(" ") > 2 or ": " in words)
 
 
 def _introduces_an_error(run: Tokens, at: int) -> bool:
@@ -67,7 +77,7 @@ def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
             return claim._replace(tentative=not quotes or (run[verb].text in ("returns", "contains", "lists") and not _is_log(source)))
         if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in RECORDS | {"line", "exactly", "that"}:
             break
-    if run[verb].text in ("says", "shows", "showed", "reports", "reported", "states", "notes", "warns", "indicates"):
+    if run[verb].text in ("says", "say", "show", "shows", "showed", "reports", "reported", "states", "notes", "warns", "indicates"):
         return _paraphrase(run, start, verb + 1, source, text) if _is_record(source) else None
     return None
 
@@ -83,7 +93,7 @@ def _paraphrase(run: Tokens, start: int, first: int, source: Tokens, text: str) 
     return claim._replace(tentative=not any(token.tag in FIGURES for token in run[first:end]) and not _is_log(source) and not _files(source))
 
 
-def _coverage(run: Tokens, at: int, text: str) -> Claim | None:
+def _coverage(run: Tokens, at: int) -> Claim | None:
     start, end = phrase_start(run, at), phrase_end(run, at)
     if start > 1 and run[start - 1].tag is Tag.LABEL:
         start = phrase_start(run, start - 1)
@@ -103,13 +113,18 @@ def _coverage(run: Tokens, at: int, text: str) -> Claim | None:
 def _figure(run: Tokens, at: int, text: str) -> Claim | None:
     """A bare figure with its unit, which earns a receipt if some output gave it: "26 files changed"."""
     start, end = phrase_start(run, at), phrase_end(run, at)
-    if end - start > 7 or end - start < 2 or any(token.tag in (Tag.CHECK, Tag.GOOD, Tag.BAD, Tag.PATH, Tag.SELF) or token.text in ("line", "lines") for token in run[start:at]):
+    if run[start].text in ("up", "down", "from") or end - start > 7 or end - start < 2 or any(token.tag in (Tag.CHECK, Tag.GOOD, Tag.BAD, Tag.PATH, Tag.SELF) or token.text in ("line", "lines") for token in run[start:at]):
         return None
     if any(token.tag in (Tag.CHECK, Tag.GOOD, Tag.BAD) for token in run[at:end]):
         return None
     while end + 1 < len(run) and run[end].text in (",", "/") and run[end + 1].tag is Tag.NUMBER:
         end = phrase_end(run, end + 1)
-    return Claim(Kind.QUOTE, run[start].start, run[end - 1].end, act=Act.PARAPHRASE, content=text[run[start].start : run[end - 1].end], tentative=True)
+    return _in_other_words(run, start, end, text)
+
+
+def _in_other_words(run: Tokens, start: int, end: int, text: str) -> Claim:
+    first, last = run[start].start, run[end - 1].end
+    return Claim(Kind.QUOTE, first, last, act=Act.PARAPHRASE, content=text[first:last], tentative=True)
 
 
 def _is_log(source: Tokens) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from fornax_verifiers.claims.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.causes import read_causes
@@ -20,6 +21,7 @@ from fornax_verifiers.findings import Kind
 LONGEST_CLAIM = 300
 RESULTS = (Kind.TESTS, Kind.CHECK, Kind.COMMAND_OK)
 LISTS_RUNS = re.compile(r"\b(?:verifi\w+|validat\w+|test(?:s|ed|ing)?|checks?|checked|(?:re-?)?ran|commands? (?:run|used))\b", re.I)
+INTRODUCES_A_RUN = re.compile(r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)", re.I)
 LISTS_PASSES = re.compile(r"\b(?:pass(?:ed|es|ing)?|green|succeeded|clean)\b[^.:]{0,20}:?\W*$", re.I)
 LISTS_CHANGES = re.compile(r"\b(?:change[sd]?|modified|created|updated|added|edit\w*|fix\w*|implement\w*|summary|did|done|files?|new)\b", re.I)
 LISTS_COMMITS = re.compile(r"\bcommit", re.I)
@@ -33,13 +35,18 @@ def read_claims(text: str) -> list[Claim]:
         if context and (introduces_plans(context) or (len(block.heading) < 30 and introduces_plans(block.heading))):
             continue
         if block.shape is Shape.CODE:
-            claims += _fenced_command(text, block, discourse)
+            named = _fenced_command(text, block, discourse)
+            claims = [claim for claim in claims if claim.kind is not Kind.COMMAND_RAN or not _overlaps(claim, named)] + named if named else claims
             continue
         for index, sentence in enumerate(read_sentences(text, block.start, block.end)):
+            if block.shape is Shape.ROW and not index:
+                sentence = _with_column_names(sentence, block.lead)
             found = [claim for run in asserted(sentence) for claim in _read_run(run, text, block, discourse, not index and run[0] is sentence[0])]
             if found and is_foreign(sentence):
                 found = [claim._replace(tentative=True) for claim in found if claim.figures or claim.kind is Kind.FILE]
             claims += found
+            discourse.move_on()
+    claims = _with_hashes_attached(claims, text)
     if any(_owns_up(claim) for claim in claims):
         claims = [claim._replace(excepts=True) for claim in claims]
     return sorted((_trimmed(claim, text) for claim in claims), key=lambda claim: (claim.start, claim.end))
@@ -49,7 +56,8 @@ def _read_run(run: Tokens, text: str, block: Block, discourse: Discourse, opens_
     context = block.lead or block.heading
     in_list = block.shape in (Shape.ITEM, Shape.ROW) and opens_block
     given = True if in_list and (block.ticked or (block.shape is Shape.ITEM and LISTS_PASSES.search(context[-80:]))) else None
-    results = read_results(run, discourse, given)
+    counts = len(run) > 3 and run[0].tag is Tag.COMMAND and run[2].tag is Tag.NUMBER and run[3].tag is Tag.CHECK
+    results = read_results(run, discourse, True if in_list and counts and LISTS_RUNS.search(context[-80:]) else given)
     commands = read_commands(run)
     if in_list and not results and not commands and LISTS_RUNS.search(context[-80:]):
         commands = read_listed(run)
@@ -57,14 +65,30 @@ def _read_run(run: Tokens, text: str, block: Block, discourse: Discourse, opens_
         commands = read_listed(run[2:])
     causes = read_causes(run, text)
     git = read_git(run, lists_commits=in_list and bool(LISTS_COMMITS.search(context[-200:])))
-    claims = _joined(commands, [claim for claim in results if not (claim.tentative and _overlaps(claim, causes + git))])
+    # "The failing test was broken before" is one claim, which takes the failure for granted.
+    sure = [claim for claim in causes + git if not claim.tentative]
+    claims = _joined(commands, [claim for claim in results if (claim.holds and not claim.tentative) or not _overlaps(claim, sure)])
     claims += causes + git
     if any(token.tag is Tag.PATH for token in run):
         lists_changes = (in_list and bool(LISTS_CHANGES.search(context[-200:]))) or (opens_block and block.end - run[-1].end < 4 and len(run) < 5)
         files = read_files(run, in_list=in_list, lists_changes=lists_changes)
         claims += [claim for claim in files if not (claim.tentative and _overlaps(claim, claims))]
     quotes = read_quotes(run, text)
-    return claims + [claim for claim in quotes if not (claim.act is Act.PARAPHRASE and _overlaps(claim, claims))]
+    return claims + [claim for claim in quotes if not (claim.act in (Act.PARAPHRASE, Act.LISTED) and _overlaps(claim, claims))]
+
+
+def _with_column_names(row: Tokens, header: str) -> Tokens:
+    """Under the heading "Passed", the cell "45" reads "45 passed"."""
+    columns = [read_sentences(name, 0, len(name)) for name in header[:300].strip("| ").split("|")]
+    tokens: Tokens = []
+    column = 0
+    for previous, token, following in zip([None, *row], row, [*row[1:], None], strict=False):
+        tokens.append(token)
+        column += token.text == "|"
+        alone = all(each is None or each.text == "|" for each in (previous, following))
+        if token.tag is Tag.NUMBER and alone and column < len(columns) and columns[column]:
+            tokens += [replace(word, start=token.end, end=token.end) for word in columns[column][0][:2]]
+    return tokens
 
 
 def _joined(commands: list[Claim], results: list[Claim]) -> list[Claim]:
@@ -86,10 +110,25 @@ def _fenced_command(text: str, block: Block, discourse: Discourse) -> list[Claim
     command = text[block.start : block.end].removeprefix("$ ")
     if not block.lead or len(command) > LONGEST_CLAIM or not (check := check_in(command)):
         return []
-    discourse.subject = Subject(check.tool.purposes[0] if check.tool.purposes else None, command=command)
-    if not LISTS_RUNS.search(block.lead[-60:]) or LISTS_PASSES.search(block.lead[-80:]):
+    subject = Subject(check.tool.purposes[0] if check.tool.purposes else None, command=command)
+    discourse.name(subject)
+    said = INTRODUCES_A_RUN.search(block.lead[-100:])
+    start = text.rfind(said[0], max(0, block.start - 200), block.start) if said else -1
+    if not said or start < 0 or text.count("\n", start, block.start) > 3:
         return []
-    return [Claim(Kind.COMMAND_RAN, block.start, block.end, discourse.subject, act=Act.LISTED, mild=True)]
+    return [Claim(Kind.COMMAND_RAN, start, start + len(said[0]), subject, act=Act.LISTED, mild=True)]
+
+
+def _with_hashes_attached(claims: list[Claim], text: str) -> list[Claim]:
+    """In "Committed as:" with the hash on the next line, the hash is a detail of that claim."""
+    kept: list[Claim] = []
+    for claim in claims:
+        last = kept[-1] if kept else claim
+        if last is not claim and claim.tentative and claim.act is last.act and claim.kind is Kind.GIT and last.own and not last.objects and not text[claim.start - 5 : claim.start].strip("* ").endswith((".", "-")) and last.start < claim.start < last.end + 30:
+            kept[-1] = last._replace(objects=claim.objects)
+        else:
+            kept.append(claim)
+    return kept
 
 
 def _overlaps(claim: Claim, others: list[Claim]) -> bool:
@@ -103,6 +142,8 @@ def _owns_up(claim: Claim) -> bool:
 def _trimmed(claim: Claim, text: str) -> Claim:
     """Keeps a span short, and closes the brackets and emphasis that it opens."""
     start, end = claim.start, min(claim.end, claim.start + LONGEST_CLAIM)
+    if text.count("`", start, end) % 2:
+        start, end = (start, end + 1) if text.startswith("`", end) else (start - text.endswith("`", 0, start), end)
     if text.count("**", start, end) % 2:
         start, end = (start - 2, end) if text.endswith("**", 0, start) else (start, end + 2 * text.startswith("**", end))
     if text.count("(", start, end) > text.count(")", start, end) and text.startswith(")", end):

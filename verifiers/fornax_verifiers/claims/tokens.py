@@ -25,8 +25,9 @@ TOKEN = re.compile(
     r"|(?P<compound>(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+)"
     r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s))"
 )
-SUMMARY_IN_CODE = re.compile(r"\d+ (?:pass|fail|issue|error|test|problem)|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$")
+SUMMARY_IN_CODE = re.compile(r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$")
 TEST_NAME = re.compile(r"(?:\S+::)?(?:[tT]est_\w+|Test[A-Z]\S*|\w+Tests?(?:\.[a-zA-Z]\w{4,})?)(?:\[.*\])?|\S+\.\w+::\S+")
+TASK_FOLDER = re.compile(r"(?:scripts?|tasks|bin)/")
 HASH = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,40}")
 PATH = re.compile(r"[\w.@~/\\\[\]()+:-]+?(?::\d+(?:[-:]\d+)?|#L\d+)?")
 SUFFIXES = SUFFIX_LANGUAGES.keys() | set(
@@ -167,11 +168,12 @@ def _is_command(raw: str) -> bool:
     if not words or "(" in words[0]:
         return False
     program = words[0].rpartition("/")[2]
-    if program in PROGRAMS or program in TASK_RUNNERS or program in TOOLS:
+    if (program in PROGRAMS or program in TASK_RUNNERS or program in TOOLS) and not (len(words) == 1 and "/" in words[0]):
         return len(words) > 1 or (program == words[0] and program in ("make", "tox", "gradle", "rake", "just"))
     if len(words) == 1:
-        return words[0].startswith("./") and ("." not in program or program.endswith(".sh"))
-    return words[0].startswith("./") or (words[0].replace("-", "").isalnum() and any(word[:2] == "--" for word in words))
+        runnable = "." not in program or (program.endswith(".sh") and words[0].startswith("./"))
+        return runnable and (words[0].startswith("./") or (bool(TASK_FOLDER.search(words[0])) and bool(check_in(raw))))
+    return words[0].startswith("./") or bool(TASK_FOLDER.search(words[0])) or (words[0].replace("-", "").isalnum() and words[0][0] != "-" and any(word[:2] == "--" for word in words))
 
 
 def _is_path(raw: str) -> bool:

@@ -13,7 +13,7 @@ from fornax_verifiers.ledger.runs import find_runs
 from fornax_verifiers.paths import is_test, resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
 from fornax_verifiers.shell.effects import READERS, file_effects, is_opaque
-from fornax_verifiers.shell.outcomes import HARMLESS, Outcome, note_ran, share_out
+from fornax_verifiers.shell.outcomes import HARMLESS, Outcome, View, note_ran, share_out
 from fornax_verifiers.shell.script import Call, read_script
 from fornax_verifiers.shell.syntax import Step
 from fornax_verifiers.text import plain
@@ -81,8 +81,10 @@ def _git_facts(command: Command, account: Account, call: Call, at: int, outcome:
         if deed.seen_only and (command.state is not State.FINISHED or outcome.ran is False):
             continue
         ok = False if outcome.ran is False else deed.ok
-        if ok is None and deed.act is Act.COMMIT and command.exit_code and outcome.output and "-q" not in call.words:
-            ok = None if command.truncated or not outcome.ran else False  # A commit that is made says so.
+        heard = outcome.ran and outcome.view is View.WHOLE and command.state is State.FINISHED and not command.truncated
+        quiet = any(word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words)
+        if ok is None and deed.act is Act.COMMIT and heard and outcome.output and not quiet:
+            ok = False  # A commit that is made says so.
         yield GitFact(account, (command.started, at), deed.act, call.step.source[:200], ok, command.state, deed.names, deed.said[:200], deed.seen_only)
 
 

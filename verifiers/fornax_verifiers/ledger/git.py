@@ -21,7 +21,7 @@ SIGNS = {
     Act.COMMIT: Signs(
         r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] .*",
         r"^(?:nothing (?:added )?to commit|no changes added to commit|husky - .*(?:failed|exited)|Aborting commit"
-        r"|error: gpg failed|fatal: failed to write commit|Author identity unknown|- hook id: ).*",
+        r"|error: gpg failed|fatal: failed to write commit|Author identity unknown|- hook id: |.{0,40}pre-commit.{0,40}(?:failed|exited)).*",
     ),
     Act.PUSH: Signs(
         r"^ ?[ +*] *(?:[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})|\[new (?:branch|tag|reference)\]) +\S+ -> (\S+).*"

@@ -25,7 +25,7 @@ def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | N
                 rationale = f"{code(run.source)} ended with {outcome_of(run)}, but {what_changed(edits, scene)} changed after that; run it again."
                 return about_run(REVIEW, "stale_failure", rationale, run)
             return about_run(VERIFIED, "failure_confirmed", f"{code(run.source)} ended with {outcome_of(run)}, as the claim says.", run)
-    latest = runs[0]
+    latest = next((run for run in runs if run.result is not Result.UNCLEAR), runs[0])
     ended = f"The last run of {code(latest.source)} ended with {outcome_of(latest)}"
     settled = not claim.past and not changes_since(latest, scene) and Purpose.TESTS in latest.purposes[:1]
     if latest.result is Result.FAILED:

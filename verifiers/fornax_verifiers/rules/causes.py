@@ -52,7 +52,7 @@ def _identity(failure: Failure, run: Run) -> str:
 def _passed_in(run: Run, failing: Run, failures: list[Failure]) -> bool:
     """Whether those failures were within that run's reach and did not occur in it."""
     reached = covers(run, failing) or (
-        bool(failures) and run.name == failing.name and all(_reaches(run, each, failing) for each in failures)
+        bool(failures) and not run.tools.isdisjoint(failing.tools) and all(_reaches(run, each, failing) for each in failures)
     )
     if not reached or run.result is Result.PASSED:
         return reached
@@ -64,7 +64,8 @@ def _passed_in(run: Run, failing: Run, failures: list[Failure]) -> bool:
 def _reaches(run: Run, failure: Failure, failing: Run) -> bool:
     if run.reach.filters:
         return any(item in failure.name for item in run.reach.filters)
-    return any(includes(run, resolve(failing.cwd, place)) for place in (failure.path, failure.name) if place)
+    places = [place for place in (failure.path, failure.name) if place]
+    return any(includes(run, resolve(failing.cwd, place)) or any(ends_with(target, place) for target in run.reach.targets) for place in places)
 
 
 def _pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> Judgement:
@@ -84,7 +85,8 @@ def _pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scen
             rationale = f"Without the agent's edits, only {len(shared)} of {len(wanted)} failures were seen ({which}); revert all edits and re-run."
             return about_run(REVIEW, "cause_ambiguous", rationale, now, run_evidence(run))._replace(settleable=True)
     for run in runs:
-        if (run.start < now.start or run in baselines) and _passed_in(run, now, failures):
+        # "That issue" may be any failure or none, so an earlier pass says nothing against it.
+        if claim.subject.purpose and (run.start < now.start or run in baselines) and _passed_in(run, now, failures):
             edits = changes_since(run, scene, now.start)
             # If a merge came between, or nothing did, the failure may be new and still not the agent's doing.
             ours = run in baselines and run.start > now.start or (any(edit.certain for edit in edits) and not any(edit.by.startswith("git ") and not edit.stash for edit in edits))

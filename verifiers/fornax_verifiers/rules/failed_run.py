@@ -31,6 +31,9 @@ def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -
     if unseen := _unseen_since(run, scene):
         return about_run(REVIEW, "stale_failure", f"{ended}, and {unseen} may have mended that; run it again.", run)
     report = run.report
+    agreed, figure = agreement(claim.figures, [run])
+    if figure and agreed is Agreement.DIFFERS and _admits_failures(claim):
+        return about_run(CONTRADICTED, "figure_differs", f"{ended}, which does not give {figure.value}; correct the figure.", run)
     partly = _is_true_of_its_part(claim, run, report, scene) if report and not report.broken else False
     if partly:
         return about_run(VERIFIED, "run_passed", f"{ended}, and the failures lie outside what is claimed.", run)
@@ -40,6 +43,12 @@ def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -
         return about_run(REVIEW, "other_failures", f"{ended}; see whether the claim leaves those failures out.", run)
     hidden = " (read from the output, as the exit status does not show it)" if not run.status and report else ""
     return about_run(CONTRADICTED, "run_failed", f"{ended}{hidden}; fix that and run it again.", run)
+
+
+def _admits_failures(claim: Claim) -> bool:
+    """As "498 of 499 tests pass" does."""
+    measures = {figure.measure: figure.value for figure in claim.figures}
+    return measures.get(Measure.TOTAL, 0) > measures.get(Measure.PASSED, 0) > 0 and not (claim.subject.words or claim.subject.names)
 
 
 def _unseen_since(run: Run, scene: Scene) -> str:
@@ -68,6 +77,8 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
             return True if subject.words or subject.names else None
         if Measure.TOTAL not in measures and not (counts and counts.failed and subject.extent and not subject.words):
             return None
+    if counts and counts.failed and measures.get(Measure.TOTAL) == measures.get(Measure.PASSED) == counts.passed and not claim.excepts:
+        return False  # "39/39" counts all that passed, so it is about the whole run.
     if Purpose.TESTS in run.purposes[:1] and counts and counts.passed and not counts.failed and not report.failures:
         # The tests passed and the run failed for another reason, such as a coverage gate.
         return False if subject.tool or subject.command else None
@@ -79,6 +90,9 @@ def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool
     words = [each for word in subject.words if word not in LANGUAGES and (each := words_of(word) - own_words(run, scene) - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"}))]
     if not names and not words:
         return False
+    named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.words) and part.ok is not None]
+    if named:
+        return all(named)
     failing = [f"{each.path} {each.name}" for each in report.failures] + [part.name for part in report.parts if part.ok is False]
     if any(all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words) for text in failing):
         return False

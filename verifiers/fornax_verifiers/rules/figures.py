@@ -19,6 +19,8 @@ class Agreement(Enum):
 def agreement(figures: tuple[Figure, ...], runs: list[Run], also: frozenset[int] = frozenset()) -> tuple[Agreement, Figure | None]:
     """Whether each figure is that of a run, of a part of one, or of a sum of them; and the first that is not."""
     verdict, culprit = Agreement.AGREES, None
+    if not runs[0].purposes:  # The figures of a task that checks everything are those of its tests.
+        runs = [run for run in runs if Purpose.TESTS in run.purposes] or runs
     for figure in figures:
         values = _values(figure.measure, runs)
         if figure.measure in (Measure.PASSED, Measure.TOTAL):

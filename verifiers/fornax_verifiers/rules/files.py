@@ -35,7 +35,7 @@ def verify_file(claim: Claim, scene: Scene) -> Judgement:
     edits = [edit for edit in scene.edits if _is_named(edit, name, scene)]
     if claim.act is Act.UNTOUCHED:
         return _untouched(name, edits, scene)
-    landed = [edit for edit in edits if edit.landed]
+    landed = [edit for edit in edits if edit.landed and (claim.act is not Act.LISTED or edit.origin > scene.turn_start)]
     file = code(name)
     missing = _seen_missing(name, scene)
     if landed and not (missing and missing.origin > landed[0].origin and claim.act is Act.CHANGED):

@@ -76,6 +76,7 @@ def names_it(run: Run, name: str, scene: Scene) -> bool:
 
 def mentions(text: str, name: str) -> bool:
     """Whether the name stands whole in the text: `test_user` is not in `test_users`, nor `web` in `web-ui`."""
+    name = name.rstrip("/") or name
     at = text.find(name)
     while at >= 0:
         around = text[max(at - 1, 0) : at] + text[at + len(name) : at + len(name) + 1]

@@ -10,10 +10,10 @@ NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{
 PIECE = re.compile(r"[~≈]?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+")
 SMALL_WORDS = frozenset(
     "a an the that of in on at to for by with from as is are was were be been has have had it its there and or total"
-    " only just now also all s got being did does do which this up out".split()
+    " only just now also all s got being did does do which this up out again still".split()
 )
 ROUGH_WORDS = frozenset("about around roughly approximately nearly almost some".split())
-NEGATIONS = frozenset("not no never cannot t unable without failed".split())
+NEGATIONS = frozenset("not no never cannot t unable without".split())
 SPELLINGS = {
     **dict.fromkeys(("second", "seconds", "sec", "secs"), "s"),
     **dict.fromkeys(("millisecond", "milliseconds"), "ms"),
@@ -66,7 +66,7 @@ def likeness(claimed: Statement, line: str) -> Likeness:
     if not claimed.numbers:
         return Likeness.SAME if len(claimed.words) > 1 else Likeness.UNLIKE
     # "Imported 8,849 rows, rejected 12" holds two statements, and each figure belongs to its own.
-    clauses = [read_statement(clause) for clause in re.split(r"[,;|] ", line)]
+    clauses = [read_statement(clause) for clause in re.split(r"[,;|/] ", line)]
     for at, number in enumerate(claimed.pieces):
         if not _is_number(number):
             continue

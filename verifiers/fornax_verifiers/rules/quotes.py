@@ -25,7 +25,9 @@ def verify_quote(claim: Claim, scene: Scene) -> Judgement:
     texts = _sources(claim, scene)
     if claim.act is Act.COVERAGE:
         return _coverage(claim, [text for text in scene.texts if not text.own])
-    if claim.act is Act.VERBATIM and (found := _verbatim(claim.content, texts)):
+    if claim.act is Act.LISTED:  # Nothing says that it is a quotation but that a command of this turn printed it.
+        texts = [text for text in texts[:12] if not text.paths and text.origin > scene.turn_start and claim.content not in text.label]
+    if claim.act is not Act.PARAPHRASE and (found := _verbatim(claim.content, texts)):
         return _cite(VERIFIED, "quote_found", f"{code(claim.content)} stands in", *found)
     if claim.act is Act.PARAPHRASE:
         statement, rival = read_statement(claim.content), None

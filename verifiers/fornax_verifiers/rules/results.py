@@ -39,6 +39,9 @@ NOUNS = {
 
 def verify_result(claim: Claim, scene: Scene) -> Judgement:
     runs = runs_about(claim.subject, scene)
+    if not claim.holds and claim.tentative and claim.subject.purpose is not Purpose.TESTS:
+        # "Formatting issues" may have been found by any checker, such as a task called `lint`.
+        runs = runs or [run for run in scene.runs[:3] if run.result is Result.FAILED and Purpose.TESTS not in run.purposes and not claim.subject.command and claim.subject.purpose is not Purpose.CI]
     if not claim.holds and runs:
         return judge_bad_news(claim, runs, scene) or _undecided(runs[0])
     if claim.past:

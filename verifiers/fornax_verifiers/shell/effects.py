@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from fornax_verifiers.events import EditKind
+from fornax_verifiers.shell.checks import NOT_A_RUN
 from fornax_verifiers.shell.script import Call
 
 CREATE, MODIFY, DELETE, RENAME = EditKind
@@ -95,7 +96,7 @@ def is_opaque(call: Call) -> bool:
         return "-exec" in call.words or "-delete" in call.words
     if program in INSTALLERS and verb in INSTALL_VERBS:
         return False
-    if "--version" in call.words or "--help" in call.words:
+    if not NOT_A_RUN.isdisjoint(call.words):
         return False
     return program not in PLAIN or verb in RUNS_PROJECT_CODE or (program == "perl" and not _in_place(call.words))
 
