@@ -202,7 +202,7 @@ class TestSpilledOutput:
         file.bash("pytest", "...", persistedOutputPath="/elsewhere/tool-results/x1.txt", persistedOutputSize=12)
         transcript = open_transcript(str(file.path))
         (preview,) = commands(new_events(transcript))
-        assert preview.truncated and str(spill) in transcript.files()
+        assert preview.truncated
 
         spill.write_text("...F\n1 f")
         assert [command.truncated for command in new_events(transcript)] == [True]

@@ -28,9 +28,6 @@ class Source:
         self.adapter = adapter
         self.problems: list[Problem] = []
 
-    def files(self) -> list[str]:
-        return [self.adapter.path, *self.adapter.side_files()]
-
     def is_replaced(self) -> bool:
         """Whether what has been told no longer holds. Raises `OSError` if the file cannot be read now."""
         raise NotImplementedError

@@ -29,11 +29,9 @@ class HookCall:
             return value if isinstance(value, str) else ""
 
         self.agent = agent_of(payload)
-        self.event = field("hook_event_name")
         self.session_id = field("session_id")
         self.transcript_path = field("transcript_path")
-        self.cwd = field("cwd")
-        self.is_stop = self.event in STOP_EVENTS and not field("agent_id")
+        self.is_stop = field("hook_event_name") in STOP_EVENTS and not field("agent_id")
         self.loop_active = payload.get("stop_hook_active") is True
         self.spool_file = ""  # Stays empty if the payload could not be stored.
 

@@ -99,15 +99,6 @@ class Transcript:
                 counts[kind] = counts.get(kind, 0) + count
         return counts
 
-    @property
-    def last_time(self) -> float:
-        return max(source.adapter.time for source in self._sources.values())
-
-    def files(self) -> list[str]:
-        """Every file whose change can bring new events. Some may not exist yet."""
-        files = [file for source in self._sources.values() for file in source.files()]
-        return list(dict.fromkeys(filter(None, [*files, self._spool_file()])))
-
     def read(self, *, final: bool = False) -> Iterator[Batch]:
         """What is new. If this is the `final` read, a half-written last line is reported instead of awaited."""
         try:

@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from typing import TypeVar
 
 from watchdog import events
 from watchdog.observers import Observer
@@ -33,6 +34,7 @@ _WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 _WATCHING = (3.0, 120.0, 2000)
 _POLLING = (0.5, 2.0, 30)
 
+News = TypeVar("News")
 Place = tuple[str, bool]  # A folder, and whether to watch the folders in it too.
 
 
@@ -48,6 +50,7 @@ class Wakeups(events.FileSystemEventHandler):
         self._aliases: dict[str, list[str]] = {}  # The wanted folders, by their real paths.
         self._changed: set[str] = set()
         self._removed: set[str] = set()  # Folders whose watch has died.
+        self._reminders: dict[str, float] = {}
         self._sweep_due = False
         self._trouble = ""
         self._polling = False
@@ -62,6 +65,10 @@ class Wakeups(events.FileSystemEventHandler):
             if self._thread.ident is None and not self.stopped:
                 self._thread.start()
             self._condition.notify()
+
+    def remind(self, path: str, delay: float) -> None:
+        """Look at the path after so many seconds, as if it had changed. To be called from `look`."""
+        self._reminders[path] = time.monotonic() + delay
 
     def stop(self) -> None:
         with self._condition:
@@ -96,22 +103,20 @@ class Wakeups(events.FileSystemEventHandler):
         next_sweep = 0.0
         while True:
             with self._condition:
-                self._condition.wait_for(self._is_due, next_sweep - time.monotonic())
+                self._condition.wait_for(self._is_due, min([next_sweep, *self._reminders.values()]) - time.monotonic())
                 if self.stopped:
                     break
                 sweep = self._sweep_due or time.monotonic() >= next_sweep or bool(self._trouble and not self._polling)
                 changed, self._changed, self._sweep_due = self._changed, set(), False
+            for path in [path for path, moment in self._reminders.items() if moment <= time.monotonic()]:
+                del self._reminders[path]
+                changed.add(path)
             began = time.thread_time()
-            try:
-                if sweep:
-                    self._arm()
-                if changed:
-                    self._look(changed)
-                if sweep:
-                    self._look(None)
-            except Exception:
-                log.exception("A change could not be handled")
+            if changed:
+                tell(self._look, changed)
             if sweep:
+                self._arm()
+                tell(self._look, None)
                 least, most, factor = _POLLING if self._polling else _WATCHING
                 next_sweep = time.monotonic() + min(most, max(least, factor * (time.thread_time() - began)))
         _WATCHDOG_LOG.removeFilter(self._overhear)
@@ -151,7 +156,9 @@ class Wakeups(events.FileSystemEventHandler):
             self._sweep_due = True  # A folder came or went before its parent was being watched.
         if self._trouble and not self._polling:
             self._polling = True
-            self._on_notice(f"Fornax now polls for changes, as {self._trouble}. Findings may come a second later.")
+            tell(
+                self._on_notice, f"Fornax now polls for changes, as {self._trouble}. Findings may come a little later."
+            )
 
     def _schedule(self, place: Place) -> None:
         folder, recursive = place
@@ -159,7 +166,9 @@ class Wakeups(events.FileSystemEventHandler):
             inode = _inode(folder)
             watch = self._started_observer().schedule(self, folder, recursive=recursive, event_filter=_KINDS)
             self._watches[place] = (watch, inode)
-        except (FileNotFoundError, NotADirectoryError, PermissionError):
+        except (FileNotFoundError, NotADirectoryError):
+            self._sweep_due = True  # It has just gone, and may be back already.
+        except PermissionError:
             return  # The sweeps will see it, if it can be seen at all.
         except (OSError, RuntimeError) as error:
             self._trouble = _cause(error)
@@ -170,6 +179,14 @@ class Wakeups(events.FileSystemEventHandler):
             observer.start()
             self._observer = observer
         return self._observer
+
+
+def tell(callback: Callable[[News], None], news: News) -> None:
+    """A listener's fault costs it this one piece of news."""
+    try:
+        callback(news)
+    except Exception:
+        log.exception("A change could not be handled")
 
 
 def _nearest(folder: str, recursive: bool) -> Place:

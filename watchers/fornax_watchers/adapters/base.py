@@ -64,12 +64,8 @@ class Adapter:
         """What a parent may call this sub-agent: keys of its `delegates`."""
         return [self.session_id]
 
-    def side_files(self) -> list[str]:
-        """Files other than transcripts from which more may be learnt."""
-        return []
-
     def read_side_files(self) -> None:
-        """Append the events that have become known through `side_files`."""
+        """Append the events that have become known through files other than transcripts."""
 
     def move_to(self, timestamp: object) -> None:
         moment = seconds(timestamp)

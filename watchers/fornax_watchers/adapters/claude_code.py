@@ -80,9 +80,6 @@ class ClaudeCode(Adapter):
         agent = os.path.basename(self.path).removeprefix("agent-").removesuffix(".jsonl")
         return [agent, spawning_call(self.path)]
 
-    def side_files(self) -> list[str]:
-        return list(self.spills.awaited)
-
     def read_side_files(self) -> None:
         self.events += self.spills.arrived()
 

@@ -61,9 +61,6 @@ class DatabaseSource(Source):
         self.unread: list[tuple[int, tuple[Any, ...]]] | None = None  # Messages to read, the last first.
         self.children: list[str] = []
 
-    def files(self) -> list[str]:
-        return [self.file, self.file + "-wal"]
-
     def delegates(self) -> list[str]:
         return [f"{self.file}#{child}" for child in self.children]
 
