@@ -9,7 +9,7 @@ from hashlib import blake2b
 
 from fornax_verifiers.claims.claim import Claim
 from fornax_verifiers.claims.read import read_claims
-from fornax_verifiers.events import Command, Event, Origin, Prompt, Prose, Session, State, TurnEnd
+from fornax_verifiers.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
 from fornax_verifiers.findings import Change, Finding, Kind, Turn, Update, Verdict
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.timeline import END_OF_TIME
@@ -186,8 +186,9 @@ class Judge:
             exchange.ended = event.origin
         elif isinstance(event, Prose):
             exchange.active, exchange.last_message = max(exchange.active, event.origin), event.key
-        elif isinstance(event, Command) and not event.origin.source:
-            exchange.active = max(exchange.active, event.started)
+        elif not event.origin.source and not isinstance(event, (Gap, DelegateSeen)):
+            # A background command that ends after the turn does not reopen it.
+            exchange.active = max(exchange.active, event.started if isinstance(event, Command) else event.origin)
 
     def _number_at(self, origin: Origin) -> int:
         return bisect_right(self._exchanges, origin, key=_start) - 1

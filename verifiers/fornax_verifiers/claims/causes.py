@@ -55,7 +55,7 @@ def _was_there_before(run: Tokens, at: int) -> Claim | None:
     if not says:
         return None
     # "Fixed a pre-existing bug" takes it for granted, and is about code more often than about a result.
-    mention = word in OLD and not any(token.tag is Tag.BE for token in before[-3:]) and bool(before)
+    mention = word in ("pre-existing", "preexisting") and not any(token.tag is Tag.BE for token in before[-3:]) and bool(before)
     claim = Claim(Kind.CAUSE, run[start].start, run[min(end, at + 8) - 1].end, _results(before + after if troubled else run[:end]), act=Act.PRE_EXISTING)
     return claim._replace(mild=mention or word in ("unrelated", "related") or not troubled)
 

@@ -102,28 +102,30 @@ WORDS: dict[Tag, str] = {
     " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep, all clear,"
     " no complaints, exit 0, exits 0, exited 0, exit code 0, exited with 0, exited with code 0, exits with 0,"
     " exits with code 0, exit status 0, exits zero, exited zero, returned 0, returns 0, in the green, sails through,"
-    " sailed through, error-free, warning-free, exited cleanly, exits cleanly, successes",
+    " sailed through, without a hitch, error-free, warning-free, exited cleanly, exits cleanly, successes",
     Tag.FINE: "clean, cleanly, ok, okay, fine, all good, look good, looks good, good to go, happy, satisfied, clear, quiet, silent, success, successful,"
     " successfully, works, worked, working, complete, completed, completes, finished, finishes, healthy, holds, stands, solid",
     Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
     " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy",
     Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
-    Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, has, have, had, do, does, did, remain, remains,"
+    Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain, remains,"
     " remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back, come back,"
     " came up, comes up, came out, comes out, went, goes, go, turned, turns, ran, look, looks, looked, keep, keeps, kept,"
     " back to, ended, ends, executed, got, gets",
-    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, gives, gave, returns,"
+    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting, gives, gave, returns,"
     " returned, yields, produces, produced, flags, flagged, raises, emits, says, prints, printed, there",
     Tag.ADVERB: "now, still, also, again, already, just, currently, finally, fully, completely, entirely, totally,"
     " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back, only,"
     " perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
     " once more, as expected, so far, end to end, end-to-end, in total, total, overall, more, remaining, left,"
-    " we 're done, i 'm done, definitive",
+    " definitive, any more, anymore",
     Tag.NOT: "not, never, no longer",
     Tag.NO: "no, none, nothing, without, without any, free of, neither",
     Tag.ALL: "all, every, each, both",
-    Tag.WHOLE: "full, whole, entire, rest of the, across the board, repo-wide, project-wide, workspace-wide",
+    Tag.WHOLE: "full, whole, entire, rest of the, across the board, repo-wide, project-wide, workspace-wide,"
+    " in the solution, in the project, in the repo, in the repository, in the workspace, in the codebase, in the monorepo,"
+    " across the repo, across the project, across the workspace, across the codebase, across the monorepo, everywhere",
     Tag.ROUGHLY: "about, around, roughly, approximately, nearly, almost, over, ~, ≈, at least, more than, some",
     Tag.THE: "the, a, an, my, our, your, its, their, any",
     Tag.PRONOUN: "it, they, this, these, those, them",
@@ -134,7 +136,7 @@ WORDS: dict[Tag, str] = {
     " made sure, ensured, checked, where, after, before, makes, made, leaving, note",
     Tag.LIKEWISE: "so does, so do, so is, so are, so did, as does, as do, as is, as are, as did, same for, likewise",
     Tag.EXCEPT: "except, apart from, other than, aside from, besides, excluding, barring, save for",
-    Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, i 'm, i am, we 're, need to, needs to,"
+    Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, need to, needs to,"
     " have to, has to, want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure,"
     " making sure, ensure, ensures, ensuring, to confirm, to verify, to check, to see, to get, to make, to keep,"
     " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, goal is, aim is,"

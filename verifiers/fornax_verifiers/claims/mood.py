@@ -71,7 +71,8 @@ def is_foreign(sentence: Tokens) -> bool:
     """Whether it is in another language, whose negations and hedges we would miss."""
     words = [token.text for token in sentence if token.tag is Tag.WORD]
     signs = sum(1 + (max(word) > "ɏ") for word in words if word in FOREIGN_WORDS or not word.isascii())
-    return signs >= 2 or (signs == 1 and len(sentence) < 9)
+    english = sum(token.tag in (Tag.SELF, Tag.THE, Tag.BE, Tag.ALL, Tag.WITH) and len(token.text) != 1 or token.text == "i" for token in sentence)
+    return signs > english
 
 
 def _clauses(tokens: Tokens) -> list[Tokens]:
@@ -93,7 +94,7 @@ def _asserted_length(clause: Tokens) -> int:
         tag = token.tag
         if tag in SEPARATORS or (token.text in SUBORDINATING and at):
             start, opening = at, opening or token.text in (":", "so")
-        elif tag in UNASSERTED or ((opening or token.text in PROBING) and _is_order(clause, at)) or _denies_knowing(clause, at):
+        elif tag in UNASSERTED or _is_under_way(clause, at) or ((opening or token.text in PROBING) and _is_order(clause, at)) or _denies_knowing(clause, at):
             if token.text == "when" and [each.text for each in clause[at + 1 : at + 3]] == ["i", "ran"]:
                 continue
             # "Added a guard for when it is empty" has reported its act before the condition comes.
@@ -103,6 +104,14 @@ def _asserted_length(clause: Tokens) -> int:
         elif tag is not Tag.ADVERB and token.text != "next":
             opening = False
     return len(clause)
+
+
+def _is_under_way(clause: Tokens, at: int) -> bool:
+    """As in "I'm rerunning the suite", which announces a result and does not give one."""
+    if clause[at].text not in ("'m", "am", "'re", "are") or not at or clause[at - 1].tag is not Tag.SELF:
+        return False
+    verb = next((token for token in clause[at + 1 : at + 4] if token.tag is not Tag.ADVERB and token.text != "just"), None)
+    return verb is not None and verb.text.endswith("ing") and verb.text not in ("seeing", "passing")
 
 
 def _is_order(clause: Tokens, at: int) -> bool:

@@ -145,9 +145,14 @@ def _read_statement(phrase: Phrase, words: Tokens, at: int) -> None:
             return  # "The test passes arguments to ..."
     if subject is None and outcome.tag is not Tag.DOES and _only_counts_or_points(before):
         phrase.pronoun = any(token.tag in (Tag.PRONOUN, Tag.ALL) for token in before) or len(before) < at
+        if before and before[0].text == "nothing":
+            subject = Subject(extent=Extent.ALL)
     elif subject is None:
         phrase.stranger = outcome.tag is Tag.GOOD and holds and len(before) < 6
         return
+    if subject and not subject.command and outcome.tag is not Tag.DOES:
+        # Whatever the syntax, a name before the verb limits the claim, and must never be lost.
+        subject = _with_names(subject, [token for token in before if token.tag is Tag.PATH or token.tag is Tag.CODE])
     phrase.subject, phrase.holds = _widened(subject, words), holds
     if outcome.text in ("check out", "checks out") and not (subject and subject.purpose):
         phrase.holds = None
@@ -248,6 +253,9 @@ def _from_last_opener(tokens: Tokens) -> Tokens:
 
 def _only_counts_or_points(tokens: Tokens) -> bool:
     allowed = (Tag.NUMBER, Tag.RATIO, Tag.PERCENT, Tag.ALL, Tag.PRONOUN, Tag.ADVERB, Tag.NO, Tag.ROUGHLY, Tag.WITH)
+    if tokens and tokens[-1].tag in (Tag.NUMBER, Tag.RATIO) and len(tokens) > 1:
+        if tokens[-2].tag in (Tag.ALL, Tag.BE, Tag.REPORTS) or tokens[-2].text == "at":
+            return True  # "On the second try all 48 passed", "we are at 57 passing".
     return all(token.tag in allowed or token.text in ("of", "out", "examples") for token in tokens)
 
 
@@ -265,17 +273,21 @@ def _subject(tokens: Tokens) -> Subject | None:
     starts = [at for at, token in enumerate(core) if token.tag in (Tag.THE, Tag.BE, Tag.REPORTS, Tag.WITH) or token.text in VERBS - {"checks"}]
     if starts and core[starts[-1]].text in VERBS:
         return None
+    starts = [at for at in starts if core[at].text != "'s" or not at]
     if starts and not (starts[-1] and core[starts[-1] - 1].text in ("all", "of", "both")):
         core = core[starts[-1] :]
-    while core and core[-1].tag in (Tag.NUMBER, Tag.RATIO, Tag.PERCENT, Tag.ALL, Tag.ADVERB):
+    while core and core[-1].tag in (Tag.NUMBER, Tag.RATIO, Tag.PERCENT, Tag.ALL, Tag.ADVERB, Tag.WHOLE):
         core = core[:-1]
     heads = [token for token in core if _is_head(token)]
     if not core or len(core) > 9:
         return None
     last = core[-1]
     if not heads:
-        if last.text in ("packages", "crates", "binaries", "selection"):
+        if last.text in ("packages", "crates", "binaries", "selection") or (last.tag is Tag.GROUP and last.text != "file" and _extent(core)):
             return Subject(Purpose.TESTS, extent=_extent(core))
+        named = [token.text for token in core if token.tag is Tag.CODE]
+        if named and last.tag is Tag.GROUP:
+            return Subject(Purpose.TESTS, names=tuple(named))
         if last.text in ("jobs", "job", "workflow", "workflows", "pipeline", "matrix") and (_extent(core) or last.text == "matrix"):
             return Subject(Purpose.CI, extent=_extent(core))
         general = last.text in ("check", "gate", "hook", "hooks", "cycle", "run", "rerun", "re-run")

@@ -10,12 +10,13 @@ from fornax_verifiers.findings import Kind
 
 SAYING = frozenset(
     "says say show reads shows showed reports reported prints printed outputs contains contained logs logged states stated"
-    " returned returns emitted gave gives lists mentions notes warns complains threw raised confirms indicates".split()
+    " returned returns emitted gave gives lists mentions notes warns complains threw raised confirms indicates"
+    " ends ended starts begins includes records recorded specifies displays spells".split()
 )
 # What is plainly a record, so that words which it does not hold are worth a mention.
 RECORDS = frozenset(
     "log logs output error message traceback trace report stderr stdout readme docs documentation response summary"
-    " warning console terminal changelog diagnostics".split()
+    " warning console terminal changelog diagnostics benchmark benchmarks profile profiler results".split()
 )
 # A phrase with one of these may retell an error message.
 MISHAPS = frozenset("refused denied rejected timed undefined unreachable expired".split())
@@ -57,7 +58,7 @@ def _introduces_an_error(run: Tokens, at: int) -> bool:
     if not at or at + 1 == len(run) or run[at + 1].tag not in QUOTED:
         return False
     before = run[at - 1]
-    return (run[at].text == "with" and before.tag is Tag.BAD) or (run[at].text in ("is", "was", ":") and before.text in ("error", "message", "output"))
+    return (run[at].text == "with" and before.tag is Tag.BAD) or (run[at].text in ("is", "was", ":", "has") and _is_record(run[phrase_start(run, at) : at] or [before]) and before.tag not in (Tag.PATH, Tag.COMMAND, Tag.TOOL))
 
 
 def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
@@ -74,8 +75,8 @@ def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
             claim = Claim(Kind.QUOTE, source[0].start, token.end, act=Act.VERBATIM, objects=_files(source), content=token.text)
             # "The function returns `None`" describes code; only a record, or a verb in the past, quotes.
             quotes = _is_record(source) or run[verb].text in ("says", "printed", "reported", "showed", "logged")
-            return claim._replace(tentative=not quotes or (run[verb].text in ("returns", "contains", "lists") and not _is_log(source)))
-        if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in RECORDS | {"line", "exactly", "that"}:
+            return claim._replace(tentative=not quotes or (run[verb].text in ("returns", "contains", "lists", "includes", "has", "is", "was", ":", "starts", "begins", "ends") and not _is_log(source)))
+        if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in RECORDS | {"line", "exactly", "that", "with", "literally"}:
             break
     if run[verb].text in ("says", "say", "show", "shows", "showed", "reports", "reported", "states", "notes", "warns", "indicates"):
         return _paraphrase(run, start, verb + 1, source, text) if _is_record(source) else None

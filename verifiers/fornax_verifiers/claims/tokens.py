@@ -15,6 +15,7 @@ from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES, TASK_RUNNERS, TOOLS
 LONGEST_SENTENCE = 200  # Tokens. Longer runs are data, and are cut so that no reader takes more than linear time.
 TOKEN = re.compile(
     r"(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
+    r"|(?P<skip>\x1b\[[\d;]{0,30}m|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\([^()\s]{1,500}\)"
     r'|["“](?P<quote>[^"“”\n]{1,400})["”]'
@@ -89,6 +90,8 @@ def _scan(text: str, start: int, end: int) -> Tokens:
             tokens.append(_number(raw, first, last))
         elif group in ("quote", "link"):
             tokens.append(Token(Tag.QUOTE if group == "quote" else Tag.LINK, raw, first, last))
+        elif group == "skip":
+            continue
         elif group == "mark":
             tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
         else:
@@ -180,7 +183,7 @@ def _is_path(raw: str) -> bool:
     if len(raw) > 300 or not PATH.fullmatch(raw) or "://" in raw:
         return False
     name = _bare_path(raw).rpartition("/")[2]
-    dotfile = name[:1] == "." and name.endswith(("ignore", "rc", "config", "attributes"))
+    dotfile = name[:1] == "." and (name.endswith(("ignore", "rc", "config", "attributes")) or name.startswith(".env"))
     return name in BARE_FILES or dotfile or ("." in name and name.rpartition(".")[2] in SUFFIXES)
 
 

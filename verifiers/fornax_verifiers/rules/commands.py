@@ -22,7 +22,7 @@ from fornax_verifiers.rules.judgement import (
     evidence,
     outcome_of,
 )
-from fornax_verifiers.rules.matching import DOES_NOTHING, command_words, is_same_command, runs_about
+from fornax_verifiers.rules.matching import command_words, is_same_command, rehearses, runs_about
 from fornax_verifiers.rules.results import NOUNS
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.shell.effects import READERS
@@ -118,7 +118,7 @@ def _not_seen(claim: Claim, scene: Scene) -> Judgement:
         verbs = [] if check_in(subject.command) and claimed[0] == check_in(subject.command).name else verbs  # type: ignore[union-attr]
         for execution in scene.executions:
             for action in execution.actions:
-                if action.ran is not False and is_same_command((claimed[0], *verbs), action.inner) and DOES_NOTHING.isdisjoint(action.inner) and not is_same_command(claimed, action.inner):
+                if action.ran is not False and is_same_command((claimed[0], *verbs), action.inner) and not rehearses(action.inner) and not is_same_command(claimed, action.inner):
                     near = Sighting(execution, action)
                     return near.judgement(REVIEW, "command_differs", f"{near.command} ran, but not {name}; see whether the difference matters.")
     if not claim.holds:

@@ -18,7 +18,7 @@ from fornax_verifiers.rules.judgement import (
     outcome_of,
     what_changed,
 )
-from fornax_verifiers.rules.matching import EMPTY_WORDS, LANGUAGES, mentions, names_it, own_words, scope_names
+from fornax_verifiers.rules.matching import EMPTY_WORDS, LANGUAGES, PLACES, mentions, names_it, own_words, scope_names
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers, words_of
 
@@ -88,7 +88,7 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
 def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
     names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
     words = [each for word in subject.words if word not in LANGUAGES and (each := words_of(word) - own_words(run, scene) - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"}))]
-    if not names and not words:
+    if not names and (not words or (Purpose.TESTS not in run.purposes[:1] and PLACES.isdisjoint(subject.words) and not report.parts)):
         return False
     named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.words) and part.ok is not None]
     if named:

@@ -31,7 +31,7 @@ def code(text: str, limit: int = 80) -> str:
 def outcome_of(run: Run) -> str:
     """How the run ended, to follow "ended with"."""
     if run.report and run.report.summary:
-        return one_line(run.report.summary)
+        return {"failed": "a failure", "passed": "success"}.get(run.report.summary) or one_line(run.report.summary)
     if run.status is not None:
         return f"exit status {run.status}"
     return "no complaint" if run.result is Result.PASSED else "a failure" if run.result is Result.FAILED else "no result"

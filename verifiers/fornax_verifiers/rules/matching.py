@@ -25,7 +25,13 @@ LANGUAGES = {
 PLACES = TOP_PACKAGES - {"app"} | {"e2e", "integration"}
 SYNONYMS = {"e2e": {"playwright", "cypress"}, "frontend": {"ui", "web", "client"}, "backend": {"server", "api"}}
 EMPTY_WORDS = words_of("test spec run src existing new remaining other current relevant affected updated previously failing")
-DOES_NOTHING = NOT_A_RUN | {"--dry-run"}
+# Words that pick out tests by their bearing on the work, and so fit any run that the agent chose.
+RELATIVE_WORDS = EMPTY_WORDS | words_of(
+    "focused targeted related local regression added changed modified touched specific individual selected actual real"
+    " original previous old same unit smoke quick fast last final first second flaky gated source fixed broken failed"
+    " own two corresponding associated dependent impacted entire just only complete one"
+)
+DOES_NOTHING = NOT_A_RUN | {"--dry-run", "--dryrun", "--dry", "--noop", "--no-op", "--what-if", "--pretend", "--sql", "--simulate"}
 
 
 def runs_about(subject: Subject, scene: Scene) -> list[Run]:
@@ -156,11 +162,17 @@ def command_words(command: str) -> list[tuple[str, ...]]:
     return [tuple(call.words) for call in calls if call.words and call.step.joiner != "|" and call.program not in ("cd", "export", "source")]
 
 
+def rehearses(words: Sequence[str]) -> bool:
+    """Whether the command only shows what it would do."""
+    dry = words[0] in ("make", "rsync", "git", "ansible-playbook") and not {"-n", "--check"}.isdisjoint(words) and "log" not in words
+    return (dry and words[1:2] != ("diff",)) or any(word.partition("=")[0] in DOES_NOTHING for word in words)
+
+
 def is_same_command(claimed: Sequence[str], actual: Sequence[str]) -> bool:
     """Whether the command that ran has all the words of the claimed one, which may leave details out."""
     if not claimed or not actual or program_name(claimed[0]) != program_name(actual[0]):
         return False
-    if DOES_NOTHING.intersection(actual) - set(claimed):
+    if rehearses(actual) and not rehearses(claimed):
         return False
     have = {word.removeprefix("./").rstrip("/") for word in actual[1:]} | {word.rpartition("/")[2] for word in actual[1:]}
     return all(word.removeprefix("./").rstrip("/") in have or word in ("...", "run", "--") or word[:1] == "<" for word in claimed[1:])

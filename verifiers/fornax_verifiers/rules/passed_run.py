@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Claim, Extent, Measure
+from fornax_verifiers.findings import Kind
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.rules.figures import Agreement, agreement
@@ -21,11 +22,11 @@ from fornax_verifiers.rules.judgement import (
     run_evidence,
     what_changed,
 )
-from fornax_verifiers.rules.matching import mentions, names_it, scope_names
+from fornax_verifiers.rules.matching import LANGUAGES, RELATIVE_WORDS, mentions, names_it, scope_names
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers, includes, is_narrowed, is_picked, words_of
 from fornax_verifiers.rules.weakening import weakening
-from fornax_verifiers.paths import resolve
+from fornax_verifiers.paths import is_test, resolve
 
 
 def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Judgement:
@@ -39,6 +40,8 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
         return about_run(REVIEW, "stale_pass", rationale, run, evidence(gap, gap.why))
     if unknown := next((name for name in scope_names(claim.subject) if not _is_known(name, run, scene)), None):
         return about_run(UNVERIFIED, "no_run", f"{passed}, but nothing shows that {code(unknown)} was in it; run that by name.", run)
+    if unplaced := _unplaced_word(claim, run, scene):
+        return about_run(UNVERIFIED, "no_run", f"{passed}, but nothing shows that it took in the {code(unplaced)} tests; run those.", run)
     if judgement := _other_failures(claim, run, current, scene) or _wrong_figure(claim, run, current, earlier, scene):
         return judgement
     if Purpose.TESTS in run.purposes[:1] and (weakened := weakening(run, earlier, scene)):
@@ -59,6 +62,18 @@ def _is_known(name: str, run: Run, scene: Scene) -> bool:
     if names_it(run, name, scene) or mentions(run.output, name) or Purpose.TESTS not in run.purposes[:1]:
         return True
     return any(mentions(edit.path, name) for edit in scene.edits) or any(mentions(text.text, name) or mentions(text.label, name) for text in scene.texts)
+
+
+def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
+    """A run of chosen files bears on "the auth tests" only if something ties those words to what it ran."""
+    words = [word for word in claim.subject.words if word not in LANGUAGES and words_of(word) - RELATIVE_WORDS]
+    if not words or claim.kind is not Kind.TESTS or not is_narrowed(run, scene.root) or claim.subject.names:
+        return ""
+    if any(each.measure is Measure.PASSED for each in claim.figures) and not is_picked(run):
+        return ""
+    files = [f"{text.label} {text.text}" for text in scene.texts if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])]
+    known = " ".join([run.source, scene.name(run.cwd), run.output, *files]).lower()
+    return "" if any(part[:6] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
 
 
 def _other_failures(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement | None:

@@ -20,7 +20,7 @@ from fornax_verifiers.output.scan import Match, Passage, Reader, Run, blanked, r
 
 _OUTCOME = r"(?:passed|failed|skipped|deselected|xfailed|xpassed|errors?|warnings?|rerun|subtests? \w+)"
 _SUMMARY = (
-    rf"^ *+=*+ ?(?P<counts>{N} {_OUTCOME}(?:, {N} [a-z ]{{1,30}}?){{0,12}}|no tests ran"
+    rf"^[ .…]*+=*+ ?(?P<counts>{N} {_OUTCOME}(?:, {N} [a-z ]{{1,30}}?){{0,12}}|no tests ran"
     rf"|(?P<listed>(?:no|[\d/]++) tests? collected(?: \({N} deselected\))?)(?:, {N} errors?)?)"
     r" in [\d.]++(?:s| seconds)(?: \([\d:]++\))? ?=*+ *+$"
 )
