@@ -9,7 +9,7 @@ import tracemalloc
 
 import pytest
 
-from fornax_verifiers.events import Gap
+from fornax_verifiers.events import Gap, Prose
 from fornax_watchers import lines, sources
 from fornax_watchers.adapters.claude_code import ClaudeCode
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
@@ -51,7 +51,11 @@ def append(path, data):
 )
 def test_an_untidy_file_gives_what_a_clean_one_does(story, spoil):
     def essence(events):
-        return said(events), [command[3:9] for command in commands(events)], is_complete(events)
+        return (
+            [prose[1:3] for prose in only(Prose, events)],
+            [command[3:9] for command in commands(events)],
+            is_complete(events),
+        )
 
     clean = events_of(story)
     story.path.write_bytes(spoil(story.path.read_bytes()))
@@ -146,6 +150,8 @@ def test_a_broken_first_line_leaves_a_transcript(story):
         (b'{\n  "name": "shop"\n}\n', "neither"),
         (b'{\n  "info": {"id": 1,\n', "not valid JSON"),
         ("{}\n{}\n".encode("utf-16"), "saved as UTF-8"),
+        (b'[{"type": "user", "message": {}}]', "JSON array"),
+        (b'{"type": "user"}\r{"type": "user"}\r', "carriage return"),
         (b"\x89PNG\r\n\x1a\n\0\0", "no record of"),
     ],
 )

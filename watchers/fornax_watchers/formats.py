@@ -52,7 +52,7 @@ def identify(path: str) -> Head:
         if not stat.S_ISREG(os.stat(path).st_mode):
             raise NotATranscript("it is a folder" if os.path.isdir(path) else "it is not a regular file")
         with open(path, "rb") as file:
-            start = file.read(256)
+            start = file.read(1 << 12)
             file.seek(0)
             if start.startswith(b"SQLite format 3\0"):
                 return Head(Session("opencode", "", ""), Shape.DATABASE)
@@ -60,7 +60,7 @@ def identify(path: str) -> Head:
                 raise NotATranscript("it is empty")
             if re.match(rb'(?:\xef\xbb\xbf)?\s*\{\s*\n\s*"|\xff\xfe|\xfe\xff', start):
                 return _document_head(path, load_document(path))
-            return _lines_head(path, _first_records(file))
+            return _lines_head(path, _first_records(file), start)
     except (OSError, ValueError) as error:
         raise NotATranscript(f"it cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
@@ -90,7 +90,7 @@ def _first_records(file: BinaryIO) -> Iterator[Record]:
             yield record
 
 
-def _lines_head(path: str, records: Iterator[Record]) -> Head:
+def _lines_head(path: str, records: Iterator[Record], start: bytes) -> Head:
     for record in islice(records, _MOST_FOREIGN_LINES):
         kind = string(record.get("type"))
         if isinstance(record.get("messages"), list):
@@ -106,6 +106,10 @@ def _lines_head(path: str, records: Iterator[Record]) -> Head:
             return _gemini_head(path, record, Shape.LINES, records)
         if _is_claude_message(record) or (kind and "sessionId" in record) or _CLAUDE_PRELUDE.get(kind) in record:
             return _claude_head(path, chain([record], records))
+    if re.match(rb"\s*\[\s*\{", start):
+        raise NotATranscript("it is a JSON array, and a transcript has one record a line")
+    if re.search(rb"\}\r\{", start):
+        raise NotATranscript("its lines end in a bare carriage return")
     raise NotATranscript("it holds no record of Claude Code, Codex, opencode or Gemini CLI")
 
 

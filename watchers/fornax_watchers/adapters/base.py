@@ -50,6 +50,7 @@ class Adapter:
         self.time = 0.0
         self.line = 0
         self.part = 0
+        self.said = 0
         self.turn_open = False
 
     def feed(self, record: Record) -> None:
@@ -82,14 +83,14 @@ class Adapter:
             self.events.append(Prompt(self.here(), text))
 
     def prose(self, key: str, text: str, message: str = "") -> None:
-        """Without a key from the record, the place in this conversation serves as one."""
+        """Without a key from the record, its ordinal in this conversation serves as one."""
         if self.unanswered:  # The agent has gone on without their results, but they may have acted all the same.
             self.events += self.unanswered.values()
             self.unanswered.clear()
         if not self.source and text.strip():
             self.turn_open = True
-            key = key or f"{self.session_id}:{self.line}:{self.part}"
-            self.events.append(Prose(self.here(), key, text, message))
+            self.said += 1
+            self.events.append(Prose(self.here(), key or f"{self.session_id}:{self.said}", text, message))
 
     def end_turn(self) -> None:
         if not self.source and self.turn_open:
