@@ -15,6 +15,8 @@ from fornax_watchers.transcripts import TRANSCRIPT_SUFFIXES, heads_in
 from fornax_watchers.worktrees import Workspaces
 
 _LIVE_SESSIONS = 10  # When a database changes, so many of its latest conversations may be what changed.
+# A commit shows only some time after its log is written, and with no event. So look again at these ages of the log.
+_SETTLING = (0.05, 0.2, 1.0, 5.0)
 
 
 class Found(NamedTuple):
@@ -64,6 +66,7 @@ class Catalogue:
         self._heads: dict[str, dict[str, Head]] = {}  # By file, then by address.
         self._conversations: dict[str, tuple[str, Head]] = {}  # By id.
         self._listed: dict[str, Head] = {}
+        self.databases: dict[str, float] = {}  # Each that has a log, with the time at which to look again, or 0.
         self._set_scope(scope)
 
     def sweep(self, scope: Scope) -> Iterator[Found | str]:
@@ -88,7 +91,8 @@ class Catalogue:
         changed: list[tuple[float, str]] = []
         for file in files:
             now, modified = self._stamp(file)
-            if now and trust_stamps and now == self._stamps.get(file):
+            # Opening a database can itself raise an event.
+            if now and (trust_stamps or file in self.databases) and now == self._stamps.get(file):
                 continue
             if now:
                 self._stamps[file] = now
@@ -123,7 +127,10 @@ class Catalogue:
         own = stamp(file) if is_root or any(is_within(file, root) for root in self._roots) else None
         log = stamp(file + "-wal") if own and (is_root or file.endswith(".db")) else None
         modified = max(own or (0,), log or (0,))[0] / 1e9
-        return ((own, log) if own and not self._is_too_old(modified) else None), modified
+        self.databases.pop(file, None)
+        if log:
+            self.databases[file] = next((modified + age for age in _SETTLING if modified + age > time.time()), 0)
+        return ((own, log, self.databases.get(file)) if own and not self._is_too_old(modified) else None), modified
 
     def _is_too_old(self, modified: float) -> bool:
         return self._scope.max_age is not None and modified < time.time() - self._scope.max_age

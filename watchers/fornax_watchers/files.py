@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from fornax_watchers.folders import stamp
-from fornax_watchers.wakeups import Wakeups
+from fornax_watchers.wakeups import Wakeups, tell
 
 
 class FileWatch:
@@ -21,7 +21,7 @@ class FileWatch:
 
     def watch(self, paths: Iterable[str]) -> None:
         """Watch just these files from now on. They need not exist."""
-        wanted = set(paths)
+        wanted = {path for path in paths if "\0" not in path}
         with self._lock:
             if wanted == self._files.keys():
                 return
@@ -42,4 +42,4 @@ class FileWatch:
                         self._files[path] = (target, now)
                         changed.append(path)
         for path in changed:
-            self._on_change(path)
+            tell(self._on_change, path)

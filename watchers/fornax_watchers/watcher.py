@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from fornax_watchers.discovery import Catalogue, Found, Scope
-from fornax_watchers.wakeups import Wakeups
+from fornax_watchers.wakeups import Wakeups, tell
 
 
 class Watcher:
@@ -49,9 +50,12 @@ class Watcher:
             if self._wakeups.stopped:
                 return
             if isinstance(news, Found):
-                self._on_change(news)
+                tell(self._on_change, news)
             else:
-                self._on_gone(news)
+                tell(self._on_gone, news)
+        for file, moment in self._catalogue.databases.items():
+            if moment:
+                self._wakeups.remind(file, moment - time.time())
         if touched is None and scope is not self._scanned:
             self._scanned = scope
             if self._on_scanned:

@@ -1,0 +1,64 @@
+import copy
+import json
+
+import pytest
+
+from fornax_watchers.hooks import (
+    HOOKED_AGENTS,
+    installed_commands,
+    settings_file,
+    stop_reply,
+    with_hooks,
+    without_hooks,
+)
+
+OURS = "'/opt/my tools/fornax' hook"
+
+
+def group(*commands):
+    return {"matcher": "", "hooks": [{"type": "command", "command": command} for command in commands]}
+
+
+@pytest.mark.parametrize("agent", HOOKED_AGENTS)
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"model": "x", "hooks": {"Stop": [group("notify", "make lint && /bin/fornax hook")], "enabled": True}}],
+)
+def test_adding_is_idempotent_and_removing_restores_the_settings(agent, settings):
+    untouched = copy.deepcopy(settings)
+
+    added = with_hooks(settings, agent, OURS, OURS + " --gate")
+
+    assert sorted(installed_commands(added)) == [OURS, OURS + " --gate"]
+    assert with_hooks(added, agent, OURS, OURS + " --gate") == added
+    assert without_hooks(added) == settings == untouched
+
+
+def test_an_earlier_install_is_replaced_even_inside_the_users_own_group():
+    added = with_hooks({"hooks": {"Stop": [group("notify", "/old/fornax hook --gate")]}}, "claude-code", OURS, OURS)
+
+    assert installed_commands(added) == [OURS]
+    assert added["hooks"]["Stop"][0] == group("notify")
+    assert "PostToolUseFailure" in added["hooks"]
+
+
+@pytest.mark.parametrize(("hooks", "key"), [([], '"hooks"'), ({"Stop": {}}, '"hooks.Stop"')])
+def test_a_strange_shape_is_refused_by_name(hooks, key):
+    with pytest.raises(ValueError, match=key):
+        with_hooks({"hooks": hooks}, "codex", OURS, OURS)
+
+
+def test_the_settings_follow_the_agents_variables(scratch_home, monkeypatch):
+    monkeypatch.setenv("CODEX_HOME", "/srv/codex")
+
+    assert [settings_file(agent) for agent in HOOKED_AGENTS] == [
+        f"{scratch_home}/.claude/settings.json",
+        "/srv/codex/hooks.json",
+        f"{scratch_home}/.gemini/settings.json",
+    ]
+
+
+def test_only_feedback_keeps_the_agent_from_stopping():
+    assert stop_reply("codex") == ""
+    assert json.loads(stop_reply("claude-code", message="2 verified")) == {"systemMessage": "2 verified"}
+    assert json.loads(stop_reply("gemini", feedback="No.")) == {"decision": "block", "reason": "No."}
