@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
 import shutil
 import tempfile
@@ -87,11 +88,13 @@ def _run_tests(agent: Rehearsal) -> None:
 def _explain_editors(project: Path, agent: Rehearsal) -> None:
     variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in agent.environment.items())
     command = fornax_command()
-    fornax = "fornax" if [shutil.which("fornax")] == command else shlex.join(command)
+    fornax, code = "fornax", "code"
+    if [shutil.which("fornax")] != command:  # As under `make demo`. The extension looks for the server on PATH.
+        fornax, code = shlex.join(command), f'PATH="$PATH":{shlex.quote(os.path.dirname(command[0]))} code'
     print(f"   cd {shlex.quote(str(project))}")
     for title, lines in {
         "In Neovim": [f"{fornax} install neovim", f"{variables} nvim cart.py"],
-        "In VS Code, once `make install-vscode` in Fornax's clone has added the extension": ["code . cart.py"],
+        "In VS Code, once `make install-vscode` in Fornax's clone has added the extension": [f"{code} . cart.py"],
         "In a terminal": [f"{variables} {fornax} detail"],
     }.items():
         say(f"# {title}", "dim", indent=3)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
-from fornax_lsp.board.receipt import receipt_line, receipt_markdown, receipt_text, tally
+from fornax_lsp.board.receipt import receipt_markdown, receipt_text, tally
 from fornax_lsp.board.standing import Standing
 from fornax_lsp.board.thread import Thread
 from fornax_lsp.cli.finding_text import print_heading, print_problems
@@ -16,6 +16,7 @@ from fornax_verifiers.findings import Turn
 from fornax_verifiers.text import one_line
 
 _NOTHING = "No claims that can be checked, and no unchecked changes."
+_QUIET_TURNS = 200  # How many turns with nothing to report are looked past.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,12 +39,22 @@ def run(args: argparse.Namespace) -> int:
             if number:
                 print()
             standings = {standing.finding.id: standing for standing in board.standings(thread)}
-            turns = [turn for turn in thread.conversation().judge.turns() if receipt_line(turn)]
+            turns = _with_news(thread.conversation().judge.turns(last=args.turns + _QUIET_TURNS))
             show = _print_markdown if args.format == "markdown" else _print_text
             show(thread, turns[-args.turns :], standings)
             if len(turns) > args.turns:
-                say(f"\n{counted(len(turns) - args.turns, 'earlier receipt')} not shown; see --turns.", "dim")
+                say("\nEarlier turns are not shown; see --turns.", "dim")
     return exit_code
+
+
+def _with_news(turns: list[Turn]) -> list[Turn]:
+    """A file stays unchecked from turn to turn, and saying so each time would push the findings out of sight."""
+    earlier = [(), *(turn.unchecked for turn in turns)]
+    return [
+        turn
+        for turn, unchecked in zip(turns, earlier, strict=False)
+        if turn.findings or turn.weakened or set(turn.unchecked).difference(unchecked)
+    ]
 
 
 def _print_text(thread: Thread, turns: list[Turn], standings: Mapping[str, Standing]) -> None:

@@ -17,7 +17,8 @@ TYPE_CHECKING = False  # Importing `typing` would take longer than the rest of t
 if TYPE_CHECKING:
     import argparse
 
-_SECONDS_FOR_STDIN, _SECONDS_TO_RECORD, _SECONDS_TO_JUDGE = 2, 3, 10
+_SECONDS_FOR_STDIN, _SECONDS_TO_RECORD = 2, 3
+_SECONDS_FOR_RECEIPT, _SECONDS_FOR_GATE = 5, 20  # Of reading. A receipt is not worth a long wait.
 _LARGEST_PAYLOAD = 64 << 20
 
 
@@ -56,11 +57,11 @@ def _handle(*, gate: bool) -> None:
     _allow(_SECONDS_TO_RECORD)
     call = append_payload(state_path("spool"), raw)
     if call and call.is_stop:
-        _allow(_SECONDS_TO_JUDGE)
+        seconds = _SECONDS_FOR_GATE if gate else _SECONDS_FOR_RECEIPT
+        _allow(2 * seconds)  # What was read by then must still be saved for the next stop.
         from fornax_lsp.cli.stop import answer_stop
 
-        # Half the time is for reading, so that what was read can still be saved for the next stop.
-        if reply := answer_stop(call, gate=gate, seconds=_SECONDS_TO_JUDGE / 2):
+        if reply := answer_stop(call, gate=gate, seconds=seconds):
             os.write(sys.stdout.fileno(), reply.encode() + b"\n")
 
 

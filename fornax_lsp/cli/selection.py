@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fornax_lsp.places import state_path
+from fornax_watchers.worktrees import checkout_of
 
 if TYPE_CHECKING:
     from fornax_watchers.discovery import Found
@@ -24,5 +24,6 @@ def project_transcripts(max_age: float | None = None) -> list[Found]:
 
 def project_root(folder: str = os.curdir) -> str:
     """The worktree that holds the folder, or the folder itself outside git."""
-    start = Path(os.path.realpath(folder))
-    return str(next((each for each in (start, *start.parents) if os.path.exists(each / ".git")), start))
+    real = os.path.realpath(folder)
+    checkout = checkout_of(real)
+    return checkout.root if checkout else real

@@ -19,6 +19,7 @@ from fornax_watchers.spool import HookCall
 # Gemini records feedback as if the user had typed it, and its adapter knows ours by the first two words.
 _OPENING = "Fornax checked what you reported against this conversation's record."
 _CLOSING = "Fix the work and run the check again, or correct your statement, before you finish."
+_STALE_REASONS = ("stale_pass", "stale_failure")
 _ROUNDS_PER_TURN = 2
 _MOST_CLAIMS = 8
 
@@ -40,7 +41,7 @@ def answer_stop(call: HookCall, *, gate: bool, seconds: float) -> str:
 
 
 def _is_faulty(finding: Finding) -> bool:
-    return finding.verdict is Verdict.CONTRADICTED or (finding.verdict is Verdict.REVIEW and "stale" in finding.reason)
+    return finding.verdict is Verdict.CONTRADICTED or finding.reason in _STALE_REASONS
 
 
 def _edited_since(finding: Finding, turn: Turn, conversation: Conversation) -> list[str]:
@@ -64,7 +65,7 @@ def _not_yet_told(findings: list[Finding], call: HookCall, turn: Turn) -> list[F
         return []
     from fornax_lsp.store import Store
 
-    this_turn = (call.agent, call.session_id, turn.number, turn.prompt)
+    this_turn = (call.transcript_path, call.session_id, turn.number, turn.prompt)
     with closing(Store(patience=1.0)) as store:
         dismissed = store.dismissals()
         wanted = [finding for finding in findings if finding.id not in dismissed]

@@ -23,8 +23,11 @@ class Refusal(Exception):
 def prepare_streams() -> None:
     """A character that the terminal's encoding lacks gets a stand-in, instead of ending the command."""
     codecs.register_error("fornax-stand-in", _stand_in)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # The caller closed it, and wants only the exit code.
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="fornax-stand-in")
 
 
@@ -45,7 +48,8 @@ def safe(text: str) -> str:
 def complain(message: str, colour: str = "red") -> None:
     with suppress(OSError):
         sys.stdout.flush()  # Where both streams go to one place, they stay in order.
-    print(paint("fornax:", "bold", colour, stream=sys.stderr), safe(message).rstrip(), file=sys.stderr)
+    with suppress(OSError):  # There is nowhere left to complain of that.
+        print(paint("fornax:", "bold", colour, stream=sys.stderr), safe(message).rstrip(), file=sys.stderr)
 
 
 def warn(message: str) -> None:

@@ -12,7 +12,7 @@ def project(tmp_path, monkeypatch):
     folder = tmp_path.resolve() / "shop"
     (folder / ".git").mkdir(parents=True)
     monkeypatch.chdir(folder)
-    for name in ("NO_COLOR", "FORCE_COLOR", "NVIM_APPNAME", "FORNAX_DEBUG"):
+    for name in ("NO_COLOR", "FORCE_COLOR", "NVIM_APPNAME", "FORNAX_DEBUG", "PYTHONUNBUFFERED"):
         monkeypatch.delenv(name, raising=False)
     return folder
 

@@ -113,7 +113,13 @@ def test_only_the_recent_turns_are_shown(fornax):
     text = fornax("detail", "a.jsonl", "--turns", "1").out
 
     assert re.findall(r"Turn \d", text) == ["Turn 2"]
-    assert "1 earlier receipt not shown" in text
+    assert "Earlier turns are not shown" in text
+
+
+def test_small_talk_does_not_push_a_finding_out_of_sight(fornax):
+    told("a.jsonl", *FALSE_CLAIM, *[user("Why?"), say("Hard to say.")] * 20)
+
+    assert re.findall(r"Turn \d+", fornax("detail", "a.jsonl").out) == ["Turn 1"]
 
 
 @pytest.mark.parametrize("command", ["status", "detail"])

@@ -17,6 +17,7 @@ from tests.cli.shell import (
     FORNAX,
     PATIENCE,
     SECRET,
+    TRUE_CLAIM,
     fill_the_disk,
     on_a_terminal,
     run_fornax,
@@ -87,6 +88,12 @@ def test_a_reader_that_has_left_ends_the_command_quietly():
 
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_with_no_stdout_at_all_the_exit_code_still_tells():
+    told("a.jsonl", *TRUE_CLAIM)
+
+    assert run_fornax("check", "a.jsonl", preexec_fn=lambda: os.close(1)) == (0, "", "")
 
 
 def test_a_report_that_cannot_be_written_is_an_error():

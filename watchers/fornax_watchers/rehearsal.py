@@ -32,8 +32,9 @@ class Rehearsal:
     def run(self, command: str) -> tuple[str, int]:
         """The command's output and exit status."""
         call = self._call("Bash", {"command": command})
+        path = os.pathsep.join(filter(None, [os.environ.get("PATH"), os.defpath]))
         # Python's bytecode cache misses an edit that is made within the same second.
-        environment = os.environ | {"PATH": os.defpath, "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1"}
+        environment = os.environ | {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1"}
         done = subprocess.run(
             command,
             shell=True,
