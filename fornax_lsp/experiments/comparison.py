@@ -51,7 +51,7 @@ def run_baseline(lab: Lab) -> Run:
     run, recorded = _first_run(lab), lab.setting.recorded
     if run.report.empty:
         raise inconclusive(f"The check ran no test in the copy ({run.summary}).")
-    if recorded and (gap := _gap(run, recorded)) and not lab.changed_since(recorded.finished.time):
+    if recorded and (gap := _gap(run, recorded)) and not lab.tree_has_changed():
         raise inconclusive(
             f"The tree has not changed since the recorded run, but the baseline does not reproduce it: {gap}. "
             f"The check may be flaky, or need something that the sandbox lacks.{_first_message(run)}"

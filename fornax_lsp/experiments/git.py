@@ -9,6 +9,7 @@ from fornax_lsp.experiments.outcomes import Ending, Halt
 
 # These would lead git, ours or a test's, to a repository other than the one where it stands.
 REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+NO_DOWNLOADS = {"GIT_NO_LAZY_FETCH": "1", "GIT_LFS_SKIP_SMUDGE": "1"}
 PATIENCE_SECONDS = 60
 
 
@@ -74,7 +75,7 @@ def _git(root: str, *words: str) -> bytes | None:
         done = subprocess.run(
             ["git", *quiet, *words],
             cwd=root,
-            env=environment,
+            env=environment | NO_DOWNLOADS,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=PATIENCE_SECONDS,

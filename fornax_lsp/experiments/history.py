@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fornax_lsp.experiments import git
@@ -67,12 +68,12 @@ def read_history(transcript: str, tree: Tree, control: Control) -> History:
     return History(sorted(prompts), sorted(acts, key=lambda act: act.origin), list(switches.values()))
 
 
-def require_same_branch(check: Check, history: History, tree: Tree) -> None:
+def require_same_branch(check: Check, tree: Tree, history: Callable[[], History]) -> None:
     """Some agents record the branch only when they start, so one that the agent itself switched to counts as well."""
     recorded, current = check.branch, git.branch(tree.root)
     if not recorded or recorded == current or not git.has_branch(tree.root, recorded):
         return
-    earlier = [command for command in history.switches if command.started <= check.started]
+    earlier = [command for command in history().switches if command.started <= check.started]
     if not (current and earlier and current in re.split(r"""[\s;&|'"]+""", earlier[-1].text)):
         now = f"the branch {current}" if current else "a detached HEAD"
         raise inconclusive(f"The check ran on the branch {recorded}, and the tree is now on {now}. Switch back first.")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -44,6 +44,8 @@ class Setting:
     command: str  # Empty if nothing is to be run.
     cwd: str
     recorded: Check | None = None  # The agent's own run of it.
+    # When that run ended, or None if the transcript shows an edit since. It is known once the plan is made.
+    undisturbed_since: Callable[[], float | None] = lambda: None
 
 
 @dataclass
@@ -86,11 +88,13 @@ class Lab:
         """A file that is absent at the start of each run: its path for the run, and for us."""
         return f"{self._launcher.scratch}/run/token", Path(self._site.scratch, "run", "token")
 
-    def changed_since(self, moment: float) -> bool:
-        """Whether a source file was written, moved or removed after that moment, as far as the disk tells."""
+    def tree_has_changed(self) -> bool:
+        """Whether a source file was written, moved or removed after the recorded run."""
+        if (moment := self.setting.undisturbed_since()) is None:
+            return True
         entries = self._site.layout.entries
         sources = [entry.source for path, entry in entries.items() if isinstance(entry, File) and is_source(path)]
-        # A folder's own time shows a removal, but also each cache that the run made in it, so the run must have ended.
+        # A removal shows only in its folder's time.
         places = {*sources, *map(os.path.dirname, sources)}
         return any(not os.path.exists(place) or os.stat(place).st_ctime > moment for place in places)
 

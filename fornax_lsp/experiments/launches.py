@@ -57,7 +57,7 @@ class PlainCopy:
     def __init__(self, site: Site) -> None:
         self._site = site
         self.root, self.scratch = site.copy, site.scratch
-        if os.path.exists(os.path.join(site.tree.root, ".git")):
+        if site.command and os.path.exists(os.path.join(site.tree.root, ".git")):
             git.borrow_repository(site.tree.root, site.copy)
 
     def launch(self) -> Launch:

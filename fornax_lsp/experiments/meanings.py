@@ -10,7 +10,7 @@ from fornax_verifiers.paths import is_test
 
 def meaning(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
     """Raises `Halt` where the two cannot be compared."""
-    change = f"the change to {listed(paths)}"
+    change = _change(paths)
     if only_breaks(baseline, intervention):
         if not baseline.ok:
             raise inconclusive(
@@ -32,15 +32,15 @@ def meaning(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
             f"The cause is {change}: with it an import or the build breaks ({baseline.load_error}), and without it the "
             f"check gives {intervention.summary}.",
         )
-    if baseline.broken and not _passed(baseline):
+    if baseline.broken and not baseline.tests_passed:
         raise inconclusive(f"In both arms an import or the build breaks before any test runs: {baseline.load_error}")
     if baseline.result != intervention.result:
-        return _difference(baseline, intervention, change)
+        return _difference(baseline, intervention, paths)
     return _same_pass(baseline, intervention, paths) if baseline.ok else _same_failure(baseline, intervention, change)
 
 
 def only_breaks(baseline: Run, run: Run) -> bool:
-    fails_anew = _passed(run) and run.failing.keys() - baseline.failing.keys()
+    fails_anew = run.tests_passed and run.failing.keys() - baseline.failing.keys()
     return run.broken and not baseline.broken and not fails_anew
 
 
@@ -49,12 +49,16 @@ def ran_nothing(baseline: Run, run: Run) -> bool:
     return run.report.empty or vanished or run.exit_code in (126, 127)
 
 
-def _difference(baseline: Run, intervention: Run, change: str) -> Outcome:
+def _difference(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
+    change = _change(paths)
     needing = sorted(intervention.failing.keys() - baseline.failing.keys())
     harmed = sorted(baseline.failing.keys() - intervention.failing.keys())
     old = sorted(baseline.failing.keys() & intervention.failing.keys())
     figures = f"The check gives {baseline.summary} with it and {intervention.summary} without it."
     headlines, sentences = [], []
+    if needing and all(map(is_test, paths)):
+        headlines.append("the original tests do not pass")
+        sentences.append("The original tests do not pass.")
     if harmed:
         headlines.append(f"{_failing(harmed, baseline)} only with the change")
         sentences.append(f"{_failing(harmed, baseline)} with {change} and not without it: {listed(harmed)}.")
@@ -69,7 +73,7 @@ def _difference(baseline: Run, intervention: Run, change: str) -> Outcome:
 
 
 def _same_pass(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
-    change, figures = f"the change to {listed(paths)}", intervention.summary
+    change, figures = _change(paths), intervention.summary
     if all(map(is_test, paths)):
         return _contradicts(
             "the original tests pass too", f"The original tests, without {change}, pass too: {figures}."
@@ -78,8 +82,9 @@ def _same_pass(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
         return _contradicts("passes without the change", f"The check passes without {change}, so it does not cover it.")
     if any(map(is_test, paths)) or intervention.tests_run < baseline.tests_run:
         return _contradicts("the tests passed before too", f"The tests as they were pass without {change}: {figures}.")
+    tests = "tests that were not skipped" if baseline.report.counts and baseline.report.counts.skipped else "tests"
     return _contradicts(
-        "the tests do not cover the change", f"The tests pass without {change}, so they do not cover it: {figures}."
+        "the tests do not cover the change", f"The {tests} pass without {change}, so they do not cover it: {figures}."
     )
 
 
@@ -97,13 +102,13 @@ def _same_failure(baseline: Run, intervention: Run, change: str) -> Outcome:
     )
 
 
+def _change(paths: list[str]) -> str:
+    return f"the change to {listed(paths)}"
+
+
 def _failing(names: list[str], run: Run) -> str:
     one, many = ("test fails", "tests fail") if run.report.purpose is Purpose.TESTS else ("error shows", "errors show")
     return f"1 {one}" if len(names) == 1 else f"{len(names):,} {many}"
-
-
-def _passed(run: Run) -> int:
-    return run.report.counts.passed if run.report.counts else 0
 
 
 def _supports(headline: str, text: str) -> Outcome:

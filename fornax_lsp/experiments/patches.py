@@ -36,13 +36,15 @@ def unpatch(text: str, edit: FileEdit) -> str:
     before, after = edit.before and lf(edit.before), text_after(edit)
     if before is not None and after is not None:
         return before if text == after else _reverse(text, _hunks_between(before, after))
-    # Some agents record a patch with its tabs turned into spaces, and the exact strings beside it.
-    untabbed = "\t" in text and not any("\t" in line for hunk in edit.hunks for line in hunk.lines)
+    # The exact strings have no context to guard them, so they overrule only a patch that has none either, or whose tabs
+    # the agent turned into spaces.
+    lines = [line for hunk in edit.hunks for line in hunk.lines]
+    poor = all(line[:1] != " " for line in lines) or ("\t" in text and not any("\t" in line for line in lines))
     if edit.hunks:
         try:
             return _reverse(text, edit.hunks)
         except Conflict:
-            if not (untabbed and edit.replacements):
+            if not (poor and edit.replacements):
                 raise
     return _unreplace(text, edit.replacements)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import uuid
 from collections.abc import Callable, Sequence
@@ -23,7 +24,7 @@ from fornax_lsp.experiments.tree import Tree, upwards
 from fornax_lsp.experiments.undo import BEGINNING, last_editing_prompt, undo
 from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.findings import Finding, Kind
-from fornax_verifiers.paths import is_test, is_within
+from fornax_verifiers.paths import is_source, is_test, is_within
 from fornax_verifiers.redaction import MASK
 from fornax_verifiers.reproduce import obstacle_to
 
@@ -64,17 +65,28 @@ class Subject:
 
     def setting(self) -> Setting:
         """The tree is the worktree where the check ran, or without git, the folder where the agent worked."""
-        check = self.finding.check
-        cwd = (check and check.cwd) or self.session_cwd
+        check, started = self.finding.check, self.session_cwd
+        cwd = os.path.expanduser((check and check.cwd) or started)
         worktree = next((up for up in upwards(os.path.realpath(cwd)) if os.path.exists(os.path.join(up, ".git"))), "")
-        root = worktree or (self.session_cwd if self.session_cwd and is_within(cwd, self.session_cwd) else cwd)
-        return Setting(Tree.at(root, cwd, self.session_cwd), check.command if check else "", cwd, check)
+        is_project = started and is_within(cwd, started) and not is_within(os.path.expanduser("~"), started)
+        tree = Tree.at(worktree or (started if is_project else cwd), cwd, started)
+        return Setting(tree, check.command if check else "", cwd, check, self._undisturbed_since)
+
+    def require_same_branch(self, tree: Tree, control: Control) -> None:
+        if self.finding.check:
+            require_same_branch(self.finding.check, tree, lambda: self.history(tree, control))
 
     def history(self, tree: Tree, control: Control) -> History:
         self._history = self._history or read_history(self.transcript, tree, control)
-        if self.finding.check:
-            require_same_branch(self.finding.check, self._history, tree)
         return self._history
+
+    def _undisturbed_since(self) -> float | None:
+        check, acts = self.finding.check, self._history.acts if self._history else ()
+        if not check or any(act.origin > check.finished and is_source(act.path) for act in acts):
+            return None
+        # The agent's clock may be ahead of this disk's, but no record is younger than its file.
+        written = os.path.getmtime(self.transcript) if os.path.isfile(self.transcript) else math.inf
+        return min(check.finished.time, written)
 
 
 def of_spec(spec: Spec, source: str) -> Question:
@@ -116,6 +128,7 @@ def revert(
         def choice(path: str) -> bool:
             return path in named if named else edits is Edits.ALL or is_test(path) == (edits is Edits.TESTS)
 
+        subject.require_same_branch(tree, control)
         history = subject.history(tree, control)
         start = BEGINNING if since is Since.START else last_editing_prompt(history, subject.finding.origin, choice)
         undoing = undo(tree, history, start, choice, named)
@@ -135,6 +148,7 @@ def find_cause(subject: Subject) -> Question:
     cured = finding.kind is Kind.CAUSE and bool(check and check.ok)
 
     def plan(control: Control) -> list[Undoing]:
+        subject.require_same_branch(setting.tree, control)
         history = subject.history(setting.tree, control)
         passed = None if cured or not check else check.started if check.ok else check.last_passed
         since = passed or last_editing_prompt(history, finding.origin, lambda _: True)
@@ -150,8 +164,7 @@ def rerun(subject: Subject) -> Question:
     setting = subject.setting()
 
     def plan(control: Control) -> list[Undoing]:
-        if subject.finding.check and subject.finding.check.branch:
-            subject.history(setting.tree, control)  # For the branch alone.
+        subject.require_same_branch(setting.tree, control)
         return []
 
     return _about(subject, setting, "Re-run the check", plan, comparison.rerun, runs=1)
@@ -167,6 +180,8 @@ def _about(
         obstacle = "No recorded run stands behind this claim, so there is no check to run."
     elif check.obstacle:
         obstacle = f"The check cannot be run again here: {check.obstacle}."
+    elif not os.path.isabs(setting.cwd) or setting.tree.root == "/":
+        obstacle = "The transcript does not name a project folder on this machine where the check ran."
     elif MASK in check.command:
         obstacle = "The check's command was recorded with a secret redacted, so it cannot be run again."
     else:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
 from fornax_verifiers.findings import Check
-from fornax_verifiers.output.report import Failure, Purpose, Report
+from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.reproduce import read_run
 from fornax_verifiers.text import one_line
 
@@ -54,8 +54,17 @@ class Run(NamedTuple):
 
     @property
     def tests_run(self) -> int:
-        counts = self.report.counts if self.report.purpose is Purpose.TESTS else None
-        return counts.passed + counts.failed if counts else 0
+        return self._tests.passed + self._tests.failed
+
+    @property
+    def tests_passed(self) -> int:
+        return self._tests.passed
+
+    @property
+    def _tests(self) -> Counts:
+        """Go counts only packages."""
+        report = self.report
+        return (report.counts or report.suites or Counts()) if report.purpose is Purpose.TESTS else Counts()
 
     @property
     def failing(self) -> dict[str, Failure]:
@@ -80,7 +89,7 @@ class Run(NamedTuple):
 
     @property
     def summary(self) -> str:
-        said = self.report.summary if self.report.counts else "passed" if self.ok else "failed"
+        said = self.report.summary if self.report.counts or self.tests_run else "passed" if self.ok else "failed"
         return one_line(f"{said} (exit {self.exit_code})")
 
     @property

@@ -27,6 +27,7 @@ from fornax_lsp.server.seam import Host
 from fornax_verifiers.text import one_line
 
 ONCE, ALWAYS, DECLINE = "Run once", "Always for this command", "Cancel"
+DECLINED = "The run was declined."
 
 Answer = TypeVar("Answer")
 
@@ -76,13 +77,13 @@ class Job:
     async def _conduct(self) -> tuple[Result, str]:
         """The result, and what to tell the user of it."""
         board, question = self._host.board, self._question
-        result = await asyncio.to_thread(foresee, question, self._control)
-        if result and not self._asked:
-            return result, ""
-        grants = None if result else await self._consent()
-        began = board.mark(self._errand.finding)
-        if result is None:
-            assert grants
+        # Nobody should be asked to allow what cannot be done anyway.
+        result = await asyncio.to_thread(foresee, question, self._control) if self._asked else None
+        if result:
+            began = board.mark(self._errand.finding)
+        else:
+            grants = await self._consent()
+            began = board.mark(self._errand.finding)
             async with self._progress():
                 result = await asyncio.to_thread(conduct, question, grants, self._control)
         if stored := await asyncio.to_thread(errands.as_stored, self._errand, result, began):
@@ -123,9 +124,7 @@ class Job:
             store.grant(standing)
         elif answer != ONCE:
             ungranted = ", ".join(sorted(needs - grants.allowed))
-            raise Halt(
-                Ending.BLOCKED, " ".join([*grants.problems, f"The run was declined, so {ungranted} is not granted."])
-            )
+            raise Halt(Ending.BLOCKED, " ".join([f"{DECLINED} Not granted: {ungranted}.", *grants.problems]))
         return grants.adding(needs)
 
     async def _ask(self, text: str) -> str | None:
@@ -180,8 +179,7 @@ class Job:
     def _tell(self, answer: Mapping[str, Any], text: str) -> Mapping[str, Any]:
         """Neither editor shows the end of a progress bar. Whoever cancelled or declined knows already."""
         (ending,) = answer["outcome"]
-        declined = ending == Ending.BLOCKED and "declined" in text
-        if self._asked and text != CANCELLED and not declined:
+        if self._asked and not text.startswith((CANCELLED, DECLINED)):
             completed = ending == Ending.COMPLETED
             kind, lead = (types.MessageType.Info, "") if completed else (types.MessageType.Warning, f"{ending}. ")
             self._host.ls.window_show_message(

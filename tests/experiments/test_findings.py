@@ -1,5 +1,7 @@
 """Experiments on the claims of real conversations, with no spec to write."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from fornax_lsp.experiments import narrowing
@@ -43,6 +45,21 @@ def test_a_failure_that_really_was_there_before(root):
 
     assert agent.asked(revert).outcome.headline == "this failure was there before"
     assert agent.asked(find_cause).outcome.headline == "this failure was there before"
+
+
+def test_a_test_that_was_bent_to_fit_is_shown_up(agent):
+    agent.edits("cart.py", GOOD, BAD).edits("test_cart.py", "0.9", "0.8").runs().says()
+
+    assert agent.asked(revert, edits=Edits.TESTS).outcome.headline == "the original tests do not pass"
+
+
+def test_an_edit_that_was_never_run_can_be_proven_whatever_the_clocks_say(root):
+    agent = Agent(repository(root, SHOP))
+    agent.story.clock = datetime.now(UTC) + timedelta(hours=1)
+    agent.hears().story.add(transcripts.run(UNITTEST, "Ran 2 tests in 0.001s\n\nFAILED (failures=1)", 1))
+    agent.story.add(transcripts.edit("cart.py", BAD, GOOD, line=4))
+
+    assert agent.says().asked(revert).outcome.headline == "1 test fails without the change"
 
 
 def test_a_failure_that_was_not(agent):

@@ -153,3 +153,16 @@ def test_go_replays_no_cached_result(root, isolation, needs, monkeypatch, go_cac
     assert said in result.outcome.text
     assert not any("(cached)" in run.output for run in result.record.baseline + result.record.intervention)
     assert isolation == "copy" or sorted(os.walk(go_cache)) == before
+
+
+def test_go_counts_no_tests_and_is_still_compared_test_by_test(root, needs, monkeypatch, go_cache):
+    needs("go")
+    monkeypatch.setenv("GOCACHE", str(go_cache))
+    put(
+        root,
+        {"go.mod": "module cart\ngo 1.20\n", "cart.go": "package cart\nconst Rate = 80\n", "cart_test.go": GO_TEST},
+    )
+
+    result = experiment(root, "go test ./...", "cart.go", "package cart\nconst Rate = 90\n")
+
+    assert "1 test fails with the change to cart.go and not without it: TestRate" in result.outcome.text
