@@ -153,16 +153,18 @@ class Store:
     def _attempt(self, act: Callable[[sqlite3.Connection], Answer]) -> Answer | None:
         """Do it in one transaction. None if the store cannot be used just now."""
         with self._lock:
-            while time.monotonic() >= self._retry_at:
-                try:
-                    with self._connect() as db:
-                        return act(db)
-                except (sqlite3.Error, OSError) as error:
-                    self._disconnect()
-                    if not (_is_corruption(error) and self._set_aside()):
-                        self._retry_at = time.monotonic() + RETRY_SECONDS
-                        self._tell("fault", f"{self.path} cannot be used ({error}), so what is new is kept in memory.")
-            return None
+            if time.monotonic() < self._retry_at:
+                return None
+            try:
+                with self._connect() as db:
+                    return act(db)
+            except (sqlite3.Error, OSError) as error:
+                self._disconnect()
+                if _is_corruption(error) and self._set_aside():
+                    return self._attempt(act)
+                self._retry_at = time.monotonic() + RETRY_SECONDS
+                self._tell("fault", f"{self.path} cannot be used ({error}), so what is new is kept in memory.")
+                return None
 
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:

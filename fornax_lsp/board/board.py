@@ -16,7 +16,7 @@ from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.standing import Freshness, Shown, Standing, Summary
 from fornax_lsp.board.thread import Judged, Thread
 from fornax_lsp.store import Culprit, Result, Store
-from fornax_verifiers.findings import Basis, Kind, Verdict
+from fornax_verifiers.findings import Basis, Finding, Kind, Verdict
 from fornax_watchers.discovery import Found
 
 DAY = 86400.0

@@ -49,7 +49,7 @@ class Item:
     content: Prompt | Prose | Call
     result: Origin | None = None  # Where a call's result is recorded.
     reading: str = ""  # What a verifier read in that result.
-    claims: set[str] = field(default_factory=set)  # The findings in a message.
+    claims: dict[str, int] = field(default_factory=dict)  # The findings in a message, and where each starts.
     text: str = ""  # As Markdown. Most items of a long transcript are dropped before they need it.
     passage: Passage | None = None
 
@@ -65,7 +65,7 @@ class Recent:
                 self.items[event.origin] = Item(event.origin, event._replace(text=event.text[:LONGEST_SUBJECT]))
             elif isinstance(event, Prose):
                 earlier = self.items.get(("prose", event.key))
-                self.items["prose", event.key] = Item(event.origin, event, claims=earlier.claims if earlier else set())
+                self.items["prose", event.key] = Item(event.origin, event, claims=earlier.claims if earlier else {})
             elif told := _call(event):
                 key, call = told
                 earlier = self.items.get(key)
@@ -77,7 +77,7 @@ class Recent:
         """File each finding under its message, and say beside each command what its output showed."""
         for finding in findings:
             if message := self.items.get(("prose", finding.prose)):
-                message.claims.add(finding.id)
+                message.claims[finding.id] = finding.span[0]
         summaries = {piece.origin: piece.summary for finding in findings for piece in finding.evidence}
         for item in self.items.values() if summaries else ():
             if item.result in summaries and isinstance(item.content, Call) and item.content.verb == "ran":

@@ -67,7 +67,7 @@ class View:
             if isinstance(content, Prose):
                 item.passage = item.passage or Passage(content.text)
                 self._messages[content.key] = len(lines), item.passage
-                self.claims += sorted(item.claims)
+                self.claims += sorted(item.claims, key=item.claims.__getitem__)
                 lines += item.passage.text.split("\n")
             else:
                 item.text = item.text or (

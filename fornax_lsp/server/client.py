@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 from concurrent.futures import Future
-from functools import reduce
 from typing import Any
 
 from lsprotocol import types
@@ -29,9 +28,10 @@ class Client:
 
     def can(self, capability: str) -> Any:
         """The value of a capability, named by its dotted path, or None."""
-        return reduce(
-            lambda owner, name: getattr(owner, name, None), capability.split("."), self._ls.client_capabilities
-        )
+        value: Any = self._ls.client_capabilities
+        for name in capability.split("."):
+            value = getattr(value, name, None)
+        return value
 
     def notice(self, text: str) -> None:
         """Something is wrong that the user may want to mend. It is said once."""

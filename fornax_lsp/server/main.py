@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 from importlib.metadata import version
 
 from lsprotocol import types
@@ -15,6 +16,7 @@ from fornax_verifiers.redaction import redact
 from fornax_verifiers.text import plain
 
 LONGEST_LOG_ENTRY = 8000
+CLIENT_MISTAKES = (JsonRpcInvalidParams, JsonRpcMethodNotFound)  # The answer says all that there is to say.
 
 log = logging.getLogger(__name__)
 
@@ -22,17 +24,22 @@ log = logging.getLogger(__name__)
 def serve_stdio() -> None:
     stderr = logging.StreamHandler()
     stderr.setFormatter(RedactingFormatter("fornax %(levelname)s: %(message)s"))
+    stderr.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], CLIENT_MISTAKES)))
     logging.basicConfig(level=logging.WARNING, handlers=[stderr])
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # It warns of every cancellation that comes after the answer.
     # Whole texts, because pygls corrupts its copy when it applies an edit after U+2028 or a form feed.
     server = QuietServer("fornax", version("fornax-lsp"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
     register(App(server))
-    server.start_io()
+    # The protocol gets the real stdout to itself, so that no stray print can corrupt it.
+    protocol = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    server.start_io(stdout=protocol)
 
 
 class QuietServer(LanguageServer):
     def report_server_error(self, error: Exception, source: object) -> None:
         """pygls would show the user each error, unredacted. The log is the place for it."""
-        if not isinstance(error, JsonRpcInvalidParams | JsonRpcMethodNotFound):
+        if not isinstance(error, CLIENT_MISTAKES):
             log.error("%s %s", error, getattr(error, "data", ""))
 
 

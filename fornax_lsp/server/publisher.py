@@ -10,6 +10,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable
+from itertools import islice
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -28,6 +29,7 @@ from fornax_verifiers.findings import Verdict
 
 SETTLE = 0.04  # A burst of changes shares one sweep.
 SWEEP_SLICE = 0.002
+FILES_AT_ONCE = 8
 RELOAD_PATIENCE = 3.0  # An editor reloads a view in the background only when the user returns to it.
 
 log = logging.getLogger(__name__)
@@ -52,7 +54,7 @@ class Publisher:
             self.publish(self.put_view(thread))
             if thread.real_path in self._documents.open:
                 self.publish(thread.real_path)
-        for path in touched.files:
+        for path in islice(touched.files, FILES_AT_ONCE):
             self.publish(path)
 
     def edited(self, name: str) -> None:
@@ -102,6 +104,7 @@ class Publisher:
     async def _sweep(self) -> None:
         views = {self._shelf.view_name(thread): thread for thread in self._board.threads()}
         for name in self._views - views.keys():
+            self.publish(name)
             self._shelf.remove(name)
         self._views &= views.keys()
         for name in views.keys() - self._shelf.texts.keys():
