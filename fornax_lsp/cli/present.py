@@ -70,8 +70,9 @@ def print_standing(standing: Standing) -> None:
     finding = standing.finding
     note = DISMISSED if standing.dismissed else freshness_note(standing)
     results = [shown.result.summary for shown in standing.results if not shown.stale and not shown.result.verdict]
-    # Without a server this holds for every finding, so it gets two words rather than a sentence.
-    note, basis = ("", f"{finding.basis} · freshness unknown") if note == UNKNOWN else (note, finding.basis)
+    basis = f"{finding.basis}" if standing.code == finding.verdict else f"{finding.basis} as {finding.verdict}"
+    if note == UNKNOWN:  # Without a server this holds for every finding, so two words must do.
+        note, basis = "", f"{basis} · freshness unknown"
     claimed = f"claimed {local_time(finding.origin.time)} at {place(finding.origin.line, finding.origin.source)}"
     print_finding(
         finding,

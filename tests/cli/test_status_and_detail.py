@@ -48,6 +48,7 @@ def test_the_agents_later_edit_makes_a_receipt_stale(fornax, project):
 
     assert fornax("status").out == "↻ STALE (1 claim)\n"
     assert "cart.py changed since `pytest -q` passed" in fornax("detail").out
+    assert "recorded as VERIFIED" in fornax("detail").out
 
 
 def test_what_was_dismissed_in_the_editor_no_longer_stands(fornax, project):
