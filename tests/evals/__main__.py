@@ -1,0 +1,5 @@
+import sys
+
+from tests.evals.evaluate import main
+
+sys.exit(main())
