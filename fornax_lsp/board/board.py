@@ -61,7 +61,7 @@ class Board:
         """Take in what the thread has read."""
         if not self._has_store:
             self.reload_store()
-        is_new = self._threads.setdefault(thread.path, thread) is thread and thread not in self._entries.by_thread
+        is_new, self._threads[thread.path] = thread.path not in self._threads, thread
         entries, news = self._entries.by_thread.setdefault(thread, {}), thread.news()
         files = self._prints.look_within(thread.root) if thread.root and (is_new or news.is_witnessed) else set()
         gone = (set(entries) if news.reset else news.removed) - {judged.finding.id for judged in news.judged}

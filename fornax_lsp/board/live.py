@@ -158,7 +158,7 @@ class Live:
             if self._jobs:
                 # What is being written now goes before the history, which comes newest first.
                 job = min(self._jobs.values(), key=lambda job: (job.is_history, -job.found.modified * job.is_history))
-                self._advance(job)
+                await self._advance(job)
                 await asyncio.sleep(PAUSE)
                 continue
             self._wake.clear()
@@ -171,45 +171,43 @@ class Live:
                     self.board.absorb(thread)
                 self.tell(Touched())
 
-    def _advance(self, job: Job) -> None:
-        path, touched = job.found.path, Touched()
-        del self._jobs[path]
+    async def _advance(self, job: Job) -> None:
+        path, touched = job.found.path, None
         try:
-            if not self._read_a_little(job):
+            is_done = await self._read_a_little(job)
+            if self._jobs.get(path) is not job:
+                return  # It was deleted meanwhile.
+            del self._jobs[path]
+            if not is_done:
                 self._jobs[path] = job  # At the back, so that a long transcript does not starve the others.
                 return
             if job.thread and (job.has_read or not self.board.thread(path)):
                 touched = self.board.absorb(job.thread)
-            elif not job.is_history and not job.again:
-                return
-        except (NotATranscript, OSError) as error:
-            log.info("%s is not followed: %s", path, error)
-            self.board.forget(path)
-        except Exception:
+        except Exception as error:
             # One transcript must never take the others with it. It is read afresh when it next changes.
-            log.exception("%s could not be read", path)
+            if not isinstance(error, NotATranscript | FileNotFoundError):
+                log.exception("%s could not be read", path)
+            self._jobs.pop(path, None)
             self.board.forget(path)
+            touched = Touched()
         self.loaded += job.is_history
         if job.again:
             self._enqueue(job.found, is_history=False)
-        self.tell(touched)
-        self._bound_memory()
+        if touched is not None:
+            self.tell(touched)
+            self._bound_memory()
 
-    def _read_a_little(self, job: Job) -> bool:
+    async def _read_a_little(self, job: Job) -> bool:
         """Whether it reached the end."""
+        known = self.board.thread(job.found.path)
         if job.steps is None:
-            known = self.board.thread(job.found.path)
             if known and known.root != job.found.worktree:
                 self.board.forget(known.path)
                 known = None
             job.thread = known or Thread(job.found, self.board.started)
             job.steps = job.thread.read(job.found.modified)
-        deadline = time.monotonic() + SLICE
-        for _ in job.steps:
-            job.has_read = True
-            if time.monotonic() > deadline:
-                return False
-        return True
+        # Nothing else can see a thread before it is on the board, so a long history is read beside the loop.
+        return _read_slice(job) if known else await asyncio.to_thread(_read_slice, job)
 
     def _bound_memory(self) -> None:
         threads = [thread for thread in self.board.threads() if thread.path not in self._visitors]
@@ -230,3 +228,12 @@ class Live:
     def _watch(self) -> None:
         if self._files:
             self._files.watch([*self.board.watched_files(), *self._visitors, self.board.store.beacon])
+
+
+def _read_slice(job: Job) -> bool:
+    deadline = time.monotonic() + SLICE
+    for _ in job.steps or ():
+        job.has_read = True
+        if time.monotonic() > deadline:
+            return False
+    return True

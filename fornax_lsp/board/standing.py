@@ -31,7 +31,7 @@ class Standing(NamedTuple):
     freshness: Freshness
     changed: tuple[str, ...]  # The files that make it stale, the newest change first.
     dismissed: bool
-    closing: bool  # An unverified claim in its turn's last message.
+    closing: bool  # It is in its turn's last message.
     results: tuple[Shown, ...]
 
     @property

@@ -13,7 +13,7 @@ from fornax_lsp.board.recent import LONGEST_SUBJECT, Recent
 from fornax_lsp.board.view import View
 from fornax_lsp.pipeline import Conversation, Step
 from fornax_verifiers.events import Command, Event, FileEdit, Origin, Prompt, Prose, State, TurnEnd
-from fornax_verifiers.findings import Finding, Turn, Verdict
+from fornax_verifiers.findings import Finding, Turn
 from fornax_verifiers.judge import Judge
 from fornax_verifiers.text import one_line
 from fornax_watchers.discovery import Found
@@ -28,7 +28,7 @@ BEGINNING = Origin(0.0, "", 0)
 class Judged(NamedTuple):
     finding: Finding
     superseded: bool
-    closing: bool  # It is in its turn's last message. Worked out only where that decides the severity.
+    closing: bool  # It is in its turn's last message.
     witnessed: float | None  # When we saw its evidence arrive, if we were watching.
 
 
@@ -57,8 +57,11 @@ class Reading:
     arrivals: dict[Origin, float] = field(default_factory=dict)
     unreported: set[str] = field(default_factory=set)
     unsettled: set[str] = field(default_factory=set)  # Claims whose message is the last only so far.
-    edits_from: Origin | None = None  # Where to look for changes that have not been collected.
-    edits_are_live: bool = False
+    last_message: list[Prose] = field(default_factory=list)  # Of the last turn so far, block by block.
+    closing: set[str] = field(default_factory=set)  # The keys of the last messages of earlier turns.
+    turns: list[Turn] = field(default_factory=list)
+    new_prompts: int = 0
+    new_from: Origin | None = None  # Turns and changes from here on have not been collected.
     edits: dict[tuple[Origin, str], AgentEdit] = field(default_factory=dict)  # They wait for their turn to end.
 
 
@@ -72,7 +75,6 @@ class Thread:
         self._conversation: Conversation | None = Conversation(found.path)
         self.session, self.problems = self._conversation.transcript.session, self._conversation.transcript.problems
         self._reading, self._news = Reading(), News(reset=True)
-        self._turns: list[Turn] | None = None
         self._view: View | None = None
         self._real_paths: dict[str, str] = {}
 
@@ -95,8 +97,10 @@ class Thread:
             reading.unreported, reading.unsettled, reading.turn_open = set(), set(), judge.turn_open
             news.judged = [self._judged(finding, judge) for finding in findings]
             reading.recent.note(findings)
-            self._collect_edits(judge)
-            self._turns = self._view = None
+            if start := reading.new_from:
+                self._collect_edits(judge, start)
+                self._collect_turns(judge, start)
+            reading.new_from, reading.new_prompts, self._view = None, 0, None
         ended = [key for key in reading.edits if not self.working or key[0] < reading.turn_start]
         news.edits = [reading.edits.pop(key) for key in ended]
         return news
@@ -115,9 +119,7 @@ class Thread:
 
     def turns(self) -> list[Turn]:
         """The recent ones."""
-        if self._turns is None:
-            self._turns = self.conversation().judge.turns(last=self._reading.recent.turns())
-        return self._turns
+        return self._reading.turns
 
     def view(self) -> View:
         self._view = self._view or View(self.session, self._reading.recent, self.turns())
@@ -132,7 +134,6 @@ class Thread:
 
     def rest(self) -> None:
         """Give up the ledger, which is most of the memory. The transcript is read again if it ever grows."""
-        self.turns()
         self._conversation = None
 
     def resolve(self, path: str) -> str:
@@ -148,7 +149,6 @@ class Thread:
         reading, now = self._reading, time.time()
         if reading.is_following:
             self.modified = max(self.modified, now)  # A sub-agent's file may be all that grows.
-        reading.edits_are_live = reading.is_following
         reading.recent.add(step.events)
         reading.unreported.update(finding.id for finding in step.update.changed)
         self._news.removed.update(step.update.removed)
@@ -156,14 +156,19 @@ class Thread:
             origin = event.origin
             if isinstance(event, Prompt):
                 reading.turn_start = max(reading.turn_start, origin)
+                reading.closing.update(block.key for block in reading.last_message)
+                reading.last_message, reading.new_prompts = [], reading.new_prompts + 1
                 reading.title = reading.title or one_line(event.text[:LONGEST_SUBJECT], 80)
-            if not isinstance(event, Prose | TurnEnd):
+            if isinstance(event, Prose):
+                same = [block for block in reading.last_message if event.message and block.message == event.message]
+                reading.last_message = [*same, event]
+            elif not isinstance(event, TurnEnd):
                 reading.last_act = max(reading.last_act, origin)
             is_new = min(origin.time, self.modified) > self._watching_since and now - origin.time < LONGEST_LAG
             if reading.is_following or is_new:
                 self._witness(event, now)
             began = event.started if isinstance(event, Command) else origin
-            reading.edits_from = min(reading.edits_from or began, began)
+            reading.new_from = min(reading.new_from or began, began)
 
     def _witness(self, event: Event, now: float) -> None:
         arrivals = self._reading.arrivals
@@ -175,21 +180,28 @@ class Thread:
             if len(arrivals) > ARRIVALS_KEPT:
                 del arrivals[next(iter(arrivals))]
 
-    def _collect_edits(self, judge: Judge) -> None:
+    def _collect_turns(self, judge: Judge, start: Origin) -> None:
+        """A receipt costs something to make, and those of the turns before `start` cannot have changed."""
+        reading, wanted = self._reading, self._reading.recent.turns()
+        touched = 1 + sum(turn.start > start for turn in reading.turns) + reading.new_prompts
+        fresh = judge.turns(last=min(touched, wanted))
+        kept = [turn for turn in reading.turns if fresh and turn.number < fresh[0].number]
+        reading.turns = [*kept, *fresh][-wanted:]
+
+    def _collect_edits(self, judge: Judge, start: Origin) -> None:
         reading, now = self._reading, time.time()
-        start, reading.edits_from = reading.edits_from, None
-        for change in judge.changes(after=start._replace(part=start.part - 1)) if start else ():
+        for change in judge.changes(after=start._replace(part=start.part - 1)):
             if change.source:
-                happened = now if reading.edits_are_live else min(change.origin.time, now)
+                happened = now if self.modified > self._watching_since else min(change.origin.time, now)
                 edit = AgentEdit(change.origin, self.resolve(change.path), happened)
                 reading.edits.setdefault((edit.origin, edit.path), edit)
 
     def _judged(self, finding: Finding, judge: Judge) -> Judged:
-        reading, superseded, closing = self._reading, judge.is_superseded(finding.id), False
-        if finding.verdict is Verdict.UNVERIFIED and not superseded:
-            closing = judge.turn_of(finding.origin).last_message == finding.prose
-            if closing and reading.turn_open and reading.turn_start < finding.origin:
-                reading.unsettled.add(finding.id)
-                closing = reading.last_act < finding.origin  # If the agent has gone on working, more will be said.
+        reading, superseded = self._reading, judge.is_superseded(finding.id)
+        closing = finding.prose in reading.closing
+        if any(block.key == finding.prose for block in reading.last_message):
+            reading.unsettled.add(finding.id)
+            # If the agent has gone on working, more will be said.
+            closing = not reading.turn_open or reading.last_act < finding.origin
         witnessed = reading.arrivals.get(finding.check.finished if finding.check else finding.origin)
         return Judged(finding, superseded, closing, witnessed)

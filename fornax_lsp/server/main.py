@@ -5,10 +5,12 @@ from __future__ import annotations
 import logging
 import os
 from importlib.metadata import version
+from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
 from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
 
 from fornax_lsp.server.app import App
 from fornax_lsp.server.handlers import register
@@ -28,12 +30,21 @@ def serve_stdio() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[stderr])
     logging.getLogger("pygls").setLevel(logging.ERROR)  # It warns of every cancellation that comes after the answer.
     # Whole texts, because pygls corrupts its copy when it applies an edit after U+2028 or a form feed.
-    server = QuietServer("fornax", version("fornax-lsp"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
+    sync = types.TextDocumentSyncKind.Full
+    server = QuietServer("fornax", version("fornax-lsp"), text_document_sync_kind=sync, protocol_cls=LenientProtocol)
     register(App(server))
     # The protocol gets the real stdout to itself, so that no stray print can corrupt it.
     protocol = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     server.start_io(stdout=protocol)
+
+
+class LenientProtocol(LanguageServerProtocol):
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """JSON-RPC lets a message leave out its parameters, but pygls would never answer such a one of ours."""
+        if "jsonrpc" in data and "method" in data and self.get_message_type(data["method"]) is None:
+            data.setdefault("params", None)
+        return super().structure_message(data)
 
 
 class QuietServer(LanguageServer):

@@ -325,3 +325,15 @@ def test_a_thread_at_rest_keeps_its_findings_and_wakes_to_an_append(desk):
 
     desk.add(user("Again"), PASSING, say("All tests pass."))
     assert desk.freshness() == ["superseded", "current"]
+
+
+def test_what_we_see_on_disk_outweighs_another_conversations_record(desk):
+    desk.story.clock = datetime.now(UTC) - timedelta(minutes=5)
+    desk.add(*FALSE_CLAIM)
+    other = Story.for_project(desk.shop, name="other")
+    other.clock = datetime.now(UTC) - timedelta(minutes=4)
+
+    desk.add(user("Make it cheaper"), CHEAPEN, say("There you go."), to=other)
+    assert desk.last().code == "CONTRADICTED"
+    desk.change("cart.py", CHEAPER)
+    assert desk.last().code == "STALE"

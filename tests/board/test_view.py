@@ -95,3 +95,12 @@ def test_a_reply_gives_the_agent_its_words_and_the_evidence(desk):
 
     desk.add(*TRUE_CLAIM)
     assert "Please check" not in reply(desk.last())
+
+
+def test_a_view_that_grew_step_by_step_equals_one_read_at_once(desk):
+    steps = [say("Hello."), *FALSE_CLAIM, user("More"), RAISE_TAX, user("Stop"), *TRUE_CLAIM, run("ls", no_result=True)]
+    for step in steps:
+        grown = desk.add(step).view().text
+
+    assert grown == desk.restart().view().text
+    assert grown.count("**Receipt:**") == 3

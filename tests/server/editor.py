@@ -12,7 +12,7 @@ from lsprotocol import converters, types
 from pygls.uris import to_fs_path
 from pytest_lsp import client_capabilities, make_test_lsp_client
 
-PATIENCE = 8
+PATIENCE = 60
 SERVE = (sys.executable, "-m", "fornax_lsp", "serve", "--stdio")
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2)}
 

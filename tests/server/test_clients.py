@@ -2,6 +2,7 @@
 
 import os
 import time
+from concurrent.futures import Future
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -9,7 +10,7 @@ from lsprotocol import types
 
 from fornax_lsp.server.settings import read_settings
 from fornax_lsp.store import Culprit, FileDiff, Result, Store
-from tests.board.shop import CART, EDITED_LINE, FALSE_CLAIM, PASSING, TRUE_CLAIM
+from tests.board.shop import CART, EDITED_LINE, FALSE_CLAIM, TRUE_CLAIM
 from tests.server.editor import until
 from tests.transcripts import Story, run, say, user
 
@@ -73,6 +74,16 @@ async def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start, sho
     assert editor.diagnostics(shop / "cart.py")
     assert [action["command"] for action in finding["actions"]] == ["fornax.showEvidence", "fornax.dismiss"]
     assert list(answer["outcome"]) == ["blocked"]
+
+
+async def test_a_request_may_leave_out_its_parameters(start, shop):
+    editor = await start(shop)
+    answer = editor.client.protocol._request_futures["bare"] = Future()
+
+    editor.client.protocol._send_data({"jsonrpc": "2.0", "id": "bare", "method": "fornax/status"})
+
+    await until(answer.done)
+    assert answer.result().text == "no transcripts watched"
 
 
 async def test_status_tree_marks_and_reply(start, shop, story):
@@ -151,7 +162,7 @@ async def test_history_loads_newest_first_behind_the_answers_with_progress(start
     stories = [Story.for_project(shop, name=f"day-{number}") for number in range(4)]
     for age, story in enumerate(stories):
         story.add(
-            *[user("Go"), PASSING, say("All tests pass.")] * (400 if age == 3 else 1),
+            *[run("ls", "cart.py")] * (4000 if age == 3 else 1),
             user("Lint"),
             say("Lint is clean."),
         )

@@ -60,7 +60,8 @@ async def test_a_server_killed_mid_append_is_swept_up_after_by_the_next(start, s
         "real = os.replace\n"
         "os.replace = lambda draft, view: os._exit(9) if b'Done.' in open(draft, 'rb').read() else real(draft, view)",
         "from fornax_lsp.store import Store\n"
-        "Store._flush = lambda s: (s._connect().execute(\"INSERT INTO records VALUES ('result', '', '{', 0)\"), os._exit(9))",
+        "half = \"INSERT INTO records VALUES ('result', '', '{', 0)\"\n"
+        "Store._flush = lambda store: (store._connect().execute(half), os._exit(9))",
     ],
     ids=["mid-view", "mid-store-write"],
 )
@@ -176,7 +177,8 @@ async def test_one_transcript_that_breaks_the_reader_costs_no_other(start, shop,
     fault = (
         "from fornax_lsp.board.thread import Thread\n"
         "real = Thread.read\n"
-        "Thread.read = lambda thread, *a: int('ghp_' + 'a1B2' * 9) if 'broken' in os.path.basename(thread.path) else real(thread, *a)"
+        "fail = lambda: int('ghp_' + 'a1B2' * 9)\n"
+        "Thread.read = lambda thread, *a: fail() if thread.path.endswith('broken.jsonl') else real(thread, *a)"
     )
     story.add(*FALSE_CLAIM)
     Story.for_project(shop, name="broken").add(*TRUE_CLAIM)
@@ -193,6 +195,7 @@ async def test_no_secret_or_escape_reaches_anything_that_we_show_or_keep(start, 
     secrets = ["ghp_" + "a1B2" * 9, "AKIA" + "IOSFODNN7EXAMPLQ", "s3cr3tPassw0rd", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"]
     key = f"-----BEGIN PRIVATE KEY-----\n{secrets[3]}\n-----END PRIVATE KEY-----"
     leak = f"\x1b[31m{secrets[0]} {secrets[1]} https://me:{secrets[2]}@example.com\x1b]0;title\x07"
+    deploy = f"deploy --token {secrets[0]}"
     editor = await start(shop)
     story.add(
         user(f"Use {leak}\n{key}"),
@@ -201,9 +204,7 @@ async def test_no_secret_or_escape_reaches_anything_that_we_show_or_keep(start, 
         edit("tax.py", "VAT = 0.2", f"KEY = '{secrets[0]}'"),
         run(f"curl {leak}", key),
         run(f"API_TOKEN={secrets[0]} pytest -q", FAILED.replace("10 == 9", leak), exit=1),
-        say(
-            f"{key}\n\nWith {leak} [set](command:x) <img src=x>. All tests passed.\n\nI ran `deploy --token {secrets[0]}`."
-        ),
+        say(f"{key}\n\nWith {leak} [set](command:x) <img src=x>. All tests passed.\n\nI ran `{deploy}`."),
     )
     view = await editor.view(story)
     await until(lambda: FALSE_WORDS in editor.squiggles(view))

@@ -1,0 +1,170 @@
+"""The server's speed targets, each a ratio within one run: `python -m tests.bench.server_ratios`."""
+
+import asyncio
+import os
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+from unittest import mock
+
+from lsprotocol import types
+
+from tests.board.shop import CART, FAILING, FIX, PASSED, PASSING, make_shop
+from tests.server import editor as harness
+from tests.transcripts import Story, read, run, say, user
+
+ROUNDS = 100
+FOLDERS = {
+    "HOME": "",
+    "CLAUDE_CONFIG_DIR": "claude",
+    "CODEX_HOME": "codex",
+    "XDG_DATA_HOME": "data",
+    "FORNAX_HOME": "f",
+}
+SOURCE = "".join(f"def function_{number}(argument):\n    return argument + {number}\n" for number in range(150))
+
+
+@contextmanager
+def scratch():
+    with tempfile.TemporaryDirectory() as folder:
+        home = Path(folder).resolve()
+        with mock.patch.dict(os.environ, {name: str(home / part) for name, part in FOLDERS.items()}):
+            yield make_shop(home / "shop")
+
+
+@asynccontextmanager
+async def serving(shop):
+    """An editor that notes when each set of diagnostics arrives."""
+    editor = harness.Editor()
+    editor.arrivals = asyncio.Queue()
+    editor.client.protocol.fm.features[types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS] = lambda params: (
+        editor.arrivals.put_nowait((time.perf_counter(), params))
+    )
+    await editor.start(shop, kind="plain")
+    try:
+        yield editor
+    finally:
+        await editor.stop()
+
+
+async def delay(editor, act, uri, code):
+    """From the act until that document has a diagnostic with that code, or with `None` has none."""
+    await asyncio.sleep(0.15)
+    while not editor.arrivals.empty():
+        editor.arrivals.get_nowait()
+    began = time.perf_counter()
+    act()
+    while True:
+        arrived, params = await asyncio.wait_for(editor.arrivals.get(), 60)
+        codes = [diagnostic.code for diagnostic in params.diagnostics]
+        if params.uri == uri and (code in codes if code else not codes):
+            return arrived - began
+
+
+def p95(delays):
+    return statistics.quantiles(delays, n=20)[-1]
+
+
+def process_status(editor, field):
+    lines = Path(f"/proc/{editor.process.pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+async def append_delay(megabytes):
+    """Also the server's peak memory, in MB."""
+    with scratch() as shop:
+        story = Story.for_project(shop)
+        work = [
+            step for number in range(3) for step in (read(f"m{number}.py", SOURCE), run(f"cat m{number}.py", SOURCE))
+        ]
+        while story.add(user("Go on"), *work, FIX, PASSING, say("All tests pass.")):
+            if story.path.stat().st_size > megabytes << 20:
+                break
+        async with serving(shop) as editor:
+            view, delays = await editor.view(story), []
+            for _ in range(ROUNDS):
+                story.add(user("Again"), FIX, FAILING)
+                delays.append(await delay(editor, lambda: story.add(say("All tests passed.")), view, "CONTRADICTED"))
+            return p95(delays), process_status(editor, "VmHWM") / 1024
+
+
+async def save_delay(findings):
+    """Each finding stands, on a run of its own."""
+    with scratch() as shop:
+        story, cart = Story.for_project(shop), shop / "cart.py"
+        story.add(user("Fix it"), FIX)
+        for number in range(findings):
+            test = f"test_part_{number}.py"
+            story.add(user("Next"), run(f"pytest -q {test}", PASSED), say(f"The tests in `{test}` pass."))
+        async with serving(shop) as editor:
+            assert editor.statuses[-1]["counts"] == {"VERIFIED": findings}
+            editor.open(cart)
+            delays = []
+            for number in range(ROUNDS):
+                edited = f"{CART}# {number}\n"
+                delays.append(await delay(editor, lambda text=edited: editor.save(cart, text), cart.as_uri(), "STALE"))
+                await delay(editor, lambda: editor.save(cart, CART), cart.as_uri(), None)
+            return p95(delays)
+
+
+async def initialize_delay(strangers):
+    with scratch() as shop:
+        for number in range(strangers):
+            Story.for_project(f"/home/dev/other-{number % 50}", name=str(number)).add(user("Hello"), say("Hello."))
+        delays = []
+        for _ in range(7):
+            editor, began = harness.Editor(), time.perf_counter()
+            await editor.start(shop, kind="plain", wait=False)
+            delays.append(time.perf_counter() - began)
+            await editor.stop()
+        return statistics.median(delays)
+
+
+async def idle_share(seconds=10):
+    """Of one core."""
+
+    def used(editor):
+        fields = Path(f"/proc/{editor.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    with scratch() as shop:
+        Story.for_project(shop).add(user("Fix it"), FIX, PASSING, say("All tests pass."))
+        async with serving(shop) as editor:
+            await asyncio.sleep(1)
+            before = used(editor)
+            await asyncio.sleep(seconds)
+            return (used(editor) - before) / seconds
+
+
+def ratio(name, small, large, target):
+    print(f"{name}: {large * 1000:.1f} ms against {small * 1000:.1f} ms = {large / small:.2f} (target {target})")
+    return large / small <= target
+
+
+async def measure(names=("append", "save", "initialize", "idle")):
+    """Prints each figure, and says whether all are on target. It reads /proc, so it needs Linux."""
+    harness.PATIENCE = 900
+    met = []
+    if "append" in names:
+        (small, _), (large, memory) = await append_delay(1), await append_delay(100)
+        met.append(ratio("append to diagnostic, p95, 100 MB against 1 MB", small, large, 1.5))
+        print(f"peak memory of the server at 100 MB: {memory:.0f} MB")
+    if "save" in names:
+        met.append(
+            ratio("save to STALE, p95, 2,000 findings against 20", await save_delay(20), await save_delay(2000), 1.5)
+        )
+    if "initialize" in names:
+        none, many = await initialize_delay(0), await initialize_delay(5000)
+        met.append(ratio("initialize, 5,000 transcripts of other projects against none", none, many, 1.2))
+    if "idle" in names:
+        share = await idle_share()
+        print(f"idle: {share:.2%} of a core")
+        met.append(share < 0.005)
+    return all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(not asyncio.run(measure(sys.argv[1:]) if sys.argv[1:] else measure()))
