@@ -10,12 +10,13 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
+from operator import attrgetter
 from typing import NamedTuple
 
 from fornax_lsp.store import Store
 
 ABSENT = "absent"
-VERSIONS_KEPT = 200
+VERSIONS_KEPT = 5000  # A day of saving at every pause, after which an undo still finds its way back.
 LARGEST_READ = 16 << 20  # A larger file is known by its size and time.
 CLOCK_TICK = 2.0  # Within one tick of the coarsest file system, a file can change and keep its times.
 
@@ -34,20 +35,18 @@ class FileHistory:
 
     def at(self, moment: float) -> str | None:
         """None if that is before all that we know."""
-        index = bisect_right(self.versions, moment, key=lambda version: version.since)
+        index = self._count_until(moment)
         return self.versions[index - 1].digest if index else None
 
     def saved_between(self, start: float, end: float) -> bool:
-        for version in reversed(self.versions):
-            if version.since <= start:
-                break
-            if version.saved and version.since <= end:
-                return True
-        return False
+        return any(self.versions[index].saved for index in range(self._count_until(start), self._count_until(end)))
 
     def latest(self, cutoff: float) -> str | None:
         """What it holds now, leaving out what changed after `cutoff` unless the user saved it."""
         return next((v.digest for v in reversed(self.versions) if v.saved or v.since <= cutoff), None)
+
+    def _count_until(self, moment: float) -> int:
+        return bisect_right(self.versions, moment, key=attrgetter("since"))
 
 
 class Fingerprints:

@@ -13,7 +13,6 @@ from fornax_lsp.store import Result
 from fornax_verifiers.findings import Basis, Evidence, Finding
 from fornax_verifiers.reasons import REASONS
 
-EVIDENCE_HEADING = "## Evidence"
 EVIDENCE_IN_HOVER = 2
 STALE_REASON = "stale"
 STALE_PAGE = """\
@@ -28,7 +27,7 @@ def hover(standing: Standing) -> str:
     blocks = [f"{_title(standing)} · {escape(quoted(finding))}", *_verdicts(standing)]
     for piece in finding.evidence[:EVIDENCE_IN_HOVER]:
         blocks += _evidence(piece)
-    blocks += [_result_line(shown) for shown in standing.results if not shown.result.verdict]
+    blocks += [f"**Experiment:** {_result_line(shown)}" for shown in standing.results if not shown.result.verdict]
     return "\n\n".join([*blocks, _provenance(standing)])
 
 
@@ -44,7 +43,7 @@ def evidence_page(standing: Standing, results: Sequence[Result]) -> str:
             _result_line(shown),
             reports.get(shown.result.slot, ""),
         ]
-    blocks.append(EVIDENCE_HEADING)
+    blocks.append("## Evidence")
     for piece in finding.evidence:
         blocks += [*_evidence(piece), f"Line {piece.origin.line} of {code(piece.origin.source or thread.path)}"]
     if not finding.evidence:
@@ -84,7 +83,7 @@ def _evidence(piece: Evidence) -> list[str]:
 
 def _result_line(shown: Shown) -> str:
     stale = " The files have changed since." if shown.stale else ""
-    return f"**{escape(shown.result.headline.rstrip('.'))}.** {escape(shown.result.summary)}{stale}"
+    return escape(shown.result.summary or shown.result.headline) + stale
 
 
 def _provenance(standing: Standing) -> str:

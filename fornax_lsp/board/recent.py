@@ -74,14 +74,15 @@ class Recent:
         self._trim()
 
     def note(self, findings: list[Finding]) -> None:
-        """File each finding under its message, and say beside each command what its output showed."""
+        """File each finding under its message, and say beside each check what its output showed."""
         for finding in findings:
             if message := self.items.get(("prose", finding.prose)):
                 message.claims[finding.id] = finding.span[0]
-        summaries = {piece.origin: piece.summary for finding in findings for piece in finding.evidence}
+        summaries = {piece.origin: piece.summary for finding in findings if finding.check for piece in finding.evidence}
         for item in self.items.values() if summaries else ():
             if item.result in summaries and isinstance(item.content, Call) and item.content.verb == "ran":
-                item.reading, item.text = summaries[item.result], ""
+                # A summary begins with the command, which the call's line already shows.
+                item.reading, item.text = summaries[item.result].partition(": ")[2], ""
 
     def in_order(self) -> list[Item]:
         return sorted(self.items.values(), key=lambda item: item.origin)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fornax_lsp.board.markdown import Passage, code, escape
 from fornax_lsp.board.receipt import receipt_footer
 from fornax_lsp.board.recent import Call, Item, Recent
-from fornax_verifiers.events import Origin, Prompt, Prose, Session
+from fornax_verifiers.events import Origin, Prompt, Session
 from fornax_verifiers.findings import Finding, Turn
 from fornax_verifiers.paths import relative
 from fornax_verifiers.text import one_line
@@ -58,23 +58,28 @@ class View:
         lines = self.lines
         title = f"Turn {turn.number}" if turn.number else "Before the first prompt"
         lines += ["", f"## {title}{when(turn.start.time, ' · ')}"]
-        in_list = False
-        for item in items:
+        repeats = 0  # Of the last line, while it is a call.
+        for index, item in enumerate(items):
             content = item.content
-            if not (in_list and type(content) is Call):
-                lines.append("")
-            in_list = type(content) is Call
-            if isinstance(content, Prose):
-                item.passage = item.passage or Passage(content.text)
-                self._messages[content.key] = len(lines), item.passage
-                self.claims += sorted(item.claims, key=item.claims.__getitem__)
-                lines += item.passage.text.split("\n")
+            if isinstance(content, Call):
+                item.text = item.text or _call(item, content, cwd)
+                if repeats and item.text == items[index - 1].text:
+                    repeats += 1
+                    lines[-1] = f"{item.text} ({repeats} times)"
+                else:
+                    lines += [item.text] if repeats else ["", item.text]
+                    repeats = 1
+                self._calls[item.origin] = self._calls[item.result] = len(lines) - 1
+                continue
+            repeats = 0
+            if isinstance(content, Prompt):
+                item.text = item.text or f"> **You:** {escape(one_line(content.text, 600))}"
+                lines += ["", item.text]
             else:
-                item.text = item.text or (
-                    _prompt(content) if isinstance(content, Prompt) else _call(item, content, cwd)
-                )
-                self._calls[item.origin] = self._calls[item.result] = len(lines)
-                lines.append(item.text)
+                item.passage = item.passage or Passage(content.text)
+                self._messages[content.key] = len(lines) + 1, item.passage
+                self.claims += sorted(item.claims, key=item.claims.__getitem__)
+                lines += ["", *item.passage.text.split("\n")]
         if ended and (receipt := receipt_footer(turn)):
             lines += ["", f"**Receipt:** {receipt}."]
 
@@ -87,16 +92,9 @@ def when(moment: float, lead: str = "") -> str:
         return ""
 
 
-def _prompt(prompt: Prompt) -> str:
-    return f"> **You:** {escape(one_line(prompt.text, 600))}"
-
-
 def _call(item: Item, call: Call, cwd: str) -> str:
     subject = one_line(relative(call.subject, cwd) if call.is_path else call.subject, 160)
-    command, _, shown = item.reading.partition(": ")
-    # A summary begins with the check's command, which this line already shows.
-    found = shown if shown and command.strip("`…") in call.subject else item.reading
-    outcome = escape(found or call.outcome)
+    outcome = escape(item.reading or call.outcome)
     return " ".join(filter(None, ["-", escape(call.verb), code(subject), outcome and f"→ {outcome}"]))
 
 

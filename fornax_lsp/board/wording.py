@@ -12,6 +12,7 @@ from fornax_verifiers.text import one_line, plain
 UNKNOWN = "Fornax was not watching when this ran, so it cannot tell whether the files have changed since."
 SUPERSEDED = "A later run or claim has superseded this."
 DISMISSED = "You dismissed this."
+LONGEST_COMMAND = 20
 
 
 def message(standing: Standing) -> str:
@@ -58,8 +59,19 @@ def headline(standing: Standing) -> str:
     if finding.basis is Basis.REPRODUCED:
         rerun = next(shown.result for shown in reversed(standing.results) if shown.result.verdict)
         return f"{verdict} · reproduced · {one_line(rerun.headline, 70)}"
-    receipt = one_line(finding.evidence[0].summary, 70) if finding.evidence else finding.reason.replace("_", " ")
-    return f"{verdict} · {receipt}" + (" · freshness unknown" if standing.freshness is Freshness.UNKNOWN else "")
+    # A receipt must not promise more than we know. For the rest, the hover says it.
+    is_unsure = standing.freshness is Freshness.UNKNOWN and finding.verdict is Verdict.VERIFIED
+    return f"{verdict} · {_grounds(finding)}" + " · freshness unknown" * is_unsure
+
+
+def _grounds(finding: Finding) -> str:
+    """A row of lenses does not wrap, so this is short."""
+    if not finding.evidence or finding.verdict not in (Verdict.VERIFIED, Verdict.CONTRADICTED):
+        return finding.reason.replace("_", " ")
+    command, _, result = finding.evidence[0].summary.partition(": ")
+    if finding.check and result and len(command) > LONGEST_COMMAND:
+        return one_line(f"{finding.check.tool or one_line(command, LONGEST_COMMAND)}: {result}", 60)
+    return one_line(finding.evidence[0].summary, 60)
 
 
 def reply(standing: Standing) -> str:

@@ -26,20 +26,17 @@ def lenses(marks: list[Mark], path: str, runner: Runner) -> list[types.CodeLens]
         mark = min(marks, key=lambda mark: _rank(mark, runner))
         others = len({each.standing.finding.id for each in marks}) - 1
         said = quoted(mark.standing.finding, 40) + (f" and {others} more" if others else "")
-        first, *rest = _row(mark.standing, path, runner)
-        row = [first, _command(mark.standing, said, OPEN_CONVERSATION), *rest]
-        line = types.Range(start=mark.range.start, end=mark.range.start)
-        return [types.CodeLens(range=line, command=command) for command in row]
+        row = [*_row(mark.standing, path, runner), _command(mark.standing, said, OPEN_CONVERSATION)]
+        return [_lens(mark, command) for command in row]
     made, offered = [], set()
     for mark in marks:
-        check, start = mark.standing.finding.check, mark.range.start
+        check = mark.standing.finding.check
         for command in _row(mark.standing, None, runner):
             # Claims on one line often rest on one run, and would each offer the same.
-            key = (start.line, check and check.key, command.title)
+            key = (mark.range.start.line, check and check.key, command.title)
             if command.command in (SHOW_EVIDENCE, DISMISS) or key not in offered:
                 offered.add(key)
-                end = mark.range.end if mark.range.end.line == start.line else start
-                made.append(types.CodeLens(range=types.Range(start=start, end=end), command=command))
+                made.append(_lens(mark, command))
     return made
 
 
@@ -69,17 +66,24 @@ def commands(standing: Standing, path: str | None, runner: Runner) -> list[types
 def _row(standing: Standing, path: str | None, runner: Runner) -> list[types.Command]:
     """Where all is well, this is a receipt and one offer. More is one code action away."""
     row = [_command(standing, headline(standing), SHOW_EVIDENCE)]
-    if experiments := [shown for shown in standing.results if not shown.result.verdict]:
-        result, stale = experiments[-1]
-        title = f"Experiment{' (stale)' if stale else ''}: {one_line(result.headline, 70)}"
-        row.append(_command(standing, title, SHOW_EVIDENCE))
     if running := _running(standing, runner):
         return row + running
+    if experiments := [shown for shown in standing.results if not shown.result.verdict]:
+        result, stale = experiments[-1]
+        title = f"Experiment{' (stale)' if stale else ''}: {one_line(result.headline, 60)}"
+        row.append(_command(standing, title, SHOW_EVIDENCE))
     offers = _offers(standing, path, runner)
     if standing.code == STALE:
         offers = [offer for offer in offers if offer.command == RERUN]
     row += [_offered(standing, offer) for offer in offers[: 2 if standing.pressing else 1]]
     return [*row, _command(standing, "Dismiss", DISMISS)] if standing.pressing else row
+
+
+def _lens(mark: Mark, command: types.Command) -> types.CodeLens:
+    """At the start of the line, because Neovim indents the row to where its range begins."""
+    start = types.Position(line=mark.range.start.line, character=0)
+    end = mark.range.end if mark.range.end.line == start.line else start
+    return types.CodeLens(range=types.Range(start=start, end=end), command=command)
 
 
 def _offers(standing: Standing, path: str | None, runner: Runner) -> list[Offer]:

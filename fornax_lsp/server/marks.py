@@ -120,6 +120,8 @@ class Marker:
             if standing.code != Verdict.UNAVAILABLE:
                 for each, _ in zip(_dependencies(standing, path), range(PLACES_PER_FINDING), strict=False):
                     at = At.FAILURE if each.role is Role.FAILURE else At.EDIT
+                    if at is At.EDIT and any(standing.finding.id == other.finding.id for other, _ in blamed):
+                        continue  # An experiment has named the guilty hunk in this file, which clears the others.
                     yield Mark(standing, at, place(each, each.line, each.anchor), each.note)
 
 

@@ -26,6 +26,7 @@ from fornax_lsp.server.marks import Marker
 from fornax_lsp.server.settings import Settings
 from fornax_lsp.server.shelf import Shelf
 from fornax_verifiers.findings import Verdict
+from fornax_verifiers.text import one_line
 
 SETTLE = 0.04  # A burst of changes shares one sweep.
 SWEEP_SLICE = 0.002
@@ -86,7 +87,9 @@ class Publisher:
         """Its name and its text."""
         finding = standing.finding.id
         text = evidence_page(standing, self._board.store.results(finding) if standing.results else [])
-        name = self._put(lambda: self._shelf.page_name(f"evidence-{finding}"), text)
+        name = self._put(
+            lambda: self._shelf.page_name(f"{one_line(standing.finding.text, 32).lower()} {finding}"), text
+        )
         self._pages[name] = finding
         return name, text
 

@@ -92,7 +92,7 @@ class Shelf:
             os.remove(name)
 
     def _name(self, kind: str, title: str) -> str:
-        file = re.sub(r"[^A-Za-z0-9_-]", "-", title) + ".md"
+        file = re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-") + ".md"
         return f"{SCHEME}:/{kind}/{file}" if self.is_virtual else os.path.join(self._root, kind, self._id, file)
 
     def _write(self, name: str, text: str) -> None:

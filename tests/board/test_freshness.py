@@ -337,3 +337,13 @@ def test_what_we_see_on_disk_outweighs_another_conversations_record(desk):
     assert desk.last().code == "CONTRADICTED"
     desk.change("cart.py", CHEAPER)
     assert desk.last().code == "STALE"
+
+
+def test_an_undo_finds_its_way_back_after_hundreds_of_saves(desk):
+    desk.add(*TRUE_CLAIM)
+
+    for number in range(300):
+        desk.save("cart.py", f"{CART}# {number}\n")
+    desk.save("cart.py", CART)
+
+    assert desk.freshness() == ["current"]

@@ -1,7 +1,7 @@
 import re
 
 from fornax_lsp.board.receipt import receipt_line, receipt_markdown, receipt_text
-from fornax_lsp.board.wording import reply
+from fornax_lsp.board.wording import headline, reply
 from tests.board.shop import FALSE_CLAIM, FIX, PASSING, TRUE_CLAIM
 from tests.transcripts import edit, gap, read, run, say, user
 
@@ -14,14 +14,18 @@ def words(view, span):
 
 def test_a_view_reads_like_the_conversation(desk):
     thread = desk.add(
-        user("Fix the\ndiscount"), read("cart.py", "x"), *FALSE_CLAIM[1:], user("Push"), run("git push", no_result=True)
+        user("Fix the\ndiscount"),
+        *[read("cart.py", "x")] * 2,
+        *FALSE_CLAIM[1:],
+        user("Push"),
+        run("git push", no_result=True),
     )
 
     assert re.sub(r" · \w+ \d+ \w+ \d\d:\d\d", "", thread.view().text) == (
         f"# claude-code in `{desk.shop}`\n\n"
         "## Turn 1\n\n"
         "> **You:** Fix the discount\n\n"
-        "- read `cart.py`\n"
+        "- read `cart.py` (2 times)\n"
         "- edited `cart.py`\n"
         "- ran `pytest -q` → 1 failed, 42 passed\n\n"
         "Done. All tests passed.\n\n"
@@ -57,7 +61,9 @@ def test_a_long_conversation_keeps_only_its_recent_turns(desk):
 
 
 def test_a_long_turn_drops_its_early_calls_and_keeps_its_claims(desk):
-    view = desk.add(user("Go"), PASSING, say("All tests pass.", final=False), *[run("ls", "x")] * 900).view()
+    view = desk.add(
+        user("Go"), PASSING, say("All tests pass.", final=False), *[run(f"ls {n}", "x") for n in range(900)]
+    ).view()
 
     assert view.text.count("- ran") <= 450
     assert words(view, view.claim(desk.last().finding)) == "All tests pass"
@@ -104,3 +110,11 @@ def test_a_view_that_grew_step_by_step_equals_one_read_at_once(desk):
 
     assert grown == desk.restart().view().text
     assert grown.count("**Receipt:**") == 3
+
+
+def test_a_lens_names_the_tool_when_the_command_is_long_and_the_doubt_when_there_is_one(desk):
+    desk.add(user("Go"), run(".venv/bin/python -m pytest -q", PASSING["output"]), say("All tests pass."))
+    assert headline(desk.last()) == "✓ Verified · pytest: 42 passed"
+
+    desk.add(user("More"), FIX, say("All tests pass."))
+    assert headline(desk.last()) == "! Review · stale pass"

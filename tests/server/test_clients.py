@@ -129,6 +129,7 @@ async def test_a_result_from_another_window_is_shown_and_goes_stale(start, shop,
     view = await editor.view(story)
     (claim,) = await until(lambda: editor.diagnostics(view))
     finding, culprit = claim.data["id"], Culprit(str(tax), 1, 1, "This line breaks test_total.")
+    also = Culprit(str(shop / "cart.py"), 1, 1, "So does this one.")
     diff = FileDiff("tax.py", "VAT = 0.2\n", "VAT = 0\n")
 
     other = Store()
@@ -141,12 +142,13 @@ async def test_a_result_from_another_window_is_shown_and_goes_stale(start, shop,
             "It passes without it.",
             "### Baseline",
             diffs=(diff,),
-            culprits=(culprit,),
+            culprits=(culprit, also),
         )
     )
     other.close()
 
     (guilty,) = await editor.shows(tax, ("CONTRADICTED", "Error", "VAT = 0.2"))
+    await editor.shows(shop / "cart.py", ("CONTRADICTED", "Error", "RATE = 0.9"))
     assert (guilty.message, guilty.data) == (culprit.message, claim.data)
     assert "Experiment: tax.py:1 is the cause" in await editor.titles(view)
     assert "It passes without it." in await editor.hover(view, claim.range.start)
