@@ -1,6 +1,7 @@
 """A real headless Neovim with the installed plugin, seen and driven as its user would."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import pynvim
@@ -53,7 +54,8 @@ class Neovim:
 
     def close(self):
         self.keys("<Esc><Esc>")
-        self.api.quit()
+        with suppress(EOFError):  # It ends without answering.
+            self.api.quit()
         self.api.close()
 
     def status(self):

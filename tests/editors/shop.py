@@ -61,6 +61,10 @@ class Shop:
         self.agent_tests()
         self.story.add(say(f"{WIDE_TEXT} {FALSE_CLAIM}."))
 
+    def agent_fixes_then_breaks(self):
+        self.agent_fixes_the_total()
+        self.agent_breaks_the_discount()
+
     def agent_edits(self, name, old, new):
         path = self.root / name
         lines = path.read_text().splitlines()

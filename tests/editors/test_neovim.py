@@ -42,7 +42,7 @@ def test_a_growing_transcript_marks_the_claim_and_the_source_and_a_save_makes_it
     shop = Shop(tmp_path / "shop", agent)
     nvim = start_neovim(shop, "cart.py")
     source = nvim.api.current.buffer.number
-    eventually(nvim.status, lambda text: "transcript" in text)
+    eventually(nvim.status, "Fornax: no transcripts watched")
 
     shop.agent_fixes_the_total()
     view = nvim.open_conversation()
@@ -72,8 +72,7 @@ def test_a_growing_transcript_marks_the_claim_and_the_source_and_a_save_makes_it
 @pytest.fixture
 def caught(start_neovim, shop):
     """Neovim on the guilty line, after a false claim."""
-    shop.agent_fixes_the_total()
-    shop.agent_breaks_the_discount()
+    shop.agent_fixes_then_breaks()
     nvim = start_neovim(shop, "cart.py")
     eventually(nvim.squiggles, [GUILTY_LINE_ERROR])
     nvim.go_to(GUILTY_LINE)
@@ -114,6 +113,7 @@ def test_the_conversation_opens_read_only_at_the_worst_claim_beside_the_users_fi
     _, column = caught.api.current.window.cursor
     assert caught.api.current.line.encode()[column:].decode().startswith(FALSE_CLAIM)
     assert not caught.api.current.buffer.options["modifiable"]
+    assert caught.api.current.window.options["linebreak"]
     assert "def discounted" in caught.shown()
     assert "1 contradicted" in caught.status()
 
@@ -151,7 +151,7 @@ def test_the_reply_is_about_the_claim_under_the_cursor(caught):
 
 def test_settings_apply_at_the_start_and_without_a_restart(start_neovim, shop, tmp_path):
     shop.story.path = tmp_path / "elsewhere/story.jsonl"
-    shop.agent_breaks_the_discount()
+    shop.agent_fixes_then_breaks()
     folders = f"extraFolders = {{ '{shop.story.path.parent}' }}"
     nvim = start_neovim(shop, lua=f"vim.g.fornax = {{ {folders}, severity = {{ contradicted = 'warning' }} }}")
     nvim.open_conversation()
@@ -220,3 +220,17 @@ def test_a_crashed_server_is_restarted_and_the_open_view_lives_on(start_neovim, 
 
     eventually(nvim.squiggles, [FALSE_CLAIM_ERROR])
     assert len(servers()) == 2
+
+
+@pytest.mark.parametrize("command", ["Fornax restart", "lsp restart fornax"])
+def test_a_restart_by_hand_leaves_one_server_and_each_finding_once(caught, command):
+    clients = "return vim.tbl_map(function(it) return it.id end, vim.lsp.get_clients())"
+
+    caught.command(command)
+
+    eventually(lambda: caught.lua(clients), [2])
+    eventually(lambda: caught.lua("return vim.lsp.buf_is_attached(0, 2)"))
+    eventually(caught.status, lambda text: "1 contradicted" in text)
+    eventually(caught.squiggles, [GUILTY_LINE_ERROR])
+    caught.command("Fornax reply")
+    eventually(lambda: caught.lua("return copied"))

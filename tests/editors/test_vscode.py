@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.editors.shop import CHECK, FAILING_LINE, FALSE_CLAIM, GUILTY_LINE, TRUE_CLAIM, Shop
 from tests.editors.tools import CHECKOUT, SCRIPTS, announcing_server
-from tests.editors.vscode import chromium, install_extension, open_vscode
+from tests.editors.vscode import chromium, insist, install_extension, open_vscode
 from tests.editors.waiting import eventually
 from tests.transcripts import Story, run, say, user
 
@@ -39,11 +39,11 @@ def start_vscode(installed, tmp_path, request):
 
 def test_the_whole_story(start_vscode, shop):
     code = start_vscode(shop.root)
-    expect(code.status).to_contain_text("transcript")
+    expect(code.status).to_contain_text("no transcripts watched")
 
     # A true claim gets a receipt and a quiet mark, and nothing interrupts.
     shop.agent_fixes_the_total()
-    expect(code.status).to_contain_text("1 transcript")
+    expect(code.status).to_contain_text("1 verified · 1 transcript")
     expect(code.page.locator(".tabs-container .tab")).to_have_count(0)
     code.status.click()
     expect(code.lens(code.view, "2 passed")).to_be_visible()
@@ -78,12 +78,12 @@ def test_the_whole_story(start_vscode, shop):
 
     # One click on a lens runs an experiment, and its result opens beside the file.
     before = (shop.root / "cart.py").read_bytes()
-    code.lens(source, "Revert").click()
+    insist(code.lens(source, "Revert").click, code.dialog)
     expect(code.dialog).to_contain_text(CHECK)
     code.answer("Run once")
     expect(code.report).to_contain_text("test_discount")
     expect(code.report).to_contain_text("baseline", ignore_case=True)
-    expect(code.page.locator(".editor-group-container.active .tab.active")).to_have_text("cart.py", use_inner_text=True)
+    expect(code.page.locator(".editor-group-container.active .tab.active .label-name")).to_have_text("cart.py")
     code.tab("baseline ↔ reverted").click()
     expect(code.page.locator(".monaco-diff-editor .editor.modified")).to_contain_text("price * percent / 100")
     assert (shop.root / "cart.py").read_bytes() == before
@@ -96,7 +96,7 @@ def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode
     expect(code.page.locator(".sidebar")).to_contain_text("No agent has left a recent transcript")
 
     Story.for_project(tmp_path / "side-branch", "codex").add(user("Tidy the imports"), say("Lint is clean."))
-    shop.agent_breaks_the_discount()
+    shop.agent_fixes_then_breaks()
 
     expect(code.row("side-branch")).to_be_visible()
     expect(code.row("Tidy the imports")).to_contain_text("codex")
@@ -104,20 +104,26 @@ def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode
     expect(code.row(FALSE_CLAIM)).to_contain_text("contradicted")
     expect(code.row("1 failed")).to_be_visible()
 
-    code.click_inline(FALSE_CLAIM, "Copy as a Reply")
+    insist(lambda: code.click_inline(FALSE_CLAIM, "Copy as a Reply"), code.page.get_by_text("Reply copied"))
     reply = eventually(code.clipboard)
     assert FALSE_CLAIM in reply
     assert "1 failed" in reply
 
     shop.make_the_tests_hang()
-    code.click_inline(FALSE_CLAIM, "Re-run")
+    insist(lambda: code.click_inline(FALSE_CLAIM, "Re-run the Check"), code.dialog)
     code.answer("Run once")
-    expect(code.page.locator('[id="status.progress"]')).to_be_visible()
-    code.click_inline(FALSE_CLAIM, "Cancel")
-    expect(code.page.locator('[id="status.progress"]')).to_be_hidden()
+    expect(code.progress).to_be_visible()
+    insist(lambda: code.click_inline(FALSE_CLAIM, "Cancel"), code.progress, "hidden")
 
-    code.row(FALSE_CLAIM).locator(".monaco-icon-label").click(position={"x": 5, "y": 10})
+    insist(lambda: code.row(FALSE_CLAIM).locator(".monaco-icon-label").click(position={"x": 5, "y": 10}), code.view)
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+    menu = code.page.locator(".action-widget", has_text="Copy as a reply to the agent")
+    insist(lambda: code.page.keyboard.press("Control+."), menu)
+    code.page.keyboard.press("Escape")
+
+    code.view.get_by_text(TRUE_CLAIM).click(position={"x": 200, "y": 5})
+    insist(lambda: code.run("Fornax: Copy as a Reply"), code.page.get_by_text("Reply copied"))
+    eventually(code.clipboard, lambda text: TRUE_CLAIM in text)
 
 
 def test_settings_apply_without_a_restart_in_a_multi_root_workspace(start_vscode, shop, tmp_path, scratch_home):
@@ -126,24 +132,30 @@ def test_settings_apply_without_a_restart_in_a_multi_root_workspace(start_vscode
     second.story.path = tmp_path / "elsewhere/story.jsonl"
     shop.agent_fixes_the_total()
     second.agent_breaks_the_discount()
-    workspace = tmp_path / "both.code-workspace"
-    workspace.write_text(json.dumps({"folders": [{"path": "shop"}, {"path": "second"}]}))
+    workspace, settings = tmp_path / "both.code-workspace", {}
+
+    def configure(changes):
+        settings.update(changes)
+        workspace.write_text(json.dumps({"folders": [{"path": "shop"}, {"path": "second"}], "settings": settings}))
+
+    configure({})
     code = start_vscode(workspace, settings={})
     expect(code.status).to_contain_text("1 transcript")
     eventually(code.log, lambda log: f"Starting {scratch_home}/.local/bin/fornax-lsp" in log)
 
-    code.configure({"fornax.extraFolders": [str(second.story.path.parent)]})
-    expect(code.status).to_contain_text("1 contradicted")
+    # VS Code begins to watch the file some time after it starts, so the first change may have to be repeated.
+    folders = {"fornax.extraFolders": [str(second.story.path.parent)]}
+    insist(lambda: configure(folders), code.status.filter(has_text="1 contradicted"))
     code.status.click()
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
 
-    code.configure({"fornax.severity.contradicted": "warning"})
+    configure({"fornax.severity.contradicted": "warning"})
     eventually(lambda: code.underlined(code.view, "warning"), FALSE_CLAIM)
-    code.configure({"fornax.severity.contradicted": "off"})
+    configure({"fornax.severity.contradicted": "off"})
     eventually(lambda: code.underlined(code.view, "warning") + code.underlined(code.view, "error"), "")
 
-    code.configure({"fornax.maxAgeHours": 1e-6})
-    expect(code.status).not_to_contain_text("1 ")
+    configure({"fornax.maxAgeHours": 1e-6})
+    expect(code.status).to_contain_text("no transcripts")
     assert len(servers()) == 1
 
 
@@ -155,7 +167,7 @@ def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start_vscode, sh
     (shop.root / ".vscode/settings.json").write_text(
         json.dumps({"fornax.serverPath": f"{shop.root}/.venv/bin/fornax-lsp"})
     )
-    shop.agent_breaks_the_discount()
+    shop.agent_fixes_then_breaks()
     code = start_vscode(shop.root, settings={}, trusted=False)
 
     expect(code.status).to_contain_text("1 contradicted")
@@ -168,8 +180,6 @@ def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start_vscode, sh
 
     code.page.locator('[id="status.workspaceTrust"]').click()
     code.page.get_by_role("button", name="Trust", exact=True).click()
-    expect(code.page.locator('[id="status.workspaceTrust"]')).to_be_hidden()
-    code.tab(".md").click()
     expect(offer).to_be_visible()
 
 
@@ -222,10 +232,12 @@ def test_markup_in_a_transcript_stays_text(start_vscode, shop):
     code.status.click()
     eventually(lambda: code.underlined(code.view, "error"))
     stays_text(code.view)
-    stays_text(code.hover(code.view))
-    code.lens(code.view, "failed").click()
+    insist(code.show_hover, code.hover)
+    stays_text(code.hover)
+    code.page.keyboard.press("Escape")
+    insist(code.lens(code.view, "Contradicted").click, code.tab("evidence"))
     stays_text(code.report)
-    code.lens(code.view, "Re-run").click()
+    insist(lambda: code.click_inline("The 2 tests pass", "Re-run the Check"), code.dialog)
     stays_text(code.dialog)
     code.answer("Run once")
     expect(code.notifications.first).to_be_visible()

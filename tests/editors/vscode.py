@@ -9,6 +9,7 @@ import subprocess
 from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect, sync_playwright
 
 from tests.editors.tools import CHECKOUT, EDITORS
@@ -16,6 +17,9 @@ from tests.editors.waiting import PATIENCE, eventually
 
 # conda's wrapper script would orphan the server when it is ended.
 CODE_SERVER = [EDITORS / "bin/node", EDITORS / "share/code-server/out/node/entry.js"]
+RETRY_AFTER = 15
+# On a busy machine VS Code has notifications of its own.
+OURS = re.compile("fornax|server", re.IGNORECASE)
 QUIET = {
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
@@ -134,14 +138,30 @@ def open_vscode(browser, extensions, user_data, place, settings=None, trusted=Tr
         yield window
 
 
+def insist(act, outcome, state="visible"):
+    """VS Code drops a click on a lens or a row that it is just redrawing. Like a user, try again if nothing happens."""
+
+    def attempt():
+        with suppress(Timeout):
+            outcome.page.set_default_timeout(RETRY_AFTER * 1000)
+            act()
+            outcome.wait_for(state=state)
+        outcome.page.set_default_timeout(PATIENCE * 1000)
+        return outcome.is_visible()
+
+    eventually(attempt, state == "visible")
+
+
 class Window:
     def __init__(self, page, user_data):
         self.page, self.user_data = page, user_data
         self.status = page.locator('[id="fornax-lsp.fornax.status"]')
-        self.notifications = page.locator(".notifications-toasts .notification-list-item")
+        self.notifications = page.locator(".notifications-toasts .notification-list-item", has_text=OURS)
         self.dialog = page.locator(".monaco-dialog-box")
         self.view = self.editor(".md")
         self.verified_marks = self.view.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]")
+        self.hover = self.view.locator(".monaco-hover:visible")
+        self.progress = page.locator('[id="status.progress"]', has_text="Re-run")
         self.report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
 
     def editor(self, name):
@@ -183,11 +203,15 @@ class Window:
         for keys in ("Control+Home", "Shift+ArrowDown", "Delete", "Control+s"):
             self.page.keyboard.press(keys)
 
-    def hover(self, editor):
-        """Shows the hover at the cursor."""
+    def run(self, title):
+        """Runs a command from the palette."""
+        self.page.keyboard.press("F1")
+        self.page.locator(".quick-input-box input").fill(f">{title}")
+        self.page.locator(".quick-input-list .monaco-list-row", has_text=title).first.click()
+
+    def show_hover(self):
         self.page.keyboard.press("Control+k")
         self.page.keyboard.press("Control+i")
-        return editor.locator(".monaco-hover:visible")
 
     def click_inline(self, text, button):
         """A row shows its buttons only under the mouse."""
@@ -199,10 +223,6 @@ class Window:
 
     def clipboard(self):
         return self.page.evaluate("navigator.clipboard.readText()")
-
-    def configure(self, settings):
-        file = self.user_data / "User/settings.json"
-        file.write_text(json.dumps(json.loads(file.read_text()) | settings))
 
     def log(self):
         return "".join(file.read_text() for file in self.user_data.glob("logs/**/Fornax.log"))

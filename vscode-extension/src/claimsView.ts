@@ -51,7 +51,7 @@ export class ClaimsView implements vscode.TreeDataProvider<Row>, vscode.Disposab
       return;
     }
     const request = ++this.latestRequest;
-    const worktrees = client ? (await client.sendRequest(claimsRequest)).worktrees : [];
+    const worktrees = client ? (await client.sendRequest(claimsRequest, {})).worktrees : [];
     // Redrawing closes tooltips and drops a click in flight, so an unchanged tree is left alone.
     const answer = JSON.stringify(worktrees);
     if (request === this.latestRequest && answer !== this.shown) {

@@ -4,37 +4,33 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { Row } from "./claimRows";
-import { inert } from "./messages";
-import { FindingArgument, SCHEME } from "./protocol";
+import { showConversation } from "./conversation";
+import { FindingArgument, isPage } from "./protocol";
 import { Reports, showPage } from "./reports";
+import { Server } from "./server";
 
 interface ExperimentResult {
   outcome: Record<string, unknown>;
 }
 
-export function commandMiddleware(reports: Reports): lsp.Middleware {
+export function commandMiddleware(server: Server, reports: Reports): lsp.Middleware {
   return {
     async executeCommand(command, [given]: unknown[], next): Promise<unknown> {
-      const argument = given instanceof Row ? await argumentFor(command, given) : (given ?? {});
+      const argument = given instanceof Row ? await argumentFor(command, given) : (given ?? server.worst ?? {});
       if (!argument) {
         return undefined;
       }
       const answer: unknown = await next(command, [argument]);
       if (command.startsWith("fornax.experiment.") && "completed" in (answer as ExperimentResult).outcome) {
         await reports.show({ finding: (argument as FindingArgument).finding });
-      } else if (command === "fornax.openConversation" && !answer) {
-        void vscode.window.showInformationMessage("No agent has left a recent transcript for this workspace.");
       }
       return answer;
     },
     window: {
-      async showDocument(params, token, next) {
+      async showDocument(params) {
         const uri = vscode.Uri.parse(params.uri);
-        if (uri.scheme === SCHEME && uri.path.startsWith("/pages/")) {
-          await showPage(uri, vscode.ViewColumn.Beside);
-          return { success: true };
-        }
-        return next(params, token);
+        await (isPage(uri) ? showPage(uri) : showConversation(uri, params.selection?.start));
+        return { success: true };
       },
     },
   };
@@ -44,7 +40,7 @@ export function commandMiddleware(reports: Reports): lsp.Middleware {
 async function argumentFor(command: string, row: Row): Promise<unknown> {
   const choices = row.actions
     .filter((action) => action.command === command)
-    .map((action) => ({ label: inert(action.title), argument: action.arguments?.[0] as unknown }));
+    .map((action) => ({ label: action.title, argument: action.arguments?.[0] as unknown }));
   if (choices.length > 1) {
     return (await vscode.window.showQuickPick(choices, { title: "Run an experiment in a copy of the project" }))
       ?.argument;

@@ -1,11 +1,20 @@
 /** How the conversation view looks. Its text, squiggles and lenses come from the server. */
 
 import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
 
-import { marksRequest, SCHEME } from "./protocol";
+import { isView, marksRequest } from "./protocol";
 import { Server } from "./server";
 
 const LANGUAGE = "fornax-conversation";
+
+/** In the column where it already is, and in a tab that the next file will not replace. */
+export async function showConversation(uri: vscode.Uri, at: lsp.Position = { line: 0, character: 0 }): Promise<void> {
+  const holds = ({ input }: vscode.Tab) => input instanceof vscode.TabInputText && input.uri.path === uri.path;
+  const viewColumn = vscode.window.tabGroups.all.find((group) => group.tabs.some(holds))?.viewColumn;
+  const selection = new vscode.Range(at.line, at.character, at.line, at.character);
+  await vscode.window.showTextDocument(uri, { viewColumn, selection, preview: false });
+}
 
 /**
  * The view has a language of its own, coloured as Markdown. As Markdown proper, an agent's words would get clickable
@@ -13,7 +22,7 @@ const LANGUAGE = "fornax-conversation";
  */
 export function presentConversations(): vscode.Disposable {
   return vscode.workspace.onDidOpenTextDocument((document) => {
-    if (isView(document) && document.languageId !== LANGUAGE) {
+    if (isView(document.uri) && document.languageId !== LANGUAGE) {
       void vscode.languages.setTextDocumentLanguage(document, LANGUAGE);
     }
   });
@@ -41,7 +50,7 @@ export function markVerifiedClaims(server: Server, extension: vscode.Uri): vscod
   }
 
   function markAll(): void {
-    for (const editor of vscode.window.visibleTextEditors.filter(({ document }) => isView(document))) {
+    for (const editor of vscode.window.visibleTextEditors.filter(({ document }) => isView(document.uri))) {
       mark(editor).catch((error: unknown) => {
         server.log.warn(`No gutter marks: ${String(error)}`);
       });
@@ -53,14 +62,10 @@ export function markVerifiedClaims(server: Server, extension: vscode.Uri): vscod
     server.onDidChange(markAll),
     vscode.window.onDidChangeVisibleTextEditors(markAll),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {
-      if (isView(document)) {
+      if (isView(document.uri)) {
         // The client library hears of the change after us, and the server must have the new text first.
         setImmediate(markAll);
       }
     }),
   );
-}
-
-function isView({ uri }: vscode.TextDocument): boolean {
-  return uri.scheme === SCHEME && uri.path.startsWith("/views/");
 }

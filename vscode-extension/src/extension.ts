@@ -1,15 +1,14 @@
 import * as vscode from "vscode";
 
+import { Row } from "./claimRows";
 import { ClaimsView } from "./claimsView";
 import { commandMiddleware } from "./commands";
 import { markVerifiedClaims, presentConversations } from "./conversation";
-import { inertMiddleware } from "./messages";
 import { FindingArgument } from "./protocol";
 import { copyReply, replyMiddleware } from "./reply";
 import { Reports } from "./reports";
 import { Server } from "./server";
 import { createStatusItem } from "./statusItem";
-import { Row } from "./claimRows";
 
 let running: Server | undefined;
 
@@ -17,7 +16,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Fornax", { log: true });
   const server = (running = new Server(log));
   const reports = new Reports(server);
-  const restart = () => server.restart({ ...inertMiddleware, ...replyMiddleware, ...commandMiddleware(reports) });
+  const restart = () => server.restart({ ...replyMiddleware, ...commandMiddleware(server, reports) });
 
   context.subscriptions.push(
     log,

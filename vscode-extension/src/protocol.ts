@@ -1,8 +1,11 @@
 /** Fornax's own messages, as docs/protocol.md defines them. Only the keys that this client reads are listed. */
 
-import { Command, NotificationType, Range, RequestType, RequestType0 } from "vscode-languageclient/node";
+import type { Uri } from "vscode";
+import { Command, NotificationType, Range, RequestType } from "vscode-languageclient/node";
 
 export const SCHEME = "fornax";
+export const isView = (uri: Uri): boolean => uri.scheme === SCHEME && uri.path.startsWith("/views/");
+export const isPage = (uri: Uri): boolean => uri.scheme === SCHEME && uri.path.startsWith("/pages/");
 
 export type Code = "CONTRADICTED" | "REVIEW" | "UNVERIFIED" | "UNAVAILABLE" | "VERIFIED" | "STALE";
 
@@ -61,7 +64,7 @@ export interface Report {
 }
 
 export const statusChanged = new NotificationType<Status>("fornax/status");
-export const claimsRequest = new RequestType0<{ worktrees: Worktree[] }, void>("fornax/claims");
+export const claimsRequest = new RequestType<object, { worktrees: Worktree[] }, void>("fornax/claims");
 export const marksRequest = new RequestType<{ uri: string }, Mark[], void>("fornax/marks");
 export const replyRequest = new RequestType<FindingArgument, { text: string }, void>("fornax/reply");
 export const reportRequest = new RequestType<FindingArgument, Report, void>("fornax/report");

@@ -37,7 +37,7 @@ export const replyMiddleware: lsp.Middleware = {
 };
 
 /** The finding under the cursor or on its line, or else the one that the status bar shows. */
-async function nearestFinding({ client, condition }: Server): Promise<FindingArgument | undefined> {
+async function nearestFinding({ client, worst }: Server): Promise<FindingArgument | undefined> {
   const editor = vscode.window.activeTextEditor;
   if (client && editor) {
     const cursor = editor.selection.active;
@@ -48,6 +48,5 @@ async function nearestFinding({ client, condition }: Server): Promise<FindingArg
       return { finding: mark.id };
     }
   }
-  const worst = condition.phase === "running" ? condition.status.worst : null;
-  return worst ? { finding: worst.id } : undefined;
+  return worst;
 }

@@ -1,5 +1,6 @@
 /** An experiment's result: the server's page, rendered, and each reverted file in the diff editor. */
 
+import { createHash } from "node:crypto";
 import * as path from "node:path";
 import * as vscode from "vscode";
 
@@ -9,20 +10,14 @@ import { Server } from "./server";
 const DIFF_SCHEME = "fornax-diff";
 // The page holds the whole diff, so a wide revert need not bury the user in tabs.
 const MOST_DIFF_TABS = 5;
+// Not a numbered column: VS Code would make that one active, and the user's next save would miss their file.
+const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true, preview: false };
 
 export class Reports implements vscode.Disposable {
   private readonly texts = new Map<string, string>();
-  private serial = 0;
-  private readonly subscriptions = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(DIFF_SCHEME, {
-      provideTextDocumentContent: (uri) => this.texts.get(uri.query),
-    }),
-    vscode.workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
-      if (uri.scheme === DIFF_SCHEME && isClosed && !isInSomeTab(uri)) {
-        this.texts.delete(uri.query);
-      }
-    }),
-  );
+  private readonly provider = vscode.workspace.registerTextDocumentContentProvider(DIFF_SCHEME, {
+    provideTextDocumentContent: (uri) => this.texts.get(uri.query),
+  });
 
   constructor(private readonly server: Server) {}
 
@@ -32,38 +27,30 @@ export class Reports implements vscode.Disposable {
     if (!report) {
       return;
     }
-    const viewColumn = vscode.ViewColumn.Beside;
     for (const diff of report.diffs.slice(0, MOST_DIFF_TABS)) {
       await vscode.commands.executeCommand(
         "vscode.diff",
-        this.hold(diff.path, diff.baseline),
-        this.hold(diff.path, diff.intervention),
+        this.hold(diff.path, diff.baseline ?? ""),
+        this.hold(diff.path, diff.intervention ?? ""),
         `${path.basename(diff.path)} (baseline ↔ reverted)`,
-        { viewColumn, preserveFocus: true, preview: false },
+        BESIDE,
       );
     }
-    await showPage(vscode.Uri.parse(report.uri), viewColumn);
+    await showPage(vscode.Uri.parse(report.uri));
   }
 
   dispose(): void {
-    this.subscriptions.dispose();
+    this.provider.dispose();
   }
 
-  private hold(file: string, text: string | null): vscode.Uri {
-    const query = String(++this.serial);
-    this.texts.set(query, text ?? "");
+  /** A text is named by its digest, so a report that is shown again finds its tabs open. */
+  private hold(file: string, text: string): vscode.Uri {
+    const query = createHash("sha256").update(text).digest("hex");
+    this.texts.set(query, text);
     return vscode.Uri.from({ scheme: DIFF_SCHEME, path: path.posix.join("/", file), query });
   }
 }
 
-export async function showPage(uri: vscode.Uri, viewColumn: vscode.ViewColumn): Promise<void> {
-  const options = { viewColumn, preserveFocus: true, preview: false };
-  await vscode.commands.executeCommand("vscode.openWith", uri, "vscode.markdown.preview.editor", options);
-}
-
-function isInSomeTab(uri: vscode.Uri): boolean {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs.map((tab) => tab.input))
-    .filter((input) => input instanceof vscode.TabInputTextDiff)
-    .some(({ original, modified }) => [original.query, modified.query].includes(uri.query));
+export async function showPage(uri: vscode.Uri): Promise<void> {
+  await vscode.commands.executeCommand("vscode.openWith", uri, "vscode.markdown.preview.editor", BESIDE);
 }

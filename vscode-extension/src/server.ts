@@ -4,9 +4,9 @@ import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
+import { askUser } from "./consent";
 import { findExecutable } from "./executable";
-import { askUser, tellUser } from "./messages";
-import { SCHEME, Status, statusChanged } from "./protocol";
+import { FindingArgument, SCHEME, Status, statusChanged } from "./protocol";
 
 export type Condition =
   { phase: "starting" } | { phase: "running"; status: Status } | { phase: "missing" | "stopped"; problem: string };
@@ -26,6 +26,12 @@ export class Server {
 
   get client(): lsp.LanguageClient | undefined {
     return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  /** The finding that the status bar shows. */
+  get worst(): FindingArgument | undefined {
+    const worst = this.condition.phase === "running" ? this.condition.status.worst : null;
+    return worst ? { finding: worst.id } : undefined;
   }
 
   /** Restarts wait for each other, so that two quick changes of a setting leave one server. */
@@ -69,7 +75,6 @@ export class Server {
     client.onNotification(statusChanged, (status) => {
       this.enter({ phase: "running", status });
     });
-    client.onNotification(lsp.ShowMessageNotification.type, tellUser);
     client.onRequest(lsp.ShowMessageRequest.type, askUser);
     client.onDidChangeState(({ newState }) => {
       if (client === this.current && newState !== lsp.State.Running) {

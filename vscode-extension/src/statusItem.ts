@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 
-import { inert } from "./messages";
 import { Condition, Server } from "./server";
 
 type Face = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command" | "backgroundColor">;
@@ -34,13 +33,10 @@ function face(condition: Condition): Face {
     case "running": {
       const { text, worst } = condition.status;
       return {
-        text: `Fornax: ${inert(text)}`,
+        text: `Fornax: ${text}`,
         tooltip: worst ? `“${worst.text}”\n${worst.message}` : "Open the latest conversation",
-        command: {
-          title: "Open the conversation",
-          command: "fornax.openConversation",
-          arguments: [worst ? { finding: worst.id } : {}],
-        },
+        // No argument: VS Code would drop a click that crosses an update of the item.
+        command: "fornax.openConversation",
         backgroundColor:
           worst?.code === "CONTRADICTED" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined,
       };

@@ -39,7 +39,8 @@ local function with_nearest_finding(act)
     for _, mark in ipairs(marks) do
       local first, last = mark.range.start, mark.range["end"]
       if first.line <= line and line <= last.line then
-        local within = (first.line < line or first.character <= column) and (line < last.line or column < last.character)
+        local begun = first.line < line or first.character <= column
+        local within = begun and (line < last.line or column < last.character)
         nearest = (within or not nearest) and { finding = mark.id } or nearest
       end
     end
@@ -53,7 +54,7 @@ local function with_nearest_finding(act)
 end
 
 local function with_conversations(act)
-  server.request("fornax/claims", nil, function(claims)
+  server.request("fornax/claims", vim.empty_dict(), function(claims)
     local conversations = {}
     for _, worktree in ipairs(claims.worktrees) do
       for _, conversation in ipairs(worktree.conversations) do
@@ -124,31 +125,26 @@ function subcommands.reply()
   end)
 end
 
+local function children(parents, key)
+  return vim.iter(parents):fold({}, function(all, parent)
+    return vim.list_extend(all, parent[key])
+  end)
+end
+
 function subcommands.cancel()
   with_conversations(function(conversations)
-    local running = vim.iter(conversations)
-    for _, key in ipairs({ "turns", "findings", "actions" }) do
-      running = running
-        :map(function(parent)
-          return parent[key]
-        end)
-        :flatten()
+    local cancels = vim.tbl_filter(function(action)
+      return action.command == "fornax.cancel"
+    end, children(children(children(conversations, "turns"), "findings"), "actions"))
+    for _, action in ipairs(cancels) do
+      server.execute(action.command, action.arguments[1])
     end
-    local any = false
-    running:each(function(action)
-      if action.command == "fornax.cancel" then
-        any = true
-        server.execute(action.command, action.arguments[1])
-      end
-    end)
-    if not any then
-      server.notify("Nothing is running.")
-    end
+    server.notify(#cancels > 0 and "Cancelled." or "Nothing is running.")
   end)
 end
 
 function subcommands.status()
-  server.request("fornax/status", nil, function(status)
+  server.request("fornax/status", vim.empty_dict(), function(status)
     server.notify(status.text)
   end)
 end

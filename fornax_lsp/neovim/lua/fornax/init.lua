@@ -3,7 +3,6 @@
 local lenses = require("fornax.lenses")
 local messages = require("fornax.messages")
 local server = require("fornax.server")
-local settings = require("fornax.settings")
 local views = require("fornax.views")
 
 local M = {}
@@ -63,11 +62,7 @@ end
 --- Replaces the settings, at once if the server is running. The plugin works without this call.
 function M.setup(options)
   vim.g.fornax = options or {}
-  local client = server.client()
-  if client then
-    client.settings = settings.for_server()
-    client:notify("workspace/didChangeConfiguration", { settings = client.settings })
-  end
+  server.send_settings()
 end
 
 --- A few words for a status line: the worst standing verdict, or how many transcripts are watched.

@@ -9,7 +9,7 @@ local LEVELS = { vim.log.levels.ERROR, vim.log.levels.WARN }
 
 --- Text that overflows the command line stops the user's typing with "Press ENTER".
 local function fitted(text)
-  local room = vim.v.echospace - #"Fornax: "
+  local room = vim.v.echospace
   text = text:gsub("%s+", " ")
   if vim.fn.strdisplaywidth(text) <= room then
     return text
@@ -20,13 +20,13 @@ end
 --- A warning is shown whole. News is cut to fit, since the finding's lens and page hold it too.
 function M.on_message(_, params)
   local level = LEVELS[params.type]
-  server.notify(level and params.message or fitted(params.message), level)
+  vim.notify(level and params.message or fitted(params.message), level or vim.log.levels.INFO)
 end
 
 function M.on_progress(event)
   local client, progress = server.client(), event.data.params.value
   if client and client.id == event.data.client_id and progress.kind == "begin" and progress.cancellable then
-    server.notify(fitted(progress.title .. " (:Fornax cancel stops it)"))
+    vim.notify(fitted("Running (:Fornax cancel stops it): " .. progress.title))
   end
 end
 
@@ -34,11 +34,13 @@ function M.on_command_result(failure, result, context)
   local command = context.params.command
   if failure then
     server.notify(failure.message, vim.log.levels.ERROR)
-  elseif command == "fornax.openConversation" and not result then
-    server.notify("No agent has left a recent transcript for this project.")
   elseif vim.startswith(command, "fornax.experiment.") and result.outcome.completed then
     server.request("fornax/report", { finding = context.params.arguments[1].finding }, function(report)
-      views.show(report.uri)
+      -- The page's first section is the experiment, and a split is too low to show what comes before it as well.
+      vim.api.nvim_win_call(views.show(report.uri), function()
+        vim.fn.cursor(1, 1)
+        vim.fn.winrestview({ topline = math.max(vim.fn.search("^## ", "W"), 1) })
+      end)
     end)
   end
 end

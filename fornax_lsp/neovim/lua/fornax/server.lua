@@ -64,8 +64,12 @@ function M.start(with_handlers)
     init_options = settings.for_server(),
     handlers = handlers,
     on_exit = vim.schedule_wrap(on_exit),
-    on_init = vim.schedule_wrap(function()
-      vim.tbl_map(M.attach, vim.api.nvim_list_bufs())
+    on_init = vim.schedule_wrap(function(client)
+      if not client:is_stopped() then
+        client_id, M.problem = client.id, nil -- Neovim's own `:lsp restart` comes this way too.
+        M.send_settings() -- They may have changed while it started.
+        vim.tbl_map(M.attach, vim.api.nvim_list_bufs())
+      end
     end),
   }, { attach = false })
 end
@@ -78,6 +82,13 @@ function M.restart()
   end
   client_id, crashes = nil, {}
   M.start(handlers)
+end
+
+function M.send_settings()
+  local client = M.client()
+  if client then
+    client:notify("workspace/didChangeConfiguration", { settings = settings.for_server() })
+  end
 end
 
 function M.attach(buffer)

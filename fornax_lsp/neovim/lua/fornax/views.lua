@@ -28,9 +28,28 @@ vim.filetype.add({
   },
 })
 
---- Takes the folders that the server reports. Neovim names a buffer by its real path.
+--- Each server has folders of its own. After a restart, an open view gives way to its namesake once that is written.
+local function replace_orphan(buffer)
+  local namesake = vim.fs.joinpath(folders[1], vim.fs.basename(vim.api.nvim_buf_get_name(buffer)))
+  if vim.uv.fs_stat(namesake) then
+    for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+      local cursor = vim.api.nvim_win_get_cursor(window)
+      vim.api.nvim_win_set_buf(window, vim.fn.bufadd(namesake))
+      pcall(vim.api.nvim_win_set_cursor, window, cursor) -- The new view may be shorter.
+    end
+    vim.api.nvim_buf_delete(buffer, { force = true })
+  end
+end
+
+--- Takes the folders that the server reports.
 function M.follow(reported)
-  folders = vim.tbl_map(vim.fn.resolve, reported)
+  folders = reported
+  for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
+    if vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].filetype == "fornax" and not M.is_served(buffer) then
+      vim.bo[buffer].buftype = "nowrite" -- Or Neovim would complain that its file is gone.
+      replace_orphan(buffer)
+    end
+  end
 end
 
 function M.protect(buffer)
@@ -68,7 +87,6 @@ end
 --- Neovim's own `window/showDocument` would replace the file that the user is working on.
 function M.show(uri, range, take_focus)
   local buffer = vim.uri_to_bufnr(uri)
-  vim.fn.bufload(buffer)
   M.reload()
   local window = window_for(buffer)
   vim.api.nvim_win_set_buf(window, buffer)
@@ -79,6 +97,7 @@ function M.show(uri, range, take_focus)
   if take_focus then
     vim.api.nvim_set_current_win(window)
   end
+  return window
 end
 
 return M
