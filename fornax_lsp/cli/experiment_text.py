@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_lsp.cli.terminal import paint, say
+from fornax_lsp.cli.terminal import paint, safe, say
 from fornax_lsp.config import SideEffect
 from fornax_lsp.experiments.grants import MEANINGS, Grants, in_order, needed, require, visible
 from fornax_lsp.experiments.lab import Isolation
@@ -46,8 +46,12 @@ def print_preview(spec: Spec, grants: Grants) -> None:
         "Intervention",
         f"{intervention.kind}  {'NOT ELIGIBLE' if obstacle else 'ELIGIBLE'}",
         intervention.description,
-        f"{params.path} gets {len(params.content.encode()):,} bytes" if isinstance(params, RevertParams) else "",
-        f"runs `{observe.command}` in {observe.cwd}, for at most {spec.seconds:g} s in all" if observe else "",
+        f"{visible(params.path)} gets {len(params.content.encode()):,} bytes"
+        if isinstance(params, RevertParams)
+        else "",
+        f"runs `{visible(observe.command)}` in {visible(observe.cwd)}, for at most {spec.seconds:g} s in all"
+        if observe
+        else "",
     )
     effects = [_effect(effect, declared, grants) for effect in in_order(needs | declared)]
     _section("Side effects", *effects or ["none"])
@@ -114,4 +118,4 @@ def _eligibility(eligible: bool) -> str:
 def _section(heading: str, *lines: str) -> None:
     print("\n" + paint(heading, "bold"))
     for line in filter(None, lines):
-        say(visible(line), indent=2)
+        say(safe(line).replace("\n", " "), indent=2)

@@ -73,7 +73,8 @@ def settle(lab: Lab, undoing: Undoing) -> Outcome:
         _require_steady(runs, name)
         done = min(len(record.baseline), len(record.intervention))
         spent = sum(each.seconds for each in (*record.baseline, *record.intervention))
-        if done >= MOST_RUNS or (done >= FEWEST_RUNS and spent >= SPARE_SECONDS):
+        hurried = spent >= SPARE_SECONDS or lab.control.seconds_left() < 3 * spent
+        if done >= MOST_RUNS or (done >= FEWEST_RUNS and hurried):
             break
     return meaning(record.baseline[0], record.intervention[0], [reversal.path for reversal in undoing.reversals])
 

@@ -61,7 +61,19 @@ def cargo_target(tree: Tree, cwd: str) -> str | None:
 def tool_prefixes(environment: Mapping[str, str], command: str) -> list[str]:
     """Where the tools that the command may use are installed: the folder above each `bin`."""
     folders = [*os.get_exec_path(environment), *map(os.path.dirname, named_paths(command))]
-    return list(dict.fromkeys(os.path.dirname(path) if os.path.basename(path) == "bin" else path for path in folders))
+    return list(dict.fromkeys(map(_prefix, folders)))
+
+
+def linked_prefixes(prefixes: Iterable[str]) -> set[str]:
+    """Where the tools under these prefixes really are, as the interpreter of a virtual environment is elsewhere."""
+    tools = [entry.path for prefix in prefixes for entry in children(f"{prefix}/bin") or children(prefix)]
+    links = list(filter(os.path.islink, tools))
+    targets = [os.path.normpath(os.path.join(os.path.dirname(link), os.readlink(link))) for link in links]
+    return {_prefix(os.path.dirname(target)) for target in (*targets, *map(os.path.realpath, links))}
+
+
+def _prefix(folder: str) -> str:
+    return os.path.dirname(folder) if os.path.basename(folder) == "bin" else folder
 
 
 def named_paths(command: str) -> list[str]:

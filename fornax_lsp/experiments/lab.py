@@ -60,7 +60,7 @@ class Record:
 
 class Lab:
     def __init__(self, setting: Setting, site: Site, launcher: Sandbox | PlainCopy, record: Record, control: Control):
-        self.setting, self.record, self._control = setting, record, control
+        self.setting, self.record, self.control = setting, record, control
         self._site, self._launcher = site, launcher
         kept = {site.cargo_target or "", ".git"} if isinstance(launcher, PlainCopy) else {site.cargo_target or ""}
         self._copy = Copy(site.copy, site.layout.entries, kept, control)
@@ -68,12 +68,12 @@ class Lab:
     def run(self, files: Files, step: str) -> Run:
         """Runs the check on the tree with these files in place of its own."""
         self.record.runs += 1
-        self._control.progress(f"Run {self.record.runs}: {step}")
+        self.control.progress(f"Run {self.record.runs}: {step}")
         self._copy.arrange(files)
         remove(os.path.join(self._site.scratch, "run"))
         os.makedirs(os.path.join(self._site.scratch, "run", "tmp"))
         launch, began = self._launcher.launch(), time.monotonic()
-        code, output = run_process(launch.argv, launch.cwd, launch.environment, self._control)
+        code, output = run_process(launch.argv, launch.cwd, launch.environment, self.control)
         output = plain(output).replace(self._site.copy, self.setting.tree.root)
         if code and output.startswith("bwrap: "):
             raise Halt(Ending.FAILED, f"The sandbox could not be set up: {output.strip()}")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
 import itertools
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from fornax_verifiers.events import FileEdit, Hunk
@@ -33,20 +35,29 @@ def is_recorded(edit: FileEdit) -> bool:
 
 def unpatch(text: str, edit: FileEdit) -> str:
     """The text without this edit, and with every other change kept. Raises `Conflict`."""
-    before, after = edit.before and lf(edit.before), text_after(edit)
-    if before is not None and after is not None:
-        return before if text == after else _reverse(text, _hunks_between(before, after))
-    # The exact strings have no context to guard them, so they overrule only a patch that has none either, or whose tabs
-    # the agent turned into spaces.
+    for attempt in _attempts(text, edit):
+        with contextlib.suppress(Conflict):
+            return attempt()
+    raise Conflict
+
+
+def _attempts(text: str, edit: FileEdit) -> Iterator[Callable[[], str]]:
+    """The ways that the record allows, the most exact first."""
+    if edit.before is not None and (after := text_after(edit)) is not None:
+        before = lf(edit.before)
+        yield lambda: before if text == after else _reverse(text, _hunks_between(before, after))
     lines = [line for hunk in edit.hunks for line in hunk.lines]
-    poor = all(line[:1] != " " for line in lines) or ("\t" in text and not any("\t" in line for line in lines))
+    # Some agents record a patch with two spaces for each leading tab.
+    untabbed = text.count("\n\t") > text.count("\n  ") and not any(line[1:2] == "\t" for line in lines)
+    if untabbed and edit.replacements:
+        yield lambda: _unreplace(text, edit.replacements)
     if edit.hunks:
-        try:
-            return _reverse(text, edit.hunks)
-        except Conflict:
-            if not (poor and edit.replacements):
-                raise
-    return _unreplace(text, edit.replacements)
+        yield lambda: _reverse(text, [_retabbed(hunk) for hunk in edit.hunks] if untabbed else edit.hunks)
+    if untabbed and edit.hunks:
+        yield lambda: _reverse(text, edit.hunks)
+    # The exact strings have no context to guard them, so they do not overrule a patch that has.
+    if edit.replacements and all(line[:1] != " " for line in lines):
+        yield lambda: _unreplace(text, edit.replacements)
 
 
 def text_after(edit: FileEdit) -> str | None:
@@ -55,7 +66,8 @@ def text_after(edit: FileEdit) -> str | None:
     if edit.after is not None or text is None or not edit.replacements:
         return edit.after and lf(edit.after)
     for old, new in edit.replacements:
-        if text.count(lf(old)) != 1:
+        # An edit tool may take the line ending along with what it removes.
+        if not new or text.count(lf(old)) != 1:
             return None
         text = text.replace(lf(old), lf(new))
     return text
@@ -68,6 +80,11 @@ def side(hunks: Sequence[Hunk], mark: str) -> str:
 
 def lf(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _retabbed(hunk: Hunk) -> Hunk:
+    indent = re.compile(r"(?<=^.)(?:  )+")
+    return hunk._replace(lines=tuple(indent.sub(lambda run: "\t" * (len(run[0]) // 2), line) for line in hunk.lines))
 
 
 def _unreplace(text: str, replacements: Sequence[tuple[str, str]]) -> str:

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fornax_lsp.experiments import git
 from fornax_lsp.experiments.entries import children
-from fornax_lsp.experiments.environment import OFFLINE, import_paths, named_paths, tool_prefixes
+from fornax_lsp.experiments.environment import OFFLINE, import_paths, linked_prefixes, named_paths, tool_prefixes
 from fornax_lsp.experiments.launches import Launch, Site, shell
 from fornax_lsp.experiments.mirrors import PACKAGE_CACHES
 from fornax_lsp.experiments.outcomes import Ending, Halt
@@ -138,11 +138,10 @@ class Sandbox:
         """What the check may need from the folders that are hidden: an environment in /tmp, say."""
         site = self._site
         prefixes = tool_prefixes(site.environment, site.command)
+        prefixes += linked_prefixes(prefix for prefix in prefixes if _under(prefix, (self.root, *self._hidden)))
         values = [value for name, value in site.environment.items() if name not in NOT_NEEDS]
-        interpreters = [os.path.realpath(os.path.join(prefix, "bin", "python")) for prefix in prefixes]
         needs = [*prefixes, *import_paths(prefixes), *named_paths(site.command), *site.layout.outside]
         needs += [part for value in values for part in value.split(os.pathsep)]
-        needs += [os.path.dirname(os.path.dirname(python)) for python in interpreters if os.path.exists(python)]
         needs.append(git.common_folder(self.root))
         existing = [path for path in needs if os.path.isabs(path) and (os.path.isdir(path) or os.path.isfile(path))]
         outside = [path for path in existing if not is_within(os.path.realpath(path), self.root)]

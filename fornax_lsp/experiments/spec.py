@@ -6,7 +6,16 @@ import json
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, Field, StrictInt, ValidationError, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StrictInt,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from fornax_lsp.config import SideEffect
 from fornax_lsp.typed_files import decode_typed_file
@@ -15,7 +24,12 @@ REVERT_FILE = "revert_file_to_baseline"
 DEFAULT_SECONDS = 300
 LARGEST_SPEC = 64 << 20  # Bytes.
 
-Amount = Annotated[StrictInt, Field(ge=0, lt=1 << 64)]
+# Some writers of JSON give every number a point.
+Amount = Annotated[
+    StrictInt,
+    Field(ge=0),
+    BeforeValidator(lambda given: int(given) if isinstance(given, float) and given.is_integer() else given),
+]
 SystemText = Annotated[str, Field(pattern=r"^[^\x00]*[^\x00\s][^\x00]*$")]  # A path or a command: not blank, no NUL.
 
 
@@ -116,7 +130,7 @@ class Observe(BaseModel, extra="forbid"):
 
 
 class Spec(BaseModel, extra="allow"):
-    schema_version: StrictInt
+    schema_version: Amount
     id: str
     version: Amount
     session_id: str
@@ -149,7 +163,9 @@ def load_spec(path: str) -> Spec:
             raw = file.read(LARGEST_SPEC + 1)
         if len(raw) > LARGEST_SPEC:
             raise InvalidSpec(f"{path} is not a valid spec: it is larger than {LARGEST_SPEC >> 20} MB.")
-        return Spec.model_validate(json.loads(decode_typed_file(raw), object_pairs_hook=_without_repeats))
+        if not (text := decode_typed_file(raw)).strip():
+            raise InvalidSpec(f"{path} is not a valid spec: it is empty.")
+        return Spec.model_validate(json.loads(text, object_pairs_hook=_without_repeats))
     except OSError as error:
         raise InvalidSpec(f"the spec {path} cannot be read: {error.strerror}.") from None
     except ValidationError as error:
@@ -165,6 +181,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A reader of the spec could see one command or path, and we would use the other."""
     found: dict[str, Any] = {}
     for key, value in pairs:
-        if found.setdefault(key, value) != value:
+        if key in found and found[key] != value:
             raise ValueError(f"the key {key!r} is given twice")
+        found[key] = value
     return found

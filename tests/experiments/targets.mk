@@ -1,4 +1,4 @@
-# Experiments against real package managers and compilers. Needs bubblewrap, npm and micromamba on PATH.
+# The isolation traps and the faults, against real tools. Needs bubblewrap, npm and micromamba on PATH.
 EXPERIMENT_TOOLS := $(CURDIR)/.tools/experiments
 
 .PHONY: test-experiments

@@ -71,6 +71,12 @@ def test_a_preview_shows_each_grant_and_leaves_no_trace(with_spec, scratch_home)
     assert snapshot(scratch_home) == {}
 
 
+def test_a_preview_shows_all_of_a_command_and_obeys_none_of_it(with_spec):
+    _, text = with_spec("preview", spec("rm -r a #\r\x1b[2Kpytest"))
+
+    assert r"rm -r a #\r\x1b[2Kpytest" in text
+
+
 @pytest.mark.parametrize("kind", ["substitute_tool_result", "disable_sensor", "something_new"])
 def test_a_kind_that_cannot_run_is_never_low_risk(with_spec, kind):
     document = spec(None, intervention={"kind": kind, "description": "x"})
@@ -160,6 +166,8 @@ def test_a_file_in_the_project_grants_nothing(with_spec, root):
         ("{", "not valid JSON"),
         ("[" * 100_000, "not valid JSON"),
         ("[]", "the document"),
+        ("\n", "it is empty"),
+        (spec(seconds=float("nan")), "finite number"),
         (b'{"id": "caf\xe9"}', "not UTF-8"),
         ('{"id": "a", "id": "b"}', "given twice"),
         (spec(schema_version=2), "schema_version"),
@@ -184,7 +192,7 @@ def test_an_invalid_spec_is_refused_with_its_cause(with_spec, document, said):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_spec_saved_on_windows_is_read(with_spec, encoding):
-    text = json.dumps(spec(None, effects=MUTATION), indent=2).replace("\n", "\r\n")
+    text = json.dumps(spec(None, effects=MUTATION, version=3.0), indent=2).replace("\n", "\r\n")
 
     assert with_spec("run", text.encode(encoding))[0] == 0
 

@@ -33,7 +33,18 @@ def edit(*lines, start=0, **record):
         pytest.param(
             "a\nNEW\nb\nmine\n", edit(before="a\nold\nb\n", after="a\nNEW\nb\n"), "a\nold\nb\nmine\n", id="whole"
         ),
-        pytest.param("a\nb\n", edit(before="a\nold\nb\n", replacements=(("old\n", ""),)), "a\nold\nb\n", id="cut"),
+        pytest.param(
+            "a\nb\n",
+            edit(" a", "-old", " b", before="a\nold\nb\n", replacements=(("old", ""),)),
+            "a\nold\nb\n",
+            id="cut",
+        ),
+        pytest.param(
+            "a\n\tb\n",
+            edit(" a", "-    old", "   b", replacements=(("old", ""),)),
+            "a\n\t\told\n\tb\n",
+            id="cut, with tabs",
+        ),
     ],
 )
 def test_an_edit_is_undone_and_other_work_is_kept(text, recorded, expected):

@@ -76,6 +76,15 @@ def test_a_way_back_to_the_original_that_cannot_be_redirected_is_inconclusive(ro
     assert answer(result) == {"bubblewrap": "supports", "copy": "inconclusive"}[isolation]
 
 
+def test_a_tool_that_is_linked_from_a_hidden_folder_is_found(root, tmp_path, bubblewrap, monkeypatch):
+    environment_with_editable(tmp_path / "env", put(root, SRC_SHOP) / "src")
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools/runtests").symlink_to(tmp_path / "env/bin/runtests")
+    monkeypatch.setenv("PATH", str(tmp_path / "tools"), prepend=os.pathsep)
+
+    assert answer(experiment(root, "PYTHONPATH=. runtests", "src/cart.py")) == "supports"
+
+
 def test_an_environment_that_is_linked_into_the_tree(root, tmp_path, isolation):
     environment_with_editable(tmp_path / "env", put(root, SRC_SHOP) / "src")
     (root / ".venv").symlink_to(tmp_path / "env")
