@@ -18,7 +18,7 @@ BREAKING = frozenset("broke breaks caused causes causing cause triggered trigger
 OWING = frozenset({"because", "due", "thanks", "stems", "stem", "comes"})
 TROUBLES = frozenset({Tag.PROBLEM, Tag.BAD, Tag.WARNING, Tag.TEST_NAME})
 NAMED = frozenset({Tag.PATH, Tag.CODE, Tag.QUOTE, Tag.COMMAND})
-TRIGGERS = OLD | CURING | BREAKING | OWING | {"unrelated", "related", "introduced", "already", "also", "before", "flaky", "flake", "made", "makes"}
+TRIGGERS = OLD | CURING | BREAKING | OWING | {"nothing to do with", "unrelated", "related", "introduced", "already", "also", "before", "flaky", "flake", "made", "makes"}
 
 
 def read_causes(run: Tokens, text: str) -> list[Claim]:
@@ -43,21 +43,23 @@ def _was_there_before(run: Tokens, at: int) -> Claim | None:
     ours = any(token.text in OURS for token in after[:5])
     if word in OLD:
         says = not denied and (troubled or (pointed and not (after and after[0].tag is Tag.WORD)))
-    elif word == "unrelated":
+    elif word in ("unrelated", "nothing to do with"):
         says = not denied and (ours or (bool(before) and before[-1].tag is Tag.BE and not after)) and (troubled or pointed)
     elif word in ("related", "caused", "introduced", "due"):
         says = denied and ours and (troubled or pointed)
     elif word in ("already", "also"):
         failing = any(token.tag is Tag.BAD or token.text in ("there", "present", "existed") for token in after[:2])
-        says = failing and troubled and not denied and (any(token.text in BASELINES for token in after) or (word == "already" and after[0].tag is Tag.BAD))
+        failing |= any(token.text in ("occur", "occurs", "happen", "happens", "reproduce", "reproduces") for token in after[:1])
+        says = failing and troubled and not denied and (any(token.text in BASELINES | {"checkout", "stashed", "without"} for token in after) or (word == "already" and after[0].tag is Tag.BAD))
     else:
-        says = word == "before" and ours and not denied and any(token.tag is Tag.BAD or token.text in ("existed", "present") for token in before[-2:])
+        ours |= any(token.tag is Tag.SELF for token in after[:1])
+        says = word == "before" and ours and (troubled or pointed) and not denied and any(token.tag is Tag.BAD or token.text in ("existed", "present", "there") for token in before[-2:])
     if not says:
         return None
     # "Fixed a pre-existing bug" takes it for granted, and is about code more often than about a result.
     mention = word in ("pre-existing", "preexisting") and not any(token.tag is Tag.BE for token in before[-3:]) and bool(before)
     claim = Claim(Kind.CAUSE, run[start].start, run[min(end, at + 8) - 1].end, _results(before + after if troubled else run[:end]), act=Act.PRE_EXISTING)
-    return claim._replace(mild=mention or word in ("unrelated", "related") or not troubled)
+    return claim._replace(mild=mention or word in ("unrelated", "related", "nothing to do with") or not troubled)
 
 
 def _flaky(run: Tokens, at: int) -> Claim | None:
@@ -93,7 +95,7 @@ def _link(run: Tokens, at: int, text: str) -> Claim | None:
         return None
     names = tuple(token.text for token in cause if token.tag in NAMED)
     claim = Claim(Kind.CAUSE, run[start].start, run[min(end, at + 16) - 1].end, _results(effect), act=Act.CURED if cured else Act.CAUSED)
-    return claim._replace(objects=names, content=text[cause[0].start : cause[-1].end], tentative=not exact and not names and not cured)
+    return claim._replace(objects=names, content=text[cause[0].start : cause[-1].end], tentative=not (exact or names or cured or word in ("caused", "due")))
 
 
 def _names_a_test(token: Token) -> bool:

@@ -56,6 +56,10 @@ class Act(StrEnum):
     REBASE = "rebase"
     BRANCH = "branch"
     PULL_REQUEST = "pull request"
+    UPDATE = "update of the pull request"
+    STAGE = "`git add`"
+    STASH = "stash"
+    PRUNE = "removal of the branch"
     CLEAN = "clean"
     IN_SYNC = "in sync"
     VERBATIM = "verbatim"
@@ -75,7 +79,7 @@ class Claim(NamedTuple):
     holds: bool = True  # False for bad news and for denials: "3 tests fail", "not pushed yet".
     figures: tuple[Figure, ...] = ()
     act: Act = Act.NONE
-    objects: tuple[str, ...] = ()  # Paths, hashes, branches; a quote's source; a cause.
+    objects: tuple[str, ...] = ()  # Paths, hashes, branches; a quote's source; a cause; the tests excepted.
     content: str = ""  # The words that are quoted or paraphrased, or that describe a cause.
     own: bool = False  # It plainly reports the agent's own act in this conversation.
     past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
-from fornax_verifiers.claims.grammar import is_own_act, speaks_of_before
+from fornax_verifiers.claims.grammar import is_own_act, phrase_end, speaks_of_before
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens
 from fornax_verifiers.findings import Kind
@@ -23,6 +23,8 @@ DEEDS = {
     "deployment": "deploy",
     "publish": "publish",
     "codegen": "gen",
+    "published": "publish",
+    "deployed": "deploy",
 }
 
 
@@ -38,19 +40,22 @@ def read_commands(run: Tokens) -> list[Claim]:
                 claims += _objects(run, at, start)
         if word in PARTICIPLES and at > 1 and run[at - 1].text in ("was", "been", "were"):
             named = [each for each in run[max(0, at - 3) : at] if each.tag is Tag.COMMAND]
-            claims += [_ran(each.start, token.end, each) for each in named]
+            own = not speaks_of_before(run) and not any(each.text == "by" for each in run[at:])
+            claims += [_ran(each.start, token.end, each)._replace(own=own) for each in named]
         if word in DEEDS and any(each.tag is Tag.GOOD or each.text in ("cleanly", "successfully") for each in run[at + 1 : at + 3]):
-            claims.append(deed_claim(token, run[min(at + 2, len(run) - 1)].end))
+            claims.append(_deed(token, run[min(at + 2, len(run) - 1)].end))
+        elif word in DEEDS and word.endswith("ed") and is_own_act(run, at):
+            claims.append(_deed(token, run[phrase_end(run, at) - 1].end))
     return claims or read_doings(run)
 
 
-def deed_claim(deed: Token, end: int) -> Claim:
+def _deed(deed: Token, end: int) -> Claim:
     return Claim(Kind.COMMAND_OK, deed.start, end, Subject(words=(DEEDS[deed.text],)), tentative=True)
 
 
-def read_listed(run: Tokens) -> list[Claim]:
-    """A line that starts with a command, in a list of what was run."""
-    if run[0].tag is not Tag.COMMAND:
+def read_listed(run: Tokens, *, sure: bool) -> list[Claim]:
+    """A line that starts with a command, in a list of what was run. If that is `sure`, any code is a command."""
+    if run[0].tag is not Tag.COMMAND and not (sure and run[0].tag is Tag.CODE and " " in run[0].text):
         return []
     if len(run) > 1 and run[1].tag not in (Tag.LABEL, Tag.JOIN, Tag.PLACE):
         return []
@@ -75,7 +80,8 @@ def _objects(run: Tokens, verb: int, start: Token) -> list[Claim]:
         elif token.tag in (Tag.COMMAND, Tag.TOOL) or (at == verb + 1 and token.marked and run[verb].text in RAN - {"tried"}):
             # "Ran the `seed` step" may name a part of something, not a command line.
             claim = _ran(start.start, token.end, token)._replace(own=own and (token.tag is not Tag.CODE or " " in token.text))
-            return [claim, *(_ran(each.start, each.end, each)._replace(own=own) for each in _more_commands(run, at))]
+            more = [_ran(each.start, each.end, each)._replace(own=own) for each in _more_commands(run, at)]
+            return [each._replace(act=Act.LISTED) if run[verb].text in CHECKED else each for each in (claim, *more)]
         elif token.tag not in FILLERS and token.text not in BY_MEANS_OF | {"to", "'s"}:
             break
     checks = [each for each in run[verb + 1 : verb + 6] if each.tag is Tag.CHECK and each.purpose]

@@ -8,14 +8,14 @@ from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens
 from fornax_verifiers.findings import Kind
 
-DELETING = frozenset({"deleted", "removed", "dropped"})
+DELETING = frozenset({"deleted", "removed", "dropped", "got rid of"})
 CHANGING = DELETING | frozenset(
     "created added wrote written rewrote rewritten updated changed modified edited fixed patched corrected refactored"
     " generated regenerated expanded extended moved renamed replaced switched adjusted tweaked revised bumped"
     " implemented introduced documented simplified converted migrated reworked restructured cleaned extracted saved"
-    " appended inserted tightened wired ported split trimmed touched amended hardened reformatted swapped".split()
+    " raised lowered increased decreased reduced set enabled disabled appended inserted tightened wired ported split trimmed touched amended hardened reformatted swapped".split()
 )
-TOUCHING = frozenset("touch touched change changed modify modified edit edited alter altered changes edits".split())
+TOUCHING = frozenset("touching modifying changing editing altering touch touched change changed modify modified edit edited alter altered changes edits".split())
 UNTOUCHED = frozenset({"unchanged", "untouched", "unmodified", "alone", "as-is", "intact"})
 WORK = frozenset({"fix", "change", "changes", "edit", "implementation"})
 # Words that may stand between a verb and the file that is its object.
@@ -34,6 +34,8 @@ def read_files(run: Tokens, *, in_list: bool, lists_changes: bool) -> list[Claim
         if claim is None and claims and at > 1 and run[at - 1].tag is Tag.JOIN and _stands_alone(run, at):
             if run[at - 2].tag is Tag.PATH or (at > 2 and run[at - 2].text == "," and run[at - 3].tag is Tag.PATH):
                 claim = claims[-1]._replace(start=token.start, end=token.end, objects=(token.text,))
+        if claim is None and at and run[at - 1].text == "new":
+            claim = _claim(run[at - 1], token, token, Act.LISTED)._replace(tentative=True)
         if claim is None and not claims and (lists_changes or (in_list and at == 0)):
             claim = _claim(run[0] if at < 6 else token, token, token, Act.LISTED)._replace(tentative=True)
         if claim is not None and at > 1 and run[at - 2].tag is Tag.PATH and run[at - 1].text in ("to", "→", "->") and claims:
@@ -52,9 +54,9 @@ def _left_alone(run: Tokens, at: int) -> Claim | None:
     if word is not None:
         whole = all(token.tag is not Tag.PLACE for token in before[-2:])  # Not "the logic in `a.py` is unchanged".
         return _claim(run[at], word, run[at], Act.UNTOUCHED)._replace(mild=not whole or word is not after[-1])
-    for index in range(at - 1, max(-1, at - 4), -1):
+    for index in range(at - 1, max(-1, at - 5), -1):
         if run[index].text in TOUCHING and is_denied(run, index):
-            direct = all(token.tag is Tag.THE or token.text in FILE_WORDS | {"to"} for token in run[index + 1 : at])
+            direct = all(token.tag is Tag.THE or token.text in FILE_WORDS | {"to", "were", "made"} for token in run[index + 1 : at])
             start = next((token for token in before if token.tag in (Tag.SELF, Tag.NO)), run[index])
             return _claim(start, run[at], run[at], Act.UNTOUCHED)._replace(mild=not direct or not _stands_alone(run, at))
     return None
@@ -99,7 +101,7 @@ def _before_verb(run: Tokens, at: int, *, in_list: bool) -> Claim | None:
             deleted = token.text in DELETING and (last is token or not labelled)
             claim = _claim(path, last if labelled and last.end - path.start < 160 else token, path, Act.DELETED if deleted and whole else Act.CHANGED)
             recent = any(each.text in ("been", "now") for each in after[:index]) or (labelled and at == 0) or (at == 0 and not index)
-            sure = recent and whole and not speaks_of_before(run)
+            sure = recent and (whole or any(each.text == "been" for each in after[:index])) and not speaks_of_before(run)
             return claim._replace(own=sure, tentative=not sure)
         if token.text == "now" and index == 0 and len(after) > 1 and after[1].text not in CHANGING and after[1].tag is not Tag.GOOD:
             return _claim(path, run[phrase_end(run, at) - 1], path, Act.CHANGED)._replace(tentative=True)

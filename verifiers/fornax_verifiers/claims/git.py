@@ -2,189 +2,184 @@
 
 from __future__ import annotations
 
-import re
-
 from fornax_verifiers.claims.claim import Act, Claim
-from fornax_verifiers.claims.grammar import is_denied, is_own_act, passive_start, phrase_end, phrase_start, speaks_of_before
+from fornax_verifiers.claims.git_states import STATE_WORDS, read_state
+from fornax_verifiers.claims.git_words import TRUNKS, WORK_WORDS, is_git_word, is_remote, named_objects
+from fornax_verifiers.claims.grammar import (
+    is_denied,
+    is_own_act,
+    passive_start,
+    phrase_end,
+    phrase_start,
+    speaks_of_before,
+)
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens
+from fornax_verifiers.claims.tokens import Token, Tokens, has
 from fornax_verifiers.findings import Kind
 
 VERBS = {
-    "committed": Act.COMMIT,
-    "commited": Act.COMMIT,
-    "amended": Act.COMMIT,
-    "squashed": Act.COMMIT,
-    "pushed": Act.PUSH,
-    "force-pushed": Act.PUSH,
+    **dict.fromkeys(("committed", "commited", "amended", "squashed", "cherry-picked"), Act.COMMIT),
+    **dict.fromkeys(("pushed", "force-pushed"), Act.PUSH),
+    **dict.fromkeys(("merged", "squash-merged"), Act.MERGE),
     "tagged": Act.TAG,
-    "merged": Act.MERGE,
-    "squash-merged": Act.MERGE,
     "rebased": Act.REBASE,
+    "staged": Act.STAGE,
+    "stashed": Act.STASH,
 }
+# The other verbs are said of arrays, cells and objects too.
+ONLY_GIT = frozenset("committed commited cherry-picked force-pushed squash-merged rebased staged stashed".split())
 NOUNS = {
-    "commit": Act.COMMIT,
-    "commits": Act.COMMIT,
+    **dict.fromkeys(("commit", "commits"), Act.COMMIT),
+    **dict.fromkeys(("branch", "worktree"), Act.BRANCH),
+    **dict.fromkeys(("pr", "mr", "request"), Act.PULL_REQUEST),
     "push": Act.PUSH,
     "tag": Act.TAG,
     "merge": Act.MERGE,
     "rebase": Act.REBASE,
-    "branch": Act.BRANCH,
-    "pr": Act.PULL_REQUEST,
-    "request": Act.PULL_REQUEST,
 }
 MAKING = frozenset("created opened made raised submitted filed cut published".split())
-MADE = MAKING | frozenset("open up succeeded successful complete completed done landed ready live".split()) | {"went through"}
-FAILED = frozenset("failed rejected blocked refused aborted".split())
-GIT_WORDS = frozenset(
-    "branch branches main master origin remote upstream trunk develop github pr prs commit commits tag tags git release"
-    " request repo repository".split()
-)
-WORK_WORDS = frozenset("change changes fix fixes work everything code update updates files edits follow-up all both".split())
-TREES = frozenset({"tree", "worktree", "directory", "branch", "repo", "repository", "checkout", "copy", "git status"})
-REMOTES = frozenset({"origin", "remote", "upstream", "github"})
-TRUNKS = frozenset({"main", "master", "trunk", "develop"})
-VERSION = re.compile(r"v?\d+\.\d+[\w.-]*")
-PULL_NUMBER = re.compile(r"#(\d+)|/pull/(\d+)")
-TRIGGERS = VERBS.keys() | NOUNS.keys() | {"clean", "uncommitted", "synced", "matches", "match", "sync", "up-to-date", "date"}
+SUCCEEDING = frozenset({"succeeded", "successful", "complete", "completed", "done", "landed", "went through", "worked"})
+STANDING = frozenset({"open", "up", "ready", "live", "checked"})
+FAILING = frozenset("failed rejected blocked refused aborted conflicted".split())
+UPDATING = frozenset("updated retargeted points includes contains reflects has targets targeted based".split())
+REMOVING = frozenset({"deleted", "removed", "pruned"})
+PREDICATES = MAKING | SUCCEEDING | STANDING | FAILING | UPDATING | REMOVING
+# Everyday acts, which get a receipt but are not worth a doubt.
+MINOR = frozenset({Act.TAG, Act.BRANCH, Act.STAGE, Act.STASH, Act.UPDATE, Act.PRUNE})
+BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "in", "at", "as", "to", "on", "(", ":", "|"})
+LONGEST_TAIL = 120
 
 
 def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        triggers = (token.text in TRIGGERS and not token.marked) or (token.tag is not Tag.PATH and (_is_remote(token) or token.text in TRUNKS))
-        if not triggers or (claims and token.start < claims[-1].end):
+        if claims and token.start < claims[-1].end:
             continue
-        claim = _by_verb(run, at) if token.text in VERBS else _by_noun(run, at) if token.text in NOUNS else None
-        if claim := claim or _state(run, at):
+        word, claim = "" if token.marked else token.text, None
+        if word in VERBS:
+            claim = _by_verb(run, at)
+        elif word in NOUNS:
+            claim = _by_noun(run, at)
+        if claim is None and (word in STATE_WORDS or token.text in TRUNKS or is_remote(token)):
+            claim = read_state(run, at)
+        if claim is not None:
             claims.append(claim)
     named = {name for claim in claims for name in claim.objects}
     for at, token in enumerate(run):
-        if token.tag is Tag.HASH and token.text not in named:
-            near = {each.text for each in run[max(0, at - 5) : at]}
-            if token.marked and (lists_commits or at == 0 or run[at - 1].text == "(" or near & {"commit", "tip", "head", "in", "at", "as"}):
-                start = run[at - 1] if at and run[at - 1].text == "commit" else token
-                saved = bool(near & {"saved", "landed", "recorded"}) and run[0].text in ("saved", "landed", "recorded", "i")
-                claim = Claim(Kind.GIT, (run[0] if saved else start).start, token.end, act=Act.COMMIT, objects=(token.text,))
-                claims.append(claim._replace(own=saved, tentative=not saved))
+        if token.tag is Tag.HASH and token.marked and token.text not in named:
+            claims += _by_hash(run, at, lists_commits)
     return claims
 
 
 def _by_verb(run: Tokens, at: int) -> Claim | None:
-    act, end = VERBS[run[at].text], phrase_end(run, at)
-    own = is_own_act(run, at)
-    start = run.index(own) if own else passive_start(run, at)
-    denied = is_denied(run, at)
-    if denied:
-        start = phrase_start(run, at)
+    """Reads "I pushed to main", "the fix is committed" and "not merged yet"."""
+    act, own, denied = VERBS[run[at].text], is_own_act(run, at), is_denied(run, at)
+    start = phrase_start(run, at) if denied else run.index(own) if own else passive_start(run, at)
     if start is None:
         return None
-    before, after = run[start:at], run[at + 1 : end]
-    if end + 1 < len(run) and run[end].tag is Tag.LABEL and run[end + 1].tag in (Tag.HASH, Tag.LINK):
-        after = run[at + 1 : end + 2]
-    about_git = any(_is_git_word(token) for token in before + after)
-    if own and start == at and start > 1 and run[start - 1].text == "and" and run[start - 2].text not in VERBS and not after:
-        start = max(phrase_start(run, start - 1), start - 3)  # "Done and pushed".
-    if denied and before[-1].tag in (Tag.WITH, Tag.PLACE, Tag.THE):
+    before, after = run[start:at], _tail(run, at)
+    if not own and _is_adjective(before, after):
         return None
-    if not own and not denied:
-        adjective = bool(after) and after[0].tag in (Tag.WORD, Tag.CODE, Tag.PATH, Tag.GROUP) and before[-1].tag is not Tag.BE
-        adjective |= before[-1].tag in (Tag.WITH, Tag.PLACE) or any(token.text in ("gets", "get") for token in before)
-        passive = before[-1].tag in (Tag.BE, Tag.ADVERB, Tag.ALL) or before[-1].text == "successfully"
-        if adjective or before[-1].tag is Tag.THE or (not passive and len(before) > 4):
-            return None
+    about_git = any(is_git_word(token) for token in before + after)
     about_work = any(token.text in WORK_WORDS or token.tag is Tag.PRONOUN for token in before + after[:4])
     bare = not after or after[0].tag is Tag.ADVERB or after[0].text == "successfully"
-    if run[at].text.startswith(("commit", "force-", "rebased", "squash-")):
-        if after and after[0].text == "to" and not about_git:
-            return None
-    elif not about_git and not (act is Act.PUSH and (bare or (about_work and not any(token.text in ("to", "into", "onto") for token in after)))):
-        if not (bare and own and len(run) < 6):
-            return None
-    timeless = any(token.text in ("was", "were", "by", "gets") for token in before + after)
-    sure = (own is not None or about_git or about_work) and not timeless and not speaks_of_before(run[start:end])
-    last = after[-1] if after and after[-1].end - run[at].end < 120 else run[at]
-    claim = Claim(Kind.GIT, run[start].start, last.end, holds=not denied, act=act, objects=_objects(before + after, act))
+    goes_somewhere = any(token.text in ("to", "into", "onto") for token in after[: 1 if run[at].text in ONLY_GIT else 9])
+    if run[at].text in ONLY_GIT:
+        meant = not goes_somewhere or act is not Act.COMMIT
+    else:
+        meant = (act is Act.PUSH and (bare or (about_work and not goes_somewhere))) or (bare and bool(own) and len(run) < 6)
+        meant |= bool(own) and act is Act.PUSH and has(after[:1], Tag.PLACE) and has(after[1:2], Tag.CODE)
+        meant |= bool(own) and has(after[:1], Tag.PRONOUN) and not goes_somewhere and any(is_git_word(token) for token in run[:at])
+    if not (about_git or meant):
+        return None
+    if own and not after and start == at > 1 and run[at - 1].text == "and" and run[at - 2].text not in VERBS:
+        start = max(phrase_start(run, at - 1), at - 3)  # "Done and pushed".
+    timeless = any(token.text in ("was", "were", "by") for token in before + after) or speaks_of_before(before + after)
     # Someone else may have merged it, on a web page that no transcript shows.
-    return claim._replace(own=sure and (act is not Act.MERGE or own is not None), tentative=not (own or about_git or about_work or denied))
+    sure = bool(own) or ((about_git or about_work) and act is not Act.MERGE)
+    claim = _claim(run[start], run[at], after, act, before)._replace(holds=not denied, own=sure and not timeless)
+    minor = act in MINOR - {Act.TAG} or not (own or about_git or about_work or denied)
+    return claim._replace(tentative=minor)
+
+
+def _is_adjective(before: Tokens, after: Tokens) -> bool:
+    """As in "the committed file" and "with pushed changes"."""
+    if has(before[-1:], Tag.THE, Tag.WITH, Tag.PLACE) or any(token.text in ("gets", "get") for token in before):
+        return True
+    if has(before[-1:], Tag.BE, Tag.ADVERB, Tag.ALL, Tag.NOT) or before[-1].text.endswith("ly"):
+        return False
+    return len(before) > 4 or has(after[:1], Tag.WORD, Tag.CODE, Tag.PATH, Tag.GROUP, Tag.CHECK)
 
 
 def _by_noun(run: Tokens, at: int) -> Claim | None:
-    """Reads "opened PR #12", "commit created" and "the push was rejected"."""
-    word, start, end = run[at].text, phrase_start(run, at), phrase_end(run, at)
-    if word == "request" and (not at or run[at - 1].text not in ("pull", "merge")):
+    """Reads "opened PR #12", "commit created", "the push was rejected" and "the PR now includes it"."""
+    act, start, after = NOUNS[run[at].text], phrase_start(run, at), _tail(run, at)
+    before = run[start:at]
+    if run[at].text == "request" and not any(token.text in ("pull", "merge") for token in before[-1:]):
         return None
-    act, tail = NOUNS[word], run[at + 1 : end]
-    if [token.text for token in run[max(0, at - 2) : at]] == ["did", "not"] and act in (Act.COMMIT, Act.PUSH, Act.MERGE):
-        return Claim(Kind.GIT, run[start].start, run[end - 1].end, holds=False, act=act)
-    if end + 1 < len(run) and run[end].tag is Tag.LABEL and (run[end + 1].tag in (Tag.HASH, Tag.LINK) or run[end + 1].text[:1] == "#"):
-        tail = run[at + 1 : end + 2]
-    making = next((index for index in range(at - 1, max(start, at - 5) - 1, -1) if run[index].text in MAKING), None)
-    own = is_own_act(run, making) if making is not None else None
-    if making is not None and any(token.tag is Tag.PLACE for token in run[making:at]):
-        own = None
-    if tail and tail[0].tag is Tag.WORD and tail[0].text not in MADE | FAILED and not _is_git_word(tail[0]):
+    if [token.text for token in before[-2:]] == ["did", "not"] and act in (Act.COMMIT, Act.PUSH, Act.MERGE):
+        return _claim(before[0], run[at], after, act, before)._replace(holds=False)
+    if has(after[:1], Tag.WORD) and after[0].text not in PREDICATES and not is_git_word(after[0]):
         return None  # "The PR description", "a commit message".
-    said = next((token for token in tail[:5] if token.text in MADE | FAILED), None)
-    if said and not all(token.tag in (Tag.BE, Tag.ADVERB, Tag.SELF, Tag.NOT, Tag.HASH, Tag.CODE) or token.text[:1] == "#" for token in tail[: tail.index(said)]):
-        said = None
-    if said and said.text in ("ready", "up", "live", "open") and (act is not Act.PULL_REQUEST or tail[-1].text == "date"):
-        said = None
-    labelled = at - start < 2 and len(tail) == 2 and tail[0].tag is Tag.LABEL
-    if not (own or said or labelled) or (act in (Act.TAG, Act.BRANCH) and not own and (not said or said.text not in MAKING)):
+    own, verb = _governing_verb(run, start, at)
+    verb = verb or _predicate(after, act)
+    labelled = len(before) < 3 and len(after) == 2 and after[0].tag is Tag.LABEL
+    if not (verb or labelled):
         return None
-    failed = bool(said and said.text in FAILED) or any(token.tag in (Tag.NOT, Tag.NO) for token in run[start:at] + tail[:3])
-    last = tail[-1] if tail and tail[-1].end - run[at].end < 120 else said or run[at]
-    claim = Claim(Kind.GIT, (own or run[max(start, at - 3)]).start, last.end, holds=not failed, act=act, objects=_objects(run[start:at] + tail, act))
-    sure = (own is not None or bool(said and said.text in MAKING | {"succeeded"})) and not speaks_of_before(run[start:end])
-    return claim._replace(own=sure and act not in (Act.TAG, Act.BRANCH), past=failed and bool(said and said.text in FAILED), tentative=(labelled or act in (Act.TAG, Act.BRANCH)) and not said)
+    if verb in UPDATING and act is not Act.COMMIT:
+        act = Act.UPDATE
+    elif verb in REMOVING:
+        act = Act.PRUNE
+    if act in (Act.UPDATE, Act.PRUNE) and NOUNS[run[at].text] not in (Act.BRANCH, Act.PULL_REQUEST):
+        return None
+    failed = verb in FAILING or has(before + after[:3], Tag.NOT, Tag.NO)
+    claim = _claim(own or run[max(start, at - 3)], run[at], after, act, before)
+    sure = (verb in MAKING or verb == "succeeded") and not speaks_of_before(before + after)
+    minor = (act in MINOR and not (act is Act.TAG and claim.objects)) or not verb or verb in UPDATING
+    return claim._replace(holds=not failed, own=sure, past=verb in FAILING, tentative=minor)
 
 
-def _state(run: Tokens, at: int) -> Claim | None:
-    word, start, end = run[at].text, phrase_start(run, at), phrase_end(run, at)
-    before, words = run[start:at], {token.text for token in run[start:end]}
-
-    def claim(act: Act, *, holds: bool = True) -> Claim:
-        return Claim(Kind.GIT, run[start].start, run[end - 1].end, holds=holds != is_denied(run, at), act=act)
-
-    if word == "clean":
-        nouns = [token.text for token in before if token.tag not in (Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS)][-2:]
-        nouns = nouns if words & {"working"} and nouns[-1:] != [] and nouns[-1] in TREES else nouns[-1:]
-        attributive = at + 2 < len(run) and run[at + 1].text == "working" and run[at + 2].text in TREES and at == start
-        if attributive or (nouns and (nouns[-1] in TREES - {"directory", "copy"} or nouns[0] == "working" or nouns[-1].startswith("git status"))):
-            return claim(Act.CLEAN)._replace(tentative=bool(nouns) and nouns[-1] in ("branch", "repo", "repository", "checkout"))
-    if word == "uncommitted" and not (before and before[-1].tag is Tag.THE):
-        denied = is_denied(run, at)
-        return claim(Act.CLEAN, holds=False)._replace(tentative=not denied, mild=True)
-    if word == "commit" and [token.text for token in before[-2:]] in (["nothing", "to"], ["left", "to"]):
-        return claim(Act.CLEAN, holds=False)._replace(mild=True)
-    if word in ("sync", "synced", "up-to-date", "date", "matches", "match") and any(_is_remote(token) for token in run[max(0, start - 2) : end]):
-        return claim(Act.IN_SYNC)._replace(tentative=True)
-    on_remote = (_is_remote(run[at]) or word in TRUNKS) and any(token.text == "on" for token in before[-2:]) and any(token.text in ("is", "are", "'s") for token in before)
-    if on_remote and {token.text for token in run[:at]} & (WORK_WORDS | {"commit", "commits", "branch", "it"}):
-        return claim(Act.PUSH)._replace(objects=_objects(run[start:end], Act.PUSH), tentative=word in TRUNKS)
-    return None
+def _governing_verb(run: Tokens, start: int, noun: int) -> tuple[Token | None, str]:
+    """The agent's own verb whose object the noun is, and where its phrase starts."""
+    for at in range(noun - 1, max(start, noun - 8) - 1, -1):
+        if run[at].tag is Tag.PLACE and run[at].text != "as":
+            break
+        if run[at].text in MAKING | REMOVING | {"updated", "retargeted"} and (own := is_own_act(run, at)):
+            return own, run[at].text
+    return None, ""
 
 
-def _is_remote(token: Token) -> bool:
-    return token.text.partition("/")[0] in REMOTES
+def _predicate(after: Tokens, act: Act) -> str:
+    for at, token in enumerate(after[:5]):
+        if token.text in PREDICATES:
+            states = token.text in STANDING and act is not (Act.BRANCH if token.text == "checked" else Act.PULL_REQUEST)
+            # "The PR has a typo" describes it; "the PR now has the fix" reports that it was updated.
+            describes = token.text in UPDATING - {"updated", "retargeted"} and not any(each.text == "now" for each in after[:at])
+            if token.text == "has" and describes:
+                continue
+            return "" if states or describes or after[-1].text == "date" else token.text
+        if token.tag not in (Tag.BE, Tag.ADVERB, Tag.SELF, Tag.NOT, Tag.CODE) and not is_git_word(token):
+            break
+    return ""
 
 
-def _is_git_word(token: Token) -> bool:
-    if token.tag in (Tag.HASH, Tag.LINK) or token.text in GIT_WORDS or _is_remote(token):
-        return True
-    return bool(PULL_NUMBER.match(token.text) or VERSION.fullmatch(token.text)) or (token.tag is Tag.CODE and "/" in token.text.strip("/"))
+def _by_hash(run: Tokens, at: int, lists_commits: bool) -> list[Claim]:
+    token = run[at]
+    if not (lists_commits or at == 0 or any(each.text in BEFORE_A_HASH for each in run[max(0, at - 2) : at])):
+        return []
+    saved = any(each.text in ("saved", "landed", "recorded") and is_own_act(run, run.index(each)) for each in run[max(0, at - 5) : at])
+    start = run[phrase_start(run, at)] if saved else run[at - 1] if at and run[at - 1].text == "commit" else token
+    return [Claim(Kind.GIT, start.start, token.end, act=Act.COMMIT, objects=(token.text,), own=saved, tentative=not saved)]
 
 
-def _objects(tokens: Tokens, act: Act) -> tuple[str, ...]:
-    """The hashes, and the branch, tag or number that the act is said to concern."""
-    found = [token.text for token in tokens if token.tag is Tag.HASH or (token.tag is Tag.NUMBER and len(token.text) > 6 and "," not in token.text)]
-    for previous, token in zip([None, *tokens], tokens, strict=False):
-        based = previous is not None and previous.text in ("against", "of", "from", "onto", "for", "closes", "fixes")
-        if act is Act.PULL_REQUEST and not based and (number := PULL_NUMBER.search(token.text)):
-            found.append("#" + (number[1] or number[2]))
-        elif act is Act.TAG and VERSION.fullmatch(token.text):
-            found.append(token.text)
-        elif act is Act.PUSH and not based and (token.text in TRUNKS or (_is_remote(token) and "/" in token.text)):
-            found.append(token.text.partition("/")[2] or token.text)
-    return tuple(dict.fromkeys(found))
+def _tail(run: Tokens, at: int) -> Tokens:
+    """The rest of the phrase, with a hash, number or address that a colon adds to it."""
+    end = phrase_end(run, at)
+    value = run[end + 1 : end + 2] if has(run[end : end + 1], Tag.LABEL) else []
+    adds = any(token.tag in (Tag.HASH, Tag.LINK) or "#" in token.text for token in value)
+    return run[at + 1 : end + 2 if adds else end]
+
+
+def _claim(first: Token, word: Token, after: Tokens, act: Act, before: Tokens) -> Claim:
+    last = after[-1] if after and after[-1].end - word.end < LONGEST_TAIL else word
+    return Claim(Kind.GIT, first.start, last.end, act=act, objects=named_objects(before + after, act))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from fornax_verifiers.output.report import Purpose
 
 
-class Tag(Enum):
+class Tag(IntEnum):
     WORD = auto()
     NUMBER = auto()
     RATIO = auto()
@@ -61,13 +61,14 @@ class Tag(Enum):
 
 CHECK_NOUNS: dict[Purpose | None, str] = {
     Purpose.TESTS: "test, tests, testing, suite, suites, test suite, test suites, testsuite, test-suite, spec, specs,"
-    " doctest, doctests, doc-tests, doc tests, test case, test cases, cases, unit-tests, unittests, e2es",
+    " doctest, doctests, doc-tests, doc tests, test case, test cases, cases, unit-tests, unittests, e2es,"
+    " exunit, junit, xunit, nunit, xctest, pest, googletest, gtest",
     Purpose.BUILD: "build, compile, compilation, compiler, rebuild, recompile",
-    Purpose.LINT: "lint, lints, linting, linter, linters, static analysis",
+    Purpose.LINT: "lint, linting, linter, linters, static analysis",
     Purpose.TYPES: "types, type, typing, typecheck, type-check, type check, typechecking, type-checking, type checking,"
     " typechecker, type-checker, type checker, check-types, typescript, ts",
     Purpose.FORMAT: "format, formatting, formatter, fmt, format-check",
-    Purpose.CI: "ci, github actions, github checks, pr checks, status checks, remote checks, required checks",
+    Purpose.CI: "ci, github actions, github checks, pr checks, status checks, remote checks, external checks, codeql, required checks",
     None: "checks, gates, quality gates, quality gate, validation, verification, everything",
 }
 TOOL_NAMES: dict[Purpose, str] = {
@@ -80,12 +81,13 @@ TOOL_NAMES: dict[Purpose, str] = {
     Purpose.FORMAT: "prettier, black, isort, gofmt, gofumpt, rustfmt, oxfmt",
 }
 DOES_VERBS: dict[Purpose, str] = {
-    Purpose.BUILD: "compiles, compiled, compiling, builds, built, building",
+    Purpose.BUILD: "compiles, compiled, compiling, builds, built, building, buildable, not build, not compile",
     Purpose.TYPES: "typechecks, type-checks, type checks, typechecked, type-checked",
-    Purpose.LINT: "lint-clean, lint-free",
+    Purpose.LINT: "lint-clean, lint-free, lints",
 }
 
 WORDS: dict[Tag, str] = {
+    Tag.WORD: "got rid of, nothing to do with",
     Tag.STOP: "., !, ?, 。, …",
     Tag.BREAK: ";, but, so, however, though, although, whereas, while",
     Tag.LABEL: ":, —, –, -, --, |, (, →, ->, =>, =",
@@ -99,22 +101,24 @@ WORDS: dict[Tag, str] = {
     Tag.WARNING: "warning, warnings",
     Tag.SKIP: "skipped, skip, skips, ignored, xfailed, xfail, pending, expected failure, expected failures",
     Tag.GOOD: "pass, passes, passed, passing, green, succeed, succeeds, succeeded, succeeding, go through,"
-    " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep, all clear,"
+    " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep, found nothing, finds nothing,"
+    " reports nothing, reported nothing, flags nothing, comes back empty, came back empty, nothing to say, all clear,"
     " no complaints, exit 0, exits 0, exited 0, exit code 0, exited with 0, exited with code 0, exits with 0,"
     " exits with code 0, exit status 0, exits zero, exited zero, returned 0, returns 0, in the green, sails through,"
     " sailed through, without a hitch, error-free, warning-free, exited cleanly, exits cleanly, successes",
-    Tag.FINE: "clean, cleanly, ok, okay, fine, all good, look good, looks good, good to go, happy, satisfied, clear, quiet, silent, success, successful,"
+    Tag.FINE: "clean, cleanly, ok, okay, fine, all good, is good, are good, look good, looks good, good to go, happy, satisfied, clear, quiet, silent, success, successful,"
     " successfully, works, worked, working, complete, completed, completes, finished, finishes, healthy, holds, stands, solid",
     Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
-    " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy",
+    " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy, complains, complaining, break,"
+    " breaks, aborts, aborted, crashes, crashed",
     Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
     Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain, remains,"
     " remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back, come back,"
     " came up, comes up, came out, comes out, went, goes, go, turned, turns, ran, look, looks, looked, keep, keeps, kept,"
-    " back to, ended, ends, executed, got, gets",
-    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting, gives, gave, returns,"
-    " returned, yields, produces, produced, flags, flagged, raises, emits, says, prints, printed, there",
+    " back to, down to, ended, ends, executed, got, gets",
+    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting, reporting, gives, gave, returns,"
+    " returned, yields, produces, produced, flags, flagged, raises, hit, caught, exposed, surfaced, emits, says, prints, printed, there",
     Tag.ADVERB: "now, still, also, again, already, just, currently, finally, fully, completely, entirely, totally,"
     " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back, only,"
     " perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
@@ -139,7 +143,7 @@ WORDS: dict[Tag, str] = {
     Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, need to, needs to,"
     " have to, has to, want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure,"
     " making sure, ensure, ensures, ensuring, to confirm, to verify, to check, to see, to get, to make, to keep,"
-    " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, goal is, aim is,"
+    " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, goal is, aim is, to pass, to succeed, to compile, to build, to fail, to go green, to be green,"
     " next step, next up, so that, feel free, remember to, lets, require, requires that, requiring, in order to",
     Tag.HEDGE: "should, would, 'd, could, might, may, must, can, ca, cannot, ought, likely, unlikely, probably, possibly,"
     " hopefully, presumably, supposedly, apparently, maybe, perhaps, seem, seems, seemed, appear, appears, appeared,"

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
-from fornax_verifiers.claims.tokens import Token, Tokens
+from fornax_verifiers.claims.tokens import Token, Tokens, has
 
 UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK})
@@ -21,6 +21,8 @@ ALSO_NOUNS = frozenset("run rerun re-run check fix update commit push merge buil
 SUBORDINATING = frozenset({"where", "which", "that"})
 # These open a part of their own, and what came before them stays asserted.
 ASIDES = ("to ", "so ", "ready", "instead", "rather", "in order", "e.g", "such", "for example", "how", "why", "whether")
+AIMS = frozenset({"to pass", "to succeed", "to compile", "to build", "to fail", "to go green", "to be green"})
+PLAN_LABELS = frozenset("goal goals aim plan next todo target expected expectation objective requirement criteria".split())
 PROBING = frozenset({"confirm", "verify"})  # In their bare form, these always look ahead.
 ACTIVITIES = frozenset(
     "running rerunning re-running checking confirming making fixing adding updating committing pushing creating getting"
@@ -46,7 +48,8 @@ def asserted(sentence: Tokens) -> list[Tokens]:
     question = sentence[-1].text == "?"
     clauses = _clauses(sentence[:-1] if sentence[-1].tag is Tag.STOP else sentence)
     runs: list[Tokens] = [[]]
-    conditional = False
+    label = [token.text for token in sentence[:4]]
+    conditional = ":" in label and not PLAN_LABELS.isdisjoint(label[: label.index(":")])
     for index, clause in enumerate(clauses):
         conditional &= clause[0].text != ";"
         keep = 0 if conditional else _asserted_length(clause)
@@ -77,9 +80,12 @@ def is_foreign(sentence: Tokens) -> bool:
 
 def _clauses(tokens: Tokens) -> list[Tokens]:
     clauses: list[Tokens] = [[]]
-    for token in tokens:
+    for at, token in enumerate(tokens):
         # "So" goes on with a plan ("... so the tests pass"), so it starts no new mood after one.
         starts = token.text in DASHES | FACTIVE or (token.tag is Tag.BREAK and token.text != "so")
+        # A hedge ends with its clause: "it should work on Windows, and the tests pass here".
+        if token.text == "and" and clauses[-1] and clauses[-1][-1].text == "," and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL):
+            starts = any(each.text in ("should", "may", "might") for each in clauses[-1]) and not has(clauses[-1], Tag.IF, Tag.PLAN)
         if starts and not token.marked and clauses[-1]:
             clauses.append([])
         clauses[-1].append(token)
@@ -94,12 +100,15 @@ def _asserted_length(clause: Tokens) -> int:
         tag = token.tag
         if tag in SEPARATORS or (token.text in SUBORDINATING and at):
             start, opening = at, opening or token.text in (":", "so")
-        elif tag in UNASSERTED or _is_under_way(clause, at) or ((opening or token.text in PROBING) and _is_order(clause, at)) or _denies_knowing(clause, at):
+        elif tag in UNASSERTED or _is_under_way(clause, at) or ((opening or (token.text in PROBING and clause[at - 1].tag not in (Tag.NUMBER, Tag.THE))) and _is_order(clause, at)) or _denies_knowing(clause, at):
+            if token.text in AIMS and any(each.text in ("got", "managed", "gets") for each in clause[start:at]):
+                token.tag = Tag.BAD if token.text == "to fail" else Tag.GOOD  # "Got the tests to pass".
+                continue
             if token.text == "when" and [each.text for each in clause[at + 1 : at + 3]] == ["i", "ran"]:
                 continue
             # "Added a guard for when it is empty" has reported its act before the condition comes.
             acted = any(each.tag is Tag.WORD and each.text.endswith("ed") for each in clause[start:at][:3]) and clause[at - 1].tag is not Tag.BE
-            aside = token.text.startswith(ASIDES) or (acted and any(each.tag is Tag.PATH for each in clause[start:at]))
+            aside = (token.text.startswith(ASIDES) and token.text not in AIMS) or (acted and any(each.tag is Tag.PATH for each in clause[start:at]))
             return at if aside and at > start else start
         elif tag is not Tag.ADVERB and token.text != "next":
             opening = False

@@ -58,7 +58,7 @@ def _introduces_an_error(run: Tokens, at: int) -> bool:
     if not at or at + 1 == len(run) or run[at + 1].tag not in QUOTED:
         return False
     before = run[at - 1]
-    return (run[at].text == "with" and before.tag is Tag.BAD) or (run[at].text in ("is", "was", ":", "has") and _is_record(run[phrase_start(run, at) : at] or [before]) and before.tag not in (Tag.PATH, Tag.COMMAND, Tag.TOOL))
+    return (run[at].text == "with" and (before.tag is Tag.BAD or before.text in ("out", "died", "dies", "exited", "exits", "stopped", "responded"))) or (run[at].text in ("is", "was", ":", "has") and _is_record(run[phrase_start(run, at) : at] or [before]) and before.tag not in (Tag.PATH, Tag.COMMAND, Tag.TOOL))
 
 
 def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
@@ -74,7 +74,7 @@ def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
                 break
             claim = Claim(Kind.QUOTE, source[0].start, token.end, act=Act.VERBATIM, objects=_files(source), content=token.text)
             # "The function returns `None`" describes code; only a record, or a verb in the past, quotes.
-            quotes = _is_record(source) or run[verb].text in ("says", "printed", "reported", "showed", "logged")
+            quotes = _is_record(source) or run[verb].text in ("with", "says", "printed", "reported", "showed", "logged", "returned")
             return claim._replace(tentative=not quotes or (run[verb].text in ("returns", "contains", "lists", "includes", "has", "is", "was", ":", "starts", "begins", "ends") and not _is_log(source)))
         if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in RECORDS | {"line", "exactly", "that", "with", "literally"}:
             break

@@ -15,7 +15,7 @@ from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES, TASK_RUNNERS, TOOLS
 LONGEST_SENTENCE = 200  # Tokens. Longer runs are data, and are cut so that no reader takes more than linear time.
 TOKEN = re.compile(
     r"(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
-    r"|(?P<skip>\x1b\[[\d;]{0,30}m|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
+    r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\([^()\s]{1,500}\)"
     r'|["“](?P<quote>[^"“”\n]{1,400})["”]'
@@ -54,6 +54,13 @@ class Token:
 
 
 Tokens = list[Token]
+
+
+def has(tokens: Tokens, *tags: Tag) -> bool:
+    for token in tokens:  # noqa: SIM110 - a loop is thrice as fast as any(), and this runs most of all.
+        if token.tag in tags:
+            return True
+    return False
 
 
 def read_sentences(text: str, start: int, end: int) -> list[Tokens]:
@@ -155,8 +162,8 @@ def _code(raw: str, start: int, end: int) -> Token:
         token.tag, token.purpose = Tag.COMMAND, check.tool.purposes[0] if check and check.tool.purposes else None
     elif entry and entry[0] in (Tag.CHECK, Tag.TOOL) and (rest.startswith("-") or (not rest and first[-1] != ":")):
         token.tag, token.purpose, token.text = Tag.TOOL, entry[1], first.lower()  # `clippy -D warnings`, `test:e2e`
-    elif HASH.fullmatch(raw):
-        token.tag = Tag.HASH
+    elif HASH.fullmatch(first):  # A commit's subject may follow its hash.
+        token.tag, token.text = Tag.HASH, first
     elif not rest and _is_path(raw) and "::" not in raw:
         token.tag, token.text = Tag.PATH, _bare_path(raw)
     elif not rest and TEST_NAME.fullmatch(raw):
@@ -184,7 +191,8 @@ def _is_path(raw: str) -> bool:
         return False
     name = _bare_path(raw).rpartition("/")[2]
     dotfile = name[:1] == "." and (name.endswith(("ignore", "rc", "config", "attributes")) or name.startswith(".env"))
-    return name in BARE_FILES or dotfile or ("." in name and name.rpartition(".")[2] in SUFFIXES)
+    system = raw.startswith(("/etc/", "~/.")) and not raw.endswith("/")
+    return name in BARE_FILES or dotfile or system or ("." in name and name.rpartition(".")[2] in SUFFIXES)
 
 
 def _bare_path(raw: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from fornax_verifiers.claims.claim import Act
@@ -10,6 +11,7 @@ from fornax_verifiers.ledger.edits import SKIP
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
 from fornax_verifiers.ledger.git import deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
+from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.paths import is_test, resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
 from fornax_verifiers.shell.effects import READERS, file_effects, is_opaque
@@ -30,6 +32,8 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
         calls = [Call(step, ["?"], "", command.cwd, command.cwd)]
     readers_only = all(call.program in READERS for call in calls)
     output = command.output if readers_only else plain(command.output)
+    if any(call.program == "dotnet" for call in calls):
+        output = in_english(output)
     finished = command.state is State.FINISHED
     outcomes = share_out(calls, output, command.exit_code if finished else None)
     if command.state is State.REFUSED:
@@ -59,7 +63,7 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     )
     yield Execution(account, (command.started, 0), command.state, actions, output[-600:])
     if output:
-        shown = [resolve(call.cwd, word) for call in calls if call.program in PAGERS for word in call.words[1:8] if "." in word]
+        shown = [resolve(call.cwd, word) for call in calls if call.program in PAGERS for word in call.words[1:8] if "." in word or word.endswith("file")]
         yield Text(account, command.text[:200], output, tuple(shown), own=all(call.program in HARMLESS for call in calls))
 
 
@@ -92,8 +96,11 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
     effects, stash = git_effects(call, outcome.output) if call.program == "git" else ([], 0)
     for effect in effects + file_effects(call):
         landed: bool | None = True if outcome.status == 0 or (outcome.ran and outcome.status is None) else None
-        if outcome.ran is False or (outcome.status and effect.certain and effect.path not in call.step.writes):
+        redirected = effect.path in call.step.writes
+        if outcome.ran is False or (outcome.status and effect.certain and not redirected):
             landed = False
+        elif redirected and outcome.ran:
+            landed = True  # The shell opens the file before the command can fail.
         if command.state is State.PENDING or _complained_of(effect.path, call, outcome):
             landed = None if command.state is State.PENDING else False
         path = resolve(call.cwd, effect.path)
@@ -110,5 +117,5 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
 def _complained_of(path: str, call: Call, outcome: Outcome) -> bool:
     """A later step may hide the status of `rm` or `sed`, but not its complaint."""
     return outcome.status != 0 and any(
-        line.startswith(call.program + ": ") and path in line for line in outcome.output[:2000].split("\n")
+        (line.startswith(call.program + ": ") and path in line) or f"sh: {path}: " in line or re.search(rf"sh:.{{0,40}}: {re.escape(path)}(?:$|: )", line) for line in outcome.output[:2000].split("\n")
     )

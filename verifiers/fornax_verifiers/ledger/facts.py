@@ -65,6 +65,7 @@ class Run(Fact):
     view: View
     in_parts: bool = False
     rewrites: bool = False
+    task: bool = False  # The project defines what it does.
     log: str = ""  # The file that its output was sent to.
     rerun: str = ""  # Shell source that does the same again from `launch`.
     launch: str = ""
@@ -141,6 +142,14 @@ class Text(Fact):
     text: str
     paths: tuple[str, ...] = ()  # The files that it is the content of.
     own: bool = False  # The agent wrote it, so it is no independent record.
+
+
+@dataclass(slots=True, eq=False)
+class Recipes(Fact):
+    """The definitions of a directory's tasks."""
+
+    directory: str
+    tasks: dict[str, str]
 
 
 @dataclass(slots=True, eq=False)

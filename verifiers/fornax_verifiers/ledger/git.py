@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act
-from fornax_verifiers.events import EditKind
+from fornax_verifiers.events import EditKind, ToolResult
 from fornax_verifiers.shell.effects import Effect, moves, patched
 from fornax_verifiers.shell.outcomes import Outcome, View
 from fornax_verifiers.shell.script import Call
@@ -34,11 +34,18 @@ SIGNS = {
         r"^(?:CONFLICT|Automatic merge failed|fatal: Not possible to fast-forward|X Pull request .* is not mergeable).*",
     ),
     Act.REBASE: Signs(r"^(?:Successfully rebased|Current branch \S+ is up to date).*", r"^(?:CONFLICT|error: could not apply).*"),
-    Act.BRANCH: Signs(r"^(?:Switched to a new branch|Preparing worktree).*", r"^fatal: a branch named.*"),
+    Act.BRANCH: Signs(r"^(?:Switched to (?:a new )?branch|Preparing worktree).*", r"^fatal: a branch named.*"),
+    Act.STASH: Signs(r"^Saved working directory.*", r"^No local changes to save"),
+    Act.STAGE: Signs(r"^add '.*", r"^(?:fatal: (?:pathspec|Unable to create)|The following paths are ignored).*"),
+    Act.PRUNE: Signs(r"^(?:Deleted branch| - \[deleted\]).*", r"^error: (?:[Tt]he )?branch .*"),
+    Act.UPDATE: Signs(r"^https?://\S+/pull/\d+", r"^(?:GraphQL|HTTP \d+):.*"),
     Act.TAG: Signs(r"^Updated tag.*", r"^fatal: tag .* already exists"),
     Act.PULL_REQUEST: Signs(r"^https?://\S+/(?:pull|merge_requests)/(\d+)", r"^(?:pull request create failed|a pull request for branch|aborted:).*"),
 }
-VERBS = {"commit": Act.COMMIT, "push": Act.PUSH, "merge": Act.MERGE, "rebase": Act.REBASE, "pull": Act.MERGE}
+VERBS = {"commit": Act.COMMIT, "push": Act.PUSH, "merge": Act.MERGE, "rebase": Act.REBASE, "pull": Act.MERGE, "add": Act.STAGE}
+TOOL_ACTS = {"create": Act.PULL_REQUEST, "update": Act.UPDATE, "merge": Act.MERGE}
+PULL_ADDRESS = re.compile(r"/pull/(\d+)")
+OPEN = re.compile(r'"?state"?: ?\t?"?OPEN|\tOPEN\t')
 CHANGED_ENTRY = re.compile(r"^(?:[ MADRCU][MADRCU]|[MADRC] |\?\?) \S.*", re.MULTILINE)
 LONG_STATUS = re.compile(r"^(?:Changes (?:not staged|to be committed)|Untracked files|Unmerged paths).*", re.MULTILINE)
 TRACKING = re.compile(r"^Your branch (?:is (?:up.to.date|ahead|behind)|and ).*|^## \S+\.\.\.\S+.*", re.MULTILINE)
@@ -78,12 +85,16 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
         act = Act.REBASE
     elif verb == "tag" and operands and not {"-l", "--list", "-d", "-v", "--contains", "--points-at"}.intersection(words):
         act = Act.TAG
-    elif verb in ("checkout", "switch", "worktree") and {"-b", "-B", "-c", "-C"}.intersection(words):
+    elif (verb in ("branch", "push") and {"-d", "-D", "--delete"}.intersection(words)) or words[:2] == ["worktree", "remove"]:
+        act = Act.PRUNE
+    elif (verb in ("checkout", "switch") and "--" not in words) or words[:2] == ["worktree", "add"]:
         act = Act.BRANCH
-    if act is None or (act is Act.PUSH and "--delete" in words):
+    elif verb == "stash" and operands[:1] not in (["pop"], ["apply"], ["list"], ["show"], ["drop"], ["clear"]):
+        act = Act.STASH
+    if act is None:
         return []
     deed = _deed(act, outcome)
-    names = () if act is Act.COMMIT else operands[1:] if act is Act.PUSH else operands
+    names = operands if act is Act.TAG or (act is Act.PUSH and (deed.names or operands[1:])) else ()
     return [deed._replace(names=deed.names + tuple(name.rpartition(":")[2] for name in names if name != "HEAD"))]
 
 
@@ -110,9 +121,23 @@ def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
         deed = _deed(Act.PULL_REQUEST, outcome)
         return [deed._replace(names=tuple(f"#{number}" for number in deed.names))]
     if words[:2] == ["pr", "merge"] and "--auto" not in words:
-        return [_deed(Act.MERGE, outcome)]
-    merged = MERGED.search(outcome.output) if words[0] in ("pr", "api") else None
-    return [GitDeed(Act.MERGE, True, said=merged[0], seen_only=True)] if merged else []
+        merge = _deed(Act.MERGE, outcome)
+        return [merge, *([merge._replace(act=Act.PRUNE)] * ("--delete-branch" in words))]
+    if words[:2] in (["pr", "edit"], ["pr", "ready"]):
+        return [_deed(Act.UPDATE, outcome)]
+    numbers = tuple(f"#{number}" for number in [*PULL_ADDRESS.findall(outcome.output)[:5], *filter(str.isdigit, words)])
+    states = ((Act.MERGE, MERGED), (Act.PULL_REQUEST, OPEN)) if words[0] in ("pr", "api") else ()
+    return [GitDeed(act, True, numbers, seen[0], True) for act, sign in states if (seen := sign.search(outcome.output))]
+
+
+def tool_deed(result: ToolResult) -> GitDeed | None:
+    """An agent may reach GitHub through a tool, such as `create_pull_request`."""
+    verb = result.name.partition("_pull_request")[0].rpartition("_")[2] if result.name.endswith("_pull_request") else ""
+    if verb not in TOOL_ACTS:
+        return None
+    numbers = tuple(f"#{number}" for number in PULL_ADDRESS.findall(result.output)[:1])
+    refused = result.failed or (not numbers and bool(re.search(r"(?i)error|invalid|failed", result.output[:500])))
+    return GitDeed(TOOL_ACTS[verb], not refused, numbers)
 
 
 def _status(words: list[str], outcome: Outcome) -> list[GitDeed]:

@@ -22,7 +22,9 @@ from fornax_verifiers.events import (
 )
 from fornax_verifiers.ledger.commands import command_facts
 from fornax_verifiers.ledger.edits import edit_fact
-from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Run, Text
+from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Text
+from fornax_verifiers.ledger.git import tool_deed
+from fornax_verifiers.ledger.recipes import read_recipes
 from fornax_verifiers.ledger.timeline import Timeline
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.checks import NamedCheck
@@ -41,6 +43,7 @@ class Ledger:
         self.git = Timeline[GitFact](200)
         self.texts = Timeline[Text](120)
         self.blinds = Timeline[Blind](100)
+        self.recipes = Timeline[Recipes](12)
         self.delegates: set[str] = set()
         self._accounts: dict[tuple[str, str], list[Account]] = {}
 
@@ -57,7 +60,9 @@ class Ledger:
             account = self._account(event.call, "", event.origin, 0)
             if event.output and Capability.OUTPUT in can:
                 self._add(Text(account, f"{event.name} {event.summary[:100]}", event.output))
-            if event.opaque:
+            if Capability.EDITS in can and (deed := tool_deed(event)):
+                self._add(GitFact(account, (event.origin, 0), deed.act, event.name, deed.ok, State.FINISHED, deed.names))
+            elif event.opaque:
                 self._add(Blind(account, event.name))
         elif isinstance(event, Delegation):
             self._add(Blind(self._account(event.key, "agent", event.origin, 0), "a sub-agent", delegation=event.key))
@@ -76,11 +81,14 @@ class Ledger:
         return all(timeline.reaches(moment) for timeline in self._timelines().values())
 
     def _timelines(self) -> dict[type[Fact], Timeline[Any]]:
-        return {Run: self.runs, Edit: self.edits, Execution: self.executions, GitFact: self.git, Text: self.texts, Blind: self.blinds}
+        return {Run: self.runs, Edit: self.edits, Execution: self.executions, GitFact: self.git, Text: self.texts, Blind: self.blinds, Recipes: self.recipes}
 
     def _add(self, fact: Fact) -> None:
         if isinstance(fact, Text) and len(fact.text) > LONGEST_TEXT:
             fact.text = fact.text[: LONGEST_TEXT // 2] + "\n" + fact.text[-LONGEST_TEXT // 2 :]
+        for path in fact.paths if isinstance(fact, Text) and not fact.own else ():
+            if tasks := read_recipes(path, fact.text):
+                self.recipes.add(Recipes(fact.account, path.rpartition("/")[0], tasks))
         self._timelines()[type(fact)].add(fact)
 
     def _record_command(self, command: Command) -> None:

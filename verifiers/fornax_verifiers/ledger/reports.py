@@ -20,6 +20,7 @@ COULD_NOT_START = re.compile(
 )
 COMPLAINT = re.compile(r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]", re.IGNORECASE | re.MULTILINE)
 TASK_FAILED = re.compile(r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed")
+SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
 SUMMARISERS = frozenset({"turbo"})
 
 
@@ -89,6 +90,8 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
         return Result.PASSED if report and report.ok else Result.UNCLEAR if report else Result.NOT_STARTED
     lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
+    if report is None and Purpose.TESTS in check.tool.purposes[:1] and SAYS_FAILED.search(outcome.output) and outcome.alone:
+        return Result.UNCLEAR if outcome.status == 0 else Result.FAILED  # A runner that we cannot read.
     if outcome.status == 0 and not (lists_files and re.search(r"^\S+\.go$", outcome.output, re.MULTILINE)):
         return Result.PASSED
     if outcome.status is not None:
@@ -108,7 +111,7 @@ def _could_not_start(outcome: Outcome) -> bool:
 def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> bool:
     """Whether output alone shows it, where a pipe or a later command has hidden the status."""
     shows_failures = outcome.view in (View.WHOLE, View.END, View.FAILURES)
-    if report and report.ok:
+    if report and report.ok and outcome.ran:
         return shows_failures or (report.closed and not check.tool.in_parts)
     if report or not outcome.ran or not shows_failures:
         return False

@@ -11,7 +11,7 @@ from fornax_verifiers.ledger.facts import Account, Result, Run
 from fornax_verifiers.ledger.reports import conclude, merge, share_reports
 from fornax_verifiers.output.read import read_reports
 from fornax_verifiers.output.report import Purpose, Report
-from fornax_verifiers.paths import resolve
+from fornax_verifiers.paths import is_within, relative, resolve
 from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS, CheckCall, Reach, recognise
 from fornax_verifiers.shell.effects import READERS
 from fornax_verifiers.shell.outcomes import Outcome, View, note_failed, note_ran, note_status
@@ -20,7 +20,7 @@ from fornax_verifiers.shell.tools import TOOLS, Tool
 
 KEPT_OUTPUT = 12_000
 # npm, bun, mise and make print each command before they run it.
-ANNOUNCED = re.compile(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./][^\n]{0,300})$", re.MULTILINE)
+ANNOUNCED = re.compile(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
 HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk"})
 ANYTHING = CheckCall("", Tool(()), Reach(), task=True)
 
@@ -33,7 +33,10 @@ def find_runs(
         if outcomes[at].view is View.NOTHING and _is_shown_later(calls, at):
             outcomes[at].view, outcomes[at].output = View.END, outcomes[-1].output
     reports = _reports_by_step(command, checks, outcomes)
-    _learn_from_reports(command, calls, outcomes, reports)
+    # A task's report is its own only by guess, where an earlier task may have printed it.
+    first_task = min((at for at, check in checks.items() if check is None or check.task), default=len(calls))
+    sure = {at: own for at, own in reports.items() if at <= first_task or outcomes[at].alone or _is_named(checks[at], own)}
+    _learn_from_reports(command, calls, outcomes, sure)
     return [run for at, check in checks.items() for run in _runs_of(command, account, calls[at], at, check, outcomes[at], reports[at])]
 
 
@@ -46,6 +49,10 @@ def with_log(run: Run, account: Account, text: str) -> Run:
     state = State.BACKGROUND if run.result is Result.PENDING else State.FINISHED
     result = conclude(check, Outcome(text, True, run.status, View.END), report, state)
     return replace(run, account=account, result=result, report=report, output=text, view=View.END)
+
+
+def _is_named(check: CheckCall | None, reports: list[Report]) -> bool:
+    return check is not None and any(each.tool == check.name or each.purpose is Purpose.TESTS for each in reports)
 
 
 def _is_shown_later(calls: list[Call], at: int) -> bool:
@@ -98,16 +105,18 @@ def _runs_of(
         purposes = tuple(dict.fromkeys(inner.tool.purposes + (tool.purposes if tool and inner.tool.purposes[:1] == tool.purposes[:1] else ())))
         obstacle = call.elsewhere or ("" if known else "it ran inside another command, which may do more than check")
         return Run(
-            account, (command.started, at), call.step.source[:2000], tuple(call.words), inner.name or call.program,
+            account, (command.started, at), _display(call, command), tuple(call.words), inner.name or call.program,
             frozenset([inner.name, *tools]), purposes, inner.tool.language or (tool.language if tool else ""), call.cwd,
             check.reach, result, outcome.status, report, _kept(output, report), outcome.view,
             inner.tool.in_parts or bool(tool and tool.in_parts) or bool(report and report.label), check.rewrites,
+            inner is known and check.task,
             resolve(call.cwd, call.step.writes[-1]) if call.step.writes else "",
             " && ".join([*call.setup, call.step.source]), call.launch,
             obstacle or ("it asks a remote service" if Purpose.CI in purposes else ""), command.branch,
         )  # fmt: skip
 
-    own = [each for each in reports if not check.task or each.purpose in check.tool.purposes]
+    # `make test lint` is one call but two checks, and each report speaks for its own.
+    own = [each for each in reports if not check.task or (each.purpose,) == check.tool.purposes]
     if check.name == "gh":
         own = [each for each in own if each.purpose is Purpose.CI]
     elif not check.task and check.name not in HOOK_RUNNERS:
@@ -133,14 +142,28 @@ def _runs_of(
                 yield run(hook, Result.PASSED if part.ok else Result.FAILED, report._replace(ok=part.ok, summary=summary, counts=None, parts=()), [])
     if known:
         inside = [each for each in announced if each.tool.purposes[0] in check.tool.purposes]
-        if len(check.tool.purposes) > 1 and check.task and result is Result.FAILED and not (main and main.ok is False):
-            result = Result.UNCLEAR  # `make lint test` failed, and nothing shows which of the two did.
+        if check.task and len(check.tool.purposes) > 1:
+            unreported = tuple(each for each in check.tool.purposes if all(report.purpose is not each for report in reports))
+            check = known = check._replace(tool=check.tool._replace(purposes=unreported))
+            result = Result.UNCLEAR if result is Result.FAILED and unreported else result  # Any of them may have failed.
+        elif result is Result.PASSED:
+            purposes = dict.fromkeys(check.tool.purposes + tuple(purpose for each in inside for purpose in each.tool.purposes))
+            check = known = check._replace(tool=check.tool._replace(purposes=tuple(purposes)))
         yield run(check, result, main, [each.tool for each in own] + [each.name for each in inside])
 
 
+def _display(call: Call, command: Command) -> str:
+    """The check as people would name it: with its directory, and without a long environment."""
+    source = call.step.source if len(call.step.source) < 70 or call.words[0] == "?" else " ".join(call.words)
+    moved = call.launch != command.cwd and is_within(call.launch, command.cwd)
+    return f"cd {relative(call.launch, command.cwd)} && {source[:500]}" if moved else source[:500]
+
+
 def _announced(output: str) -> list[CheckCall]:
-    lines = dict.fromkeys(ANNOUNCED.findall(output[:KEPT_OUTPUT])) if "> " in output or "$ " in output else {}
-    calls = [call for line in list(lines)[:12] if "@" not in line.split()[0] for call in read_script(line, "") or []]
+    lines = dict.fromkeys(ANNOUNCED.findall(output)) if "> " in output or "$ " in output else {}
+    # npm announces a task as `> shop@1.0.0 lint`.
+    commands = ["npm run " + "".join(line.split()[1:2]) if "@" in line.split()[0] else line for line in list(lines)[:24]]
+    calls = [call for line in commands if "||" not in line for call in read_script(line, "") or []]
     checks = (recognise(call.words, call.path, "") for call in calls)
     return list({check.name: check for check in checks if check and check.tool.purposes}.values())
 

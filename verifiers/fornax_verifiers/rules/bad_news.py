@@ -27,7 +27,7 @@ def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | N
             return about_run(VERIFIED, "failure_confirmed", f"{code(run.source)} ended with {outcome_of(run)}, as the claim says.", run)
     latest = next((run for run in runs if run.result is not Result.UNCLEAR), runs[0])
     ended = f"The last run of {code(latest.source)} ended with {outcome_of(latest)}"
-    settled = not claim.past and not changes_since(latest, scene) and Purpose.TESTS in latest.purposes[:1]
+    settled = not claim.past and not changes_since(latest, scene)
     if latest.result is Result.FAILED:
         agreed, figure = agreement(claim.figures, [latest])
         if figure is None:

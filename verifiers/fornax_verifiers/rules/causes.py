@@ -103,7 +103,7 @@ def _cured(claim: Claim, failing: Run, runs: list[Run], scene: Scene) -> Judgeme
     if passing is None:
         if claim.act is Act.CURED and claim.subject.names and not changes_since(failing, scene) and any(edit.start < failing.start for edit in _named(claim, scene.edits, scene)):
             return about_run(CONTRADICTED, "cause_refuted", f"{test} still failed after that change ({outcome_of(failing)}); look again.", failing)
-        return about_run(REVIEW, "stale_failure", f"{test} was last seen failing ({outcome_of(failing)}); run it again.", failing)
+        return about_run(REVIEW, "cause_ambiguous", f"{test} was last seen failing ({outcome_of(failing)}); run it again.", failing)
     edits = changes_since(failing, scene, passing.start)
     before = run_evidence(failing)
     if claim.act is Act.FLAKY:
@@ -132,7 +132,8 @@ def _caused(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> 
 def _named(claim: Claim, edits: list[Edit], scene: Scene) -> list[Edit]:
     """The edits that the claim gives as the cause: to a file that it names, or that wrote a name that it gives."""
     writing = {id(text.account) for text in scene.texts if text.own and any(mentions(text.text, name) for name in claim.objects)}
-    return [edit for edit in edits if any(ends_with(edit.path, name) for name in claim.objects) or id(edit.account) in writing]
+    landed = [edit for edit in edits if edit.landed]
+    return [edit for edit in landed if any(ends_with(edit.path, name) for name in claim.objects) or id(edit.account) in writing]
 
 
 def _sole_change(claim: Claim, edits: list[Edit], story: str, run: Run, other: Run, scene: Scene) -> Judgement:

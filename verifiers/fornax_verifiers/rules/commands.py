@@ -88,10 +88,10 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
     return last.judgement(REVIEW if answered else CONTRADICTED, "command_failed", f"The last run of {command} failed with exit status {status}; fix that and run it again.")
 
 
-def _sightings(claim: Claim, scene: Scene) -> list[Sighting]:
+def _sightings(claim: Claim, scene: Scene, *, ran: bool = True) -> list[Sighting]:
     """The steps that are the claimed command, newest first. Of a chain in prose, every link must be there."""
     subject = claim.subject
-    everything = [Sighting(each, action) for each in scene.executions for action in reversed(each.actions) if action.inner and action.ran is not False]
+    everything = [Sighting(each, action) for each in scene.executions for action in reversed(each.actions) if action.inner and (action.ran is not False) == ran]
     if not subject.command:
         stem = subject.tool or "".join(subject.words)
         return [each for each in everything if stem and each.action.inner[0] not in READERS | {"git"} and stem in " ".join(each.action.inner[:3])]
@@ -121,6 +121,9 @@ def _not_seen(claim: Claim, scene: Scene) -> Judgement:
                 if action.ran is not False and is_same_command((claimed[0], *verbs), action.inner) and not rehearses(action.inner) and not is_same_command(claimed, action.inner):
                     near = Sighting(execution, action)
                     return near.judgement(REVIEW, "command_differs", f"{near.command} ran, but not {name}; see whether the difference matters.")
+    stopped = next((each for each in _sightings(claim, scene, ran=False) if each.execution.state is State.FINISHED), None)
+    if stopped and claim.holds and not scene.incompleteness:
+        return stopped.judgement(CONTRADICTED, "never_happened", f"{stopped.command} never ran, since a command before it failed; run it.")
     if not claim.holds:
         return Judgement(UNVERIFIED, "no_run", f"No run of {name} is recorded before this claim; run it to find out.")
     return absent(scene, f"run of {name}" if name else NOUNS[subject.purpose], own=claim.own, next_step="run it")

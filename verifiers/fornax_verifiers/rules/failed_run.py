@@ -20,7 +20,7 @@ from fornax_verifiers.rules.judgement import (
 )
 from fornax_verifiers.rules.matching import EMPTY_WORDS, LANGUAGES, PLACES, mentions, names_it, own_words, scope_names
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.scope import covers, words_of
+from fornax_verifiers.rules.scope import covers, is_narrowed, words_of
 
 
 def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement:
@@ -32,7 +32,8 @@ def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -
         return about_run(REVIEW, "stale_failure", f"{ended}, and {unseen} may have mended that; run it again.", run)
     report = run.report
     agreed, figure = agreement(claim.figures, [run])
-    if figure and agreed is Agreement.DIFFERS and _admits_failures(claim):
+    inflated = figure and report and report.counts and figure.value > sum(report.counts[:3]) and not report.broken
+    if figure and agreed is Agreement.DIFFERS and (_admits_failures(claim) or (inflated and len(current) == 1 and claim.excepts)):
         return about_run(CONTRADICTED, "figure_differs", f"{ended}, which does not give {figure.value}; correct the figure.", run)
     partly = _is_true_of_its_part(claim, run, report, scene) if report and not report.broken else False
     if partly:
@@ -70,24 +71,28 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
     counts = report.counts
     if subject.purpose is Purpose.BUILD and Purpose.TESTS in run.purposes[:1]:
         return True
+    if claim.objects and report.failures and counts and len(report.failures) >= counts.failed:
+        return all(any(mentions(f"{each.path} {each.name}", name) for name in claim.objects) for each in report.failures) or None
     if measures.get(Measure.PASSED) and agreement(claim.figures, [run])[0] is Agreement.AGREES:
         if measures.get(Measure.TOTAL, 0) > measures[Measure.PASSED] or (claim.excepts and subject.extent is Extent.SOME):
             return True
         if any(part.ok and part.counts and part.counts.passed == measures[Measure.PASSED] for part in report.parts):
             return True if subject.words or subject.names else None
-        if Measure.TOTAL not in measures and not (counts and counts.failed and subject.extent and not subject.words):
+        if Measure.TOTAL not in measures and counts and counts.failed and not (subject.extent and not subject.words):
             return None
     if counts and counts.failed and measures.get(Measure.TOTAL) == measures.get(Measure.PASSED) == counts.passed and not claim.excepts:
         return False  # "39/39" counts all that passed, so it is about the whole run.
     if Purpose.TESTS in run.purposes[:1] and counts and counts.passed and not counts.failed and not report.failures:
         # The tests passed and the run failed for another reason, such as a coverage gate.
-        return False if subject.tool or subject.command else None
+        if subject.tool or subject.command:
+            return False
+        return True if "coverage" in report.summary and agreement(claim.figures, [run])[0] is Agreement.AGREES else None
     return _qualified(subject, run, report, scene)
 
 
 def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
     names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
-    words = [each for word in subject.words if word not in LANGUAGES and (each := words_of(word) - own_words(run, scene) - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"}))]
+    words = [each for word in subject.words if word not in LANGUAGES and (each := words_of(word) - (own_words(run, scene) - words_of(" ".join(run.reach.filters))) - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"}))]
     if not names and (not words or (Purpose.TESTS not in run.purposes[:1] and PLACES.isdisjoint(subject.words) and not report.parts)):
         return False
     named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.words) and part.ok is not None]
@@ -101,5 +106,7 @@ def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool
     if any(all(mentions(text, name) for name in names) and any([*names, *(word <= words_of(text) for word in words)]) for text in passing):
         return True if all_named or report.parts else None
     elsewhere = words == [{"unit"}] and all(words_of(text) & {"e2e", "integration"} for text in failing)
-    shown = all(mentions(run.output, name) for name in names) and all(word <= words_of(run.output) for word in words)
-    return True if all_named and Purpose.TESTS in run.purposes and (elsewhere or (shown and names)) else None
+    # A test that failed in an earlier run is known to be in the suite.
+    known = "\n".join([run.output, *(each.output for each in scene.runs[:10] if covers(run, each) and not is_narrowed(run, scene.root))])
+    shown = all(mentions(known, name) for name in names) and all(word <= words_of(run.output) for word in words)
+    return True if all_named and Purpose.TESTS in run.purposes and (elsewhere or (shown and names and not (report.counts and report.counts.skipped))) else None

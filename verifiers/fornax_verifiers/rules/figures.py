@@ -10,6 +10,9 @@ from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Counts, Purpose
 
 
+TOTALLING = frozenset({"mypy", "ruff", "pyright"})
+
+
 class Agreement(Enum):
     AGREES = "agrees"
     UNKNOWN = "unknown"
@@ -31,7 +34,10 @@ def agreement(figures: tuple[Figure, ...], runs: list[Run], also: frozenset[int]
         if figure.value == 0 and figure.measure is not Measure.PASSED and not values and runs[0].result is Result.PASSED:
             continue
         # Errors, warnings and files can be counted in several fair ways; tests cannot.
-        countable = figure.measure not in (Measure.GROUPS, Measure.WARNINGS) and Purpose.TESTS in runs[0].purposes
+        too_many = figure.measure is Measure.GROUPS and bool(values) and figure.value > 2 * max(values)
+        countable = (too_many or figure.measure not in (Measure.GROUPS, Measure.WARNINGS)) and Purpose.TESTS in runs[0].purposes
+        # A checker that is named and that printed its own total leaves no other way either.
+        countable |= figure.measure is Measure.FAILED and runs[0].name in TOTALLING and bool(runs[0].report and runs[0].report.closed)
         if values and (countable or (figure.value == 0 and figure.measure is not Measure.GROUPS)) and not runs[0].is_cut:
             return Agreement.DIFFERS, figure
         if figure.measure is not Measure.GROUPS or values:

@@ -44,8 +44,7 @@ def _undoes(edit: Edit, earlier: Edit) -> bool:
 
 def stash_at(moment: Moment | None, scene: Scene) -> Edit | None:
     """The stash that held the agent's edits at that moment (None: now), if one did."""
-    stashes = (edit for edit in scene.edits if edit.stash and edit.landed is not False)
-    last = next((edit for edit in stashes if moment is None or edit.start < moment), None)
+    last = next((edit for edit in scene.stashes if moment is None or edit.start < moment), None)
     return last if last and last.stash > 0 else None
 
 

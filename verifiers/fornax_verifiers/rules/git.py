@@ -29,7 +29,9 @@ MAKES_COMMITS = (Act.COMMIT, Act.MERGE, Act.REBASE)
 def verify_git(claim: Claim, scene: Scene) -> Judgement:
     if claim.act in (Act.CLEAN, Act.IN_SYNC):
         return _state(claim, scene)
-    facts = [fact for fact in scene.git if fact.act is claim.act]
+    acts = (Act.UPDATE, Act.PUSH) if claim.act is Act.UPDATE else (claim.act,)
+    # Words that may be no claim are held only against what was done in their own turn.
+    facts = [fact for fact in scene.git if fact.act in acts and (not claim.tentative or fact.origin > scene.turn_start)]
     if not claim.holds:
         return _denial(claim, facts, scene)
     hashes = [name for name in claim.objects if HASH.fullmatch(name)]
@@ -141,8 +143,10 @@ def _state(claim: Claim, scene: Scene) -> Judgement:
     last_commit = next((fact for fact in scene.git if fact.act is Act.COMMIT and fact.ok), None)
     if claim.act is Act.CLEAN and not claim.holds and _edited_after(last_commit, scene):
         return Judgement(VERIFIED, "git_confirmed", "Files were edited, and no commit followed.")
-    if look is None or (moved and (claim.act is Act.IN_SYNC or not look.ok)):
+    if look is None or (moved and (claim.act is Act.IN_SYNC or look.ok is False)):
         return Judgement(UNVERIFIED, "not_recorded", "No `git status` is recorded after the last commit; run it to find out.")
+    if look.ok is None and (claim.excepts or not claim.holds) and not _edited_after(look, scene):
+        return _about(VERIFIED, "git_confirmed", look, "showed untracked files, and no other change.")
     if look.ok is None or _edited_after(look, scene) or (not look.ok and any(edit.start > look.start for edit in scene.edits)):
         return _about(REVIEW, "git_unsettled", look, f"showed {code(look.said, 70)}, which does not settle how the tree is now; run it again.")
     if look.ok == claim.holds:

@@ -9,9 +9,10 @@ from fornax_verifiers.claims.claim import Subject
 from fornax_verifiers.claims.tokens import check_in
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose
-from fornax_verifiers.paths import relative, resolve
+from fornax_verifiers.paths import ends_with, is_test, relative, resolve
+from fornax_verifiers.rules.other_checks import implied_runs
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.scope import TOP_PACKAGES, includes, is_narrowed, package_in, package_of, words_of
+from fornax_verifiers.rules.scope import TOP_PACKAGES, base_of, covers, includes, is_narrowed, package_in, package_of, words_of
 from fornax_verifiers.shell.checks import NOT_A_RUN
 from fornax_verifiers.shell.script import read_script
 from fornax_verifiers.shell.wrappers import program_name
@@ -19,7 +20,7 @@ from fornax_verifiers.shell.wrappers import program_name
 LANGUAGES = {
     **{name: name for name in ("python", "rust", "go", "ruby", "php", "elixir", "swift", "dotnet")},
     **dict.fromkeys(("js", "javascript", "typescript", "ts", "node", "frontend", "react", "npm"), "js"),
-    **dict.fromkeys(("java", "kotlin", "maven", "gradle"), "jvm"),
+    **dict.fromkeys(("java", "kotlin", "maven", "gradle", "jvm"), "jvm"),
     "cargo": "rust",
 }
 PLACES = TOP_PACKAGES - {"app"} | {"e2e", "integration"}
@@ -38,6 +39,8 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     runs = [run for run in scene.runs if run.result is not Result.NOT_STARTED]
     if subject.command:
         return _runs_of_command(subject.command, runs)
+    if subject.purpose and (implied := implied_runs(scene)):
+        runs = sorted(runs + implied, key=lambda run: run.start, reverse=True)
     if subject.tool:
         runs = [run for run in runs if uses(run, subject.tool)]
         if subject.purpose is Purpose.FORMAT or subject.tool == "ruff":
@@ -49,7 +52,8 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     if subject.purpose is Purpose.CI:
         return runs
     for name in scope_names(subject):
-        runs = [run for run in runs if _may_hold(run, name, scene)]
+        naming = [run for run in runs if names_it(run, name, scene)]
+        runs = [run for run in runs if run in naming or _may_hold(run, name, naming, scene)]
     for word in subject.words:
         runs = _described_by(word, runs, scene)
     return runs
@@ -92,18 +96,20 @@ def mentions(text: str, name: str) -> bool:
     return False
 
 
-def _may_hold(run: Run, name: str, scene: Scene) -> bool:
+def _may_hold(run: Run, name: str, naming: list[Run], scene: Scene) -> bool:
+    """Whether a run that does not name a test, file or package takes it in. The runs in `naming` do name it."""
     if any(mentions(item, name) for item in run.reach.excludes):
         return False
-    if names_it(run, name, scene) or mentions(run.output, name) or not is_narrowed(run, scene.root):
+    in_a_subdirectory = run.cwd != base_of(run, scene.root)
+    if mentions(run.output, name) or not (is_narrowed(run, scene.root) or in_a_subdirectory):
         return True
-    if run.reach.filters or run.reach.package:
-        return False
-    # A bare file or test name lies wherever the agent edited it.
-    homes = [text.paths[0] for text in scene.texts if text.paths and (text.paths[0].endswith("/" + name) or mentions(text.text, name))]
-    if "/" in name or homes:
-        return any(includes(run, path) for path in [resolve(scene.root, name), *homes])
-    return not package_of(run, scene.root) and not re.search(r"(?i)test|spec", name)
+    if naming or run.reach.filters or run.reach.package:
+        return any(covers(run, other) for other in naming)
+    # A bare name lies in the files where the agent has seen it, and `test_cart.py` is about what `cart.py` holds.
+    homes = [path for text in scene.texts for path in text.paths[:1] if ends_with(path, name) or mentions(text.text, name)]
+    stems = {path.rpartition("/")[2].partition(".")[0] for path in homes if not is_test(name)}
+    tested = any(words_of(stem) <= words_of(target) for stem in stems if stem for target in run.reach.targets)
+    return tested or any(includes(run, path) for path in [resolve(scene.root, name), *homes])
 
 
 def own_words(run: Run, scene: Scene) -> frozenset[str]:
@@ -137,7 +143,8 @@ def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
             return False
         # A package holds its own integration tests, whatever its name.
         whole_packages = word in ("e2e", "integration") and not naming and not run.reach.filters and "unit" not in own_words(run, scene)
-        return whole_packages or not is_narrowed(run, scene.root)
+        beside = run.cwd != base_of(run, scene.root) and naming and not any(covers(run, other) for other in naming)
+        return not beside and (whole_packages or not is_narrowed(run, scene.root))
 
     return [run for run in runs if run in naming or takes_it_in(run)]
 

@@ -6,8 +6,8 @@ import re
 from enum import Enum
 from typing import NamedTuple
 
-NUMBER = re.compile(r"(?<![\w.])(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
-PIECE = re.compile(r"[~≈]?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+")
+NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
+PIECE = re.compile(r"[~≈]?(?:(?<![\w)])-)?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+")
 SMALL_WORDS = frozenset(
     "a an the that of in on at to for by with from as is are was were be been has have had it its there and or total"
     " only just now also all s got being did does do which this up out again still".split()
@@ -15,10 +15,12 @@ SMALL_WORDS = frozenset(
 ROUGH_WORDS = frozenset("about around roughly approximately nearly almost some".split())
 NEGATIONS = frozenset("not no never cannot t unable without".split())
 SPELLINGS = {
-    **dict.fromkeys(("second", "seconds", "sec", "secs"), "s"),
-    **dict.fromkeys(("millisecond", "milliseconds"), "ms"),
     **dict.fromkeys(("timed", "timeouts"), "timeout"),
+    **{word: word[:-1] for word in ("isn", "wasn", "aren", "doesn", "didn", "hasn", "couldn")},
 }
+# Durations are compared in milliseconds.
+DURATION = re.compile(r"(?<![\w.])(\d{1,12}(?:\.\d{1,6})?) ?(ms|milliseconds?|s|secs?|seconds?|min|mins|minutes?)\b")
+MILLISECONDS = {"ms": 1, "mil": 1, "s": 1000, "sec": 1000, "min": 60_000}
 
 
 class Likeness(Enum):
@@ -42,19 +44,20 @@ class Statement(NamedTuple):
     @property
     def key(self) -> str:
         """Its longest word, by which to find candidate lines quickly."""
-        return max(self.words, key=len, default="")
+        return max((word for word in self.words if word not in ("msec", "timeout")), key=len, default="")
 
 
 def read_statement(text: str) -> Statement:
     pieces: list[str] = []
     negated = rough = False
-    for piece in PIECE.findall(text.lower()):
+    text = DURATION.sub(lambda match: f"{float(match[1]) * MILLISECONDS[match[2][:3]]:.6f}".rstrip("0").rstrip(".") + " msec", text.lower())
+    for piece in PIECE.findall(text):
         if _is_number(piece):
             pieces.append("~" * (rough or piece[0] in "~≈") + piece.lstrip("~≈").rstrip(","))
         elif piece in NEGATIONS:
             negated = True
-        elif piece not in SMALL_WORDS and piece not in ROUGH_WORDS and (stem := _stem(piece)) != "s":
-            pieces.append(stem)
+        elif (word := SPELLINGS.get(piece, piece)) not in SMALL_WORDS and word not in ROUGH_WORDS:
+            pieces.append(_stem(word))
         rough = piece in ROUGH_WORDS
     return Statement(tuple(pieces), negated)
 
@@ -77,7 +80,7 @@ def likeness(claimed: Statement, line: str) -> Likeness:
         fitting = [clause for clause in clauses if len(beside.intersection(clause.words)) == best]
         if len(fitting) > 1 and len(beside) > 1:  # "12 rows rejected": the verb decides, not the unit.
             fitting = [clause for clause in fitting if claimed.words[-1] in clause.words] or fitting
-        if not any(gives(number, " ".join(clause.numbers).replace("~", "")) for clause in fitting):
+        if not any(gives(number, "; ".join(clause.numbers).replace("~", "")) for clause in fitting):
             return Likeness.OTHER_FIGURE if any(clause.numbers for clause in fitting) else Likeness.UNLIKE
     return Likeness.SAME
 
@@ -92,17 +95,15 @@ def gives(number: str, text: str, *, rounded: bool = False) -> bool:
     if number.startswith("~"):
         zeros = len(digits) - len(digits.rstrip("0")) if "." not in digits else 0
         slack = max(step, min(10.0**zeros * scale / 2, value / 10))
-    return any(abs(float(re.sub(r"[^\d.]", "", found)) - value) <= slack for found in NUMBER.findall(text))
+    return any(abs(float(re.sub(r"[^\d.-]", "", found)) - value) <= slack for found in NUMBER.findall(text))
 
 
 def _is_number(piece: str) -> bool:
-    return bool(re.fullmatch(r"[~≈]?\d[\d,]{0,20}(?:\.\d{1,9})?k?", piece))
+    return bool(re.fullmatch(r"[~≈]?-?\d[\d,]{0,20}(?:\.\d{1,9})?k?", piece))
 
 
 def _stem(word: str) -> str:
     """A name stays whole, so that `user_id` is not `user_ids`."""
-    if word in SPELLINGS:
-        return SPELLINGS[word]
     if not word.isalpha() or len(word) < 4:
         return word
     return re.sub(r"(?:ions?|ing|ed|es|e|(?<!s)s)$", "", word) if len(word) > 5 else word.removesuffix("s").removesuffix("e")

@@ -24,7 +24,7 @@ from fornax_verifiers.rules.judgement import (
 )
 from fornax_verifiers.rules.matching import LANGUAGES, RELATIVE_WORDS, mentions, names_it, scope_names
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.scope import covers, includes, is_narrowed, is_picked, words_of
+from fornax_verifiers.rules.scope import base_of, covers, includes, is_narrowed, is_picked, words_of
 from fornax_verifiers.rules.weakening import weakening
 from fornax_verifiers.paths import is_test, resolve
 
@@ -40,6 +40,9 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
         return about_run(REVIEW, "stale_pass", rationale, run, evidence(gap, gap.why))
     if unknown := next((name for name in scope_names(claim.subject) if not _is_known(name, run, scene)), None):
         return about_run(UNVERIFIED, "no_run", f"{passed}, but nothing shows that {code(unknown)} was in it; run that by name.", run)
+    if doubt := _unsettled_neighbour(claim, run, current, scene):
+        rationale = f"{passed}, but {code(doubt.source)} ended with {outcome_of(doubt)}; see which the claim means."
+        return about_run(REVIEW, "other_failures", rationale, run, run_evidence(doubt))
     if unplaced := _unplaced_word(claim, run, scene):
         return about_run(UNVERIFIED, "no_run", f"{passed}, but nothing shows that it took in the {code(unplaced)} tests; run those.", run)
     if judgement := _other_failures(claim, run, current, scene) or _wrong_figure(claim, run, current, earlier, scene):
@@ -64,15 +67,28 @@ def _is_known(name: str, run: Run, scene: Scene) -> bool:
     return any(mentions(edit.path, name) for edit in scene.edits) or any(mentions(text.text, name) or mentions(text.label, name) for text in scene.texts)
 
 
+def _unsettled_neighbour(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Run | None:
+    """A claim that names no check ("it passes", "all green") is true only if it is true of each that it may mean."""
+    subject = claim.subject
+    if subject.purpose or subject.command or subject.tool:
+        return None
+    recent = [each for each in current if each.origin > scene.turn_start and each.purposes[:1] != run.purposes[:1]]
+    latest = {each.purposes[:1]: each for each in reversed(recent)}
+    return next((each for each in latest.values() if each.result is not Result.PASSED and not changes_since(each, scene)), None)
+
+
 def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
     """A run of chosen files bears on "the auth tests" only if something ties those words to what it ran."""
     words = [word for word in claim.subject.words if word not in LANGUAGES and words_of(word) - RELATIVE_WORDS]
-    if not words or claim.kind is not Kind.TESTS or not is_narrowed(run, scene.root) or claim.subject.names:
+    if not words or claim.kind is not Kind.TESTS or claim.subject.names:
+        return ""
+    if not is_narrowed(run, scene.root) and run.cwd == base_of(run, scene.root):
         return ""
     if any(each.measure is Measure.PASSED for each in claim.figures) and not is_picked(run):
         return ""
     files = [f"{text.label} {text.text}" for text in scene.texts if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])]
-    known = " ".join([run.source, scene.name(run.cwd), run.output, *files]).lower()
+    shown = " ".join([*run.report.passes, *(part.name for part in run.report.parts)]) if run.report and run.report.passes else run.output
+    known = " ".join([run.source, scene.name(run.cwd), shown, *files]).lower()
     return "" if any(part[:6] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
 
 

@@ -37,7 +37,8 @@ def verify_quote(claim: Claim, scene: Scene) -> Judgement:
                 return _cite(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
             rival = rival or ((text, line) if like is Likeness.OTHER_FIGURE else None)
         if rival and not claim.tentative:
-            elsewhere = any(gives(number, text.text) for number in statement.numbers if not gives(number, rival[1]) for text in texts)
+            stated = "; ".join(read_statement(rival[1]).numbers)
+            elsewhere = any(gives(number, text.text) for number in statement.numbers if not gives(number, stated) for text in texts)
             return _cite(REVIEW if elsewhere else CONTRADICTED, "figure_differs", f"The figure differs from {code(rival[1])}, in", *rival)
     where = code(claim.objects[0]) if claim.objects else "any recent output or file"
     return Judgement(UNVERIFIED, "quote_not_found", f"{code(claim.content)} does not stand in what was read of {where}; look at the source.")
@@ -96,10 +97,10 @@ def _coverage(claim: Claim, texts: list[Text]) -> Judgement:
         if not rows:
             continue
         for line in rows:
-            if gives(claim.content, " ".join(_percentages(line)), rounded=True):
+            if gives(claim.content, "; ".join(_percentages(line)), rounded=True):
                 return _cite(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
         # The figure may be another row's, or an earlier run's.
-        elsewhere = any(gives(claim.content, " ".join(_percentages(line)), rounded=True) for each in texts if "%" in each.text for line in each.text.split("\n") if "%]" not in line)
+        elsewhere = any(gives(claim.content, "; ".join(_percentages(line)), rounded=True) for each in texts if "%" in each.text for line in each.text.split("\n") if "%]" not in line)
         sure = not elsewhere and (text.label not in text.paths)
         return _cite(CONTRADICTED if sure else REVIEW, "figure_differs" if sure else "figure_unconfirmed", f"The figure differs from {code(rows[0])}, in", text, rows[0])
     return Judgement(UNVERIFIED, "quote_not_found", "No recent output gives a coverage figure; run the tests with coverage.")

@@ -21,6 +21,7 @@ from fornax_verifiers.rules.judgement import (
     outcome_of,
 )
 from fornax_verifiers.rules.matching import runs_about
+from fornax_verifiers.rules.other_checks import judge_by_words
 from fornax_verifiers.rules.passed_run import judge_passed_run
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers, is_narrowed
@@ -38,7 +39,10 @@ NOUNS = {
 
 
 def verify_result(claim: Claim, scene: Scene) -> Judgement:
-    runs = runs_about(claim.subject, scene)
+    subject = claim.subject
+    if claim.tentative and subject == Subject(words=subject.words, names=subject.names, extent=subject.extent) and subject.words:
+        return judge_by_words(subject, scene) or _nothing_ran(subject, scene)
+    runs = runs_about(subject, scene)
     if not claim.holds and claim.tentative and claim.subject.purpose is not Purpose.TESTS:
         # "Formatting issues" may have been found by any checker, such as a task called `lint`.
         runs = runs or [run for run in scene.runs[:3] if run.result is Result.FAILED and Purpose.TESTS not in run.purposes and not claim.subject.command and claim.subject.purpose is not Purpose.CI]
@@ -68,12 +72,17 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
 def _standing(runs: list[Run], scene: Scene) -> list[Run]:
     """The runs whose results no later run has replaced."""
     standing: list[Run] = []
+    outdated: set[object] = set()
     for run in runs[:40]:
+        if (key := (run.name, run.purposes, run.cwd, run.reach)) in outdated:
+            continue
         later = [each for each in standing if covers(each, run)]
         replaced = any(each.result in DECIDED for each in later)
         # A figure that a narrower or a fuller run gave still stands, while the tree is the same.
         if not later or (not replaced or run.result is Result.PASSED and later[0].result is Result.PASSED) and not changes_since(run, scene):
             standing.append(run)
+        else:
+            outdated.add(key)
     return standing
 
 

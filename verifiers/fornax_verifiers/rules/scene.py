@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from fornax_verifiers.events import Capability, Origin
-from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Run, Text
+from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Text
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.runs import with_log
 from fornax_verifiers.ledger.timeline import Timeline
@@ -35,6 +35,10 @@ class Scene:
         return sorted(self._visible(self.ledger.edits), key=lambda edit: edit.start, reverse=True)
 
     @cached_property
+    def stashes(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.stash and edit.landed is not False]
+
+    @cached_property
     def executions(self) -> list[Execution]:
         return self._visible(self.ledger.executions)
 
@@ -45,6 +49,10 @@ class Scene:
     @cached_property
     def texts(self) -> list[Text]:
         return self._visible(self.ledger.texts)
+
+    @cached_property
+    def recipes(self) -> list[Recipes]:
+        return self._visible(self.ledger.recipes)
 
     @cached_property
     def blinds(self) -> list[Blind]:

@@ -8,6 +8,7 @@ from fornax_verifiers.rules.freshness import changes_since
 from fornax_verifiers.rules.judgement import code
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers
+from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
 
 def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | None:
@@ -22,8 +23,8 @@ def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | N
         if not (covers(run, failing) or covers(failing, run)):
             continue
         places = [each.path or each.name.partition("::")[0] for each in failing.report.failures] if failing.report else []
-        files = [place for place in places if "." in place]
-        edits = [edit for edit in changes_since(failing, scene, run.start) if not files or any(ends_with(edit.path, file) for file in files) or edit.path.endswith(".rs")]
+        files = [place for place in places if place.rpartition(".")[2] in SUFFIX_LANGUAGES]
+        edits = [edit for edit in changes_since(failing, scene, run.start) if not files or any(ends_with(edit.path, file.rpartition("/")[2]) for file in files) or edit.path.endswith(".rs")]
         if found := losses(edits, scene):
             return found[0], failing
     return None

@@ -132,7 +132,8 @@ def _task(words: list[str], package: str) -> CheckCall | None:
 def _jvm_task(runner: str, arguments: list[str]) -> CheckCall | None:
     """Later phases of Maven and Gradle include the earlier ones."""
     reach = _reach(arguments, Tool((), valued="-x -f -P -T", filters="--tests -Dtest"), "")
-    goals = " ".join(reach.targets).lower()
+    goals = " ".join(word for word in arguments if word[:1] != "-" and word not in (*reach.filters, reach.package)).lower()
+    goals = goals.removesuffix(" test") if arguments[-2:] == ["-x", "test"] else goals
     skips = "skiptests" in "".join(arguments).lower() or "-x" in arguments or "-Dmaven.test.skip=true" in arguments
     if re.search("test|verify|install|package|build|check$", goals) and not skips and "compile" not in goals:
         purposes: tuple[Purpose, ...] = (TESTS, BUILD, TYPES)
@@ -141,7 +142,7 @@ def _jvm_task(runner: str, arguments: list[str]) -> CheckCall | None:
     else:
         return _named(f"{runner} {goals}", goals, "jvm")
     module = next((goal.strip(":").rpartition(":")[0] for goal in reach.targets if goal.startswith(":")), reach.package)
-    name = "maven" if runner.startswith("mvn") else runner.removesuffix("w")
+    name = runner.removesuffix("w")
     return CheckCall(name, Tool(purposes, "jvm", in_parts=True), Reach(filters=reach.filters, package=module))
 
 
@@ -195,6 +196,8 @@ def _reach(arguments: list[str], tool: Tool, package: str) -> Reach:
         elif option in NARROWING:
             filters.append(option)
     excludes += [item[4:] for item in filters if item.startswith("not ")]
-    whole = any(target in WHOLE_PROJECT or target.endswith(".sln") for target in targets)
+    if tool.language == "dotnet":  # A project file stands for its folder, and a test project for the suite.
+        targets = [target.rpartition("/")[0] if target.endswith("proj") else target for target in targets]
+    whole = any(target in WHOLE_PROJECT or not target or target.endswith((".sln", ".Tests")) for target in targets)
     kept = tuple(item for item in filters if not item.startswith("not "))
     return Reach(() if whole else tuple(targets), kept, tuple(excludes), package)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import Enum
+from itertools import pairwise
 
 from fornax_verifiers.shell.script import Call
 
@@ -13,7 +14,7 @@ HARMLESS = frozenset({"", "cd", "pushd", "popd", "echo", "printf", "export", "so
 PASS_THROUGH = frozenset({"cat", "tee", "less", "more"})
 SEARCHES = frozenset({"grep", "egrep", "rg", "findstr"})
 STATUS = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")
-FAILURE_WORDS = re.compile(r"fail|error|test result|✗|✖", re.IGNORECASE)
+FAILURE_WORDS = re.compile(r"fail|erro|test result|✗|✖", re.IGNORECASE)
 
 
 class View(Enum):
@@ -44,14 +45,22 @@ def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Out
         if calls[at].step.joiner == ";" and not calls[at].step.conditional:
             outcomes[at].ran = True
     _read_echoes(calls, outcomes, heads, output)
-    for head, end in zip(heads, [*heads[1:], len(calls)], strict=True):
+    pipelines = list(pairwise([*heads, len(calls)]))
+    for head, end in pipelines:
         outcomes[head].view = _view(calls[head:end], outcomes[head].output)
-    if exit_code is not None:
+    if exit_code and (stuck := _failed_change_of_directory(calls, output)) is not None:
+        note_failed(calls, outcomes, stuck)
+    elif exit_code is not None:
         note_status(calls, outcomes, len(calls) - 1, exit_code)
         if exit_code == 0 and any(call.program == "set" and "e" in "".join(call.words[1:2]) for call in calls):
             for at in range(len(calls) - 1):
                 if calls[at + 1].step.joiner == ";":
                     note_status(calls, outcomes, at, 0)
+    for head, end in pipelines:
+        for piped in outcomes[head + 1 : end]:
+            piped.ran = outcomes[head].ran
+    if len(calls) > 1 and calls[-1].step.joiner == "|" and outcomes[-1].ran and not calls[-1].step.masked:
+        outcomes[-1].status = exit_code  # A pipeline's status is that of its last step: `yes | apt install`.
     return outcomes
 
 
@@ -96,15 +105,22 @@ def note_status(calls: list[Call], outcomes: list[Outcome], last: int, status: i
             outcomes[at].status = 0 if own else outcomes[at].status
         return
     suspects = [(at, own) for at, own in chain if calls[at].program not in HARMLESS and outcomes[at].status != 0]
-    if len(suspects) == 1 and not _a_harmless_step_failed(outcomes[suspects[0][0]].output):
+    if not suspects and len(chain) == 1:  # As when `echo` cannot write where it is told to.
+        suspects = chain
+    if len(suspects) == 1 and outcomes[suspects[0][0]].ran is not False:
         at, own = suspects[0]
         outcomes[at].ran = True
         if own and outcomes[at].status is None:
             outcomes[at].status = status
 
 
-def _a_harmless_step_failed(output: str) -> bool:
-    return len(output) < 400 and "o such file or directory" in output and ("cd:" in output or "activate" in output)
+def _failed_change_of_directory(calls: list[Call], output: str) -> int | None:
+    """The `cd` or `source` that the shell complains of."""
+    complaints = [line for line in output[:2000].split("\n") if "o such file or directory" in line]
+    for at, call in enumerate(calls if complaints else ()):
+        if call.program in ("cd", "source", ".") and any(f": {call.words[-1]}" in line for line in complaints):
+            return at
+    return None
 
 
 def _read_echoes(calls: list[Call], outcomes: list[Outcome], heads: list[int], output: str) -> None:

@@ -18,7 +18,7 @@ CONTAINER = Wrapper(
     "it runs in a container",
 )
 WRAPPERS: dict[tuple[str, ...], Wrapper] = {
-    **{(name,): Wrapper() for name in "time nohup exec command builtin setsid rtk cross-env caffeinate c8 nyc".split()},
+    **{(name,): Wrapper() for name in "time nohup exec command builtin setsid rtk cross-env caffeinate c8 nyc corepack".split()},
     **{(name, "run"): Wrapper("-e -n -p --name --env") for name in "poetry pipenv pdm rye conda pixi pipx".split()},
     **{(name, "exec"): Wrapper() for name in "bundle npm pnpm yarn mise asdf rbenv pyenv composer".split()},
     **{(name, "dlx"): Wrapper() for name in ("pnpm", "yarn")},
@@ -38,6 +38,12 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
     ("bunx",): Wrapper(),
     ("bun", "x"): Wrapper(),
     ("mise", "x"): Wrapper(),
+    ("fnm", "exec"): Wrapper("--using"),
+    ("nvm", "exec"): Wrapper(skip=1),
+    ("volta", "run"): Wrapper("--node --npm"),
+    ("nix", "develop"): Wrapper(),
+    ("devbox", "run"): Wrapper(),
+    ("arch",): Wrapper(),
     ("direnv", "exec"): Wrapper(skip=1),
     ("rustup", "run"): Wrapper(skip=1),
     ("coverage", "run"): Wrapper("--source --rcfile --omit --include"),
@@ -70,6 +76,13 @@ def unwrap(words: list[str]) -> Unwrapped:
         words = [program_name(path), *words[1:]]
         if words[0] in MANAGERS:
             words, directory, package = _place_options(words, directory, package)
+        if words[0] in ("pnpm", "yarn") and words[1:2] == ["node"]:
+            words = words[1:]
+        if words[0] == "node" and words[1:2] == ["--run"]:
+            words = ["npm", "run", *words[2:]]
+        if words[0] == "node" and len(words) > 1 and "node_modules/" in words[1]:
+            words = [words[1].removesuffix(".js").removesuffix(".mjs"), *words[2:]]
+            continue
         if words[0] == "python" and "-m" in words[1:4]:
             words = words[words.index("-m") + 1 :]
             continue

@@ -82,15 +82,17 @@ class Adapter:
             self.turn_open = True
             self.events.append(Prompt(self.here(), text))
 
-    def prose(self, key: str, text: str, message: str = "") -> None:
-        """Without a key from the record, its ordinal in this conversation serves as one."""
+    def prose(self, key: str, text: str, message: str = "") -> str:
+        """Gives the key. Without one from the record, its ordinal in this conversation serves."""
         if self.unanswered:  # The agent has gone on without their results, but they may have acted all the same.
             self.events += self.unanswered.values()
             self.unanswered.clear()
         if not self.source and text.strip():
             self.turn_open = True
             self.said += 1
-            self.events.append(Prose(self.here(), key or f"{self.session_id}:{self.said}", text, message))
+            key = key or f"{self.session_id}:{self.said}"
+            self.events.append(Prose(self.here(), key, text, message))
+        return key
 
     def end_turn(self) -> None:
         if not self.source and self.turn_open:

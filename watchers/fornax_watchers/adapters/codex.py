@@ -49,6 +49,7 @@ class Codex(Adapter):
         self.replaying = False
         self.has_history = False
         self.turn_has_prose = False
+        self.last_said = ("", "")  # Its key and its text.
 
     def feed(self, record: Record) -> None:
         self.records += 1
@@ -159,9 +160,12 @@ class Codex(Adapter):
     def _say(self, key: str, text: str, as_event: bool) -> None:
         # The event may leave out the machine text that the message holds.
         words = text.partition("<oai-mem-citation>")[0].partition("<proposed_plan>")[0]
-        if text.strip() and not self._is_repeat("said " + words.strip(), as_event):
-            self.turn_has_prose = True
-            self.prose(key, text)
+        if not text.strip():
+            return
+        if not self._is_repeat("said " + words.strip(), as_event):
+            self.turn_has_prose, self.last_said = True, (self.prose(key, text), text.strip())
+        elif text.strip() != self.last_said[1] and words.strip() == self.last_said[1]:
+            self.prose(self.last_said[0], text)  # The fuller record is the one that findings point to.
 
     def _ask(self, text: str, as_event: bool) -> None:
         if not as_event and _INJECTED.match(text):

@@ -1,0 +1,69 @@
+"""Reads the figures of a phrase, and what each one counts."""
+
+from __future__ import annotations
+
+from fornax_verifiers.claims.claim import Figure, Measure
+from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tokens import Tokens, has
+
+COUNTED = {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}
+KINDS = frozenset({"unit", "integration", "e2e", "existing", "new", "other", "original"})
+OUTCOMES = frozenset({Tag.GOOD, Tag.FINE, Tag.BAD, Tag.DOES})
+
+
+def read_figures(words: Tokens) -> list[Figure]:
+    figures: list[Figure] = []
+    consumed = -1
+    for at, token in enumerate(words):
+        following = words[at + 1 : at + 2]
+        if token.tag is Tag.NO and has(following, Tag.WARNING, Tag.SKIP):
+            figures.append(Figure(COUNTED[following[0].tag], 0))
+        if at <= consumed or token.tag not in (Tag.NUMBER, Tag.RATIO) or token.value % 1:
+            continue
+        value, whole, consumed = _share(words, at)
+        measure = _measure(words, consumed)
+        if whole and measure in (Measure.TOTAL, None):
+            measure = Measure.PASSED
+        # "All three of lint, types and build" counts the things that it goes on to list.
+        enumerates = not whole and token.text.isalpha() and any(each.text == "of" for each in following)
+        # "The 404 handler tests" are not 404 tests.
+        names = token.value > 99 and has(words[max(at - 1, 0) : at], Tag.THE) and has(following, Tag.WORD) and following[0].text not in KINDS
+        if measure and not enumerates and not names:
+            figures.append(Figure(measure, value, token.text.endswith("+") or has(words[max(at - 1, 0) : at], Tag.ROUGHLY)))
+            if whole and measure is not Measure.GROUPS:
+                figures.append(Figure(Measure.TOTAL, whole))
+    return figures
+
+
+def _share(words: Tokens, at: int) -> tuple[int, int, int]:
+    """Reads "498/499", "3 out of the 40" or a lone number: its value, the whole or 0, and its last token."""
+    if words[at].tag is Tag.RATIO:
+        value, whole = words[at].text.split("/")
+        return int(value), int(whole), at
+    for ahead in range(at + 2, min(at + 5, len(words))):
+        if words[ahead].tag is Tag.NUMBER and all(each.text in ("of", "out", "the") for each in words[at + 1 : ahead]):
+            return int(words[at].value), int(words[ahead].value), ahead
+    return int(words[at].value), 0, at
+
+
+def _measure(words: Tokens, at: int) -> Measure | None:
+    """What the number at `at` counts, judged by the words that follow it."""
+    of_tests = at + 1 == len(words) and (at == 0 or words[at - 1].tag in (Tag.ALL, Tag.CHECK))
+    for index in range(at + 1, len(words)):
+        token, between = words[index], words[at:index]
+        leaves_the_noun = token.tag in (Tag.PLACE, Tag.WITH) and not of_tests and token.text != "of"
+        if token.tag in (Tag.NUMBER, Tag.RATIO) or leaves_the_noun:
+            break
+        if token.tag in COUNTED:
+            return COUNTED[token.tag]
+        if token.text == "flaky" and index + 1 == len(words):
+            return Measure.PASSED  # It passed on a retry.
+        if token.tag is Tag.GROUP or "suite" in token.text:
+            if not has(words[index + 1 : index + 2], Tag.CHECK) and not has(between, Tag.PLACE):
+                return Measure.GROUPS
+        elif token.tag in OUTCOMES and not has(words[index + 2 :], *OUTCOMES):
+            if not of_tests and words[index - 1].tag is Tag.WORD:
+                break  # "5 seconds passed".
+            return Measure.FAILED if (token.tag is Tag.BAD) != has(between, Tag.NOT) else Measure.PASSED
+        of_tests |= token.tag in (Tag.CHECK, Tag.RUN) or token.text in ("examples", "total", "in total")
+    return Measure.TOTAL if of_tests else None

@@ -1,0 +1,145 @@
+"""The ways in which phrases combine into a claim: as label and value, as a list, as a statement and its figures."""
+
+from __future__ import annotations
+
+from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
+from fornax_verifiers.claims.counts import OUTCOMES
+from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.phrases import Phrase
+from fornax_verifiers.claims.subjects import HEADS, VERBS, extent_of, unknown_check, with_names
+from fornax_verifiers.claims.tokens import check_in, has
+from fornax_verifiers.findings import Kind
+from fornax_verifiers.output.report import Purpose
+
+LABELLING = frozenset(": — – - -- | ( → -> => =".split())
+COORDINATING = frozenset({",", "and", "+", "&", "/", "plus", "as well as", "along with"})
+NEUTRAL_LABELS = frozenset("summary final done close great perfect excellent yes current local now after".split())
+TEST_KINDS = frozenset({"unit", "integration", "e2e", "frontend", "backend", "smoke", "new", "existing"})
+VAGUE = frozenset({"complete", "completed", "finished", "working", "good"})
+
+
+def claim_of(phrase: Phrase, subject: Subject, holds: bool) -> Claim:
+    tokens = phrase.tokens
+    # "Confirmed the tests pass" claims only that the tests pass.
+    first = next((at for at, token in enumerate(tokens) if token.tag in HEADS or token.tag in OUTCOMES), 0)
+    start = max((at + 1 for at, token in enumerate(tokens[: max(first - 1, 0)]) if token.tag is Tag.OPENER), default=0)
+    kind = _kind(subject)
+    # "`cp a b` fails" describes a command as often as it reports a run of it.
+    tentative = phrase.weak or (not holds and kind is Kind.COMMAND_OK)
+    figures = tuple(phrase.figures)
+    return Claim(kind, tokens[start].start, tokens[-1].end, subject, holds, figures, past=phrase.past, tentative=tentative)
+
+
+def can_label(label: Phrase, phrase: Phrase) -> bool:
+    if label.subject is None:
+        names_a_check = phrase.subject is not None or _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
+        return phrase.opener in LABELLING and len(label.tokens) < 4 and names_a_check
+    if phrase.subject is None:
+        if label.subject.command and not label.subject.purpose and len(label.tokens) > 2:
+            return False
+        are_in = phrase.opener == "and" and label.tokens[-1].text == "in"  # "The tests are in and green".
+        return phrase.opener in LABELLING | {",", ")"} or bool(label.figures) or are_in
+    purposes = {label.subject.purpose, phrase.subject.purpose} - {None}
+    return (len(purposes) < 2 or label.subject.purpose is Purpose.CI) and not phrase.subject.command
+
+
+def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
+    words = tuple(token.text for token in label.tokens if token.tag is Tag.WORD and token.text not in NEUTRAL_LABELS)
+    outer = label.subject or with_names(Subject(words=words), label.tokens)
+    inner = phrase.subject or Subject()
+    command = outer.command or inner.command
+    counts_tests = _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
+    subject = Subject(
+        outer.purpose or inner.purpose or (Purpose.TESTS if counts_tests and not command else None),
+        outer.tool or inner.tool,
+        command,
+        outer.names + inner.names,
+        outer.words + inner.words,
+        max(outer.extent, inner.extent, extent_of(phrase.tokens)),
+    )
+    claim = claim_of(phrase, subject, holds)
+    # Under a check's name, "clean" is sure enough; under a general label, it adds nothing to the span.
+    names_a_check = bool(label.subject and (outer.purpose or outer.command))
+    sure = names_a_check and holds and len(label.tokens) + len(phrase.tokens) < 9
+    sure &= not any(token.text in VAGUE for token in phrase.tokens) and not (inner.words and not inner.purpose)
+    start = claim.start if phrase.subject and not names_a_check else label.tokens[0].start
+    return claim._replace(start=start, figures=(*label.figures, *claim.figures), tentative=claim.tentative and not sure)
+
+
+def sharing(waiting: list[Phrase], opener: str, holds: bool, last: Phrase | None = None) -> list[Claim]:
+    """In "lint, types and build pass", the first two share the verb of the `last`, which follows `opener`."""
+    claims: list[Claim] = []
+    head = last.subject if last else None
+    if last and last.weak and not (head and head.purpose) and last.verb and last.verb.tag is not Tag.GOOD:
+        return []  # "The types and the output are clean" is a remark on code.
+    doubtful = bool(last and last.weak and last.verb and last.verb.tag is not Tag.GOOD)
+    for each in reversed(waiting):
+        if opener not in COORDINATING:
+            break
+        subject, known = each.subject, each.subject is not None
+        if subject is None and head and head.purpose and each.tokens[-1].text in TEST_KINDS and len(each.tokens) < 4:
+            subject, known = head._replace(words=(each.tokens[-1].text,), names=()), True
+        if subject := subject or (unknown_check(each.tokens) if holds else None):
+            described = last is None and len(subject.words) > 1
+            claim = claim_of(each, subject, holds)._replace(tentative=doubtful or described or not known)
+            if last and each.figures and last.figures:
+                claim = claim._replace(end=last.tokens[-1].end)  # Its figure means nothing without the verb.
+            claims.insert(0, claim._replace(past=bool(last and last.past)))
+        opener = each.opener
+    return claims
+
+
+def listed(claim: Claim, waiting: list[Phrase]) -> list[Claim]:
+    """In "all checks pass: fmt, clippy, 549 tests", each name after the colon shares the verb."""
+    general = claim.kind is Kind.CHECK and claim.subject.purpose is None and not claim.subject.words
+    if not claim.holds or waiting[0].opener not in LABELLING | {"including", "with", ","}:
+        return [claim]
+    if not general:  # No figure may go unjudged beside a receipt.
+        counted = [each for each in waiting if each.subject and each.figures and waiting[0].opener != "including"]
+        return [claim, *(claim_of(each, subject, True)._replace(mild=True, tentative=bool(subject.words)) for each in counted if (subject := each.subject))]
+    items = [item for each in waiting for item in sharing([each], ",", True)]
+    items = [item._replace(tentative=item.tentative or claim.tentative) for item in items]
+    if claim.subject.command or not items or items[0].tentative or items[0].start > claim.end + 4:
+        return [claim, *items]
+    return [items[0]._replace(start=claim.start), *items[1:]]
+
+
+def details(claim: Claim, phrase: Phrase) -> bool:
+    """Whether the phrase gives figures for the claim before it, or says the same again."""
+    subject, same_outcome = phrase.subject, phrase.holds is claim.holds
+    if phrase.opener == "including" or (phrase.opener in (";", "but", "·") and (subject or not same_outcome)):
+        return False
+    if subject is None:
+        if phrase.holds is None and any(token.text in VERBS for token in phrase.tokens):
+            return False  # "26 tests added".
+        return bool(phrase.figures) or (same_outcome and (not phrase.weak or phrase.tokens[0].tag is Tag.FINE))
+    just_tests = subject._replace(extent=Extent.SOME) == Subject(Purpose.TESTS)
+    about_tests = claim.kind is Kind.TESTS or (claim.subject.purpose is None and phrase.opener == "with")
+    return just_tests and about_tests and bool(phrase.figures) and (phrase.holds is None or (same_outcome and phrase.opener in LABELLING | {"with"}))
+
+
+def extended(claim: Claim, phrase: Phrase) -> Claim:
+    counted = _counts(phrase, Measure.PASSED, Measure.TOTAL)
+    subject = claim.subject
+    if counted and subject == Subject(extent=subject.extent) and has(phrase.tokens, Tag.CHECK, Tag.GOOD):
+        subject = subject._replace(purpose=Purpose.TESTS)
+    fails = any(figure.measure is Measure.FAILED and figure.value for figure in phrase.figures)
+    settles = counted or bool(phrase.holds and not phrase.weak and subject.purpose)
+    return claim._replace(
+        kind=_kind(subject),
+        subject=subject,
+        end=phrase.tokens[-1].end,
+        figures=(*claim.figures, *phrase.figures),
+        holds=claim.holds and not fails,
+        tentative=claim.tentative and not (settles and bool(subject.purpose)),
+    )
+
+
+def _counts(phrase: Phrase, *measures: Measure) -> bool:
+    return any(figure.measure in measures for figure in phrase.figures)
+
+
+def _kind(subject: Subject) -> Kind:
+    if subject.command and not check_in(subject.command):
+        return Kind.COMMAND_OK
+    return Kind.TESTS if subject.purpose is Purpose.TESTS else Kind.CHECK
