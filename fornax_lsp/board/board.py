@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, KeysView
 from itertools import islice
 from typing import NamedTuple
 
-from fornax_lsp.board.entries import Entries, Entry, twin_key
+from fornax_lsp.board.entries import Entries, Entry
 from fornax_lsp.board.fingerprints import Fingerprints
 from fornax_lsp.board.freshness import Footing, Present
 from fornax_lsp.board.receipt import MARKS
+from fornax_lsp.board.sightings import Sightings, scope_of
 from fornax_lsp.board.standing import Freshness, Shown, Standing, Summary
-from fornax_lsp.board.thread import Judged, Thread
+from fornax_lsp.board.thread import Thread
 from fornax_lsp.store import Culprit, Result, Store
-from fornax_verifiers.findings import Basis, Finding, Kind, Verdict
+from fornax_verifiers.findings import Basis, Finding, Verdict
 from fornax_watchers.discovery import Found
 
 DAY = 86400.0
-OUTCOMES = (Kind.TESTS, Kind.CHECK, Kind.CAUSE)  # An edit can undo these. It cannot undo "I pushed" or "I ran it".
 ALARMS = (Verdict.CONTRADICTED, Verdict.REVIEW)
 # One file shows its newest findings, so a save costs the same however many there are.
 RUNS_PER_FILE, RECEIPTS_PER_FILE, ALARMS_PER_FILE, CLAIMS_SEARCHED = 5, 10, 50, 300
@@ -43,7 +42,7 @@ class Board:
         self._threads: dict[str, Thread] = {}
         self._entries = Entries()
         self._prints = Fingerprints(store)
-        self._present = Present(self._prints)
+        self._present, self._sightings = Present(self._prints), Sightings(store, self._prints)
         self._dismissed: set[str] = set()
         self._results: dict[str, list[Result]] = {}
         self._epoch = 0  # Counts changes, so that a standing is worked out once for each.
@@ -70,18 +69,16 @@ class Board:
         for finding in gone & set(entries):
             files |= entries[finding].files
             self._entries.remove(thread, finding)
-        sightings: dict[str, tuple[float, float, bool]] = {}
         for judged in news.judged:
             earlier = entries.get(judged.finding.id)
-            entry = self._enter(thread, judged, earlier, sightings)
+            entry = self._sightings.enter(thread, judged, earlier)
             self._entries.put(entry)
             files |= entry.files | (earlier.files if earlier else frozenset())
         for path in news.editing:
             self._prints.look(path)
         files |= {edit.path for edit in news.edits if edit.path in self._prints.files and self._prints.look(edit.path)}
         self._present.add_edits(news.edits)
-        if sightings:
-            self.store.add_fingerprints(sightings)
+        self._sightings.save()
         self._changed()
         return Touched(frozenset(judged.finding.id for judged in news.judged), frozenset([thread]), frozenset(files))
 
@@ -188,10 +185,9 @@ class Board:
         for finding, results in self._results.items():
             entry = self._entries.find(finding) if any(result.culprits for result in results) else None
             if entry and entry.finding.origin.time >= time.time() - DAY and (standing := self._standing(entry)).stands:
-                for culprit in (
-                    each for shown in standing.results if not shown.stale for each in shown.result.culprits
-                ):
-                    hunks.setdefault(culprit.path, []).append((standing, culprit))
+                for result in (shown.result for shown in standing.results if not shown.stale):
+                    for culprit in result.culprits:
+                        hunks.setdefault(culprit.path, []).append((standing, culprit))
         return hunks
 
     def summary(self, muted: Container[str] = ()) -> Summary:
@@ -232,7 +228,7 @@ class Board:
         known, results = entry.witnessed or entry.footing is None, []
         for result in self._results.get(finding.id, ()):
             files = entry.files.union(culprit.path for culprit in result.culprits)
-            since = self._present.changed(Footing(files, _scope(entry), result.began, result.began, None))
+            since = self._present.changed(Footing(files, scope_of(entry), result.began, result.began, None))
             results.append(Shown(result, bool(since)))
             # After an undo, the recorded verdict may fit the tree again while the re-run's does not.
             if result.verdict and (changed or not since):
@@ -244,34 +240,6 @@ class Board:
         dismissed = any(twin.finding.id in self._dismissed for twin in self._entries.twins[entry.twin])
         closing = entry.judged.closing
         return Standing(finding, entry.finding, entry.thread, freshness, changed, dismissed, closing, tuple(results))
-
-    def _enter(
-        self, thread: Thread, judged: Judged, earlier: Entry | None, sightings: dict[str, tuple[float, float, bool]]
-    ) -> Entry:
-        finding = judged.finding
-        entry = Entry(thread, judged, twin_key(thread, finding))
-        if not thread.root:
-            entry.footing = Footing(frozenset(), "", 0.0, 0.0, finding.origin)
-            return entry
-        entry.files = frozenset(thread.resolve(dependency.path) for dependency in finding.depends_on)
-        if judged.superseded or not (finding.kind in OUTCOMES and (finding.check or entry.files)):
-            return entry
-        for path in entry.files:
-            if judged.witnessed or path not in self._prints.files:
-                self._prints.look(path)
-        key = f"claim\n{entry.twin}"
-        stored = self.store.fingerprints(key).get(key)
-        if earlier and earlier.footing and earlier.finding.origin == finding.origin:
-            ran, said, entry.witnessed = earlier.footing.ran, earlier.footing.said, earlier.witnessed
-        elif stored:
-            ran, said, entry.witnessed = stored
-        else:
-            said = time.time()
-            ran, entry.witnessed = judged.witnessed or said, judged.witnessed is not None
-        if not stored:
-            sightings[key] = (ran, said, entry.witnessed)
-        entry.footing = Footing(entry.files, _scope(entry), ran, said, finding.origin)
-        return entry
 
     def _keep(self, result: Result) -> None:
         """Reports and diffs can be large, so they stay in the store until a page needs them."""
@@ -289,11 +257,3 @@ class Board:
 def _reproduced(finding: Finding, rerun: Result) -> Finding:
     verdict = Verdict(rerun.verdict)
     return finding._replace(verdict=verdict, basis=Basis.REPRODUCED, reason=rerun.reason, rationale=rerun.summary)
-
-
-def _scope(entry: Entry) -> str:
-    """The folder whose source files can alter the result, and never more than the finding's own worktree."""
-    if entry.finding.check is None:
-        return ""
-    scope, root = entry.thread.resolve(entry.finding.check.scope or "."), entry.thread.root
-    return root if root.startswith(os.path.join(scope, "")) else scope

@@ -47,6 +47,7 @@ class Live:
         self._jobs: dict[str, Job] = {}
         self._visitors: dict[str, Found] = {}  # Transcripts that the user opened from elsewhere.
         self._workspaces: Sequence[str] = ()
+        self._told: set[str] = set()
         self._wake = asyncio.Event()
         self._is_scanning = True
         self._watcher: Watcher | None = None
@@ -183,6 +184,9 @@ class Live:
                 return
             if job.thread and (job.has_read or not self.board.thread(path)):
                 touched = self.board.absorb(job.thread)
+                for notice in set(job.thread.conversation().notices) - self._told:
+                    self._told.add(notice)
+                    self._on_notice(notice)
         except Exception as error:
             # One transcript must never take the others with it. It is read afresh when it next changes.
             if not isinstance(error, NotATranscript | FileNotFoundError):
@@ -219,11 +223,11 @@ class Live:
 
     def tell(self, touched: Touched) -> None:
         """The board has changed."""
+        self._watch()
         try:
             self._on_change(touched)
         except Exception:
             log.exception("A change could not be shown")
-        self._watch()
 
     def _watch(self) -> None:
         if self._files:

@@ -138,5 +138,5 @@ def _call(event: Event) -> tuple[object, Call] | None:
         case Delegation():
             return ("delegation", event.key), Call("delegated", event.summary[:LONGEST_SUBJECT])
         case Gap():
-            return event.origin, Call("gap in the record", "", event.reason)
+            return event.origin, Call(f"gap in the record at line {event.origin.line}", "", event.reason)
     return None

@@ -7,7 +7,6 @@ import gc
 import os
 import signal
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 from lsprotocol import types
@@ -22,7 +21,7 @@ from fornax_lsp.server.experiments import Experiments
 from fornax_lsp.server.marks import Marker
 from fornax_lsp.server.publisher import Publisher
 from fornax_lsp.server.queries import Json, status_json
-from fornax_lsp.server.settings import Settings, read_settings
+from fornax_lsp.server.settings import Settings, concerns_us, read_settings
 from fornax_lsp.server.shelf import Shelf, sweep_leftovers
 from fornax_lsp.store import Store
 from fornax_verifiers.paths import is_source, is_within, relative
@@ -47,10 +46,7 @@ class App:
         self._life: asyncio.Task[None] | None = None
         self._problems: list[str] = []
         self._was_loading = True
-
-    @cached_property
-    def experiments(self) -> Experiments:
-        return Experiments(self)
+        self.experiments = Experiments(self)
 
     @property
     def settings(self) -> Settings:
@@ -76,8 +72,8 @@ class App:
             await asyncio.wait([self._life])
 
     def configure(self, given: Any) -> None:
-        if given is None:
-            return  # It only says that something changed, for servers that pull their settings.
+        if not concerns_us(given):
+            return
         self.publisher.settings, problems = read_settings(given)
         for problem in problems:
             self.client.notice(problem)

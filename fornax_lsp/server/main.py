@@ -31,7 +31,7 @@ def serve_stdio() -> None:
     logging.getLogger("pygls").setLevel(logging.ERROR)  # It warns of every cancellation that comes after the answer.
     # Whole texts, because pygls corrupts its copy when it applies an edit after U+2028 or a form feed.
     sync = types.TextDocumentSyncKind.Full
-    server = QuietServer("fornax", version("fornax-lsp"), text_document_sync_kind=sync, protocol_cls=LenientProtocol)
+    server = QuietServer("fornax", version("fornax-lsp"), text_document_sync_kind=sync, protocol_cls=MendedProtocol)
     register(App(server))
     # The protocol gets the real stdout to itself, so that no stray print can corrupt it.
     protocol = os.fdopen(os.dup(1), "wb")
@@ -39,12 +39,18 @@ def serve_stdio() -> None:
     server.start_io(stdout=protocol)
 
 
-class LenientProtocol(LanguageServerProtocol):
+class MendedProtocol(LanguageServerProtocol):
     def structure_message(self, data: dict[str, Any]) -> Any:
         """JSON-RPC lets a message leave out its parameters, but pygls would never answer such a one of ours."""
         if "jsonrpc" in data and "method" in data and self.get_message_type(data["method"]) is None:
             data.setdefault("params", None)
         return super().structure_message(data)
+
+    def handle_message(self, message: Any) -> None:
+        """pygls keeps a future for each notification that it handles, which is one for each keystroke, for ever."""
+        super().handle_message(message)
+        for finished in [key for key, future in self._request_futures.items() if future.done()]:
+            del self._request_futures[finished]
 
 
 class QuietServer(LanguageServer):

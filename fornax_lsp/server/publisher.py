@@ -28,8 +28,8 @@ from fornax_lsp.server.shelf import Shelf
 from fornax_verifiers.findings import Verdict
 from fornax_verifiers.text import one_line
 
-SETTLE = 0.04  # A burst of changes shares one sweep.
-SWEEP_SLICE = 0.002
+SETTLE, LONGEST_BURST = 0.03, 10  # A burst of changes shares one sweep, which waits for so many pauses at most.
+SWEEP_SLICE, SWEEP_PAUSE = 0.0005, 0.001
 FILES_AT_ONCE = 8
 RELOAD_PATIENCE = 3.0  # An editor reloads a view in the background only when the user returns to it.
 
@@ -96,8 +96,11 @@ class Publisher:
     async def keep_sweeping(self, after: Callable[[], None]) -> None:
         while True:
             await self._is_due.wait()
-            await asyncio.sleep(SETTLE)
-            self._is_due.clear()
+            for _ in range(LONGEST_BURST):
+                self._is_due.clear()
+                await asyncio.sleep(SETTLE)
+                if not self._is_due.is_set():
+                    break
             try:
                 await self._sweep()
                 after()
@@ -121,7 +124,7 @@ class Publisher:
         async def give_way() -> None:
             nonlocal deadline
             if time.monotonic() > deadline:
-                await asyncio.sleep(SWEEP_SLICE / 2)
+                await asyncio.sleep(SWEEP_PAUSE)
                 deadline = time.monotonic() + SWEEP_SLICE
 
         for standing in self._board.recent():

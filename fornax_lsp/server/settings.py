@@ -25,6 +25,12 @@ class Settings(BaseModel, frozen=True):
         return [os.path.join(start, os.path.expanduser(folder)) for folder in self.extra_folders if folder.strip()]
 
 
+def concerns_us(given: Any) -> bool:
+    """Some editors send nothing, or other servers' settings, which must not wipe ours."""
+    keys = ("fornax", *(field.alias or name for name, field in Settings.model_fields.items()))
+    return isinstance(given, dict) and any(key in given for key in keys)
+
+
 def read_settings(given: Any) -> tuple[Settings, list[str]]:
     """The settings and what was wrong with them. Each invalid value has its default, and the others stay."""
     given = given.get("fornax", given) if isinstance(given, dict) else given

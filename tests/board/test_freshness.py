@@ -347,3 +347,12 @@ def test_an_undo_finds_its_way_back_after_hundreds_of_saves(desk):
     desk.save("cart.py", CART)
 
     assert desk.freshness() == ["current"]
+
+
+def test_repeating_a_claim_does_not_make_its_run_fresh(desk):
+    desk.add(*TRUE_CLAIM)
+    desk.change("cart.py", CHEAPER)
+
+    desk.add(user("Are we done?"), say("All tests pass."))
+
+    assert desk.freshness() == ["superseded", "stale"]

@@ -16,9 +16,10 @@ def story(shop):
 
 
 @pytest.fixture
-async def start(capfd):
+async def start(capfd, monkeypatch):
     """Starts editors. A test fails if its server logged an error."""
     editors = []
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")  # Under which pygls garbles whatever two threads send.
 
     async def start_editor(*folders, **how):
         editors.append(Editor())

@@ -51,6 +51,9 @@ async def test_settings_apply_without_a_restart(start, shop, story, tmp_path):
     await editor.shows(cart, ("CONTRADICTED", "Warning", EDITED_LINE))
     assert "maxAgeHours" in editor.client.messages[0].message
 
+    editor.client.workspace_did_change_configuration(types.DidChangeConfigurationParams({"python": {}}))
+    assert [finding["severity"] for finding in await editor.findings()] == [2]
+
     await editor.configure(severity={"contradicted": "off"})
     assert editor.diagnostics(cart) == [] and await editor.lenses(cart)
     assert editor.statuses[-1]["worst"] is None

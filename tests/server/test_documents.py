@@ -137,3 +137,17 @@ async def test_a_fork_is_not_doubled_on_source_files(start, shop, story):
     await editor.execute("fornax.dismiss", once.data["id"])
     await editor.settle()
     assert not any(editor.client.diagnostics.values())
+
+
+async def test_a_transcript_as_it_really_comes_and_a_broken_project_file(start, shop, story):
+    text = story.render(*FALSE_CLAIM).replace("Done.", "\\ud83c Done.").replace("\n", "\r\n\r\n").rstrip()
+    story.path.parent.mkdir(parents=True)
+    story.path.write_bytes(b"\xef\xbb\xbf" + text.encode().replace(b"discount", b"\xff"))
+    (shop / ".fornax.toml").write_text("[checks")
+
+    editor = await start(shop)
+
+    await editor.shows(await editor.view(story), FALSE_WORDS)
+    editor.open(story.path, story.path.read_bytes().decode("utf-8-sig", "replace"))
+    await editor.shows(story.path, FALSE_WORDS)
+    assert [".fornax.toml" in each.message for each in editor.client.messages] == [True]

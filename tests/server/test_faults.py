@@ -191,12 +191,19 @@ async def test_one_transcript_that_breaks_the_reader_costs_no_other(start, shop,
     assert "broken.jsonl could not be read" in log and "[REDACTED]" in log and "a1B2a1B2" not in log
 
 
+NO_NETWORK = """
+import sys
+reaching_out = ("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname")
+sys.addaudithook(lambda event, _: event in reaching_out and os._exit(7))
+"""
+
+
 async def test_no_secret_or_escape_reaches_anything_that_we_show_or_keep(start, shop, story, state, capfd):
     secrets = ["ghp_" + "a1B2" * 9, "AKIA" + "IOSFODNN7EXAMPLQ", "s3cr3tPassw0rd", "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC"]
     key = f"-----BEGIN PRIVATE KEY-----\n{secrets[3]}\n-----END PRIVATE KEY-----"
     leak = f"\x1b[31m{secrets[0]} {secrets[1]} https://me:{secrets[2]}@example.com\x1b]0;title\x07"
     deploy = f"deploy --token {secrets[0]}"
-    editor = await start(shop)
+    editor = await start(shop, command=server_with(NO_NETWORK))
     story.add(
         user(f"Use {leak}\n{key}"),
         read(".env", leak),
@@ -243,3 +250,19 @@ async def test_the_server_leaves_when_its_editor_vanishes(start, shop, state):
 
     assert await editor.process.wait() == 0
     assert list((state / "views").iterdir()) == []
+
+
+async def test_typing_leaves_nothing_behind_in_memory(start, shop):
+    count = (
+        "import gc, concurrent.futures as futures\n"
+        "from fornax_lsp.server.app import App\n"
+        "real = App.status\n"
+        "App.status = lambda app: real(app) | {'futures': sum(type(o) is futures.Future for o in gc.get_objects())}"
+    )
+    editor = await start(shop, command=server_with(count))
+    editor.open(shop / "cart.py")
+
+    for number in range(200):
+        editor.type(shop / "cart.py", str(number))
+
+    assert (await editor.ask("fornax/status"))["futures"] < 50
