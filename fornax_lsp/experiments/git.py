@@ -25,7 +25,9 @@ def has_branch(root: str, name: str) -> bool:
 def commit_at(root: str, time: float) -> str:
     """The last commit of this branch by then, or its first if all came later. Empty if there is none."""
     walk = ("rev-list", "--first-parent", "-1")
-    return _line(root, *walk, f"--before=@{int(time)} +0000", "HEAD") or _line(root, *walk, "--max-parents=0", "HEAD")
+    return _line(root, *walk, f"--before=@{max(int(time), 0)} +0000", "HEAD") or _line(
+        root, *walk, "--max-parents=0", "HEAD"
+    )
 
 
 def content(root: str, commit: str, path: str) -> bytes | None:
@@ -44,12 +46,6 @@ def ignored(root: str) -> set[str]:
     """The topmost ignored files and folders."""
     listing = _paths(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
     return {path.rstrip("/") for path in listing}
-
-
-def common_folder(root: str) -> str:
-    """Where the objects and refs are, which for a linked worktree is outside it."""
-    found = _line(root, "rev-parse", "--git-common-dir")
-    return found and os.path.realpath(os.path.join(root, found))
 
 
 def borrow_repository(root: str, copy: str) -> None:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from fornax_lsp.experiments import git
@@ -18,6 +19,7 @@ from fornax_watchers.transcripts import NotATranscript
 _SWITCH = re.compile(r"\b(?:git (?:checkout|switch)|gh pr checkout)\b")
 # What these bring is other people's work, or the agent's own recorded edits again.
 _EXCHANGE = re.compile(r"\bgit\b.*\b(?:merge|pull|rebase|checkout|switch|stash|cherry-pick|reset|restore)\b")
+_RESTORE = re.compile(r"\bgit\b.*\b(?:checkout|restore)\b")
 
 
 class Act(NamedTuple):
@@ -27,10 +29,7 @@ class Act(NamedTuple):
     path: str  # From the root. For a shell command it may be a folder or a pattern.
     what: FileEdit | Change
     moved_from: str = ""
-
-    @property
-    def is_exchange(self) -> bool:
-        return isinstance(self.what, Change) and bool(_EXCHANGE.search(self.what.by))
+    is_exchange: bool = False  # Git merged, switched or stashed.
 
 
 class History(NamedTuple):
@@ -43,6 +42,7 @@ def read_history(transcript: str, tree: Tree, control: Control) -> History:
     prompts: list[Origin] = []
     edits: dict[tuple[str, str], FileEdit] = {}
     switches: dict[str, Command] = {}
+    starts: dict[Origin, Origin] = {}
     try:
         conversation = Conversation(transcript)
         for step in conversation.advance(final=True):
@@ -54,8 +54,10 @@ def read_history(transcript: str, tree: Tree, control: Control) -> History:
                     prompts.append(event.origin)
                 elif isinstance(event, FileEdit):
                     edits[event.call, event.path] = event
-                elif isinstance(event, Command) and _SWITCH.search(event.text):
-                    switches[event.call] = event._replace(output="")
+                elif isinstance(event, Command):
+                    starts[event.origin] = event.started
+                    if _SWITCH.search(event.text):
+                        switches[event.call] = event._replace(output="")
     except NotATranscript as error:
         raise Halt(Ending.FAILED, f"The transcript can no longer be read: {error}") from None
     acts = [
@@ -64,8 +66,15 @@ def read_history(transcript: str, tree: Tree, control: Control) -> History:
         if edit.landed and (path := tree.find(edit.path))
     ]
     by_shell = [change for change in conversation.judge.changes() if change.by]
-    acts += [Act(change.origin, path, change) for change in by_shell if (path := tree.find(change.path))]
+    acts += [_shell_act(change, path, starts, tree) for change in by_shell if (path := tree.find(change.path))]
     return History(sorted(prompts), sorted(acts, key=lambda act: act.origin), list(switches.values()))
+
+
+def _shell_act(change: Change, path: str, starts: Mapping[Origin, Origin], tree: Tree) -> Act:
+    """It is dated by its command's start, since the same command may go on to commit the change."""
+    one_file = _RESTORE.search(change.by) and os.path.isfile(os.path.join(tree.root, path))
+    is_exchange = bool(_EXCHANGE.search(change.by)) and not one_file
+    return Act(starts.get(change.origin, change.origin), path, change, is_exchange=is_exchange)
 
 
 def require_same_branch(check: Check, tree: Tree, history: Callable[[], History]) -> None:

@@ -20,13 +20,14 @@ from fornax_lsp.experiments.outcomes import Outcome, inconclusive
 from fornax_lsp.experiments.reversals import Reversal, Undoing
 from fornax_lsp.experiments.spec import DEFAULT_SECONDS, REVERT_FILE, RevertParams, Spec
 from fornax_lsp.experiments.suspects import suspects
-from fornax_lsp.experiments.tree import Tree, upwards
+from fornax_lsp.experiments.tree import Tree
 from fornax_lsp.experiments.undo import BEGINNING, last_editing_prompt, undo
 from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.findings import Finding, Kind
 from fornax_verifiers.paths import is_source, is_test, is_within
 from fornax_verifiers.redaction import MASK
 from fornax_verifiers.reproduce import obstacle_to
+from fornax_watchers.worktrees import checkout_of
 
 Method = Callable[[Lab, Sequence[Undoing]], Outcome]
 
@@ -67,9 +68,9 @@ class Subject:
         """The tree is the worktree where the check ran, or without git, the folder where the agent worked."""
         check, started = self.finding.check, self.session_cwd
         cwd = os.path.expanduser((check and check.cwd) or started)
-        worktree = next((up for up in upwards(os.path.realpath(cwd)) if os.path.exists(os.path.join(up, ".git"))), "")
+        checkout = checkout_of(os.path.realpath(cwd))
         is_project = started and is_within(cwd, started) and not is_within(os.path.expanduser("~"), started)
-        tree = Tree.at(worktree or (started if is_project else cwd), cwd, started)
+        tree = Tree.at(checkout.root if checkout else started if is_project else cwd, cwd, started)
         return Setting(tree, check.command if check else "", cwd, check, self._undisturbed_since)
 
     def require_same_branch(self, tree: Tree, control: Control) -> None:

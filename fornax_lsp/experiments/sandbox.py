@@ -12,18 +12,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from fornax_lsp.experiments import git
 from fornax_lsp.experiments.entries import children
 from fornax_lsp.experiments.environment import OFFLINE, import_paths, linked_prefixes, named_paths, tool_prefixes
 from fornax_lsp.experiments.launches import Launch, Site, shell
 from fornax_lsp.experiments.mirrors import PACKAGE_CACHES
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_verifiers.paths import is_within
+from fornax_watchers.worktrees import checkout_of
 
 BASE = (
     *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
     *("--unshare-pid", "--unshare-ipc", "--cap-drop", "ALL", "--die-with-parent", "--new-session"),
 )
+TEMPORARY = ("/tmp", "/var/tmp")
 SCRATCH = "/tmp/fornax-sandbox"  # Where the stage's scratch folder appears.
 # Tools insist on writing to these. By the variable that moves each, with where it is by default.
 CACHES = {"XDG_CACHE_HOME": "~/.cache", "UV_CACHE_DIR": "~/.cache/uv", "npm_config_cache": "~/.npm"}
@@ -59,13 +60,13 @@ class Sandbox:
     """Launches the check under bubblewrap.
 
     Where bubblewrap and the kernel have overlays, dependencies and caches can be written to, and the writes are thrown
-    away. Elsewhere dependencies are read-only, and caches start empty.
+    away. Elsewhere dependencies are read-only, and caches and temporary folders start empty.
     """
 
     def __init__(self, site: Site, *, network: bool) -> None:
         self._site, self._network = site, network
         self.root, self.scratch = site.tree.root, SCRATCH
-        self._hidden = [folder for folder in ("/tmp", "/var/tmp", *([] if network else ["/run"])) if _is_real(folder)]
+        self._hidden = [folder for folder in (*TEMPORARY, *([] if network else ["/run"])) if _is_real(folder)]
         self._shown = self._needs()
         self._overlays = not _refusal(self._confinement(overlays=True)[0])
         if not self._overlays and (refusal := _refusal(self._confinement(overlays=False)[0])):
@@ -83,12 +84,14 @@ class Sandbox:
         """Bubblewrap's arguments, in which a later mount covers an earlier one, and the variables that go with them."""
         site = self._site
         arguments = [shutil.which("bwrap") or "bwrap", *BASE, *([] if self._network else ["--unshare-net"])]
+        # An overlay shows the files that are there, keeps writes private, and lets no connection through to a socket.
+        overlaid = [folder for folder in self._hidden if overlays and folder in TEMPORARY]
         for folder in self._hidden:
-            arguments += ["--tmpfs", folder]
+            arguments += _throwaway(folder) if folder in overlaid else ("--tmpfs", folder)
         for path in self._shown:
             arguments += ["--ro-bind-try", path, path]
         for alias in filter(self._is_hidden, site.tree.aliases):
-            arguments += ["--symlink", self.root, alias]
+            arguments += [] if _under(alias, overlaid) else ["--symlink", self.root, alias]
         caches = {name: self._cache(name, default) for name, default in CACHES.items()}
         usable = [*caches.values(), *(os.path.realpath(os.path.expanduser(home)) for home in TOOL_HOMES)]
         throwaway = _outermost(filter(os.path.isdir, usable)) if overlays else []
@@ -142,7 +145,7 @@ class Sandbox:
         values = [value for name, value in site.environment.items() if name not in NOT_NEEDS]
         needs = [*prefixes, *import_paths(prefixes), *named_paths(site.command), *site.layout.outside]
         needs += [part for value in values for part in value.split(os.pathsep)]
-        needs.append(git.common_folder(self.root))
+        needs += [checkout.repository] if (checkout := checkout_of(self.root)) else []
         existing = [path for path in needs if os.path.isabs(path) and (os.path.isdir(path) or os.path.isfile(path))]
         outside = [path for path in existing if not is_within(os.path.realpath(path), self.root)]
         spellings = {spelling for path in outside for spelling in (os.path.normpath(path), os.path.realpath(path))}

@@ -25,16 +25,16 @@ FROM_GIT = (
 def suspects(tree: Tree, history: History, since: Origin) -> list[Undoing]:
     """From the narrowest guess to the widest. Tests are kept at first, since undoing a test cures any failure."""
     agents, notes = _agents_edits(tree, history, since)
-    commit = git.commit_at(tree.root, since.time)
-    changed = [path for path in git.changed_since(tree.root, commit) if _is_source_file(tree, path)] if commit else []
-    committed = {path: git.content(tree.root, commit, path) for path in changed}
+    # Git keeps whole seconds, so a commit of the very second may have come before or after.
+    commits = dict.fromkeys(git.commit_at(tree.root, since.time - lead) for lead in (0, 1))
+    committed, *older = [_committed(tree, commit) for commit in commits]
     snapshots = _snapshots(tree, history, since)
     recent = {path: data for path, data in (committed | snapshots).items() if _touched(tree, path, since.time)}
     guesses = [
         (agents, notes),
         (recent | agents, (*notes, OTHERS)),
         (agents | recent, (*notes, OTHERS)),
-        (agents | committed, (OTHERS, FROM_GIT)),
+        *((agents | files, (OTHERS, FROM_GIT)) for files in (committed, *older)),
     ]
     found: dict[tuple[Reversal, ...], Undoing] = {}
     for keep_tests in (True, False):
@@ -56,6 +56,11 @@ def _agents_edits(tree: Tree, history: History, since: Origin) -> tuple[dict[str
             files |= {reversal.path: reversal.undone for reversal in undoing.reversals}
             notes += undoing.notes
     return files, tuple(dict.fromkeys(notes))
+
+
+def _committed(tree: Tree, commit: str) -> dict[str, bytes | None]:
+    changed = git.changed_since(tree.root, commit) if commit else []
+    return {path: git.content(tree.root, commit, path) for path in changed if _is_source_file(tree, path)}
 
 
 def _snapshots(tree: Tree, history: History, since: Origin) -> dict[str, bytes | None]:

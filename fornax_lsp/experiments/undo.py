@@ -72,7 +72,7 @@ def _file_by_file(act: Act, tree: Tree, window: Sequence[Act]) -> list[Act]:
     """Where a command named a folder, a pattern or nothing, git tells which files it may have changed."""
     if isinstance(act.what, FileEdit) or os.path.isfile(os.path.join(tree.root, act.path)):
         return [act]
-    if not (commit := git.commit_at(tree.root, act.origin.time)):
+    if not (commit := git.commit_at(tree.root, act.origin.time - 1)):
         return [act] if is_source(act.path) else []
     changed = [path for path in git.changed_since(tree.root, commit) if tree.find(path) == path]
     paths = [
@@ -123,7 +123,7 @@ def _undo_story(tree: Tree, story: Sequence[Act], paths: Sequence[str]) -> tuple
 
 def _before(data: bytes | None, edit: FileEdit) -> bytes | None:
     text = None if data is None else data.decode(errors="surrogateescape")
-    if _is_redacted(edit) and MASK not in (text or ""):
+    if _masks(edit) > (text or "").count(MASK):
         raise Unrecorded
     if edit.kind is EditKind.DELETE:
         if text is not None:
@@ -155,15 +155,19 @@ def like(model: bytes | None, text: str) -> bytes:
     return ((BOM if model.startswith(BOM.encode()) else "") + text).encode(errors="surrogateescape")
 
 
-def _is_redacted(edit: FileEdit) -> bool:
-    """A hook's record is redacted when it is stored, and the mask must never stand in for the secret."""
-    texts = [edit.before, edit.after, *(line for hunk in edit.hunks for line in hunk.lines)]
-    return any(MASK in text for text in (*texts, *(text for pair in edit.replacements for text in pair)) if text)
+def _masks(edit: FileEdit) -> int:
+    """A hook's record is redacted when it is stored, and a mask must never stand in for the secret."""
+    patch = "".join(line for hunk in edit.hunks for line in hunk.lines)
+    strings = "".join(text for pair in edit.replacements for text in pair)
+    return max((text or "").count(MASK) for text in (edit.before, edit.after, patch, strings))
 
 
 def _from_git(tree: Tree, path: str, time: float, *, created: bool) -> bytes | None:
     commit = git.commit_at(tree.root, time)
     data = git.content(tree.root, commit, path) if commit else None
+    if commit and data == tree.read(path):
+        # Git keeps whole seconds, so that commit may have come just after the edit.
+        data = git.content(tree.root, git.commit_at(tree.root, time - 1), path)
     if data is None and not (created and commit):
         raise inconclusive(f"Neither the transcript nor git holds what {path} had before, so it cannot be reverted.")
     return data

@@ -90,7 +90,13 @@ def test_what_the_shell_changed_comes_from_git_and_that_is_said(agent):
 
 
 def test_git_gives_the_version_from_before_the_agents_own_commit(agent):
-    agent.runs("rm tax.py").runs("GIT_COMMITTER_DATE=2099-01-01T00:00:00Z git commit -qam gone")
+    agent.runs("rm tax.py && echo 'A = 2' > cart.py && git commit -qam gone")
+
+    assert undone(agent) == {"tax.py": "T = 1\n", "cart.py": FILES["cart.py"]}
+
+
+def test_an_edit_that_the_agent_took_back_itself_is_no_obstacle(agent):
+    agent.edits("cart.py", "B = 1", "B = 2").runs("git checkout -- cart.py").edits("tax.py", "T = 1", "T = 2")
 
     assert undone(agent) == {"tax.py": "T = 1\n"}
 

@@ -76,7 +76,7 @@ def test_a_way_back_to_the_original_that_cannot_be_redirected_is_inconclusive(ro
     assert answer(result) == {"bubblewrap": "supports", "copy": "inconclusive"}[isolation]
 
 
-def test_a_tool_that_is_linked_from_a_hidden_folder_is_found(root, tmp_path, bubblewrap, monkeypatch):
+def test_a_tool_that_is_linked_from_a_hidden_folder_is_found(root, tmp_path, any_bubblewrap, monkeypatch):
     environment_with_editable(tmp_path / "env", put(root, SRC_SHOP) / "src")
     (tmp_path / "tools").mkdir()
     (tmp_path / "tools/runtests").symlink_to(tmp_path / "env/bin/runtests")
@@ -129,9 +129,8 @@ def test_a_stale_build_is_not_taken_for_a_change_that_makes_no_difference(root, 
 
 def test_a_build_step_sees_the_reverted_file_as_new(root, isolation, needs):
     needs("make")
-    makefile = (
-        f"test: dist/cart.py\n\tPYTHONPATH=dist {UNITTEST}\ndist/cart.py: src/cart.py\n\tmkdir -p dist; cp $< $@\n"
-    )
+    makefile = "test: dist/cart.py\n\tPYTHONPATH=dist python3 -m unittest\n"
+    makefile += "dist/cart.py: src/cart.py\n\tmkdir -p dist; cp $< $@\n"
     shell(repository(root, SRC_SHOP | {"Makefile": makefile}), "make test", check=False)
 
     assert answer(experiment(root, "make test", "src/cart.py")) == "supports"
@@ -195,7 +194,7 @@ def test_a_suite_that_needs_a_running_server_is_inconclusive_until_the_network_i
 
 
 @pytest.mark.parametrize("in_sight", [False, True])
-def test_the_hosts_sockets_need_the_network_grant_too(root, bubblewrap, monkeypatch, in_sight):
+def test_the_hosts_sockets_need_the_network_grant_too(root, any_bubblewrap, monkeypatch, in_sight):
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as server:
         if in_sight:
             monkeypatch.setenv("SHOP_DATA", folder)
@@ -221,6 +220,14 @@ def test_a_sandboxed_check_changes_nothing_but_its_copy(root, scratch_home, any_
     assert answer(result) == "supports"
     assert [path.read_text() for path in (scratch_home / "diary", scratch_home / ".cache/tool/kept")] == ["mine"] * 2
     assert not (scratch_home / ".cache/new").exists()
+
+
+def test_a_fixed_file_in_tmp_can_be_written_but_stays_private(root, any_bubblewrap):
+    with tempfile.NamedTemporaryFile(dir="/tmp") as mine:
+        put(root, {"cart.py": BAD, "test_cart.py": suite(f"open({mine.name!r}, 'w').write('x')", RATE_TEST)})
+
+        assert experiment(root).record.intervention[0].ok
+        assert mine.read() == b""
 
 
 def test_a_suite_that_must_write_outside_the_tree_is_inconclusive(root, bubblewrap):
