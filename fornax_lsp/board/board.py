@@ -90,9 +90,9 @@ class Board:
             self._entries.forget_runs(thread)
             self._changed()
 
-    def look(self, path: str, *, saved: bool = False) -> bool:
+    def look(self, path: str, *, saved: bool = False, opened_as: str | None = None) -> bool:
         """Look at a file that the user opened or saved, or that changed on disk. Say whether that changed anything."""
-        changed = self._prints.look(path, saved=saved)
+        changed = self._prints.look(path, saved=saved) if opened_as is None else self._prints.open(path, opened_as)
         if changed:
             self._changed()
         return changed

@@ -80,8 +80,19 @@ class Fingerprints:
         history.versions.append(version)
         self._by_age = None
         del history.versions[:-VERSIONS_KEPT]
-        self._unsaved[f"file\n{path}\n{version.since!r}"] = version
+        self._unsaved[_key(path, version)] = version
         return True
+
+    def open(self, path: str, text: str) -> bool:
+        """Look at a file that the editor has just loaded as `text`, which is what an undo will return to."""
+        changed = self.look(path)
+        first, *later = self.files[path].versions
+        digest = _digest(text.encode("utf-8", "replace"))
+        if changed and not later and first.digest != digest and first.since > time.time() - CLOCK_TICK:
+            # It was written again before we heard that it had been opened.
+            self.files[path].versions.insert(0, loaded := Version(0.0, digest, False))
+            self._unsaved[_key(path, loaded)] = loaded
+        return changed
 
     def look_within(self, root: str) -> set[str]:
         """Look at every known file under that folder, those of earlier sessions too, and name the changed ones."""
@@ -111,6 +122,14 @@ class Fingerprints:
             self._by_age = None
 
 
+def _key(path: str, version: Version) -> str:
+    return f"file\n{path}\n{version.since!r}"
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
 def _read(path: str, history: FileHistory) -> tuple[str, float | None]:
     """The file's digest and when it last changed. It is not read again while its times and size are the same."""
     try:
@@ -124,7 +143,7 @@ def _read(path: str, history: FileHistory) -> tuple[str, float | None]:
             digest = f"{status.st_size} {status.st_mtime_ns}"
         else:
             with open(path, "rb") as file:
-                digest = hashlib.sha256(file.read()).hexdigest()[:32]
+                digest = _digest(file.read())
     except (OSError, ValueError):
         history.signature = None
         return ABSENT, None

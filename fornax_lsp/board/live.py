@@ -100,9 +100,9 @@ class Live:
         if self._watcher:
             self._watcher.reconfigure(workspaces, extra_folders=tuple(extra_folders), max_age=max_age)
 
-    def look(self, path: str, *, saved: bool = False) -> None:
+    def look(self, path: str, *, saved: bool = False, opened_as: str | None = None) -> None:
         """The user opened or saved this source file, or it changed on disk."""
-        if self.board.look(path, saved=saved):
+        if self.board.look(path, saved=saved, opened_as=opened_as):
             self.tell(Touched(files=frozenset([path])))
 
     def visit(self, path: str) -> bool:

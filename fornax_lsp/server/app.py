@@ -89,7 +89,7 @@ class App:
         name = self.documents.put(uri, text)
         is_transcript = name.endswith(TRANSCRIPT_SUFFIXES) and os.path.isabs(name) and self.live.visit(name)
         if not is_transcript and self._is_source(name):
-            self.live.look(name)  # What it holds now is what an undo will return to.
+            self.live.look(name, opened_as=text)
         self.publisher.edited(name)
 
     def saved(self, uri: str) -> None:

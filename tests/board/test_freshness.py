@@ -1,3 +1,4 @@
+import time
 from datetime import UTC, datetime, timedelta
 
 from fornax_lsp.board import thread
@@ -356,3 +357,16 @@ def test_repeating_a_claim_does_not_make_its_run_fresh(desk):
     desk.add(user("Are we done?"), say("All tests pass."))
 
     assert desk.freshness() == ["superseded", "stale"]
+
+
+def test_an_undo_returns_to_what_the_editor_loaded_even_if_we_looked_too_late(desk):
+    desk.add(*TRUE_CLAIM)
+    tax, said = desk.shop / "tax.py", time.time()
+    while tax.stat().st_ctime <= said:  # The file system's clock lags a little.
+        tax.write_text("VAT = 0.3\n")
+    desk.board.look(str(tax), opened_as="VAT = 0.2\n")
+
+    desk.save("tax.py", "VAT = 0.3\n")
+    assert desk.freshness() == ["stale"]
+    desk.save("tax.py", "VAT = 0.2\n")
+    assert desk.freshness() == ["current"]

@@ -133,7 +133,6 @@ async def test_a_receipt_turns_stale_on_a_save_or_a_change_on_disk_and_back_on_u
     await editor.shows(cart)
 
     editor.open(tax)
-    await editor.settle()
     editor.save(tax, "VAT = 0.3\n")
     await editor.shows(tax, ("STALE", "Information", "VAT = 0.3"))
     await editor.shows(view, *stale_claims)
