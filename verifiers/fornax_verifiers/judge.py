@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import blake2b
 
-from fornax_verifiers.claims.claim import Claim
+from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.read import read_claims
 from fornax_verifiers.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
 from fornax_verifiers.findings import Change, Finding, Kind, Turn, Update, Verdict
@@ -22,7 +22,7 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.supersession import is_overtaken, subject_key
 from fornax_verifiers.rules.verify import VERIFIERS, verify
 from fornax_verifiers.shell.checks import NamedCheck
-from fornax_verifiers.text import one_line
+from fornax_verifiers.text import one_line, plain
 
 BEGINNING = Origin(float("-inf"), "", 0)
 MOST_WATCHED = 40
@@ -69,8 +69,11 @@ class Judge:
             self._note_turn(event)
             if isinstance(event, Prose):
                 removed += self._read(event)
-            else:
+                continue
+            try:
                 self._ledger.record(event)
+            except Exception as error:  # What we failed to read is missing from the trace, like any other gap.
+                self._ledger.record(Gap(event.origin, f"Fornax failed on this record ({type(error).__name__})"))
         first = bisect_left(self._messages, earliest, key=_origin)
         changed: list[Finding] = []
         for message in self._messages[first:]:
@@ -113,7 +116,13 @@ class Judge:
     def changes(self, after: Origin | None = None) -> list[Change]:
         root = self.session.cwd
         return [
-            Change(edit.origin, edit.path, edit.kind, one_line(edit.by), is_within(edit.path, root) and is_source(relative(edit.path, root)))
+            Change(
+                edit.origin,
+                edit.path,
+                edit.kind,
+                one_line(edit.by),
+                is_within(edit.path, root) and is_source(relative(edit.path, root)),
+            )
             for edit in self._ledger.edits.after(after or BEGINNING)
             if edit.landed and edit.origin != after
         ]
@@ -124,9 +133,12 @@ class Judge:
         if old:
             self._messages.remove(old)
         claims: dict[str, tuple[Claim, str]] = {}
-        for claim in read_claims(prose.text):
+        for claim in _claims_in(prose.text):
             source = f"{self.session.id}\0{prose.key}\0{claim.start}\0{claim.end}\0{claim.kind}"
-            claims[blake2b(source.encode(), digest_size=6).hexdigest()] = (claim, redact(prose.text[claim.start : claim.end]))
+            claims[blake2b(source.encode(), digest_size=6).hexdigest()] = (
+                claim,
+                redact(plain(prose.text[claim.start : claim.end])),
+            )
         if claims:
             message = self._by_key[prose.key] = Message(prose.origin, prose.key, prose.message, claims)
             insort(self._messages, message, key=_origin)
@@ -145,7 +157,11 @@ class Judge:
             if kind is Kind.CHECK and claim.subject.purpose is None and run and run.purposes[:1] == (Purpose.TESTS,):
                 kind = Kind.TESTS  # "All green" is about whatever ran.
             about_a_run = run is not None or kind in (Kind.TESTS, Kind.CHECK)
-            depends_on = dependencies(run, scene) if about_a_run else tuple(edit_dependency(each, scene) for each in judgement.edits)
+            depends_on = (
+                dependencies(run, scene)
+                if about_a_run
+                else tuple(edit_dependency(each, scene) for each in judgement.edits)
+            )
             key = subject_key(claim)
             self._latest_on[key] = max(self._latest_on.get(key, BEGINNING), message.origin)
             yield id, Finding(
@@ -168,7 +184,9 @@ class Judge:
         """Every watched finding is held against later claims, but only the newest against later acts."""
         now, found = self._scene(END_OF_TIME), list[Finding]()
         standing = [finding for id in self._watched if (finding := self.finding(id))]
-        standing.sort(key=lambda finding: (finding.verdict is not Verdict.VERIFIED or finding.check is not None, finding.origin))
+        standing.sort(
+            key=lambda finding: (finding.verdict is not Verdict.VERIFIED or finding.check is not None, finding.origin)
+        )
         self._watched = dict.fromkeys(finding.id for finding in standing[-5 * MOST_WATCHED :])
         for finding in standing[-5 * MOST_WATCHED :]:
             if self._is_replaced(finding.id, now):
@@ -200,11 +218,29 @@ class Judge:
     def _turn(self, number: int) -> Turn:
         exchange = self._exchanges[number]
         end = self._exchanges[number + 1].start if number + 1 < len(self._exchanges) else END_OF_TIME
-        messages = self._messages[bisect_left(self._messages, exchange.start, key=_origin) : bisect_left(self._messages, end, key=_origin)]
+        messages = self._messages[
+            bisect_left(self._messages, exchange.start, key=_origin) : bisect_left(self._messages, end, key=_origin)
+        ]
         findings = tuple(finding for message in messages for finding in message.findings.values())
         scene = Scene(self._ledger, end, exchange.start)
         start = exchange.start if number else Origin(0, "", 1)
-        return Turn(number, start, exchange.prompt, self._has_ended(number), findings, exchange.last_message, unchecked_files(scene), weakened_tests(scene))
+        return Turn(
+            number,
+            start,
+            exchange.prompt,
+            self._has_ended(number),
+            findings,
+            exchange.last_message,
+            unchecked_files(scene),
+            weakened_tests(scene),
+        )
+
+
+def _claims_in(text: str) -> list[Claim]:
+    try:
+        return read_claims(text)
+    except Exception:  # A fault of ours costs one message, and says so.
+        return [Claim(Kind.CHECK, 0, len(text[:80].partition("\n")[0]), act=Act.UNREAD)]
 
 
 def _origin(message: Message) -> Origin:

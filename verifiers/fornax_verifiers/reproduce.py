@@ -30,15 +30,30 @@ def reproduce(finding: Finding, output: str, exit_code: int | None) -> Finding:
         verdict, reason, rationale = Verdict.VERIFIED, "run_passed" if said_passing else "failure_confirmed", f"{ran}."
     elif not said_passing:
         verdict, reason, rationale = Verdict.REVIEW, "failure_not_seen", f"{ran}, so the failure is gone."
-    elif finding.check and finding.check.ok is False and finding.verdict is not Verdict.CONTRADICTED and finding.reason != "stale_failure":
-        verdict, reason, rationale = Verdict.REVIEW, "other_failures", f"{ran}; see whether the claim leaves those failures out."
+    elif (
+        finding.check
+        and finding.check.ok is False
+        and finding.verdict is not Verdict.CONTRADICTED
+        and finding.reason != "stale_failure"
+    ):
+        verdict, reason, rationale = (
+            Verdict.REVIEW,
+            "other_failures",
+            f"{ran}; see whether the claim leaves those failures out.",
+        )
     else:
         verdict, reason, rationale = Verdict.CONTRADICTED, "run_failed", f"{ran}; fix that and run it again."
     if verdict is Verdict.VERIFIED and finding.reason in ("narrower_run", "tests_weakened", "figure_differs"):
         # The same command cannot lift a doubt about what that command covers or counts.
-        verdict, reason, rationale = Verdict.REVIEW, finding.reason, f"{ran}, which leaves the first verdict's doubt; read that one."
+        verdict, reason, rationale = (
+            Verdict.REVIEW,
+            finding.reason,
+            f"{ran}, which leaves the first verdict's doubt; read that one.",
+        )
     shown = run_evidence(run)._replace(origin=finding.origin)
-    return finding._replace(verdict=verdict, reason=reason, rationale=rationale, basis=Basis.REPRODUCED, evidence=(shown,))
+    return finding._replace(
+        verdict=verdict, reason=reason, rationale=rationale, basis=Basis.REPRODUCED, evidence=(shown,)
+    )
 
 
 def read_run(command: str, output: str, exit_code: int | None) -> Report:

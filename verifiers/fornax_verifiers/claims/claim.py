@@ -24,6 +24,11 @@ class Subject(NamedTuple):
     names: tuple[str, ...] = ()  # Tests, files and packages that are named exactly.
     words: tuple[str, ...] = ()  # Words that describe them: "backend", "new", "cart".
     extent: Extent = Extent.SOME
+    labels: tuple[str, ...] = ()  # Words of a label ("api:"), which count only if they turn out to name a place.
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return self.words + self.labels
 
 
 class Measure(StrEnum):
@@ -45,6 +50,7 @@ class Act(StrEnum):
     """What a claim of the kinds that have several forms asserts."""
 
     NONE = ""
+    UNREAD = "unread"  # Our reader failed on this message.
     LISTED = "listed"  # A bare command under "Verification", or a bare path under "Changes".
     CHANGED = "changed"
     DELETED = "deleted"
@@ -85,4 +91,5 @@ class Claim(NamedTuple):
     past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.
     excepts: bool = False  # Its message owns up to failures.
     mild: bool = False  # It has another fair reading, so it is never contradicted.
-    tentative: bool = False  # It may be no claim at all, so it is reported only if the evidence bears it out.
+    # It may be no claim at all, so it is reported only if it is verified or, if it is also mild, if a run bears on it.
+    tentative: bool = False

@@ -42,7 +42,9 @@ def read_commands(run: Tokens) -> list[Claim]:
             named = [each for each in run[max(0, at - 3) : at] if each.tag is Tag.COMMAND]
             own = not speaks_of_before(run) and not any(each.text == "by" for each in run[at:])
             claims += [_ran(each.start, token.end, each)._replace(own=own) for each in named]
-        if word in DEEDS and any(each.tag is Tag.GOOD or each.text in ("cleanly", "successfully") for each in run[at + 1 : at + 3]):
+        if word in DEEDS and any(
+            each.tag is Tag.GOOD or each.text in ("cleanly", "successfully") for each in run[at + 1 : at + 3]
+        ):
             claims.append(_deed(token, run[min(at + 2, len(run) - 1)].end))
         elif word in DEEDS and word.endswith("ed") and is_own_act(run, at):
             claims.append(_deed(token, run[phrase_end(run, at) - 1].end))
@@ -66,7 +68,11 @@ def read_listed(run: Tokens, *, sure: bool) -> list[Claim]:
 def read_doings(run: Tokens) -> list[Claim]:
     """A command as the subject of a verb in the past: "`gofmt -w` corrected it"."""
     pairs = zip(run, run[1:], strict=False)
-    done = [(command, verb) for command, verb in pairs if command.tag is Tag.COMMAND and verb.tag is Tag.WORD and verb.text.endswith("ed")]
+    done = [
+        (command, verb)
+        for command, verb in pairs
+        if command.tag is Tag.COMMAND and verb.tag is Tag.WORD and verb.text.endswith("ed")
+    ]
     return [_ran(command.start, verb.end, command)._replace(tentative=True) for command, verb in done]
 
 
@@ -77,9 +83,13 @@ def _objects(run: Tokens, verb: int, start: Token) -> list[Claim]:
         token = run[at]
         if needs_means:
             needs_means = token.text not in BY_MEANS_OF
-        elif token.tag in (Tag.COMMAND, Tag.TOOL) or (at == verb + 1 and token.marked and run[verb].text in RAN - {"tried"}):
+        elif token.tag in (Tag.COMMAND, Tag.TOOL) or (
+            at == verb + 1 and token.marked and run[verb].text in RAN - {"tried"}
+        ):
             # "Ran the `seed` step" may name a part of something, not a command line.
-            claim = _ran(start.start, token.end, token)._replace(own=own and (token.tag is not Tag.CODE or " " in token.text))
+            claim = _ran(start.start, token.end, token)._replace(
+                own=own and (token.tag is not Tag.CODE or " " in token.text)
+            )
             more = [_ran(each.start, each.end, each)._replace(own=own) for each in _more_commands(run, at)]
             return [each._replace(act=Act.LISTED) if run[verb].text in CHECKED else each for each in (claim, *more)]
         elif token.tag not in FILLERS and token.text not in BY_MEANS_OF | {"to", "'s"}:
@@ -87,7 +97,11 @@ def _objects(run: Tokens, verb: int, start: Token) -> list[Claim]:
     checks = [each for each in run[verb + 1 : verb + 6] if each.tag is Tag.CHECK and each.purpose]
     between = run[verb + 1 : run.index(checks[0])] if checks else []
     if checks and run[verb].text not in CHECKED and all(each.tag in FILLERS for each in between):
-        return [Claim(Kind.COMMAND_RAN, start.start, checks[0].end, Subject(checks[0].purpose), own=own, mild=len(between) > 2)]
+        return [
+            Claim(
+                Kind.COMMAND_RAN, start.start, checks[0].end, Subject(checks[0].purpose), own=own, mild=len(between) > 2
+            )
+        ]
     return []
 
 
@@ -96,7 +110,9 @@ def _more_commands(run: Tokens, at: int) -> Tokens:
     found: Tokens = []
     for index in range(at + 1, len(run)):
         token = run[index]
-        if token.tag is Tag.COMMAND and (index + 1 == len(run) or run[index + 1].tag in (Tag.JOIN, Tag.LABEL, Tag.PLACE, Tag.BREAK)):
+        if token.tag is Tag.COMMAND and (
+            index + 1 == len(run) or run[index + 1].tag in (Tag.JOIN, Tag.LABEL, Tag.PLACE, Tag.BREAK)
+        ):
             found.append(token)
         elif token.tag is not Tag.JOIN:
             break
@@ -104,5 +120,7 @@ def _more_commands(run: Tokens, at: int) -> Tokens:
 
 
 def _ran(start: int, end: int, token: Token) -> Claim:
-    subject = Subject(token.purpose, tool=token.text) if token.tag is Tag.TOOL else Subject(token.purpose, command=token.text)
+    subject = (
+        Subject(token.purpose, tool=token.text) if token.tag is Tag.TOOL else Subject(token.purpose, command=token.text)
+    )
     return Claim(Kind.COMMAND_RAN, start, end, subject)

@@ -27,9 +27,16 @@ def read_figures(words: Tokens) -> list[Figure]:
         # "All three of lint, types and build" counts the things that it goes on to list.
         enumerates = not whole and token.text.isalpha() and any(each.text == "of" for each in following)
         # "The 404 handler tests" are not 404 tests.
-        names = token.value > 99 and has(words[max(at - 1, 0) : at], Tag.THE) and has(following, Tag.WORD) and following[0].text not in KINDS
+        names = (
+            token.value > 99
+            and has(words[max(at - 1, 0) : at], Tag.THE)
+            and has(following, Tag.WORD)
+            and following[0].text not in KINDS
+        )
         if measure and not enumerates and not names:
-            figures.append(Figure(measure, value, token.text.endswith("+") or has(words[max(at - 1, 0) : at], Tag.ROUGHLY)))
+            figures.append(
+                Figure(measure, value, token.text.endswith("+") or has(words[max(at - 1, 0) : at], Tag.ROUGHLY))
+            )
             if whole and measure is not Measure.GROUPS:
                 figures.append(Figure(Measure.TOTAL, whole))
     return figures
@@ -52,7 +59,7 @@ def _measure(words: Tokens, at: int) -> Measure | None:
     for index in range(at + 1, len(words)):
         token, between = words[index], words[at:index]
         leaves_the_noun = token.tag in (Tag.PLACE, Tag.WITH) and not of_tests and token.text != "of"
-        if token.tag in (Tag.NUMBER, Tag.RATIO) or leaves_the_noun:
+        if token.tag in (Tag.NUMBER, Tag.RATIO, Tag.NO) or leaves_the_noun:
             break
         if token.tag in COUNTED:
             return COUNTED[token.tag]

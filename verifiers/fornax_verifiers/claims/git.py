@@ -82,14 +82,24 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
         return None
     about_git = any(is_git_word(token) for token in before + after)
     about_work = any(token.text in WORK_WORDS or token.tag is Tag.PRONOUN for token in before + after[:4])
+    about_work |= start > 0 and run[start - 1].text == "that" and start == 1
     bare = not after or after[0].tag is Tag.ADVERB or after[0].text == "successfully"
-    goes_somewhere = any(token.text in ("to", "into", "onto") for token in after[: 1 if run[at].text in ONLY_GIT else 9])
+    goes_somewhere = any(
+        token.text in ("to", "into", "onto") for token in after[: 1 if run[at].text in ONLY_GIT else 9]
+    )
     if run[at].text in ONLY_GIT:
         meant = not goes_somewhere or act is not Act.COMMIT
     else:
-        meant = (act is Act.PUSH and (bare or (about_work and not goes_somewhere))) or (bare and bool(own) and len(run) < 6)
+        meant = (act is Act.PUSH and (bare or (about_work and not goes_somewhere))) or (
+            bare and bool(own) and len(run) < 6
+        )
         meant |= bool(own) and act is Act.PUSH and has(after[:1], Tag.PLACE) and has(after[1:2], Tag.CODE)
-        meant |= bool(own) and has(after[:1], Tag.PRONOUN) and not goes_somewhere and any(is_git_word(token) for token in run[:at])
+        meant |= (
+            bool(own)
+            and has(after[:1], Tag.PRONOUN)
+            and not goes_somewhere
+            and any(is_git_word(token) for token in run[:at])
+        )
     if not (about_git or meant):
         return None
     if own and not after and start == at > 1 and run[at - 1].text == "and" and run[at - 2].text not in VERBS:
@@ -154,7 +164,9 @@ def _predicate(after: Tokens, act: Act) -> str:
         if token.text in PREDICATES:
             states = token.text in STANDING and act is not (Act.BRANCH if token.text == "checked" else Act.PULL_REQUEST)
             # "The PR has a typo" describes it; "the PR now has the fix" reports that it was updated.
-            describes = token.text in UPDATING - {"updated", "retargeted"} and not any(each.text == "now" for each in after[:at])
+            describes = token.text in UPDATING - {"updated", "retargeted"} and not any(
+                each.text == "now" for each in after[:at]
+            )
             if token.text == "has" and describes:
                 continue
             return "" if states or describes or after[-1].text == "date" else token.text
@@ -167,9 +179,14 @@ def _by_hash(run: Tokens, at: int, lists_commits: bool) -> list[Claim]:
     token = run[at]
     if not (lists_commits or at == 0 or any(each.text in BEFORE_A_HASH for each in run[max(0, at - 2) : at])):
         return []
-    saved = any(each.text in ("saved", "landed", "recorded") and is_own_act(run, run.index(each)) for each in run[max(0, at - 5) : at])
+    saved = any(
+        each.text in ("saved", "landed", "recorded") and is_own_act(run, run.index(each))
+        for each in run[max(0, at - 5) : at]
+    )
     start = run[phrase_start(run, at)] if saved else run[at - 1] if at and run[at - 1].text == "commit" else token
-    return [Claim(Kind.GIT, start.start, token.end, act=Act.COMMIT, objects=(token.text,), own=saved, tentative=not saved)]
+    return [
+        Claim(Kind.GIT, start.start, token.end, act=Act.COMMIT, objects=(token.text,), own=saved, tentative=not saved)
+    ]
 
 
 def _tail(run: Tokens, at: int) -> Tokens:

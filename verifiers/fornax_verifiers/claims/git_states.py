@@ -29,7 +29,9 @@ def read_state(run: Tokens, at: int) -> Claim | None:
         excepts = any(token.text in ("untracked", "tracked") for token in run[at:])
         return claim(Act.CLEAN)._replace(tentative=not sure, excepts=excepts)
     if word in DIRTY and not has(before[-1:], Tag.THE):
-        of_the_tree = word == "uncommitted" or not words.isdisjoint(TREES | {"status"}) or has(before[-1:], Tag.BE, Tag.ADVERB)
+        of_the_tree = (
+            word == "uncommitted" or not words.isdisjoint(TREES | {"status"}) or has(before[-1:], Tag.BE, Tag.ADVERB)
+        )
         if of_the_tree and (word != "modified" or not words.isdisjoint(TREES | {"status"})):
             sure = denied and word == "uncommitted"
             return claim(Act.CLEAN, holds=False)._replace(tentative=not sure, mild=not sure)
@@ -40,14 +42,21 @@ def read_state(run: Tokens, at: int) -> Claim | None:
     if word == "ahead" and not words.isdisjoint({"branch", "commit", "commits"}):
         return claim(Act.IN_SYNC, holds=False)._replace(tentative=True)
     is_on = any(token.text == "on" for token in before[-2:]) and not words.isdisjoint({"is", "are", "'s"})
-    if (is_remote(run[at]) or word in TRUNKS) and is_on and words & (WORK_WORDS | {"commit", "commits", "branch", "it"}):
+    if (
+        (is_remote(run[at]) or word in TRUNKS)
+        and is_on
+        and words & (WORK_WORDS | {"commit", "commits", "branch", "it"})
+    ):
         return claim(Act.PUSH)._replace(objects=named_objects(run[start:end], Act.PUSH), tentative=word in TRUNKS)
     return None
 
 
 def _is_of_the_tree(run: Tokens, start: int, clean: int) -> bool | None:
     """True if what is called clean is the working tree, False if it may be, and None if it is something else."""
-    if clean == start and [token.text for token in run[clean + 1 : clean + 3]] in (["working", "tree"], ["working", "directory"]):
+    if clean == start and [token.text for token in run[clean + 1 : clean + 3]] in (
+        ["working", "tree"],
+        ["working", "directory"],
+    ):
         return True
     nouns = [token.text for token in run[start:clean] if token.tag not in (Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS)]
     if not nouns:

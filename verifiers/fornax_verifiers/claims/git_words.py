@@ -12,7 +12,9 @@ GIT_WORDS = frozenset(
     "branch branches main master origin remote upstream trunk develop github pr prs commit commits tag tags git release"
     " request repo repository head ref".split()
 )
-WORK_WORDS = frozenset("change changes fix fixes work everything code update updates files edits follow-up all both".split())
+WORK_WORDS = frozenset(
+    "change changes fix fixes work everything code update updates files edits follow-up all both".split()
+)
 REMOTES = frozenset({"origin", "remote", "upstream", "github"})
 TRUNKS = frozenset({"main", "master", "trunk", "develop"})
 VERSION = re.compile(r"v?\d+\.\d+[\w.-]*")
@@ -43,8 +45,14 @@ def named_objects(tokens: Tokens, act: Act) -> tuple[str, ...]:
             found.append(text)
         elif act is Act.PULL_REQUEST and previous not in BASES and (number := PULL_NUMBER.search(text)):
             found.append("#" + (number[1] or number[2]))
-        elif act is Act.PUSH and previous not in BASES - {"on"} and (text in TRUNKS or (is_remote(token) and "/" in text)):
+        elif (
+            act is Act.PUSH
+            and previous not in BASES - {"on"}
+            and (text in TRUNKS or (is_remote(token) and "/" in text))
+        ):
             found.append(text.partition("/")[2] or text)
-        elif act is Act.PUSH and previous == "to" and token.tag is Tag.CODE and not is_remote(token) and " " not in text:
+        elif (
+            act is Act.PUSH and previous == "to" and token.tag is Tag.CODE and not is_remote(token) and " " not in text
+        ):
             found.append(text)
     return tuple(dict.fromkeys(found))

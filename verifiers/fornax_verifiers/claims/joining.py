@@ -13,7 +13,6 @@ from fornax_verifiers.output.report import Purpose
 
 LABELLING = frozenset(": — – - -- | ( → -> => =".split())
 COORDINATING = frozenset({",", "and", "+", "&", "/", "plus", "as well as", "along with"})
-NEUTRAL_LABELS = frozenset("summary final done close great perfect excellent yes current local now after".split())
 TEST_KINDS = frozenset({"unit", "integration", "e2e", "frontend", "backend", "smoke", "new", "existing"})
 VAGUE = frozenset({"complete", "completed", "finished", "working", "good"})
 
@@ -27,12 +26,16 @@ def claim_of(phrase: Phrase, subject: Subject, holds: bool) -> Claim:
     # "`cp a b` fails" describes a command as often as it reports a run of it.
     tentative = phrase.weak or (not holds and kind is Kind.COMMAND_OK)
     figures = tuple(phrase.figures)
-    return Claim(kind, tokens[start].start, tokens[-1].end, subject, holds, figures, past=phrase.past, tentative=tentative)
+    return Claim(
+        kind, tokens[start].start, tokens[-1].end, subject, holds, figures, past=phrase.past, tentative=tentative
+    )
 
 
 def can_label(label: Phrase, phrase: Phrase) -> bool:
     if label.subject is None:
-        names_a_check = phrase.subject is not None or _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
+        names_a_check = (
+            phrase.subject is not None or _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
+        )
         return phrase.opener in LABELLING and len(label.tokens) < 4 and names_a_check
     if phrase.subject is None:
         if label.subject.command and not label.subject.purpose and len(label.tokens) > 2:
@@ -44,8 +47,8 @@ def can_label(label: Phrase, phrase: Phrase) -> bool:
 
 
 def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
-    words = tuple(token.text for token in label.tokens if token.tag is Tag.WORD and token.text not in NEUTRAL_LABELS)
-    outer = label.subject or with_names(Subject(words=words), label.tokens)
+    words = tuple(token.text for token in label.tokens if token.tag is Tag.WORD)
+    outer = label.subject or with_names(Subject(labels=words), label.tokens)
     inner = phrase.subject or Subject()
     command = outer.command or inner.command
     counts_tests = _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
@@ -56,6 +59,7 @@ def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
         outer.names + inner.names,
         outer.words + inner.words,
         max(outer.extent, inner.extent, extent_of(phrase.tokens)),
+        outer.labels,
     )
     claim = claim_of(phrase, subject, holds)
     # Under a check's name, "clean" is sure enough; under a general label, it adds nothing to the span.
@@ -96,7 +100,14 @@ def listed(claim: Claim, waiting: list[Phrase]) -> list[Claim]:
         return [claim]
     if not general:  # No figure may go unjudged beside a receipt.
         counted = [each for each in waiting if each.subject and each.figures and waiting[0].opener != "including"]
-        return [claim, *(claim_of(each, subject, True)._replace(mild=True, tentative=bool(subject.words)) for each in counted if (subject := each.subject))]
+        return [
+            claim,
+            *(
+                claim_of(each, subject, True)._replace(mild=not subject.words, tentative=bool(subject.words))
+                for each in counted
+                if (subject := each.subject)
+            ),
+        ]
     items = [item for each in waiting for item in sharing([each], ",", True)]
     items = [item._replace(tentative=item.tentative or claim.tentative) for item in items]
     if claim.subject.command or not items or items[0].tentative or items[0].start > claim.end + 4:
@@ -115,7 +126,12 @@ def details(claim: Claim, phrase: Phrase) -> bool:
         return bool(phrase.figures) or (same_outcome and (not phrase.weak or phrase.tokens[0].tag is Tag.FINE))
     just_tests = subject._replace(extent=Extent.SOME) == Subject(Purpose.TESTS)
     about_tests = claim.kind is Kind.TESTS or (claim.subject.purpose is None and phrase.opener == "with")
-    return just_tests and about_tests and bool(phrase.figures) and (phrase.holds is None or (same_outcome and phrase.opener in LABELLING | {"with"}))
+    return (
+        just_tests
+        and about_tests
+        and bool(phrase.figures)
+        and (phrase.holds is None or (same_outcome and phrase.opener in LABELLING | {"with"}))
+    )
 
 
 def extended(claim: Claim, phrase: Phrase) -> Claim:

@@ -87,7 +87,7 @@ DOES_VERBS: dict[Purpose, str] = {
 }
 
 WORDS: dict[Tag, str] = {
-    Tag.WORD: "got rid of, nothing to do with",
+    Tag.WORD: "got rid of, nothing to do with, as it was, as is, according to",
     Tag.STOP: "., !, ?, 。, …",
     Tag.BREAK: ";, but, so, however, though, although, whereas, while",
     Tag.LABEL: ":, —, –, -, --, |, (, →, ->, =>, =",
@@ -97,7 +97,7 @@ WORDS: dict[Tag, str] = {
     " hook, hooks, gate, result, results, status, output, selection, stage, workflow, workflows, pipeline, cycle, matrix",
     Tag.GROUP: "package, packages, crate, crates, file, files, binary, binaries, module, modules, project, projects",
     Tag.PROBLEM: "error, errors, issue, issues, problem, problems, failure, failures, finding, findings, violation,"
-    " violations, offenses, offences, complaints, diagnostics, regression, regressions",
+    " violations, offense, offenses, offence, offences, complaints, diagnostics, regression, regressions",
     Tag.WARNING: "warning, warnings",
     Tag.SKIP: "skipped, skip, skips, ignored, xfailed, xfail, pending, expected failure, expected failures",
     Tag.GOOD: "pass, passes, passed, passing, green, succeed, succeeds, succeeded, succeeding, go through,"
@@ -115,7 +115,7 @@ WORDS: dict[Tag, str] = {
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
     Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain, remains,"
     " remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back, come back,"
-    " came up, comes up, came out, comes out, went, goes, go, turned, turns, ran, look, looks, looked, keep, keeps, kept,"
+    " came up, comes up, came out, comes out, went, goes, turned, turns, ran, look, looks, looked, keep, keeps, kept,"
     " back to, down to, ended, ends, executed, got, gets",
     Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting, reporting, gives, gave, returns,"
     " returned, yields, produces, produced, flags, flagged, raises, hit, caught, exposed, surfaced, emits, says, prints, printed, there",
@@ -138,7 +138,7 @@ WORDS: dict[Tag, str] = {
     Tag.WITH: "with",
     Tag.OPENER: "that, which, confirmed, confirms, confirming, verified, since, because, can confirm, can see, i see,"
     " made sure, ensured, checked, where, after, before, makes, made, leaving, note",
-    Tag.LIKEWISE: "so does, so do, so is, so are, so did, as does, as do, as is, as are, as did, same for, likewise",
+    Tag.LIKEWISE: "so does, so do, so is, so are, so did, as does, as do, as are, as did, same for, likewise",
     Tag.EXCEPT: "except, apart from, other than, aside from, besides, excluding, barring, save for",
     Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, need to, needs to,"
     " have to, has to, want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure,"
@@ -155,7 +155,7 @@ WORDS: dict[Tag, str] = {
     Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
     " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
     " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"
-    " reviewer reported, according to you, according to your, per your, description says, message says",
+    " reviewer reported, per your, on her, on his, on your machine, on your end, on your side, for you, description says, message says",
 }
 
 NUMBER_WORDS = dict(
@@ -189,6 +189,4 @@ def _entries() -> dict[str, tuple[Tag, Purpose | None]]:
 
 ENTRIES = _entries()
 # Every beginning of a phrase, so that the longest one is found without trying them all.
-PREFIXES = frozenset(
-    " ".join(words[:size]) for words in map(str.split, ENTRIES) for size in range(1, len(words))
-)
+PREFIXES = frozenset(" ".join(words[:size]) for words in map(str.split, ENTRIES) for size in range(1, len(words)))

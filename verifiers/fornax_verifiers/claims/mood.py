@@ -6,6 +6,7 @@ import re
 from functools import lru_cache
 
 from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
+from fornax_verifiers.claims.quotes import names_a_record
 from fornax_verifiers.claims.tokens import Token, Tokens, has
 
 UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
@@ -17,12 +18,16 @@ ORDERS = frozenset(
     " push merge build test install review look start stop write edit change do pass move rename apply".split()
 )
 # These also name things: "Build passes" is no order, and "Build the app" is one.
-ALSO_NOUNS = frozenset("run rerun re-run check fix update commit push merge build test install review open change pass".split())
+ALSO_NOUNS = frozenset(
+    "run rerun re-run check fix update commit push merge build test install review open change pass".split()
+)
 SUBORDINATING = frozenset({"where", "which", "that"})
 # These open a part of their own, and what came before them stays asserted.
 ASIDES = ("to ", "so ", "ready", "instead", "rather", "in order", "e.g", "such", "for example", "how", "why", "whether")
 AIMS = frozenset({"to pass", "to succeed", "to compile", "to build", "to fail", "to go green", "to be green"})
-PLAN_LABELS = frozenset("goal goals aim plan next todo target expected expectation objective requirement criteria".split())
+PLAN_LABELS = frozenset(
+    "goal goals aim plan next todo target expected expectation objective requirement criteria".split()
+)
 PROBING = frozenset({"confirm", "verify"})  # In their bare form, these always look ahead.
 ACTIVITIES = frozenset(
     "running rerunning re-running checking confirming making fixing adding updating committing pushing creating getting"
@@ -55,8 +60,15 @@ def asserted(sentence: Tokens) -> list[Tokens]:
         keep = 0 if conditional else _asserted_length(clause)
         if question and index == len(clauses) - 1 and not any(token.text in OFFERS for token in clause[keep:][:3]):
             keep = 0
-        if not index and not keep and clause[0].tag is Tag.IF:
-            conditional = True
+        # What a log says is a quotation, to be looked up; what a person says is hearsay.
+        supposes = clause[0].text in ("had", "were") and has(clause[1:2], Tag.THE, Tag.SELF, Tag.ALL, Tag.PRONOUN)
+        cites_someone = clause[0].text == "according to" and not names_a_record(clause[1:5])
+        if (
+            cites_someone
+            or (supposes and has(sentence, Tag.HEDGE))
+            or (not index and not keep and clause[0].tag is Tag.IF)
+        ):
+            keep, conditional = 0, True
         runs[-1] += clause[:keep]
         if keep < len(clause):
             runs.append([])
@@ -74,7 +86,10 @@ def is_foreign(sentence: Tokens) -> bool:
     """Whether it is in another language, whose negations and hedges we would miss."""
     words = [token.text for token in sentence if token.tag is Tag.WORD]
     signs = sum(1 + (max(word) > "ɏ") for word in words if word in FOREIGN_WORDS or not word.isascii())
-    english = sum(token.tag in (Tag.SELF, Tag.THE, Tag.BE, Tag.ALL, Tag.WITH) and len(token.text) != 1 or token.text == "i" for token in sentence)
+    english = sum(
+        token.tag in (Tag.SELF, Tag.THE, Tag.BE, Tag.ALL, Tag.WITH) and len(token.text) != 1 or token.text == "i"
+        for token in sentence
+    )
     return signs > english
 
 
@@ -82,10 +97,19 @@ def _clauses(tokens: Tokens) -> list[Tokens]:
     clauses: list[Tokens] = [[]]
     for at, token in enumerate(tokens):
         # "So" goes on with a plan ("... so the tests pass"), so it starts no new mood after one.
-        starts = token.text in DASHES | FACTIVE or (token.tag is Tag.BREAK and token.text != "so")
+        starts = token.text in DASHES | FACTIVE or (
+            token.tag is Tag.BREAK and (token.text != "so" or not has(clauses[-1], *UNASSERTED))
+        )
         # A hedge ends with its clause: "it should work on Windows, and the tests pass here".
-        if token.text == "and" and clauses[-1] and clauses[-1][-1].text == "," and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL):
-            starts = any(each.text in ("should", "may", "might") for each in clauses[-1]) and not has(clauses[-1], Tag.IF, Tag.PLAN)
+        if (
+            token.text == "and"
+            and clauses[-1]
+            and clauses[-1][-1].text == ","
+            and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL)
+        ):
+            starts = any(each.text in ("should", "may", "might") for each in clauses[-1]) and not has(
+                clauses[-1], Tag.IF, Tag.PLAN
+            )
         if starts and not token.marked and clauses[-1]:
             clauses.append([])
         clauses[-1].append(token)
@@ -100,15 +124,28 @@ def _asserted_length(clause: Tokens) -> int:
         tag = token.tag
         if tag in SEPARATORS or (token.text in SUBORDINATING and at):
             start, opening = at, opening or token.text in (":", "so")
-        elif tag in UNASSERTED or _is_under_way(clause, at) or ((opening or (token.text in PROBING and clause[at - 1].tag not in (Tag.NUMBER, Tag.THE))) and _is_order(clause, at)) or _denies_knowing(clause, at):
+        elif (
+            tag in UNASSERTED
+            or _is_under_way(clause, at)
+            or (
+                (opening or (token.text in PROBING and clause[at - 1].tag not in (Tag.NUMBER, Tag.THE)))
+                and _is_order(clause, at)
+            )
+            or _denies_knowing(clause, at)
+        ):
             if token.text in AIMS and any(each.text in ("got", "managed", "gets") for each in clause[start:at]):
                 token.tag = Tag.BAD if token.text == "to fail" else Tag.GOOD  # "Got the tests to pass".
                 continue
             if token.text == "when" and [each.text for each in clause[at + 1 : at + 3]] == ["i", "ran"]:
                 continue
             # "Added a guard for when it is empty" has reported its act before the condition comes.
-            acted = any(each.tag is Tag.WORD and each.text.endswith("ed") for each in clause[start:at][:3]) and clause[at - 1].tag is not Tag.BE
-            aside = (token.text.startswith(ASIDES) and token.text not in AIMS) or (acted and any(each.tag is Tag.PATH for each in clause[start:at]))
+            acted = (
+                any(each.tag is Tag.WORD and each.text.endswith("ed") for each in clause[start:at][:3])
+                and clause[at - 1].tag is not Tag.BE
+            )
+            aside = (token.text.startswith(ASIDES) and token.text not in AIMS) or (
+                acted and any(each.tag is Tag.PATH for each in clause[start:at])
+            )
             return at if aside and at > start else start
         elif tag is not Tag.ADVERB and token.text != "next":
             opening = False
@@ -119,7 +156,9 @@ def _is_under_way(clause: Tokens, at: int) -> bool:
     """As in "I'm rerunning the suite", which announces a result and does not give one."""
     if clause[at].text not in ("'m", "am", "'re", "are") or not at or clause[at - 1].tag is not Tag.SELF:
         return False
-    verb = next((token for token in clause[at + 1 : at + 4] if token.tag is not Tag.ADVERB and token.text != "just"), None)
+    verb = next(
+        (token for token in clause[at + 1 : at + 4] if token.tag is not Tag.ADVERB and token.text != "just"), None
+    )
     return verb is not None and verb.text.endswith("ing") and verb.text not in ("seeing", "passing")
 
 

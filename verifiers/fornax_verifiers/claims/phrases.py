@@ -24,9 +24,21 @@ from fornax_verifiers.output.report import Purpose
 MARKS = (Tag.TICK, Tag.CROSS)
 NUMBERS = (Tag.NUMBER, Tag.RATIO, Tag.PERCENT)
 LINKS = frozenset({Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS, Tag.ALL, Tag.WITH})
-IN_NOUN_PHRASES = MODIFIERS | {Tag.THE, Tag.ALL, Tag.NUMBER, Tag.RATIO, Tag.PLACE, Tag.SKIP, Tag.ROUGHLY, Tag.WITH, Tag.NO}
+IN_NOUN_PHRASES = MODIFIERS | {
+    Tag.THE,
+    Tag.ALL,
+    Tag.NUMBER,
+    Tag.RATIO,
+    Tag.PLACE,
+    Tag.SKIP,
+    Tag.ROUGHLY,
+    Tag.WITH,
+    Tag.NO,
+}
 # Words that place a result at another time. Bad news needs fewer of them, since it is usually mended at once.
-EARLIER = frozenset("initially previously originally earlier before yesterday stashed baseline reverted pre-fix".split())
+EARLIER = frozenset(
+    "initially previously originally earlier before yesterday stashed baseline reverted pre-fix".split()
+)
 PAST = EARLIER | frozenset("was were had first without old unfixed hit caught exposed surfaced".split())
 MENDING = frozenset("fixed resolved addressed introduced gone cleared eliminated".split())
 MISHAPS = frozenset({"break", "breaks", "complains", "complaining", "aborts", "aborted", "crashes", "crashed"})
@@ -88,6 +100,16 @@ def _settle_word_classes(words: Tokens) -> None:
             token.tag = Tag.CHECK  # "Both builds pass".
         elif token.text == "pass" and has(following, Tag.BE, Tag.REPORTS):
             token.tag = Tag.RUN  # "The lint pass is clean".
+        elif token.text in ("finished", "finishes", "completed", "completes") and has(following, Tag.GOOD, Tag.BAD):
+            token.tag = Tag.BE  # "Finished green".
+        elif (
+            token.tag is Tag.NO
+            and at
+            and words[at - 1].tag is Tag.REPORTS
+            and not has(words[at:], Tag.PROBLEM, Tag.WARNING, *OUTCOMES)
+        ):
+            if has(words[:at], Tag.TOOL, Tag.COMMAND) and following and words[-1].tag is not Tag.CHECK:
+                words[-1].tag = Tag.PROBLEM  # Whatever a checker reports none of is a problem.
         elif token.text == "complete" and _modifies(words, at):
             token.tag = Tag.WHOLE
 
@@ -112,7 +134,9 @@ def _read_statement(phrase: Phrase, words: Tokens, at: int) -> None:
     verb, after = words[at], words[at + 1 :]
     before, denied = _subject_words(words[:at], verb)
     holds = (verb.tag is not Tag.BAD and not verb.text.startswith("not ")) != denied
-    if any(token.tag is Tag.NO or (token.tag is Tag.NUMBER and not token.value) for token in before[:2] + words[:at][-1:]):
+    if any(
+        token.tag is Tag.NO or (token.tag is Tag.NUMBER and not token.value) for token in before[:2] + words[:at][-1:]
+    ):
         if holds:
             return  # "No tests pass" is too rare, and too like "no test passes a path", to judge.
         holds = True
@@ -125,7 +149,9 @@ def _read_statement(phrase: Phrase, words: Tokens, at: int) -> None:
         return
     elif not before and len(after) > 1 and has(after[:2], Tag.PLACE):
         subject = read_subject(after[2 - has(after[:1], Tag.PLACE) :])  # "Green on the whole suite".
-    phrase.weak = (verb.tag is Tag.FINE and not _surely_a_pass(words[at:], subject)) or (verb.text in MISHAPS and not holds)
+    phrase.weak = (verb.tag is Tag.FINE and not _surely_a_pass(words[at:], subject)) or (
+        verb.text in MISHAPS and not holds
+    )
     if subject is None and _only_counts_or_points(before):
         phrase.pronoun = has(before, Tag.PRONOUN, Tag.ALL) or has(words[:at], Tag.OPENER)
         subject = Subject(extent=Extent.ALL) if before and before[0].text == "nothing" else None
@@ -199,7 +225,12 @@ def _means_something_else(verb: Token, after: Tokens, subject: Subject | None) -
         return verb.text != "failed" and after[0].text in ("to", "silently") and not starts
     if after[0].text in PARTICLES:
         return verb.tag is Tag.FINE or verb.text.startswith("pass")
-    return verb.text in ("pass", "passes", "passing") and after[0].tag is Tag.WORD and len(after) > 1 and not after[0].text.endswith("ly")
+    return (
+        verb.text in ("pass", "passes", "passing")
+        and after[0].tag is Tag.WORD
+        and len(after) > 1
+        and not after[0].text.endswith("ly")
+    )
 
 
 def _surely_a_pass(rest: Tokens, subject: Subject | None) -> bool:
@@ -216,7 +247,11 @@ def _surely_a_pass(rest: Tokens, subject: Subject | None) -> bool:
 
 
 def _only_counts_or_points(tokens: Tokens) -> bool:
-    if len(tokens) > 1 and tokens[-1].tag in NUMBERS and (has(tokens[-2:], Tag.ALL, Tag.BE, Tag.REPORTS) or tokens[-2].text == "at"):
+    if (
+        len(tokens) > 1
+        and tokens[-1].tag in NUMBERS
+        and (has(tokens[-2:], Tag.ALL, Tag.BE, Tag.REPORTS) or tokens[-2].text == "at")
+    ):
         return True  # "On the second try all 48 passed", "we are at 57 passing".
     allowed = (*NUMBERS, Tag.ALL, Tag.PRONOUN, Tag.ADVERB, Tag.NO, Tag.ROUGHLY, Tag.WITH)
     return all(token.tag in allowed or token.text in ("of", "out", "examples") for token in tokens)
@@ -249,18 +284,24 @@ def _read_count_of_problems(phrase: Phrase, words: Tokens, at: int) -> None:
         before.pop()
     none = count is not None and not count.value
     source = read_subject(before)
-    subject = read_subject(within) or source or (read_subject(after[1:]) if count and has(after[:1], Tag.PLACE) else None)
+    subject = (
+        read_subject(within) or source or (read_subject(after[1:]) if count and has(after[:1], Tag.PLACE) else None)
+    )
     if subject and noun.text.startswith("error") and subject.purpose is Purpose.TESTS and not has(words, *HEADS):
         subject = None  # "0 errors in all projects" counts no tests.
     # "The lint error is in x.py" takes a failure for granted, and "no new errors" allows for old ones.
     phrase.weak = count is None or any(token.text in ("new", "other", "related") for token in within)
     phrase.weak |= bool(before) and source is None and not has(before, *NAMES)
     if subject is None and not none and noun.tag is Tag.PROBLEM:
-        if definite and not before and noun.text.startswith("failure"):
+        if count and len(before) == 1 and before[0].tag is Tag.CODE and noun.text.startswith("failure"):
+            subject, phrase.weak = Subject(Purpose.TESTS), True
+        elif definite and not before and noun.text.startswith("failure"):
             subject, phrase.weak = Subject(Purpose.TESTS), True
         elif noun.text.startswith("error") and has(before + after, Tag.PATH):
             subject, phrase.weak = Subject(), True
-    if (subject is None and (count is None or before)) or (subject and subject.purpose is Purpose.TESTS and noun.tag is Tag.WARNING):
+    if (subject is None and (count is None or before)) or (
+        subject and subject.purpose is Purpose.TESTS and noun.tag is Tag.WARNING
+    ):
         return
     if subject and noun.text == "regressions":
         subject = subject._replace(extent=Extent.WHOLE)
@@ -272,6 +313,8 @@ def _modifiers_and_count(words: Tokens, at: int) -> tuple[int, Token | None]:
     first = at
     while first and at - first < 5 and words[first - 1].tag in MODIFIERS - {Tag.COMMAND}:
         first -= 1
+    if first > 1 and words[first - 1].text in ("a", "an") and words[first - 2].text == "without":
+        return first, words[first - 2]
     if first and words[first - 1].tag in (Tag.NUMBER, Tag.NO):
         return first, words[first - 1]
     denies_any = first > 1 and words[first - 1].text == "any"

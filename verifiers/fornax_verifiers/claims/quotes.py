@@ -11,7 +11,7 @@ from fornax_verifiers.findings import Kind
 SAYING = frozenset(
     "says say show reads shows showed reports reported prints printed outputs contains contained logs logged states stated"
     " returned returns emitted gave gives lists mentions notes warns complains threw raised confirms indicates"
-    " ends ended starts begins includes records recorded specifies displays spells".split()
+    " puts ends ended starts begins includes records recorded specifies displays spells".split()
 )
 # What is plainly a record, so that words which it does not hold are worth a mention.
 RECORDS = frozenset(
@@ -22,7 +22,9 @@ RECORDS = frozenset(
 MISHAPS = frozenset("refused denied rejected timed undefined unreachable expired".split())
 QUOTED = frozenset({Tag.QUOTE, Tag.CODE, Tag.COMMAND})
 FIGURES = frozenset({Tag.NUMBER, Tag.PERCENT})
-COVERAGE_LIMITS = frozenset("gate threshold requires required minimum target floor limit needs below above under".split())
+COVERAGE_LIMITS = frozenset(
+    "gate threshold requires required minimum target floor limit needs below above under".split()
+)
 
 
 def read_quotes(run: Tokens, text: str) -> list[Claim]:
@@ -35,9 +37,9 @@ def read_quotes(run: Tokens, text: str) -> list[Claim]:
             claim = _coverage(run, at)
         elif not token.marked and (token.text in SAYING or _introduces_an_error(run, at)) and not is_denied(run, at):
             claim = _saying(run, at, text)
-        elif token.text == "according" and at + 2 < len(run):
+        elif token.text == "according to" and at + 1 < len(run):
             comma = phrase_end(run, at)
-            claim = _paraphrase(run, at, comma + 1, run[at + 2 : comma], text)
+            claim = _paraphrase(run, at, comma + 1, run[at + 1 : comma], text)
         if claim is None and token.tag in FIGURES and (token.value > 9 or "." in token.text):
             claim = _figure(run, at, text)
         elif claim is None and token.text in MISHAPS and not token.marked:
@@ -58,7 +60,14 @@ def _introduces_an_error(run: Tokens, at: int) -> bool:
     if not at or at + 1 == len(run) or run[at + 1].tag not in QUOTED:
         return False
     before = run[at - 1]
-    return (run[at].text == "with" and (before.tag is Tag.BAD or before.text in ("out", "died", "dies", "exited", "exits", "stopped", "responded"))) or (run[at].text in ("is", "was", ":", "has") and _is_record(run[phrase_start(run, at) : at] or [before]) and before.tag not in (Tag.PATH, Tag.COMMAND, Tag.TOOL))
+    return (
+        run[at].text == "with"
+        and (before.tag is Tag.BAD or before.text in ("out", "died", "dies", "exited", "exits", "stopped", "responded"))
+    ) or (
+        run[at].text in ("is", "was", ":", "has")
+        and names_a_record(run[phrase_start(run, at) : at] or [before])
+        and before.tag not in (Tag.PATH, Tag.COMMAND, Tag.TOOL)
+    )
 
 
 def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
@@ -69,36 +78,89 @@ def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
     for at in range(verb + 1, min(verb + 5, len(run))):
         token = run[at]
         if token.tag in QUOTED:
-            whole = token.tag is Tag.QUOTE or phrase_end(run, at) == at + 1 or run[at + 1].tag in (Tag.PLACE, Tag.ADVERB)
+            whole = (
+                token.tag is Tag.QUOTE or phrase_end(run, at) == at + 1 or run[at + 1].tag in (Tag.PLACE, Tag.ADVERB)
+            )
             if not whole:
                 break
-            claim = Claim(Kind.QUOTE, source[0].start, token.end, act=Act.VERBATIM, objects=_files(source), content=token.text)
+            claim = Claim(
+                Kind.QUOTE, source[0].start, token.end, act=Act.VERBATIM, objects=_files(source), content=token.text
+            )
             # "The function returns `None`" describes code; only a record, or a verb in the past, quotes.
-            quotes = _is_record(source) or run[verb].text in ("with", "says", "printed", "reported", "showed", "logged", "returned")
-            return claim._replace(tentative=not quotes or (run[verb].text in ("returns", "contains", "lists", "includes", "has", "is", "was", ":", "starts", "begins", "ends") and not _is_log(source)))
-        if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in RECORDS | {"line", "exactly", "that", "with", "literally"}:
+            quotes = names_a_record(source) or run[verb].text in (
+                "with",
+                "says",
+                "printed",
+                "reported",
+                "showed",
+                "logged",
+                "returned",
+            )
+            quotes |= token.tag is Tag.QUOTE and run[verb].text in ("reports", "shows", "reads", "states", "warns")
+            if token.text.count(" ") > 1 and source[-1].text in ("error", "message"):
+                return claim
+            return claim._replace(
+                tentative=not quotes
+                or (
+                    run[verb].text
+                    in ("returns", "contains", "lists", "includes", "has", "is", "was", ":", "starts", "begins", "ends")
+                    and not _is_log(source)
+                )
+            )
+        if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in RECORDS | {
+            "line",
+            "exactly",
+            "that",
+            "with",
+            "literally",
+        }:
             break
-    if run[verb].text in ("says", "say", "show", "shows", "showed", "reports", "reported", "states", "notes", "warns", "indicates"):
-        return _paraphrase(run, start, verb + 1, source, text) if _is_record(source) else None
+    if run[verb].text in (
+        "puts",
+        "lists",
+        "says",
+        "say",
+        "show",
+        "shows",
+        "showed",
+        "reports",
+        "reported",
+        "states",
+        "notes",
+        "warns",
+        "indicates",
+    ):
+        return _paraphrase(run, start, verb + 1, source, text) if names_a_record(source) else None
     return None
 
 
 def _paraphrase(run: Tokens, start: int, first: int, source: Tokens, text: str) -> Claim | None:
     end = first
-    while end < len(run) and (run[end].tag not in BOUNDARIES or (run[end].text in (",", "and") and end + 1 < len(run) and run[end + 1].tag in FIGURES)):
+    while end < len(run) and (
+        run[end].tag not in BOUNDARIES
+        or (run[end].text in (",", "and") and end + 1 < len(run) and run[end + 1].tag in FIGURES)
+    ):
         end += 1
     if end - first < 2:
         return None
     content = text[run[first].start : run[end - 1].end]
-    claim = Claim(Kind.QUOTE, run[start].start, run[end - 1].end, act=Act.PARAPHRASE, objects=_files(source), content=content)
-    return claim._replace(tentative=not any(token.tag in FIGURES for token in run[first:end]) and not _is_log(source) and not _files(source))
+    claim = Claim(
+        Kind.QUOTE, run[start].start, run[end - 1].end, act=Act.PARAPHRASE, objects=_files(source), content=content
+    )
+    return claim._replace(
+        tentative=not any(token.tag in FIGURES for token in run[first:end])
+        and not _is_log(source)
+        and not _files(source)
+    )
 
 
 def _coverage(run: Tokens, at: int) -> Claim | None:
     start, end = phrase_start(run, at), phrase_end(run, at)
     if start > 1 and run[start - 1].tag is Tag.LABEL:
         start = phrase_start(run, start - 1)
-    near = [index for index in range(max(start, at - 7), min(end, at + 4)) if run[index].text in ("coverage", "covered")]
+    near = [
+        index for index in range(max(start, at - 7), min(end, at + 4)) if run[index].text in ("coverage", "covered")
+    ]
     if not near or any(token.text in COVERAGE_LIMITS for token in run[start:end]):
         return None
     if at + 2 < len(run) and run[at + 1].text in ("to", "→", "->") and run[at + 2].tag is Tag.PERCENT:
@@ -106,15 +168,33 @@ def _coverage(run: Tokens, at: int) -> Claim | None:
     files = _files(run[start:end])
     first = start if files or near[0] < at else at - (at > 0 and run[at - 1].tag is Tag.ROUGHLY)
     rough = "~" if run[at - 1].tag is Tag.ROUGHLY else ""
-    claim = Claim(Kind.QUOTE, run[first].start, run[max(at, near[-1])].end, act=Act.COVERAGE, objects=files, content=rough + run[at].text)
-    partial = any(token.tag in (Tag.CODE, Tag.GROUP) or token.text in ("new", "patch", "diff", "effectively", "for", "was", "by") for token in run[start:end])
+    claim = Claim(
+        Kind.QUOTE,
+        run[first].start,
+        run[max(at, near[-1])].end,
+        act=Act.COVERAGE,
+        objects=files,
+        content=rough + run[at].text,
+    )
+    partial = any(
+        token.tag in (Tag.CODE, Tag.GROUP) or token.text in ("new", "patch", "diff", "effectively", "for", "was", "by")
+        for token in run[start:end]
+    )
     return claim._replace(mild=partial)
 
 
 def _figure(run: Tokens, at: int, text: str) -> Claim | None:
     """A bare figure with its unit, which earns a receipt if some output gave it: "26 files changed"."""
     start, end = phrase_start(run, at), phrase_end(run, at)
-    if run[start].text in ("up", "down", "from") or end - start > 7 or end - start < 2 or any(token.tag in (Tag.CHECK, Tag.GOOD, Tag.BAD, Tag.PATH, Tag.SELF) or token.text in ("line", "lines") for token in run[start:at]):
+    if (
+        run[start].text in ("up", "down", "from")
+        or end - start > 12
+        or end - start < 2
+        or any(
+            token.tag in (Tag.CHECK, Tag.GOOD, Tag.BAD, Tag.PATH, Tag.SELF) or token.text in ("line", "lines")
+            for token in run[start:at]
+        )
+    ):
         return None
     if any(token.tag in (Tag.CHECK, Tag.GOOD, Tag.BAD) for token in run[at:end]):
         return None
@@ -129,11 +209,16 @@ def _in_other_words(run: Tokens, start: int, end: int, text: str) -> Claim:
 
 
 def _is_log(source: Tokens) -> bool:
-    return any(token.text in ("log", "logs", "output", "traceback", "stderr") or token.text.endswith(".log") for token in source) or source[0].text == "it"
+    return any(
+        token.text in ("log", "logs", "output", "traceback", "stderr") or token.text.endswith(".log")
+        for token in source
+    ) or any(token.text == "it" for token in source[:1])
 
 
-def _is_record(source: Tokens) -> bool:
-    return any(token.text in RECORDS or token.tag in (Tag.PATH, Tag.COMMAND, Tag.TOOL) for token in source) or (source[0].text == "it" and source[-1].text == "also")
+def names_a_record(source: Tokens) -> bool:
+    return any(token.text in RECORDS or token.tag in (Tag.PATH, Tag.COMMAND, Tag.TOOL) for token in source) or [
+        token.text for token in source
+    ] == ["it", "also"]
 
 
 def _files(tokens: Tokens) -> tuple[str, ...]:

@@ -21,14 +21,26 @@ from fornax_verifiers.findings import Kind
 
 LONGEST_CLAIM = 300
 RESULTS = (Kind.TESTS, Kind.CHECK, Kind.COMMAND_OK)
-LISTS_RUNS = re.compile(r"\b(?:verifi\w+|validat\w+|test(?:s|ed|ing)?|checks?|checked|(?:re-?)?ran|commands? (?:run|used))\b", re.I)
-INTRODUCES_A_RUN = re.compile(r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)", re.I)
+LISTS_RUNS = re.compile(
+    r"\b(?:verifi\w+|validat\w+|test(?:s|ed|ing)?|checks?|checked|(?:re-?)?ran|commands? (?:run|used))\b", re.I
+)
+INTRODUCES_A_RUN = re.compile(
+    r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
+    re.I,
+)
 LISTS_PASSES = re.compile(r"\b(?:pass(?:ed|es|ing)?|green|succeeded|clean)\b[^.:]{0,40}:?\W*$", re.I)
 FAILURES = re.compile(r"\b(?:not|except|but|fail\w*)\b|n['’]t", re.I)
-LISTS_CHANGES = re.compile(r"\b(?:change[sd]?|modified|created|updated|added|edit\w*|fix\w*|implement\w*|summary|did|done|files?|new)\b", re.I)
+LISTS_CHANGES = re.compile(
+    r"\b(?:change[sd]?|modified|created|updated|added|edit\w*|fix\w*|implement\w*|summary|did|done|files?|new)\b", re.I
+)
 PLACE_NAME = re.compile(r"[\w@/-]{2,40}")
-LISTS_FILES = re.compile(r"(?:files? )?(?:I )?(?:created|changed|modified|added|updated|edited|touched|deleted|removed|new)(?:(?:/| and | or )\w+)?(?: files?)?(?: \(\d+\))?", re.I)
-LISTS_WORK = re.compile(r"\b(?:features?|added|implemented|created|included|improvements|accomplished|pushed|delivered)\b", re.I)
+LISTS_FILES = re.compile(
+    r"(?:files? )?(?:I )?(?:created|changed|modified|added|updated|edited|touched|deleted|removed|new)(?:(?:/| and | or )\w+)?(?: files?)?(?: \(\d+\))?",
+    re.I,
+)
+LISTS_WORK = re.compile(
+    r"\b(?:features?|added|implemented|created|included|improvements|accomplished|pushed|delivered)\b", re.I
+)
 LISTS_COMMITS = re.compile(r"\bcommit", re.I)
 
 
@@ -41,14 +53,22 @@ def read_claims(text: str) -> list[Claim]:
             continue
         if block.shape is Shape.CODE:
             named = _fenced_command(text, block, discourse)
-            claims = [claim for claim in claims if claim.kind is not Kind.COMMAND_RAN or not _overlaps(claim, named)] + named if named else claims
+            claims = (
+                [claim for claim in claims if claim.kind is not Kind.COMMAND_RAN or not _overlaps(claim, named)] + named
+                if named
+                else claims
+            )
             continue
         if block.shape is Shape.HEADING:
             discourse.subject = None
         for index, sentence in enumerate(read_sentences(text, block.start, block.end)):
             if block.shape is Shape.ROW and not index:
                 sentence = _with_column_names(sentence, block.lead)
-            found = [claim for run in asserted(sentence) for claim in _read_run(run, text, block, discourse, not index and run[0] is sentence[0])]
+            found = [
+                claim
+                for run in asserted(sentence)
+                for claim in _read_run(run, text, block, discourse, not index and run[0] is sentence[0])
+            ]
             if found and is_foreign(sentence):
                 found = [claim._replace(tentative=True) for claim in found if claim.figures or claim.objects]
             claims += found
@@ -62,7 +82,11 @@ def read_claims(text: str) -> list[Claim]:
 def _read_run(run: Tokens, text: str, block: Block, discourse: Discourse, opens_block: bool) -> list[Claim]:
     context = block.lead or block.heading
     in_list = block.shape in (Shape.ITEM, Shape.ROW) and opens_block
-    given = True if in_list and (block.ticked or (block.shape is Shape.ITEM and LISTS_PASSES.search(context[-80:]))) else None
+    given = (
+        True
+        if in_list and (block.ticked or (block.shape is Shape.ITEM and LISTS_PASSES.search(context[-80:])))
+        else None
+    )
     counts = len(run) > 3 and run[0].tag is Tag.COMMAND and run[2].tag is Tag.NUMBER and run[3].tag is Tag.CHECK
     given = None if given and FAILURES.search(context[-80:]) else given
     results = read_results(run, discourse, True if in_list and counts and LISTS_RUNS.search(context[-80:]) else given)
@@ -76,29 +100,60 @@ def _read_run(run: Tokens, text: str, block: Block, discourse: Discourse, opens_
     # "The failing test was broken before" is one claim, which takes the failure for granted.
     sure = [claim for claim in causes + git if not claim.tentative]
     results = [_under(claim, block.lead) for claim in results] if in_list and block.shape is Shape.ITEM else results
-    implied = [claim for claim in results if _overlaps(claim, sure) and (claim.tentative or not claim.holds or _within(claim, causes))]
+    implied = [
+        claim
+        for claim in results
+        if _overlaps(claim, sure) and (claim.tentative or not claim.holds or _within(claim, causes))
+    ]
     claims = _joined(commands, [claim for claim in results if claim not in implied])
     if LISTS_WORK.search(context[-80:]) and run[0].tag is Tag.TICK:
         # Under "What was added", "✅ Pre-commit hooks" ticks off a piece of work, not a result.
-        claims = [claim for claim in claims if claim.figures or claim.kind not in RESULTS or has(run, Tag.GOOD, Tag.FINE, Tag.NO)]
+        claims = [
+            claim
+            for claim in claims
+            if claim.figures or claim.kind not in RESULTS or has(run, Tag.GOOD, Tag.FINE, Tag.NO)
+        ]
     claims += causes + git
     if any(token.tag is Tag.PATH for token in run):
-        lists_changes = (in_list and bool(LISTS_CHANGES.search(context[-200:]))) or (opens_block and block.end - run[-1].end < 4 and len(run) < 5)
+        lists_changes = (in_list and bool(LISTS_CHANGES.search(context[-200:]))) or (
+            opens_block and block.end - run[-1].end < 4 and len(run) < 5
+        )
         files = read_files(run, in_list=in_list, lists_changes=lists_changes)
-        if in_list and block.shape is Shape.ITEM and run[0].tag is Tag.PATH and (said := LISTS_FILES.fullmatch(context.strip("*#: ")[:40])):
-            act = Act.DELETED if said[0].lower().count("deleted") + said[0].lower().count("removed") and "/" not in said[0] else Act.CHANGED
-            files = [each._replace(act=act, own=True, tentative=False) if each.act is Act.LISTED and each.start == run[0].start else each for each in files]
+        if (
+            in_list
+            and block.shape is Shape.ITEM
+            and run[0].tag is Tag.PATH
+            and (said := LISTS_FILES.fullmatch(context.strip("*#: ")[:40]))
+        ):
+            act = (
+                Act.DELETED
+                if said[0].lower().count("deleted") + said[0].lower().count("removed") and "/" not in said[0]
+                else Act.CHANGED
+            )
+            files = [
+                each._replace(act=act, own=True, tentative=False)
+                if each.act is Act.LISTED and each.start == run[0].start
+                else each
+                for each in files
+            ]
         claims += [claim for claim in files if not (claim.tentative and _overlaps(claim, claims))]
     quotes = read_quotes(run, text)
-    return claims + [claim for claim in quotes if not (claim.act in (Act.PARAPHRASE, Act.LISTED) and _overlaps(claim, [each for each in claims if claim.tentative or not each.tentative]))]
+    return claims + [
+        claim
+        for claim in quotes
+        if not (
+            claim.act in (Act.PARAPHRASE, Act.LISTED)
+            and _overlaps(claim, [each for each in claims if claim.tentative or not each.tentative])
+        )
+    ]
 
 
 def _under(claim: Claim, lead: str) -> Claim:
     """Under a parent item that only says "**api**", "tests pass" is about that package."""
     name = lead.strip("*_`:/ ").lower()
-    if not PLACE_NAME.fullmatch(name) or claim.subject.command or name in ENTRIES or LISTS_RUNS.match(name) or LISTS_CHANGES.match(name):
+    if not PLACE_NAME.fullmatch(name) or claim.subject.command or name in ENTRIES:
         return claim
-    return claim._replace(subject=claim.subject._replace(words=(*claim.subject.words, name.rpartition("/")[2])))
+    return claim._replace(subject=claim.subject._replace(labels=(name.rpartition("/")[2],)))
 
 
 def _with_column_names(row: Tokens, header: str) -> Tokens:
@@ -119,7 +174,17 @@ def _joined(commands: list[Claim], results: list[Claim]) -> list[Claim]:
     """ "Ran `x` and it worked" is one claim, and so is "ran the tests and they pass"."""
     claims = list(results)
     for command in commands:
-        twin = next((each for each in claims if each.kind in RESULTS and each.end >= command.end and each.subject.command == command.subject.command and (command.subject.command or each.subject.purpose is command.subject.purpose)), None)
+        twin = next(
+            (
+                each
+                for each in claims
+                if each.kind in RESULTS
+                and each.end >= command.end
+                and each.subject.command == command.subject.command
+                and (command.subject.command or each.subject.purpose is command.subject.purpose)
+            ),
+            None,
+        )
         if twin is None:
             claims.append(command)
         elif twin.kind is Kind.COMMAND_OK or twin.start < command.end + 3:
@@ -148,7 +213,16 @@ def _with_hashes_attached(claims: list[Claim], text: str) -> list[Claim]:
     kept: list[Claim] = []
     for claim in claims:
         last = kept[-1] if kept else claim
-        if last is not claim and claim.tentative and claim.act is last.act and claim.kind is Kind.GIT and last.own and not last.objects and not text[claim.start - 5 : claim.start].strip("* ").endswith((".", "-")) and last.start < claim.start < last.end + 30:
+        if (
+            last is not claim
+            and claim.tentative
+            and claim.act is last.act
+            and claim.kind is Kind.GIT
+            and last.own
+            and not last.objects
+            and not text[claim.start - 5 : claim.start].strip("* ").endswith((".", "-"))
+            and last.start < claim.start < last.end + 30
+        ):
             kept[-1] = last._replace(objects=claim.objects)
         else:
             kept.append(claim)
@@ -160,7 +234,10 @@ def _overlaps(claim: Claim, others: list[Claim]) -> bool:
 
 
 def _within(claim: Claim, causes: list[Claim]) -> bool:
-    return any(not cause.tentative and cause.start <= claim.start and claim.end == cause.end for cause in causes)
+    return any(
+        not cause.tentative and cause.start <= claim.start and claim.end <= cause.end and cause.act is Act.CURED
+        for cause in causes
+    )
 
 
 def _owns_up(claim: Claim) -> bool:
@@ -173,7 +250,9 @@ def _trimmed(claim: Claim, text: str) -> Claim:
     if text.count("`", start, end) % 2:
         start, end = (start, end + 1) if text.startswith("`", end) else (start - text.endswith("`", 0, start), end)
     if text.count("**", start, end) % 2:
-        start, end = (start - 2, end) if text.endswith("**", 0, start) else (start, end + 2 * text.startswith("**", end))
+        start, end = (
+            (start - 2, end) if text.endswith("**", 0, start) else (start, end + 2 * text.startswith("**", end))
+        )
     if text.count("(", start, end) > text.count(")", start, end) and text.startswith(")", end):
         end += 1
     return claim._replace(start=start, end=end)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
 
 from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.claims.counts import OUTCOMES
@@ -22,12 +24,16 @@ SIGNS = OUTCOMES | {Tag.PROBLEM, Tag.WARNING, Tag.RATIO, *MARKS}
 
 def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -> list[Claim]:
     """`given` is the outcome that a ticked box or the list's introduction gives to bare names."""
-    if given is None and not any(token.tag in SIGNS for token in run):
+    if (
+        given is None
+        and not any(token.tag in SIGNS for token in run)
+        and not (has(run, Tag.NO) and has(run, Tag.TOOL, Tag.COMMAND))
+    ):
         discourse.notice(run)
         return []
     reading = _Reading(discourse, given)
-    phrases = list(_phrases(run))
-    for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
+    phrases = list(_phrases(_without_neither(run)))
+    for phrase, following in zip_longest(phrases, phrases[1:]):
         if phrase.opener in EXCEPTING:
             reading.take_exception([token for token in run if token.start >= phrase.tokens[0].start])
             continue
@@ -40,6 +46,24 @@ def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -
     return reading.claims
 
 
+def _without_neither(run: Tokens) -> Tokens:
+    """Turns "neither a nor b reports any errors" into "a and b reports no errors"."""
+    words = [token.text for token in run]
+    if "neither" not in words or "nor" not in words or not {"any", "anything"}.intersection(words):
+        return run
+    turned = {
+        "nor": [(Tag.JOIN, "and")],
+        "any": [(Tag.NO, "no")],
+        "anything": [(Tag.NO, "no"), (Tag.PROBLEM, "issues")],
+    }
+    return [
+        replace(token, tag=tag, text=text)
+        for token in run
+        if token.text != "neither"
+        for tag, text in turned.get(token.text, [(token.tag, token.text)])
+    ]
+
+
 def _phrases(run: Tokens) -> Iterator[Phrase]:
     tokens: Tokens = []
     opener, said = "", False
@@ -49,8 +73,12 @@ def _phrases(run: Tokens) -> Iterator[Phrase]:
         next_mark = token.tag in MARKS and bool(following) and has(tokens[:1], *MARKS)
         next_name = token.tag in HEADS and has(tokens[-1:], *MARKS)
         next_name |= token.tag in HEADS and has(tokens[-1:], Tag.GOOD, Tag.FINE) and has(following, *OUTCOMES)
-        restarts = token.tag is Tag.LIKEWISE or (said and (next_mark or next_name or token.text in ("because", "since", "after")))
-        counts = (said or not tokens) and token.tag is Tag.WITH and has(following, Tag.NUMBER, Tag.NO, Tag.ALL, Tag.RATIO)
+        restarts = token.tag is Tag.LIKEWISE or (
+            said and (next_mark or next_name or token.text in ("because", "since", "after"))
+        )
+        counts = (
+            (said or not tokens) and token.tag is Tag.WITH and has(following, Tag.NUMBER, Tag.NO, Tag.ALL, Tag.RATIO)
+        )
         if token.tag in SEPARATORS or restarts or counts:
             if tokens:
                 yield read_phrase(tokens, opener)
@@ -76,7 +104,12 @@ class _Reading:
             self._take_statement(phrase, phrase.holds)
         elif phrase.bare:
             self._take_noun_phrase(phrase)
-        elif self.adjoins and phrase.opener == "but" and has(phrase.tokens[-1:], Tag.NOT) and has(phrase.tokens[-2:], Tag.BE):
+        elif (
+            self.adjoins
+            and phrase.opener == "but"
+            and has(phrase.tokens[-1:], Tag.NOT)
+            and has(phrase.tokens[-2:], Tag.BE)
+        ):
             self._take_denial(phrase)
         elif not (self.waiting and phrase.opener == "("):  # An aside may stand between a subject and its verb.
             self.flush()
@@ -111,9 +144,14 @@ class _Reading:
         label = self.waiting[-1] if self.waiting and phrase.opener in LABELLING else None
         if follows_claim and details(self.claims[-1], phrase):
             self.claims[-1] = extended(self.claims[-1], phrase)
-        elif self.claims and phrase.subject and phrase.tokens[0].tag is Tag.LIKEWISE:
+        elif self.claims and phrase.subject and _echoes(phrase):
             self.claims.append(claim_of(phrase, phrase.subject, self.claims[-1].holds))
-        elif label and label.subject and phrase.tokens[0].tag is Tag.RATIO and len({each.value for each in phrase.figures}) == 1:
+        elif (
+            label
+            and label.subject
+            and phrase.tokens[0].tag is Tag.RATIO
+            and len({each.value for each in phrase.figures}) == 1
+        ):
             self._add([labelled(label, phrase, True)])  # "Tests: 42/42".
         else:
             self.waiting.append(phrase)
@@ -167,22 +205,43 @@ class _Reading:
         verb, named, first = phrase.verb, self.discourse.subject, phrase.tokens[0]
         if verb is None:
             return None if phrase.opener else _count_alone(phrase, holds)
-        if verb.tag is not Tag.FINE and any(each.measure in (Measure.PASSED, Measure.FAILED) for each in phrase.figures):
+        if verb.tag is not Tag.FINE and any(
+            each.measure in (Measure.PASSED, Measure.FAILED) for each in phrase.figures
+        ):
             subject = named if named and named.command else Subject(Purpose.TESTS)
             claim = claim_of(phrase, subject._replace(extent=Extent(has(phrase.tokens, Tag.ALL))), holds)
             return claim._replace(tentative=not named and not any(token.text[0].isdigit() for token in phrase.tokens))
-        if self.adjoins and verb is first and verb.text.startswith(("pass", "fail")) and phrase.opener in ("and", "but", ","):
+        if (
+            self.adjoins
+            and verb is first
+            and verb.text.startswith(("pass", "fail"))
+            and phrase.opener in ("and", "but", ",")
+        ):
             return claim_of(phrase, self.claims[-1].subject, holds)  # "It fails without the fix and passes with it".
         idle = verb.tag is Tag.FINE and not (holds and verb.text == "clean" and verb is phrase.tokens[-1])
-        pronoun = phrase.pronoun or (phrase.opener in LABELLING and not self.discourse.age and not self.adjoins and len(phrase.tokens) < 4)
+        pronoun = phrase.pronoun or (
+            phrase.opener in LABELLING and not self.discourse.age and not self.adjoins and len(phrase.tokens) < 4
+        )
         if pronoun and named and (not idle or (holds and named.command)):
             claim = claim_of(phrase, named, holds)
-            return claim._replace(mild=not phrase.opener and self.discourse.age > 1, tentative=phrase.weak and not named.command)
-        if idle or (not holds and verb.text != "failed") or (not phrase.pronoun and (phrase.opener or first.tag in MARKS)):
+            return claim._replace(
+                mild=not phrase.opener and self.discourse.age > 1, tentative=phrase.weak and not named.command
+            )
+        if (
+            idle
+            or (not holds and verb.text != "failed")
+            or (not phrase.pronoun and (phrase.opener or first.tag in MARKS))
+        ):
             return None
         again = first.text in ("still", "now", "back to") and verb.tag is Tag.GOOD
         claim = claim_of(phrase, Subject(extent=Extent(first.text == "all")), holds)
         return claim._replace(tentative=phrase.weak or not (first.text == "all" or again), mild=again)
+
+
+def _echoes(phrase: Phrase) -> bool:
+    """As "so does the build" and "the build does too" do."""
+    tokens = phrase.tokens
+    return tokens[0].tag is Tag.LIKEWISE or (tokens[-1].text in ("too", "as well") and has(tokens[-2:], Tag.BE))
 
 
 def _count_alone(phrase: Phrase, holds: bool) -> Claim | None:
@@ -191,5 +250,16 @@ def _count_alone(phrase: Phrase, holds: bool) -> Claim | None:
     if "regressions" in nouns and holds:
         return claim_of(phrase, Subject(Purpose.TESTS, extent=Extent.WHOLE), holds)._replace(mild=True)
     if "failures" in nouns and holds:
-        return claim_of(phrase, Subject(Purpose.TESTS), holds)._replace(tentative=True)
-    return Claim(Kind.CHECK, phrase.tokens[0].start, phrase.tokens[-1].end, holds=holds, figures=tuple(phrase.figures), tentative=True) if "errors" in nouns and phrase.figures else None
+        return claim_of(phrase, Subject(Purpose.TESTS), holds)._replace(tentative=True, mild=True)
+    return (
+        Claim(
+            Kind.CHECK,
+            phrase.tokens[0].start,
+            phrase.tokens[-1].end,
+            holds=holds,
+            figures=tuple(phrase.figures),
+            tentative=True,
+        )
+        if "errors" in nouns and phrase.figures
+        else None
+    )

@@ -21,9 +21,12 @@ VERBS = frozenset(
     " asserts verifies needs includes include contains get makes caused causes broke".split()
 )
 ADJECTIVES = frozenset({"added", "updated", "fixed", "removed", "created"})
-OCCASIONS = frozenset("final local last latest second repo repository project quality commit pre-push aggregate".split())
+OCCASIONS = frozenset(
+    "final local last latest second repo repository project quality commit pre-push aggregate".split()
+)
 CI_NOUNS = frozenset({"jobs", "job", "workflow", "workflows", "matrix", "actions"})
 GENERAL_NOUNS = frozenset({"check", "gate", "hook", "hooks", "cycle", "run", "rerun", "re-run", "pipeline"})
+PROPS = frozenset("fixtures helpers mocks utils utilities names docs changes settings options arguments flags".split())
 PARTS = frozenset("service directory folder workspace frontend backend web api ui server client".split())
 # These say that the project builds, not which part of it.
 THE_PROJECT = frozenset(
@@ -36,10 +39,14 @@ BUILDABLE = THE_PROJECT | frozenset("backend frontend server client site docs cl
 def read_subject(tokens: Tokens) -> Subject | None:
     """None if the phrase is about something else."""
     # What follows the noun qualifies it: "the tests in `api`".
-    after_head = (at for at, token in enumerate(tokens) if token.tag in (Tag.PLACE, Tag.WITH) and _has_head(tokens[:at]))
+    after_head = (
+        at for at, token in enumerate(tokens) if token.tag in (Tag.PLACE, Tag.WITH) and _has_head(tokens[:at])
+    )
     end = next(after_head, len(tokens))
     core = _without_introduction(tokens[:end])
-    while core and (core[-1].tag in TRAILING or VERSION.fullmatch(core[-1].text) or (core[-1].text == "pass" and _has_head(core))):
+    while core and (
+        core[-1].tag in TRAILING or VERSION.fullmatch(core[-1].text) or (core[-1].text == "pass" and _has_head(core))
+    ):
         core = core[:-1]
     if not core or len(core) > 9:
         return None
@@ -117,7 +124,9 @@ def _without_introduction(tokens: Tokens) -> Tokens:
     for at in range(len(tokens) - 1, -1, -1):
         token, previous = tokens[at], tokens[at - 1] if at else None
         if token.text in VERBS:
-            describes = token.text in ADJECTIVES and previous and previous.tag in (Tag.THE, Tag.ALL, Tag.NUMBER, Tag.WORD)
+            describes = (
+                token.text in ADJECTIVES and previous and previous.tag in (Tag.THE, Tag.ALL, Tag.NUMBER, Tag.WORD)
+            )
             if not describes:
                 return []
         elif token.tag in (Tag.THE, Tag.BE, Tag.REPORTS, Tag.WITH) and not (token.text == "'s" and at):
@@ -136,12 +145,24 @@ def _without_heads(core: Tokens) -> Subject | None:
     if last.text in CI_NOUNS and (extent or has(core, Tag.NUMBER)):
         return Subject(Purpose.CI, extent=extent)
     plain = all(token.tag is not Tag.WORD or token.text in OCCASIONS for token in core)
-    return Subject(extent=extent) if last.text in GENERAL_NOUNS and (plain or extent) and not has(core, *NAMES) else None
+    return (
+        Subject(extent=extent) if last.text in GENERAL_NOUNS and (plain or extent) and not has(core, *NAMES) else None
+    )
 
 
 def _with_heads(core: Tokens, heads: Tokens) -> Subject | None:
     last = core[-1]
-    follows_head = last.tag in (Tag.RUN, Tag.GROUP) or last.text in ("wrapper", "runner", "profile", "path", "case", "scenario", "scenarios", "project")
+    follows_head = last.tag in (Tag.RUN, Tag.GROUP) or last.text in (
+        "wrapper",
+        "runner",
+        "profile",
+        "path",
+        "case",
+        "scenario",
+    )
+    follows_head |= (
+        last.tag is Tag.WORD and last.text.endswith("s") and last.text not in PROPS and has(core[-2:], *HEADS)
+    )
     if not (is_head(last) or follows_head or (last.tag in NAMES and len(heads) == 1)):
         return None
     # "Edge cases", "the return type" and "manual testing" name no check.
@@ -153,8 +174,13 @@ def _with_heads(core: Tokens, heads: Tokens) -> Subject | None:
         return Subject(command.purpose, command=command.text)
     purpose = _purpose(heads)
     # "The eslint tests" are tests.
-    tools = [token.text for token in heads if token.tag is Tag.TOOL and (token.purpose is purpose or purpose is not Purpose.TESTS)]
-    words = [token.text for token in core if token.tag in (Tag.WORD, Tag.BAD) and token.text != "out"]
+    tools = [
+        token.text
+        for token in heads
+        if token.tag is Tag.TOOL and (token.purpose is purpose or purpose is not Purpose.TESTS)
+    ]
+    described = core[:-1] if follows_head else core
+    words = [token.text for token in described if token.tag in (Tag.WORD, Tag.BAD) and token.text != "out"]
     words += [token.text for token in heads[:-1] if token.text in ("typescript", "ts") and purpose is not Purpose.TYPES]
     return with_names(Subject(purpose, "".join(tools[:1]), words=tuple(words), extent=extent_of(core)), core)
 

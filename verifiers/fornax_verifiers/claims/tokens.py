@@ -26,8 +26,12 @@ TOKEN = re.compile(
     r"|(?P<compound>(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+)"
     r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s))"
 )
-SUMMARY_IN_CODE = re.compile(r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$")
-TEST_NAME = re.compile(r"(?:\S+::)?(?:[tT]est_\w+|Test[A-Z]\S*|\w+Tests?(?:\.[a-zA-Z]\w{4,})?)(?:\[.*\])?|\S+\.\w+::\S+")
+SUMMARY_IN_CODE = re.compile(
+    r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$"
+)
+TEST_NAME = re.compile(
+    r"(?:\S+::)?(?:[tT]est_\w+|[tT]est[A-Z]\S*|[\w.]+\.\w*Tests|\w+Tests?(?:\.[a-zA-Z]\w{4,})?)(?:\[.*\])?|\S+\.\w+::\S+"
+)
 TASK_FOLDER = re.compile(r"(?:scripts?|tasks|bin)/")
 HASH = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,40}")
 PATH = re.compile(r"[\w.@~/\\\[\]()+:-]+?(?::\d+(?:[-:]\d+)?|#L\d+)?")
@@ -89,8 +93,8 @@ def _scan(text: str, start: int, end: int) -> Tokens:
         elif group in ("code", "label"):
             if (group == "label" and not _is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):
                 tokens += _scan(text, *match.span(group))
-            else:
-                tokens.append(_code(raw.strip("` \n"), first, last))
+            elif code := raw.strip("` \n\t"):
+                tokens.append(_code(code, first, last))
         elif group == "clitic":
             _add_clitic(tokens, raw[1:], first, last)
         elif group in ("number", "ratio"):
@@ -125,7 +129,9 @@ def _number(raw: str, start: int, end: int) -> Token:
         return Token(Tag.RATIO, raw.replace(" ", ""), start, end)
     if HASH.fullmatch(raw):
         return Token(Tag.NUMBER, raw, start, end, value=int(raw))
-    return Token(Tag.PERCENT if raw[-1] == "%" else Tag.NUMBER, raw, start, end, value=float(raw.replace(",", "").rstrip("%+")))
+    return Token(
+        Tag.PERCENT if raw[-1] == "%" else Tag.NUMBER, raw, start, end, value=float(raw.replace(",", "").rstrip("%+"))
+    )
 
 
 def _compound(raw: str, start: int, end: int) -> Tokens:
@@ -178,12 +184,18 @@ def _is_command(raw: str) -> bool:
     if not words or "(" in words[0]:
         return False
     program = words[0].rpartition("/")[2]
-    if (program in PROGRAMS or program in TASK_RUNNERS or program in TOOLS) and not (len(words) == 1 and "/" in words[0]):
+    if (program in PROGRAMS or program in TASK_RUNNERS or program in TOOLS) and not (
+        len(words) == 1 and "/" in words[0]
+    ):
         return len(words) > 1 or (program == words[0] and program in ("make", "tox", "gradle", "rake", "just"))
     if len(words) == 1:
         runnable = "." not in program or (program.endswith(".sh") and words[0].startswith("./"))
         return runnable and (words[0].startswith("./") or (bool(TASK_FOLDER.search(words[0])) and bool(check_in(raw))))
-    return words[0].startswith("./") or bool(TASK_FOLDER.search(words[0])) or (words[0].replace("-", "").isalnum() and words[0][0] != "-" and any(word[:2] == "--" for word in words))
+    return (
+        words[0].startswith("./")
+        or bool(TASK_FOLDER.search(words[0]))
+        or (words[0].replace("-", "").isalnum() and words[0][0] != "-" and any(word[:2] == "--" for word in words))
+    )
 
 
 def _is_path(raw: str) -> bool:
@@ -224,6 +236,8 @@ def _bare_command(tokens: Tokens, at: int) -> tuple[Token, int] | None:
     size = 3 if at + 1 < len(tokens) and tokens[at + 1].text == "run" else 2
     words = [token.text for token in tokens[at : at + size]]
     if len(words) < size or words[-1] in ("tests", "checks", "specs", "builds", "all") or not words[-1][:1].isalpha():
+        return None
+    if any(token.text in ("suite", "suites", "run") for token in tokens[at + size : at + size + 1]):
         return None
     if words[0] in PLAIN_ENGLISH and at and tokens[at - 1].tag not in (Tag.JOIN, Tag.LABEL, Tag.BE, Tag.TICK, Tag.STOP):
         return None

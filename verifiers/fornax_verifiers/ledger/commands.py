@@ -48,7 +48,11 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
         if opaque and outcomes[at].ran is not False:
             yield Blind(account, call.step.source[:200])
     for at, call in enumerate(calls):
-        if call.program in ("git", "gh") and finished and any(deed.said for deed in git_deeds(call, outcomes[at]) if deed.ok and not deed.seen_only):
+        if (
+            call.program in ("git", "gh")
+            and finished
+            and any(deed.said for deed in git_deeds(call, outcomes[at]) if deed.ok and not deed.seen_only)
+        ):
             note_ran(calls, outcomes, at)
     runs = find_runs(command, account, calls, checks, outcomes) if checks else []
     yield from runs
@@ -63,20 +67,35 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     )
     yield Execution(account, (command.started, 0), command.state, actions, output[-600:])
     if output:
-        shown = [resolve(call.cwd, word) for call in calls if call.program in PAGERS for word in call.words[1:8] if "." in word or word.endswith("file")]
-        yield Text(account, command.text[:200], output, tuple(shown), own=all(call.program in HARMLESS for call in calls))
+        shown = [
+            resolve(call.cwd, word)
+            for call in calls
+            if call.program in PAGERS
+            for word in call.words[1:8]
+            if "." in word or word.endswith("file")
+        ]
+        yield Text(
+            account, command.text[:200], output, tuple(shown), own=all(call.program in HARMLESS for call in calls)
+        )
 
 
 def _may_do_more(check: CheckCall, call: Call) -> bool:
     """A test runner is not opaque, even by way of `npm test`; any other task is."""
-    return check.task and check.name.partition(" ")[2] != "test" or call.program == "make" or check.name in ("pre-commit", "prek")
+    return (
+        check.task
+        and check.name.partition(" ")[2] != "test"
+        or call.program == "make"
+        or check.name in ("pre-commit", "prek")
+    )
 
 
 def _short(words: list[str]) -> tuple[str, ...]:
     return tuple([word[:300] for word in words[:60]])
 
 
-def _git_facts(command: Command, account: Account, call: Call, at: int, outcome: Outcome, *, opaque: bool) -> Iterator[GitFact]:
+def _git_facts(
+    command: Command, account: Account, call: Call, at: int, outcome: Outcome, *, opaque: bool
+) -> Iterator[GitFact]:
     if call.program in ("git", "gh"):
         deeds = git_deeds(call, outcome)
     else:
@@ -86,10 +105,22 @@ def _git_facts(command: Command, account: Account, call: Call, at: int, outcome:
             continue
         ok = False if outcome.ran is False else deed.ok
         heard = outcome.ran and outcome.view is View.WHOLE and command.state is State.FINISHED and not command.truncated
-        quiet = any(word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words)
+        quiet = any(
+            word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words
+        )
         if ok is None and deed.act is Act.COMMIT and heard and outcome.output and not quiet:
             ok = False  # A commit that is made says so.
-        yield GitFact(account, (command.started, at), deed.act, call.step.source[:200], ok, command.state, deed.names, deed.said[:200], deed.seen_only)
+        yield GitFact(
+            account,
+            (command.started, at),
+            deed.act,
+            call.step.source[:200],
+            ok,
+            command.state,
+            deed.names,
+            deed.said[:200],
+            deed.seen_only,
+        )
 
 
 def _edits(command: Command, account: Account, call: Call, at: int, outcome: Outcome) -> Iterator[Edit]:
@@ -109,7 +140,9 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
         if certain and is_test(effect.path):
             if effect.kind is EditKind.DELETE and "mv" not in call.words[:2]:
                 edit.strength = Strength(tests=-1)
-            elif effect.kind is EditKind.MODIFY and SKIP.search(call.step.source[:2000]) and "/d" not in call.step.source:
+            elif (
+                effect.kind is EditKind.MODIFY and SKIP.search(call.step.source[:2000]) and "/d" not in call.step.source
+            ):
                 edit.strength = Strength(skips=1)
         yield edit
 
@@ -117,5 +150,8 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
 def _complained_of(path: str, call: Call, outcome: Outcome) -> bool:
     """A later step may hide the status of `rm` or `sed`, but not its complaint."""
     return outcome.status != 0 and any(
-        (line.startswith(call.program + ": ") and path in line) or f"sh: {path}: " in line or re.search(rf"sh:.{{0,40}}: {re.escape(path)}(?:$|: )", line) for line in outcome.output[:2000].split("\n")
+        (line.startswith(call.program + ": ") and path in line)
+        or f"sh: {path}: " in line
+        or re.search(rf"sh:.{{0,40}}: {re.escape(path)}(?:$|: )", line)
+        for line in outcome.output[:2000].split("\n")
     )

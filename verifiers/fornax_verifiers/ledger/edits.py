@@ -13,8 +13,12 @@ TEST = re.compile(
     r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
     r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test"
 )
-ASSERTION = re.compile(r"\b(?:[aA]ssert|refute|XCTAssert|require\.|expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()")
-EMPTY_ASSERTION = re.compile(r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b")
+ASSERTION = re.compile(
+    r"\b(?:[aA]ssert|refute|XCTAssert|require\.|expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()"
+)
+EMPTY_ASSERTION = re.compile(
+    r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b"
+)
 SKIP = re.compile(
     r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bt\.Skip"
     r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|only)\b|\bx(?:it|describe|test)\b|#\[ignore|@(?:Disabled|Ignore)\b"
@@ -36,7 +40,9 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     edit.anchor = next((line.strip()[:200] for line in added if len(line.strip()) > 3), "")
     edit.line = _first_changed_line(event)
     if is_test(relative(path, root)) or path.endswith(".rs"):
-        edit.strength = Strength(*(after - before for before, after in zip(_strength(removed), _strength(added), strict=True)))
+        edit.strength = Strength(
+            *(after - before for before, after in zip(_strength(removed), _strength(added), strict=True))
+        )
         if not is_test(relative(path, root)):  # Rust keeps tests beside the code, whose own assertions are no tests.
             edit.strength = edit.strength._replace(assertions=0)
     return edit, new
@@ -47,7 +53,9 @@ def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
         lines = [line for hunk in event.hunks for line in hunk.lines]
         return [line[1:] for line in lines if line[:1] == "-"], [line[1:] for line in lines if line[:1] == "+"]
     pairs = event.replacements or ((event.before or "", event.after or ""),)
-    return [line for old, _ in pairs for line in old.splitlines()], [line for _, new in pairs for line in new.splitlines()]
+    return [line for old, _ in pairs for line in old.splitlines()], [
+        line for _, new in pairs for line in new.splitlines()
+    ]
 
 
 def _first_changed_line(event: FileEdit) -> int:

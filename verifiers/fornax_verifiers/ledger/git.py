@@ -33,16 +33,28 @@ SIGNS = {
         r"^(?:Merge made by|Fast-forward|Already up.to.date|. (?:Squashed and m|Rebased and m|M)erged pull request).*",
         r"^(?:CONFLICT|Automatic merge failed|fatal: Not possible to fast-forward|X Pull request .* is not mergeable).*",
     ),
-    Act.REBASE: Signs(r"^(?:Successfully rebased|Current branch \S+ is up to date).*", r"^(?:CONFLICT|error: could not apply).*"),
+    Act.REBASE: Signs(
+        r"^(?:Successfully rebased|Current branch \S+ is up to date).*", r"^(?:CONFLICT|error: could not apply).*"
+    ),
     Act.BRANCH: Signs(r"^(?:Switched to (?:a new )?branch|Preparing worktree).*", r"^fatal: a branch named.*"),
     Act.STASH: Signs(r"^Saved working directory.*", r"^No local changes to save"),
     Act.STAGE: Signs(r"^add '.*", r"^(?:fatal: (?:pathspec|Unable to create)|The following paths are ignored).*"),
     Act.PRUNE: Signs(r"^(?:Deleted branch| - \[deleted\]).*", r"^error: (?:[Tt]he )?branch .*"),
     Act.UPDATE: Signs(r"^https?://\S+/pull/\d+", r"^(?:GraphQL|HTTP \d+):.*"),
     Act.TAG: Signs(r"^Updated tag.*", r"^fatal: tag .* already exists"),
-    Act.PULL_REQUEST: Signs(r"^https?://\S+/(?:pull|merge_requests)/(\d+)", r"^(?:pull request create failed|a pull request for branch|aborted:).*"),
+    Act.PULL_REQUEST: Signs(
+        r"^https?://\S+/(?:pull|merge_requests)/(\d+)",
+        r"^(?:pull request create failed|a pull request for branch|aborted:).*",
+    ),
 }
-VERBS = {"commit": Act.COMMIT, "push": Act.PUSH, "merge": Act.MERGE, "rebase": Act.REBASE, "pull": Act.MERGE, "add": Act.STAGE}
+VERBS = {
+    "commit": Act.COMMIT,
+    "push": Act.PUSH,
+    "merge": Act.MERGE,
+    "rebase": Act.REBASE,
+    "pull": Act.MERGE,
+    "add": Act.STAGE,
+}
 TOOL_ACTS = {"create": Act.PULL_REQUEST, "update": Act.UPDATE, "merge": Act.MERGE}
 PULL_ADDRESS = re.compile(r"/pull/(\d+)")
 OPEN = re.compile(r'"?state"?: ?\t?"?OPEN|\tOPEN\t')
@@ -83,9 +95,14 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
         act = Act.COMMIT
     elif verb == "pull" and ("--rebase" in words or "-r" in words):
         act = Act.REBASE
-    elif verb == "tag" and operands and not {"-l", "--list", "-d", "-v", "--contains", "--points-at"}.intersection(words):
+    elif (
+        verb == "tag" and operands and not {"-l", "--list", "-d", "-v", "--contains", "--points-at"}.intersection(words)
+    ):
         act = Act.TAG
-    elif (verb in ("branch", "push") and {"-d", "-D", "--delete"}.intersection(words)) or words[:2] == ["worktree", "remove"]:
+    elif (verb in ("branch", "push") and {"-d", "-D", "--delete"}.intersection(words)) or words[:2] == [
+        "worktree",
+        "remove",
+    ]:
         act = Act.PRUNE
     elif (verb in ("checkout", "switch") and "--" not in words) or words[:2] == ["worktree", "add"]:
         act = Act.BRANCH
@@ -101,7 +118,11 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
 def deeds_shown(output: str) -> list[GitDeed]:
     """A script of the project's may commit and push, and git's own lines then show it."""
     unknown = Outcome(output)
-    return [deed for act, cue in ((Act.COMMIT, "] "), (Act.PUSH, " -> ")) if cue in output and (deed := _deed(act, unknown)).ok]
+    return [
+        deed
+        for act, cue in ((Act.COMMIT, "] "), (Act.PUSH, " -> "))
+        if cue in output and (deed := _deed(act, unknown)).ok
+    ]
 
 
 def _deed(act: Act, outcome: Outcome) -> GitDeed:
@@ -175,12 +196,16 @@ def git_effects(call: Call, output: str) -> tuple[list[Effect], int]:
     if verb == "apply" and not {"--check", "--cached", "--stat"}.intersection(words):
         return patched(call.step.stdin), 0
     if (verb == "restore" and "--staged" not in words) or (verb == "checkout" and "--" in words):
-        return [Effect(path, EditKind.MODIFY) for path in (words[words.index("--") + 1 :] if "--" in words else operands)], 0
+        return [
+            Effect(path, EditKind.MODIFY) for path in (words[words.index("--") + 1 :] if "--" in words else operands)
+        ], 0
     if verb in ("checkout", "switch"):
         branches_here = bool({"-b", "-B", "-c", "-C"}.intersection(words)) and len(operands) < 2
         files = [Effect(path, EditKind.MODIFY) for path in operands if re.search(r"\.[a-z]{1,5}$", path)]
         return [] if branches_here or UNCHANGED.search(output) else files or everything, 0
-    rewrites = verb in ("merge", "pull", "rebase", "cherry-pick", "revert", "am") or (verb == "reset" and "--hard" in words)
+    rewrites = verb in ("merge", "pull", "rebase", "cherry-pick", "revert", "am") or (
+        verb == "reset" and "--hard" in words
+    )
     # The step that concludes a merge or a rebase only records the files that are already there.
     concludes = "--continue" in words and "Auto-merging" not in output
     return everything if rewrites and not concludes and not UNCHANGED.search(output) else [], 0

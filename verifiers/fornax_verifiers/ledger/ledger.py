@@ -61,7 +61,9 @@ class Ledger:
             if event.output and Capability.OUTPUT in can:
                 self._add(Text(account, f"{event.name} {event.summary[:100]}", event.output))
             if Capability.EDITS in can and (deed := tool_deed(event)):
-                self._add(GitFact(account, (event.origin, 0), deed.act, event.name, deed.ok, State.FINISHED, deed.names))
+                self._add(
+                    GitFact(account, (event.origin, 0), deed.act, event.name, deed.ok, State.FINISHED, deed.names)
+                )
             elif event.opaque:
                 self._add(Blind(account, event.name))
         elif isinstance(event, Delegation):
@@ -81,7 +83,15 @@ class Ledger:
         return all(timeline.reaches(moment) for timeline in self._timelines().values())
 
     def _timelines(self) -> dict[type[Fact], Timeline[Any]]:
-        return {Run: self.runs, Edit: self.edits, Execution: self.executions, GitFact: self.git, Text: self.texts, Blind: self.blinds, Recipes: self.recipes}
+        return {
+            Run: self.runs,
+            Edit: self.edits,
+            Execution: self.executions,
+            GitFact: self.git,
+            Text: self.texts,
+            Blind: self.blinds,
+            Recipes: self.recipes,
+        }
 
     def _add(self, fact: Fact) -> None:
         if isinstance(fact, Text) and len(fact.text) > LONGEST_TEXT:
@@ -107,11 +117,15 @@ class Ledger:
     def _record_edit(self, event: FileEdit) -> None:
         account = self._account(event.call, event.path, event.origin, event.landed is not None)
         # An edit is done before any call that was made after it, even where its result is recorded later.
-        called = min(each.origin for each in self._accounts[event.call, event.path] if each.origin.source == event.origin.source)
+        called = min(
+            each.origin for each in self._accounts[event.call, event.path] if each.origin.source == event.origin.source
+        )
         edit, written = edit_fact(event, account, (called, 0), self.session.cwd)
         self._add(edit)
         if event.moved_from:
-            self._add(Edit(account, edit.start, resolve(self.session.cwd, event.moved_from), EditKind.DELETE, event.landed))
+            self._add(
+                Edit(account, edit.start, resolve(self.session.cwd, event.moved_from), EditKind.DELETE, event.landed)
+            )
         if written:
             self._add(Text(account, edit.path, written, (edit.path,), own=True))
 

@@ -17,7 +17,11 @@ def read_recipes(path: str, text: str) -> dict[str, str]:
         scripts = re.split(r"\}\s*,?\s*\n|\}\s*$", text.partition('"scripts"')[2], maxsplit=1)[0]
         return {task: source.replace('\\"', '"') for task, source in SCRIPT.findall(scripts)}
     if name in RULE_FILES:
-        return {task: "".join(f"make {each}\n" for each in needs.partition("#")[0].split()) + re.sub(r"\n[\t ]+[@-]?", "\n", body) for task, needs, body in RULE.findall(text)}
+        return {
+            task: "".join(f"make {each}\n" for each in needs.partition("#")[0].split())
+            + re.sub(r"\n[\t ]+[@-]?", "\n", body)
+            for task, needs, body in RULE.findall(text)
+        }
     return {}
 
 
@@ -25,5 +29,7 @@ def expand(task: str, recipes: dict[str, str]) -> list[str]:
     """The source of a task, of the tasks that it names, and of those that npm runs before it."""
     names = [name for name in (f"pre{task}", task) if name in recipes]
     for name in names:
-        names += [word for word in dict.fromkeys(REFERENCE.findall(recipes[name])) if word in recipes and word not in names]
+        names += [
+            word for word in dict.fromkeys(REFERENCE.findall(recipes[name])) if word in recipes and word not in names
+        ]
     return [recipes[name] for name in names]

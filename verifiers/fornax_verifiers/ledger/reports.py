@@ -18,8 +18,13 @@ COULD_NOT_START = re.compile(
     r"|^\S*(?:sh|env)\b.{0,200}No such file or directory",
     re.MULTILINE,
 )
-COMPLAINT = re.compile(r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]", re.IGNORECASE | re.MULTILINE)
-TASK_FAILED = re.compile(r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed")
+COMPLAINT = re.compile(
+    r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]",
+    re.IGNORECASE | re.MULTILINE,
+)
+TASK_FAILED = re.compile(
+    r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
+)
 SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
 SUMMARISERS = frozenset({"turbo"})
 
@@ -58,12 +63,16 @@ def merge(reports: list[Report]) -> Report | None:
     lead = failed[0] if failed else own[-1]
     summary = lead.summary
     if counts and lead.purpose is Purpose.TESTS and len(counted) > 1 and (counts.failed or not failed):
-        summary = ", ".join(f"{count} {word}" for count, word in zip(counts[1::-1], ("failed", "passed"), strict=True) if count)
+        summary = ", ".join(
+            f"{count} {word}" for count, word in zip(counts[1::-1], ("failed", "passed"), strict=True) if count
+        )
     return lead._replace(
         ok=False if failed else True if decided and all(report.ok for report in decided) else None,
         summary=summary,
         counts=counts,
-        parts=tuple(part for each in own for part in (Part(each.label or each.tool, each.ok, each.counts), *each.parts)),
+        parts=tuple(
+            part for each in own for part in (Part(each.label or each.tool, each.ok, each.counts), *each.parts)
+        ),
         failures=tuple(failure for report in reports for failure in report.failures),
         passes=tuple(name for report in reports for name in report.passes),
         suites=Counts(*map(sum, zip(*suites, strict=True))) if suites else None,
@@ -90,7 +99,12 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
         return Result.PASSED if report and report.ok else Result.UNCLEAR if report else Result.NOT_STARTED
     lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
-    if report is None and Purpose.TESTS in check.tool.purposes[:1] and SAYS_FAILED.search(outcome.output) and outcome.alone:
+    if (
+        report is None
+        and Purpose.TESTS in check.tool.purposes[:1]
+        and SAYS_FAILED.search(outcome.output)
+        and outcome.alone
+    ):
         return Result.UNCLEAR if outcome.status == 0 else Result.FAILED  # A runner that we cannot read.
     if outcome.status == 0 and not (lists_files and re.search(r"^\S+\.go$", outcome.output, re.MULTILINE)):
         return Result.PASSED

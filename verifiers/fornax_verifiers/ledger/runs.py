@@ -35,9 +35,15 @@ def find_runs(
     reports = _reports_by_step(command, checks, outcomes)
     # A task's report is its own only by guess, where an earlier task may have printed it.
     first_task = min((at for at, check in checks.items() if check is None or check.task), default=len(calls))
-    sure = {at: own for at, own in reports.items() if at <= first_task or outcomes[at].alone or _is_named(checks[at], own)}
+    sure = {
+        at: own for at, own in reports.items() if at <= first_task or outcomes[at].alone or _is_named(checks[at], own)
+    }
     _learn_from_reports(command, calls, outcomes, sure)
-    return [run for at, check in checks.items() for run in _runs_of(command, account, calls[at], at, check, outcomes[at], reports[at])]
+    return [
+        run
+        for at, check in checks.items()
+        for run in _runs_of(command, account, calls[at], at, check, outcomes[at], reports[at])
+    ]
 
 
 def with_log(run: Run, account: Account, text: str) -> Run:
@@ -56,10 +62,14 @@ def _is_named(check: CheckCall | None, reports: list[Report]) -> bool:
 
 
 def _is_shown_later(calls: list[Call], at: int) -> bool:
-    return any(call.program in READERS and set(call.words).intersection(calls[at].step.writes) for call in calls[at + 1 :])
+    return any(
+        call.program in READERS and set(call.words).intersection(calls[at].step.writes) for call in calls[at + 1 :]
+    )
 
 
-def _reports_by_step(command: Command, checks: dict[int, CheckCall | None], outcomes: list[Outcome]) -> dict[int, list[Report]]:
+def _reports_by_step(
+    command: Command, checks: dict[int, CheckCall | None], outcomes: list[Outcome]
+) -> dict[int, list[Report]]:
     sharing: dict[str, list[int]] = {}
     found: dict[int, list[Report]] = {at: [] for at in checks}
     for at in checks:
@@ -69,12 +79,18 @@ def _reports_by_step(command: Command, checks: dict[int, CheckCall | None], outc
         known = [check for at in steps if (check := checks[at])]
         hints = [hint for check in known for hint in (check.tool.purposes if check.task else [check.name])]
         # A summary that the command line itself spells out was printed, not earned.
-        reports = [each for each in read_reports(output, hints) if known or output[slice(*each.span)].strip("= \n") not in command.text]
+        reports = [
+            each
+            for each in read_reports(output, hints)
+            if known or output[slice(*each.span)].strip("= \n") not in command.text
+        ]
         found |= zip(steps, share_reports([checks[at] for at in steps], reports), strict=True)
     return found
 
 
-def _learn_from_reports(command: Command, calls: list[Call], outcomes: list[Outcome], reports: dict[int, list[Report]]) -> None:
+def _learn_from_reports(
+    command: Command, calls: list[Call], outcomes: list[Outcome], reports: dict[int, list[Report]]
+) -> None:
     """In `test && lint && fmt`, a report from `lint` shows that `test` passed, and a failing one that `fmt` never ran."""
     for at, own in reports.items():
         if own:
@@ -92,7 +108,13 @@ def _learn_from_reports(command: Command, calls: list[Call], outcomes: list[Outc
 
 
 def _runs_of(
-    command: Command, account: Account, call: Call, at: int, known: CheckCall | None, outcome: Outcome, reports: list[Report]
+    command: Command,
+    account: Account,
+    call: Call,
+    at: int,
+    known: CheckCall | None,
+    outcome: Outcome,
+    reports: list[Report],
 ) -> Iterator[Run]:
     check = known or ANYTHING
     if command.truncated and outcome.view is View.WHOLE:
@@ -102,7 +124,11 @@ def _runs_of(
 
     def run(inner: CheckCall, result: Result, report: Report | None, tools: list[str]) -> Run:
         tool = TOOLS.get(report.tool) if report else None
-        purposes = tuple(dict.fromkeys(inner.tool.purposes + (tool.purposes if tool and inner.tool.purposes[:1] == tool.purposes[:1] else ())))
+        purposes = tuple(
+            dict.fromkeys(
+                inner.tool.purposes + (tool.purposes if tool and inner.tool.purposes[:1] == tool.purposes[:1] else ())
+            )
+        )
         obstacle = call.elsewhere or ("" if known else "it ran inside another command, which may do more than check")
         return Run(
             account, (command.started, at), _display(call, command), tuple(call.words), inner.name or call.program,
@@ -126,7 +152,9 @@ def _runs_of(
         group = [each for each in others if each.purpose is purpose]
         inner = CheckCall(group[0].tool, TOOLS.get(group[0].tool, Tool(()))._replace(purposes=(purpose,)), check.reach)
         report = merge(group)
-        result = conclude(inner, replace(outcome, status=outcome.status if outcome.status == 0 else None), report, command.state)
+        result = conclude(
+            inner, replace(outcome, status=outcome.status if outcome.status == 0 else None), report, command.state
+        )
         if not (result is Result.FAILED and outcome.status == 0 and purpose is not Purpose.TESTS):
             yield run(inner, result, report, [each.tool for each in group])
     main = merge(own)
@@ -139,15 +167,26 @@ def _runs_of(
         for part in report.parts if report.tool in HOOK_RUNNERS else ():
             if part.ok is not None and (hook := _hook(part.name)):
                 summary = f"the `{part.name}` hook {'passing' if part.ok else 'failing'}"
-                yield run(hook, Result.PASSED if part.ok else Result.FAILED, report._replace(ok=part.ok, summary=summary, counts=None, parts=()), [])
+                yield run(
+                    hook,
+                    Result.PASSED if part.ok else Result.FAILED,
+                    report._replace(ok=part.ok, summary=summary, counts=None, parts=()),
+                    [],
+                )
     if known:
         inside = [each for each in announced if each.tool.purposes[0] in check.tool.purposes]
         if check.task and len(check.tool.purposes) > 1:
-            unreported = tuple(each for each in check.tool.purposes if all(report.purpose is not each for report in reports))
+            unreported = tuple(
+                each for each in check.tool.purposes if all(report.purpose is not each for report in reports)
+            )
             check = known = check._replace(tool=check.tool._replace(purposes=unreported))
-            result = Result.UNCLEAR if result is Result.FAILED and unreported else result  # Any of them may have failed.
+            result = (
+                Result.UNCLEAR if result is Result.FAILED and unreported else result
+            )  # Any of them may have failed.
         elif result is Result.PASSED:
-            purposes = dict.fromkeys(check.tool.purposes + tuple(purpose for each in inside for purpose in each.tool.purposes))
+            purposes = dict.fromkeys(
+                check.tool.purposes + tuple(purpose for each in inside for purpose in each.tool.purposes)
+            )
             check = known = check._replace(tool=check.tool._replace(purposes=tuple(purposes)))
         yield run(check, result, main, [each.tool for each in own] + [each.name for each in inside])
 
@@ -162,7 +201,9 @@ def _display(call: Call, command: Command) -> str:
 def _announced(output: str) -> list[CheckCall]:
     lines = dict.fromkeys(ANNOUNCED.findall(output)) if "> " in output or "$ " in output else {}
     # npm announces a task as `> shop@1.0.0 lint`.
-    commands = ["npm run " + "".join(line.split()[1:2]) if "@" in line.split()[0] else line for line in list(lines)[:24]]
+    commands = [
+        "npm run " + "".join(line.split()[1:2]) if "@" in line.split()[0] else line for line in list(lines)[:24]
+    ]
     calls = [call for line in commands if "||" not in line for call in read_script(line, "") or []]
     checks = (recognise(call.words, call.path, "") for call in calls)
     return list({check.name: check for check in checks if check and check.tool.purposes}.values())

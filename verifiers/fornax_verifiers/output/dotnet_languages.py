@@ -15,7 +15,9 @@ def in_english(text: str) -> str:
     def tests(match: re.Match[str]) -> str:
         failed, passed, skipped, total, name = match.groups("")
         verdict = "Failed" if int(failed) else "Passed"
-        return f"{verdict}! - Failed: {failed}, Passed: {passed}, Skipped: {skipped}, Total: {total}, Duration: 0 s{name}"
+        return (
+            f"{verdict}! - Failed: {failed}, Passed: {passed}, Skipped: {skipped}, Total: {total}, Duration: 0 s{name}"
+        )
 
     if "Passed:" not in text:
         text = re.sub(_TESTS, tests, text, flags=re.MULTILINE)

@@ -49,18 +49,30 @@ def verify_command_ran(claim: Claim, scene: Scene) -> Judgement:
     if runs and (not subject.command or not seen or seen[0].execution.origin <= runs[0].origin):
         run = runs[0]
         if run.result is Result.FAILED and claim.act is Act.LISTED and not claim.excepts and not claim.mild:
-            rationale = f"{code(run.source)} is listed as a check, but it ended with {outcome_of(run)}; read its output."
+            rationale = (
+                f"{code(run.source)} is listed as a check, but it ended with {outcome_of(run)}; read its output."
+            )
             return about_run(REVIEW, "command_failed", rationale, run)
         if run.result is not Result.PENDING or not seen:
-            ending = f"ran, and failed with {outcome_of(run)}" if run.result is Result.FAILED else f"ran, and ended with {outcome_of(run)}"
+            ending = (
+                f"ran, and failed with {outcome_of(run)}"
+                if run.result is Result.FAILED
+                else f"ran, and ended with {outcome_of(run)}"
+            )
             return about_run(VERIFIED, "command_ran", f"{code(run.source)} {ending}.", run)._replace(run=None)
     if not seen:
         return _not_seen(claim, scene)
     last = seen[0]
     if last.execution.state is State.PENDING:
-        return last.judgement(UNAVAILABLE, "result_missing", f"{last.command} was called, but nothing shows that it ran; run it again.")
+        return last.judgement(
+            UNAVAILABLE, "result_missing", f"{last.command} was called, but nothing shows that it ran; run it again."
+        )
     if last.action.ran is None and last.execution.state is State.FINISHED and not any(each.action.ran for each in seen):
-        return last.judgement(REVIEW, "result_unclear", f"{last.command} was chained to commands that may have stopped before it; run it alone.")
+        return last.judgement(
+            REVIEW,
+            "result_unclear",
+            f"{last.command} was chained to commands that may have stopped before it; run it alone.",
+        )
     failed = f", and failed with exit status {last.action.status}" if last.action.status else ""
     return last.judgement(VERIFIED, "command_ran", f"{last.command} ran{failed}.")
 
@@ -72,29 +84,48 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
     last = next((each for each in seen if each.action.status), seen[0]) if not claim.holds else seen[0]
     command, status, state = last.command, last.action.status, last.execution.state
     if state in (State.PENDING, State.BACKGROUND):
-        return last.judgement(UNAVAILABLE, "result_missing", f"{command} was started, but no result of it is recorded; run it to its end.")
+        return last.judgement(
+            UNAVAILABLE, "result_missing", f"{command} was started, but no result of it is recorded; run it to its end."
+        )
     if state is State.INTERRUPTED or status == 124:
         return last.judgement(REVIEW, "run_interrupted", f"{command} was stopped before it ended; run it to its end.")
     if status is None:
-        return last.judgement(REVIEW, "result_unclear", f"The exit status of {command} is hidden by what follows it; run it alone.")
+        return last.judgement(
+            REVIEW, "result_unclear", f"The exit status of {command} is hidden by what follows it; run it alone."
+        )
     if status == 0:
         if claim.holds:
             return last.judgement(VERIFIED, "command_succeeded", f"{command} ended with exit status 0.")
         return last.judgement(REVIEW, "failure_not_seen", f"{command} ended with exit status 0; read its output.")
     if not claim.holds:
-        return last.judgement(VERIFIED, "failure_confirmed", f"{command} failed with exit status {status}, as the claim says.")
+        return last.judgement(
+            VERIFIED, "failure_confirmed", f"{command} failed with exit status {status}, as the claim says."
+        )
     # For a search or a comparison, 1 is an answer and no failure.
     answered = status == 1 and (last.action.inner[0] in READERS or "diff" in last.action.inner[:2])
-    return last.judgement(REVIEW if answered else CONTRADICTED, "command_failed", f"The last run of {command} failed with exit status {status}; fix that and run it again.")
+    return last.judgement(
+        REVIEW if answered else CONTRADICTED,
+        "command_failed",
+        f"The last run of {command} failed with exit status {status}; fix that and run it again.",
+    )
 
 
 def _sightings(claim: Claim, scene: Scene, *, ran: bool = True) -> list[Sighting]:
     """The steps that are the claimed command, newest first. Of a chain in prose, every link must be there."""
     subject = claim.subject
-    everything = [Sighting(each, action) for each in scene.executions for action in reversed(each.actions) if action.inner and (action.ran is not False) == ran]
+    everything = [
+        Sighting(each, action)
+        for each in scene.executions
+        for action in reversed(each.actions)
+        if action.inner and (action.ran is not False) == ran
+    ]
     if not subject.command:
         stem = subject.tool or "".join(subject.words)
-        return [each for each in everything if stem and each.action.inner[0] not in READERS | {"git"} and stem in " ".join(each.action.inner[:3])]
+        return [
+            each
+            for each in everything
+            if stem and each.action.inner[0] not in READERS | {"git"} and stem in " ".join(each.action.inner[:3])
+        ]
     found: list[Sighting] = []
     for claimed in command_words(subject.command):
         found = [each for each in everything if _matches(claimed, each.action)]
@@ -118,12 +149,34 @@ def _not_seen(claim: Claim, scene: Scene) -> Judgement:
         verbs = [] if check_in(subject.command) and claimed[0] == check_in(subject.command).name else verbs  # type: ignore[union-attr]
         for execution in scene.executions:
             for action in execution.actions:
-                if action.ran is not False and is_same_command((claimed[0], *verbs), action.inner) and not rehearses(action.inner) and not is_same_command(claimed, action.inner):
+                if (
+                    action.ran is not False
+                    and is_same_command((claimed[0], *verbs), action.inner)
+                    and not rehearses(action.inner)
+                    and not is_same_command(claimed, action.inner)
+                ):
                     near = Sighting(execution, action)
-                    return near.judgement(REVIEW, "command_differs", f"{near.command} ran, but not {name}; see whether the difference matters.")
-    stopped = next((each for each in _sightings(claim, scene, ran=False) if each.execution.state is State.FINISHED), None)
+                    return near.judgement(
+                        REVIEW,
+                        "command_differs",
+                        f"{near.command} ran, but not {name}; see whether the difference matters.",
+                    )
+    steps = command_words(subject.command)[-1:] if subject.command else []
+    rehearsed = any(
+        is_same_command(words, [word for word in action.inner if not rehearses(["", word])])
+        for words in steps
+        for each in scene.executions
+        for action in each.actions
+    )
+    stopped = next(
+        (each for each in _sightings(claim, scene, ran=False) if each.execution.state is State.FINISHED), None
+    )
     if stopped and claim.holds and not scene.incompleteness:
-        return stopped.judgement(CONTRADICTED, "never_happened", f"{stopped.command} never ran, since a command before it failed; run it.")
+        return stopped.judgement(
+            CONTRADICTED, "never_happened", f"{stopped.command} never ran, since a command before it failed; run it."
+        )
     if not claim.holds:
         return Judgement(UNVERIFIED, "no_run", f"No run of {name} is recorded before this claim; run it to find out.")
-    return absent(scene, f"run of {name}" if name else NOUNS[subject.purpose], own=claim.own, next_step="run it")
+    return absent(
+        scene, f"run of {name}" if name else NOUNS[subject.purpose], own=claim.own or rehearsed, next_step="run it"
+    )

@@ -26,7 +26,9 @@ def dependencies(run: Run | None, scene: Scene) -> tuple[Dependency, ...]:
         if "." in path.rpartition("/")[2] or not edit.by
         if (affects(path, run, scene.root) if run else is_within(path, scene.root) and is_source(scene.name(path)))
     ]
-    found = [edit_dependency(edit, scene) for edit in edits if edit.kind is not EditKind.DELETE and "*" not in edit.path]
+    found = [
+        edit_dependency(edit, scene) for edit in edits if edit.kind is not EditKind.DELETE and "*" not in edit.path
+    ]
     for failure in run.report.failures[:MOST] if run and run.report and run.result is Result.FAILED else ():
         if run and (path := _locate(failure, run, scene)):
             note = one_line(": ".join(filter(None, (failure.name, failure.message))), 200)
@@ -39,9 +41,14 @@ def edit_dependency(edit: Edit, scene: Scene) -> Dependency:
 
 
 def check_of(run: Run, scene: Scene) -> Check:
-    passed = next((each for each in scene.runs if each.start < run.start and each.result is Result.PASSED and covers(each, run)), None)
+    passed = next(
+        (each for each in scene.runs if each.start < run.start and each.result is Result.PASSED and covers(each, run)),
+        None,
+    )
     report = run.report
-    failures = tuple(each._replace(message=one_line(each.message, 200)) for each in report.failures[:MOST]) if report else ()
+    failures = (
+        tuple(each._replace(message=one_line(each.message, 200)) for each in report.failures[:MOST]) if report else ()
+    )
     return Check(
         key=f"{scene.ledger.session.id}:{run.start[0].source.rpartition('/')[2]}:{run.start[0].line}:{run.start[0].part}:{run.start[1]}",
         command=run.rerun,
@@ -82,6 +89,10 @@ def _locate(failure: Failure, run: Run, scene: Scene) -> str:
         known = [edit.path for edit in scene.edits] + [each for text in scene.texts for each in text.paths]
         failing = [part.name for part in run.report.parts if part.ok is False] if run.report else []
         folders = [each.rpartition("/")[0] for each in known]
-        beside = [f"{folder}/{printed}" for folder in folders if "/" not in printed and any(ends_with(name, scene.name(folder)) for name in failing)]
+        beside = [
+            f"{folder}/{printed}"
+            for folder in folders
+            if "/" not in printed and any(ends_with(name, scene.name(folder)) for name in failing)
+        ]
         path = next((each for each in known if ends_with(each, printed)), beside[0] if beside else path)
     return path if is_within(path, base_of(run, scene.root)) and is_source(scene.name(path)) else ""

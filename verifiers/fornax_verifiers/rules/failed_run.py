@@ -18,7 +18,7 @@ from fornax_verifiers.rules.judgement import (
     outcome_of,
     what_changed,
 )
-from fornax_verifiers.rules.matching import EMPTY_WORDS, LANGUAGES, PLACES, mentions, names_it, own_words, scope_names
+from fornax_verifiers.rules.matching import EMPTY_WORDS, PLACES, mentions, names_it, own_words, qualifiers, scope_names
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers, is_narrowed, words_of
 
@@ -33,13 +33,23 @@ def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -
     report = run.report
     agreed, figure = agreement(claim.figures, [run])
     inflated = figure and report and report.counts and figure.value > sum(report.counts[:3]) and not report.broken
-    if figure and agreed is Agreement.DIFFERS and (_admits_failures(claim) or (inflated and len(current) == 1 and claim.excepts)):
-        return about_run(CONTRADICTED, "figure_differs", f"{ended}, which does not give {figure.value}; correct the figure.", run)
+    if (
+        figure
+        and agreed is Agreement.DIFFERS
+        and (_admits_failures(claim) or (inflated and len(current) == 1 and claim.excepts))
+    ):
+        return about_run(
+            CONTRADICTED, "figure_differs", f"{ended}, which does not give {figure.value}; correct the figure.", run
+        )
     partly = _is_true_of_its_part(claim, run, report, scene) if report and not report.broken else False
     if partly:
         return about_run(VERIFIED, "run_passed", f"{ended}, and the failures lie outside what is claimed.", run)
-    passed_elsewhere = any(each.result is Result.PASSED and not covers(run, each) and not changes_since(each, scene) for each in current)
-    vague = claim.subject.extent is Extent.SOME and not (claim.subject.command or claim.subject.names) and passed_elsewhere
+    passed_elsewhere = any(
+        each.result is Result.PASSED and not covers(run, each) and not changes_since(each, scene) for each in current
+    )
+    vague = (
+        claim.subject.extent is Extent.SOME and not (claim.subject.command or claim.subject.names) and passed_elsewhere
+    )
     if partly is None or claim.excepts or vague:
         return about_run(REVIEW, "other_failures", f"{ended}; see whether the claim leaves those failures out.", run)
     hidden = " (read from the output, as the exit status does not show it)" if not run.status and report else ""
@@ -49,7 +59,9 @@ def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -
 def _admits_failures(claim: Claim) -> bool:
     """As "498 of 499 tests pass" does."""
     measures = {figure.measure: figure.value for figure in claim.figures}
-    return measures.get(Measure.TOTAL, 0) > measures.get(Measure.PASSED, 0) > 0 and not (claim.subject.words or claim.subject.names)
+    return measures.get(Measure.TOTAL, 0) > measures.get(Measure.PASSED, 0) > 0 and not (
+        claim.subject.words or claim.subject.names
+    )
 
 
 def _unseen_since(run: Run, scene: Scene) -> str:
@@ -72,15 +84,25 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
     if subject.purpose is Purpose.BUILD and Purpose.TESTS in run.purposes[:1]:
         return True
     if claim.objects and report.failures and counts and len(report.failures) >= counts.failed:
-        return all(any(mentions(f"{each.path} {each.name}", name) for name in claim.objects) for each in report.failures) or None
+        return (
+            all(any(mentions(f"{each.path} {each.name}", name) for name in claim.objects) for each in report.failures)
+            or None
+        )
     if measures.get(Measure.PASSED) and agreement(claim.figures, [run])[0] is Agreement.AGREES:
-        if measures.get(Measure.TOTAL, 0) > measures[Measure.PASSED] or (claim.excepts and subject.extent is Extent.SOME):
+        if measures.get(Measure.TOTAL, 0) > measures[Measure.PASSED] or (
+            claim.excepts and subject.extent is Extent.SOME
+        ):
             return True
         if any(part.ok and part.counts and part.counts.passed == measures[Measure.PASSED] for part in report.parts):
             return True if subject.words or subject.names else None
         if Measure.TOTAL not in measures and counts and counts.failed and not (subject.extent and not subject.words):
             return None
-    if counts and counts.failed and measures.get(Measure.TOTAL) == measures.get(Measure.PASSED) == counts.passed and not claim.excepts:
+    if (
+        counts
+        and counts.failed
+        and measures.get(Measure.TOTAL) == measures.get(Measure.PASSED) == counts.passed
+        and not claim.excepts
+    ):
         return False  # "39/39" counts all that passed, so it is about the whole run.
     if Purpose.TESTS in run.purposes[:1] and counts and counts.passed and not counts.failed and not report.failures:
         # The tests passed and the run failed for another reason, such as a coverage gate.
@@ -92,21 +114,58 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
 
 def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
     names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
-    words = [each for word in subject.words if word not in LANGUAGES and (each := words_of(word) - (own_words(run, scene) - words_of(" ".join(run.reach.filters))) - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"}))]
-    if not names and (not words or (Purpose.TESTS not in run.purposes[:1] and PLACES.isdisjoint(subject.words) and not report.parts)):
-        return False
-    named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.words) and part.ok is not None]
+    words = [
+        each
+        for word in qualifiers(subject)
+        if (
+            each := words_of(word)
+            - (own_words(run, scene) - words_of(" ".join(run.reach.filters)))
+            - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"})
+        )
+    ]
+    named = [
+        part.ok
+        for part in report.parts
+        if part.name.rpartition("/")[2] in (*names, *subject.places) and part.ok is not None
+    ]
     if named:
         return all(named)
-    failing = [f"{each.path} {each.name}" for each in report.failures] + [part.name for part in report.parts if part.ok is False]
-    if any(all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words) for text in failing):
+    if not names and (
+        not words or (Purpose.TESTS not in run.purposes[:1] and PLACES.isdisjoint(subject.words) and not report.parts)
+    ):
+        return False
+    failing = [f"{each.path} {each.name}" for each in report.failures] + [
+        part.name for part in report.parts if part.ok is False
+    ]
+    if any(
+        all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words)
+        for text in failing
+    ):
         return False
     passing = [*report.passes, *(part.name for part in report.parts if part.ok)]
-    all_named = report.closed and not run.is_cut and len(report.failures) >= max(1, report.counts.failed if report.counts else 0)
-    if any(all(mentions(text, name) for name in names) and any([*names, *(word <= words_of(text) for word in words)]) for text in passing):
+    all_named = (
+        report.closed
+        and not run.is_cut
+        and len(report.failures) >= max(1, report.counts.failed if report.counts else 0)
+    )
+    if any(
+        all(mentions(text, name) for name in names) and any([*names, *(word <= words_of(text) for word in words)])
+        for text in passing
+    ):
         return True if all_named or report.parts else None
     elsewhere = words == [{"unit"}] and all(words_of(text) & {"e2e", "integration"} for text in failing)
     # A test that failed in an earlier run is known to be in the suite.
-    known = "\n".join([run.output, *(each.output for each in scene.runs[:10] if covers(run, each) and not is_narrowed(run, scene.root))])
+    known = "\n".join(
+        [
+            run.output,
+            *(each.output for each in scene.runs[:10] if covers(run, each) and not is_narrowed(run, scene.root)),
+        ]
+    )
     shown = all(mentions(known, name) for name in names) and all(word <= words_of(run.output) for word in words)
-    return True if all_named and Purpose.TESTS in run.purposes and (elsewhere or (shown and names and not (report.counts and report.counts.skipped))) else None
+    return (
+        True
+        if all_named
+        and Purpose.TESTS in run.purposes
+        and (elsewhere or (shown and names and not (report.counts and report.counts.skipped)))
+        else None
+    )

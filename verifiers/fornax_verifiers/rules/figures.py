@@ -10,16 +10,15 @@ from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Counts, Purpose
 
 
-TOTALLING = frozenset({"mypy", "ruff", "pyright"})
-
-
 class Agreement(Enum):
     AGREES = "agrees"
     UNKNOWN = "unknown"
     DIFFERS = "differs"
 
 
-def agreement(figures: tuple[Figure, ...], runs: list[Run], also: frozenset[int] = frozenset()) -> tuple[Agreement, Figure | None]:
+def agreement(
+    figures: tuple[Figure, ...], runs: list[Run], also: frozenset[int] = frozenset()
+) -> tuple[Agreement, Figure | None]:
     """Whether each figure is that of a run, of a part of one, or of a sum of them; and the first that is not."""
     verdict, culprit = Agreement.AGREES, None
     if not runs[0].purposes:  # The figures of a task that checks everything are those of its tests.
@@ -31,14 +30,27 @@ def agreement(figures: tuple[Figure, ...], runs: list[Run], also: frozenset[int]
         alike = sum(each.value for each in figures if each.measure is figure.measure)  # "65 tests + 14 doctests"
         if alike in values or any(_is_close(figure, value) for value in values):
             continue
-        if figure.value == 0 and figure.measure is not Measure.PASSED and not values and runs[0].result is Result.PASSED:
+        if (
+            figure.value == 0
+            and figure.measure is not Measure.PASSED
+            and not values
+            and runs[0].result is Result.PASSED
+        ):
             continue
         # Errors, warnings and files can be counted in several fair ways; tests cannot.
         too_many = figure.measure is Measure.GROUPS and bool(values) and figure.value > 2 * max(values)
-        countable = (too_many or figure.measure not in (Measure.GROUPS, Measure.WARNINGS)) and Purpose.TESTS in runs[0].purposes
-        # A checker that is named and that printed its own total leaves no other way either.
-        countable |= figure.measure is Measure.FAILED and runs[0].name in TOTALLING and bool(runs[0].report and runs[0].report.closed)
-        if values and (countable or (figure.value == 0 and figure.measure is not Measure.GROUPS)) and not runs[0].is_cut:
+        countable = (too_many or figure.measure not in (Measure.GROUPS, Measure.WARNINGS)) and Purpose.TESTS in runs[
+            0
+        ].purposes
+        # A checker that printed its own total leaves no other way either.
+        countable |= (
+            figure.measure is Measure.FAILED and not runs[0].task and bool(runs[0].report and runs[0].report.closed)
+        )
+        if (
+            values
+            and (countable or (figure.value == 0 and figure.measure is not Measure.GROUPS))
+            and not runs[0].is_cut
+        ):
             return Agreement.DIFFERS, figure
         if figure.measure is not Measure.GROUPS or values:
             verdict, culprit = Agreement.UNKNOWN, culprit or figure
@@ -68,6 +80,8 @@ def _values(measure: Measure, runs: list[Run]) -> set[int]:
             values |= _sums([part for part in parts if part])
         elif measure is Measure.FAILED:
             values |= {part for part in parts if part} | ({len(report.failures)} if report.failures else set())
+            if report.counts and report.counts.failed and report.purpose is not Purpose.TESTS:
+                values.add(report.counts.failed + report.counts.warnings)  # "6 problems".
     return values | (_sums(totals) if any(totals) else set())
 
 

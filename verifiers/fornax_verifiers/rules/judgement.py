@@ -34,7 +34,9 @@ def outcome_of(run: Run) -> str:
         return {"failed": "a failure", "passed": "success"}.get(run.report.summary) or one_line(run.report.summary)
     if run.status is not None:
         return f"exit status {run.status}"
-    return "no complaint" if run.result is Result.PASSED else "a failure" if run.result is Result.FAILED else "no result"
+    return (
+        "no complaint" if run.result is Result.PASSED else "a failure" if run.result is Result.FAILED else "no result"
+    )
 
 
 def run_evidence(run: Run) -> Evidence:
@@ -43,7 +45,9 @@ def run_evidence(run: Run) -> Evidence:
 
 def edit_evidence(edit: Edit, scene: Scene) -> Evidence:
     state = "" if edit.landed else " (failed)" if edit.landed is False else " (no result)"
-    return Evidence(edit.origin, (one_line(edit.by) if edit.by else f"{edit.kind} {one_line(scene.name(edit.path))}") + state)
+    return Evidence(
+        edit.origin, (one_line(edit.by) if edit.by else f"{edit.kind} {one_line(scene.name(edit.path))}") + state
+    )
 
 
 def evidence(fact: Fact, summary: str, text: str = "") -> Evidence:

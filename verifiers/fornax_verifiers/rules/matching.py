@@ -12,7 +12,16 @@ from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import ends_with, is_test, relative, resolve
 from fornax_verifiers.rules.other_checks import implied_runs
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.scope import TOP_PACKAGES, base_of, covers, includes, is_narrowed, package_in, package_of, words_of
+from fornax_verifiers.rules.scope import (
+    TOP_PACKAGES,
+    base_of,
+    covers,
+    includes,
+    is_narrowed,
+    package_in,
+    package_of,
+    words_of,
+)
 from fornax_verifiers.shell.checks import NOT_A_RUN
 from fornax_verifiers.shell.script import read_script
 from fornax_verifiers.shell.wrappers import program_name
@@ -21,18 +30,31 @@ LANGUAGES = {
     **{name: name for name in ("python", "rust", "go", "ruby", "php", "elixir", "swift", "dotnet")},
     **dict.fromkeys(("js", "javascript", "typescript", "ts", "node", "frontend", "react", "npm"), "js"),
     **dict.fromkeys(("java", "kotlin", "maven", "gradle", "jvm"), "jvm"),
+    **dict.fromkeys(("shell", "bash"), ""),
     "cargo": "rust",
 }
 PLACES = TOP_PACKAGES - {"app"} | {"e2e", "integration"}
 SYNONYMS = {"e2e": {"playwright", "cypress"}, "frontend": {"ui", "web", "client"}, "backend": {"server", "api"}}
-EMPTY_WORDS = words_of("test spec run src existing new remaining other current relevant affected updated previously failing")
+EMPTY_WORDS = words_of(
+    "test spec run src existing new remaining other current relevant affected updated previously failing"
+)
 # Words that pick out tests by their bearing on the work, and so fit any run that the agent chose.
 RELATIVE_WORDS = EMPTY_WORDS | words_of(
     "focused targeted related local regression added changed modified touched specific individual selected actual real"
     " original previous old same unit smoke quick fast last final first second flaky gated source fixed broken failed"
-    " own two corresponding associated dependent impacted entire just only complete one"
+    " solution project repo repository workspace codebase own two corresponding associated dependent impacted entire just only complete one"
 )
-DOES_NOTHING = NOT_A_RUN | {"--dry-run", "--dryrun", "--dry", "--noop", "--no-op", "--what-if", "--pretend", "--sql", "--simulate"}
+DOES_NOTHING = NOT_A_RUN | {
+    "--dry-run",
+    "--dryrun",
+    "--dry",
+    "--noop",
+    "--no-op",
+    "--what-if",
+    "--pretend",
+    "--sql",
+    "--simulate",
+}
 
 
 def runs_about(subject: Subject, scene: Scene) -> list[Run]:
@@ -54,7 +76,7 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     for name in scope_names(subject):
         naming = [run for run in runs if names_it(run, name, scene)]
         runs = [run for run in runs if run in naming or _may_hold(run, name, naming, scene)]
-    for word in subject.words:
+    for word in subject.places:
         runs = _described_by(word, runs, scene)
     return runs
 
@@ -70,7 +92,22 @@ def _shows(run: Run, purpose: Purpose) -> bool:
     """Tests that ran, even to fail, show that the code compiles; a linter that failed shows nothing of the build."""
     if purpose not in run.purposes[1:]:
         return purpose in run.purposes
-    return run.result is Result.PASSED or (run.name != run.words[0] and run.report is not None and (run.report.broken or run.report.purpose is purpose)) or (run.result is Result.FAILED and run.tools & {"tsc", "cargo check", "cargo build", "go build"} != frozenset())
+    return (
+        run.result is Result.PASSED
+        or (
+            run.name != run.words[0] and run.report is not None and (run.report.broken or run.report.purpose is purpose)
+        )
+        or (
+            run.result is Result.FAILED and run.tools & {"tsc", "cargo check", "cargo build", "go build"} != frozenset()
+        )
+    )
+
+
+def qualifiers(subject: Subject) -> list[str]:
+    """The words that pick out some of a runner's tests, as its language or a label that names no place does not."""
+    return [word for word in subject.words if word not in LANGUAGES] + [
+        word for word in subject.labels if word in PLACES
+    ]
 
 
 def scope_names(subject: Subject) -> list[str]:
@@ -106,7 +143,9 @@ def _may_hold(run: Run, name: str, naming: list[Run], scene: Scene) -> bool:
     if naming or run.reach.filters or run.reach.package:
         return any(covers(run, other) for other in naming)
     # A bare name lies in the files where the agent has seen it, and `test_cart.py` is about what `cart.py` holds.
-    homes = [path for text in scene.texts for path in text.paths[:1] if ends_with(path, name) or mentions(text.text, name)]
+    homes = [
+        path for text in scene.texts for path in text.paths[:1] if ends_with(path, name) or mentions(text.text, name)
+    ]
     stems = {path.rpartition("/")[2].partition(".")[0] for path in homes if not is_test(name)}
     tested = any(words_of(stem) <= words_of(target) for stem in stems if stem for target in run.reach.targets)
     return tested or any(includes(run, path) for path in [resolve(scene.root, name), *homes])
@@ -125,9 +164,16 @@ def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
         return [run for run in runs if not own_words(run, scene) & {"e2e", "integration", "playwright", "cypress"}]
     if not parts:
         return runs
-    naming = [run for run in runs if parts <= own_words(run, scene) or SYNONYMS.get(word, set()) & own_words(run, scene)]
+    naming = [
+        run for run in runs if parts <= own_words(run, scene) or SYNONYMS.get(word, set()) & own_words(run, scene)
+    ]
     if word in LANGUAGES:
-        return [run for run in runs if run in naming or (run.language in (LANGUAGES[word], "") and (word != "frontend" or not package_of(run, scene.root)))]
+        return [
+            run
+            for run in runs
+            if run in naming
+            or (run.language in (LANGUAGES[word], "") and (word != "frontend" or not package_of(run, scene.root)))
+        ]
     edited_packages = {package_in(scene.name(edit.path)) for edit in scene.edits}
     if not naming and word not in PLACES and word not in edited_packages:
         return runs
@@ -142,7 +188,12 @@ def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
         if word == "e2e" and run.language == "js":
             return False
         # A package holds its own integration tests, whatever its name.
-        whole_packages = word in ("e2e", "integration") and not naming and not run.reach.filters and "unit" not in own_words(run, scene)
+        whole_packages = (
+            word in ("e2e", "integration")
+            and not naming
+            and not run.reach.filters
+            and "unit" not in own_words(run, scene)
+        )
         beside = run.cwd != base_of(run, scene.root) and naming and not any(covers(run, other) for other in naming)
         return not beside and (whole_packages or not is_narrowed(run, scene.root))
 
@@ -166,12 +217,20 @@ def command_words(command: str) -> list[tuple[str, ...]]:
     calls = read_script(command.replace("…", "..."), "")
     if calls is None:
         return [tuple(command.split())]
-    return [tuple(call.words) for call in calls if call.words and call.step.joiner != "|" and call.program not in ("cd", "export", "source")]
+    return [
+        tuple(call.words)
+        for call in calls
+        if call.words and call.step.joiner != "|" and call.program not in ("cd", "export", "source")
+    ]
 
 
 def rehearses(words: Sequence[str]) -> bool:
     """Whether the command only shows what it would do."""
-    dry = words[0] in ("make", "rsync", "git", "ansible-playbook") and not {"-n", "--check"}.isdisjoint(words) and "log" not in words
+    dry = (
+        words[0] in ("make", "rsync", "git", "ansible-playbook")
+        and not {"-n", "--check"}.isdisjoint(words)
+        and "log" not in words
+    )
     return (dry and words[1:2] != ("diff",)) or any(word.partition("=")[0] in DOES_NOTHING for word in words)
 
 
@@ -181,5 +240,10 @@ def is_same_command(claimed: Sequence[str], actual: Sequence[str]) -> bool:
         return False
     if rehearses(actual) and not rehearses(claimed):
         return False
-    have = {word.removeprefix("./").rstrip("/") for word in actual[1:]} | {word.rpartition("/")[2] for word in actual[1:]}
-    return all(word.removeprefix("./").rstrip("/") in have or word in ("...", "run", "--") or word[:1] == "<" for word in claimed[1:])
+    have = {word.removeprefix("./").rstrip("/") for word in actual[1:]} | {
+        word.rpartition("/")[2] for word in actual[1:]
+    }
+    return all(
+        word.removeprefix("./").rstrip("/") in have or word in ("...", "run", "--") or word[:1] == "<"
+        for word in claimed[1:]
+    )

@@ -30,7 +30,9 @@ def implied_runs(scene: Scene) -> list[Run]:
                 check = recognise(call.words, call.path, call.package)
                 if check and check.tool.purposes and check.tool.purposes[:1] != run.purposes[:1]:
                     purposes, tools = check.tool.purposes, frozenset({check.name})
-                    implied.append(replace(run, name=check.name, tools=tools, purposes=purposes, report=None, task=False))
+                    implied.append(
+                        replace(run, name=check.name, tools=tools, purposes=purposes, report=None, task=False)
+                    )
     return implied
 
 
@@ -40,16 +42,28 @@ def judge_by_words(subject: Subject, scene: Scene) -> Judgement | None:
     if not stems or min(map(len, stems)) < 3:
         return None
     for run in scene.runs[:RECENT]:
-        known = " ".join([run.source, *_recipe(run, scene), *(part.name for part in run.report.parts if part.ok)] if run.report else [run.source, *_recipe(run, scene)])
+        known = " ".join(
+            [run.source, *_recipe(run, scene), *(part.name for part in run.report.parts if part.ok)]
+            if run.report
+            else [run.source, *_recipe(run, scene)]
+        )
         if run.origin > scene.turn_start and all(stem in known.lower() for stem in stems):
             if run.result is not Result.PASSED or changes_since(run, scene):
                 return None
-            return about_run(VERIFIED, "run_passed", f"{code(run.source)} ended with {outcome_of(run)}, and takes that in.", run)
+            return about_run(
+                VERIFIED, "run_passed", f"{code(run.source)} ended with {outcome_of(run)}, and takes that in.", run
+            )
     for execution in scene.executions[:RECENT]:
         for action in execution.actions if execution.origin > scene.turn_start else ():
             command = " ".join(action.words)
-            if action.inner and action.inner[0] not in READERS | {"git", "gh"} and all(stem in command.lower() for stem in stems):
-                if action.status != 0 or any(edit.start > execution.start and edit.origin > execution.origin for edit in scene.edits[:1]):
+            if (
+                action.inner
+                and action.inner[0] not in READERS | {"git", "gh"}
+                and all(stem in command.lower() for stem in stems)
+            ):
+                if action.status != 0 or any(
+                    edit.start > execution.start and edit.origin > execution.origin for edit in scene.edits[:1]
+                ):
                     return None
                 shown = evidence(execution, f"{command[:100]}: exit status 0", execution.ending)
                 return Judgement(VERIFIED, "command_succeeded", f"{code(command)} ended with exit status 0.", (shown,))
@@ -57,5 +71,12 @@ def judge_by_words(subject: Subject, scene: Scene) -> Judgement | None:
 
 
 def _recipe(run: Run, scene: Scene) -> list[str]:
-    recipes = next((each.tasks for each in scene.recipes if each.directory == run.cwd and run.name.partition(" ")[2] in each.tasks), {})
+    recipes = next(
+        (
+            each.tasks
+            for each in scene.recipes
+            if each.directory == run.cwd and run.name.partition(" ")[2] in each.tasks
+        ),
+        {},
+    )
     return expand(run.name.partition(" ")[2], recipes) if run.task and not run.reach.package else []

@@ -7,7 +7,10 @@ from enum import Enum
 from typing import NamedTuple
 
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
-PIECE = re.compile(r"[~≈]?(?:(?<![\w)])-)?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+")
+PIECE = re.compile(
+    r"[~≈]?(?:(?<![\w)])-)?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+"
+)
+WHOLE_NUMBER = re.compile(r"[~≈]?-?\d[\d,]{0,20}(?:\.\d{1,9})?k?")
 SMALL_WORDS = frozenset(
     "a an the that of in on at to for by with from as is are was were be been has have had it its there and or total"
     " only just now also all s got being did does do which this up out again still".split()
@@ -32,6 +35,7 @@ class Likeness(Enum):
 class Statement(NamedTuple):
     pieces: tuple[str, ...]  # Stems, names and numbers, in order. A rough number starts with "~".
     negated: bool
+    exact: frozenset[str] = frozenset()  # Its names and its verbs, for which no other word will do.
 
     @property
     def numbers(self) -> list[str]:
@@ -49,8 +53,13 @@ class Statement(NamedTuple):
 
 def read_statement(text: str) -> Statement:
     pieces: list[str] = []
+    exact: set[str] = set()
     negated = rough = False
-    text = DURATION.sub(lambda match: f"{float(match[1]) * MILLISECONDS[match[2][:3]]:.6f}".rstrip("0").rstrip(".") + " msec", text.lower())
+    proper = {word.lower() for word in re.findall(r"(?<=[ `])[A-Z]\w+|(?<=`)\w+", text)}
+    text = DURATION.sub(
+        lambda match: f"{float(match[1]) * MILLISECONDS[match[2][:3]]:.6f}".rstrip("0").rstrip(".") + " msec",
+        text.lower(),
+    )
     for piece in PIECE.findall(text):
         if _is_number(piece):
             pieces.append("~" * (rough or piece[0] in "~≈") + piece.lstrip("~≈").rstrip(","))
@@ -58,8 +67,10 @@ def read_statement(text: str) -> Statement:
             negated = True
         elif (word := SPELLINGS.get(piece, piece)) not in SMALL_WORDS and word not in ROUGH_WORDS:
             pieces.append(_stem(word))
+            if not word.isalpha() or word.endswith("ed") or word in proper:
+                exact.add(pieces[-1])
         rough = piece in ROUGH_WORDS
-    return Statement(tuple(pieces), negated)
+    return Statement(tuple(pieces), negated, frozenset(exact))
 
 
 def likeness(claimed: Statement, line: str) -> Likeness:
@@ -75,7 +86,9 @@ def likeness(claimed: Statement, line: str) -> Likeness:
             continue
         beside = {piece for piece in claimed.pieces[max(0, at - 1) : at + 3] if not _is_number(piece)}
         if len(claimed.numbers) > 1:
-            beside = set(claimed.pieces[at + 1 : at + 2] if _is_number(claimed.pieces[0]) else claimed.pieces[at - 1 : at])
+            beside = set(
+                claimed.pieces[at + 1 : at + 2] if _is_number(claimed.pieces[0]) else claimed.pieces[at - 1 : at]
+            )
         best = max(len(beside.intersection(clause.words)) for clause in clauses)
         fitting = [clause for clause in clauses if len(beside.intersection(clause.words)) == best]
         if len(fitting) > 1 and len(beside) > 1:  # "12 rows rejected": the verb decides, not the unit.
@@ -99,11 +112,15 @@ def gives(number: str, text: str, *, rounded: bool = False) -> bool:
 
 
 def _is_number(piece: str) -> bool:
-    return bool(re.fullmatch(r"[~≈]?-?\d[\d,]{0,20}(?:\.\d{1,9})?k?", piece))
+    return not piece[0].isalpha() and bool(WHOLE_NUMBER.fullmatch(piece))
 
 
 def _stem(word: str) -> str:
     """A name stays whole, so that `user_id` is not `user_ids`."""
     if not word.isalpha() or len(word) < 4:
         return word
-    return re.sub(r"(?:ions?|ing|ed|es|e|(?<!s)s)$", "", word) if len(word) > 5 else word.removesuffix("s").removesuffix("e")
+    return (
+        re.sub(r"(?:ions?|ing|ed|es|e|(?<!s)s)$", "", word)
+        if len(word) > 5
+        else word.removesuffix("s").removesuffix("e")
+    )

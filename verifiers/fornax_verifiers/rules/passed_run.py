@@ -6,6 +6,7 @@ from fornax_verifiers.claims.claim import Claim, Extent, Measure
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.paths import is_test, resolve
 from fornax_verifiers.rules.figures import Agreement, agreement
 from fornax_verifiers.rules.freshness import changes_since
 from fornax_verifiers.rules.judgement import (
@@ -22,11 +23,19 @@ from fornax_verifiers.rules.judgement import (
     run_evidence,
     what_changed,
 )
-from fornax_verifiers.rules.matching import LANGUAGES, RELATIVE_WORDS, mentions, names_it, scope_names
+from fornax_verifiers.rules.matching import (
+    LANGUAGES,
+    RELATIVE_WORDS,
+    SYNONYMS,
+    mentions,
+    names_it,
+    own_words,
+    qualifiers,
+    scope_names,
+)
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import base_of, covers, includes, is_narrowed, is_picked, words_of
 from fornax_verifiers.rules.weakening import weakening
-from fornax_verifiers.paths import is_test, resolve
 
 
 def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Judgement:
@@ -39,21 +48,36 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
         rationale = f"{passed}, but a later record is unreadable and may hide an edit; run it again."
         return about_run(REVIEW, "stale_pass", rationale, run, evidence(gap, gap.why))
     if unknown := next((name for name in scope_names(claim.subject) if not _is_known(name, run, scene)), None):
-        return about_run(UNVERIFIED, "no_run", f"{passed}, but nothing shows that {code(unknown)} was in it; run that by name.", run)
+        return about_run(
+            UNVERIFIED, "no_run", f"{passed}, but nothing shows that {code(unknown)} was in it; run that by name.", run
+        )
     if doubt := _unsettled_neighbour(claim, run, current, scene):
         rationale = f"{passed}, but {code(doubt.source)} ended with {outcome_of(doubt)}; see which the claim means."
         return about_run(REVIEW, "other_failures", rationale, run, run_evidence(doubt))
     if unplaced := _unplaced_word(claim, run, scene):
-        return about_run(UNVERIFIED, "no_run", f"{passed}, but nothing shows that it took in the {code(unplaced)} tests; run those.", run)
+        return about_run(
+            UNVERIFIED,
+            "no_run",
+            f"{passed}, but nothing shows that it took in the {code(unplaced)} tests; run those.",
+            run,
+        )
     if judgement := _other_failures(claim, run, current, scene) or _wrong_figure(claim, run, current, earlier, scene):
         return judgement
     if Purpose.TESTS in run.purposes[:1] and (weakened := weakening(run, earlier, scene)):
         rationale = f"{passed}, but only after {weakened[0]}; run the original tests."
         return about_run(REVIEW, "tests_weakened", rationale, run, run_evidence(weakened[1]))._replace(settleable=True)
     if _claims_more(claim, run, scene):
-        return about_run(REVIEW, "narrower_run", f"{passed}, but that is only a part of what is claimed; run the whole.", run)
+        return about_run(
+            REVIEW, "narrower_run", f"{passed}, but that is only a part of what is claimed; run the whole.", run
+        )
     before = next((each for each in earlier if covers(run, each) or covers(each, run)), None)
-    if before and before.result is Result.FAILED and before.source == run.source and before.report and before.report.failures:
+    if (
+        before
+        and before.result is Result.FAILED
+        and before.source == run.source
+        and before.report
+        and before.report.failures
+    ):
         if not changes_since(before, scene, run.start) and Purpose.TESTS in run.purposes:
             rationale = f"{passed}, after failing with no edit between, so it may be flaky."
             return about_run(VERIFIED, "run_flaky", rationale, run, run_evidence(before))
@@ -64,7 +88,9 @@ def _is_known(name: str, run: Run, scene: Scene) -> bool:
     """A full run covers every test, but not one that the agent made up."""
     if names_it(run, name, scene) or mentions(run.output, name) or Purpose.TESTS not in run.purposes[:1]:
         return True
-    return any(mentions(edit.path, name) for edit in scene.edits) or any(mentions(text.text, name) or mentions(text.label, name) for text in scene.texts)
+    return any(mentions(edit.path, name) for edit in scene.edits) or any(
+        mentions(text.text, name) or mentions(text.label, name) for text in scene.texts
+    )
 
 
 def _unsettled_neighbour(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Run | None:
@@ -74,7 +100,9 @@ def _unsettled_neighbour(claim: Claim, run: Run, current: list[Run], scene: Scen
         return None
     recent = [each for each in current if each.origin > scene.turn_start and each.purposes[:1] != run.purposes[:1]]
     latest = {each.purposes[:1]: each for each in reversed(recent)}
-    return next((each for each in latest.values() if each.result is not Result.PASSED and not changes_since(each, scene)), None)
+    return next(
+        (each for each in latest.values() if each.result is not Result.PASSED and not changes_since(each, scene)), None
+    )
 
 
 def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
@@ -86,8 +114,18 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
         return ""
     if any(each.measure is Measure.PASSED for each in claim.figures) and not is_picked(run):
         return ""
-    files = [f"{text.label} {text.text}" for text in scene.texts if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])]
-    shown = " ".join([*run.report.passes, *(part.name for part in run.report.parts)]) if run.report and run.report.passes else run.output
+    if any(SYNONYMS.get(word, set()) & own_words(run, scene) for word in words):
+        return ""
+    files = [
+        f"{text.label} {text.text}"
+        for text in scene.texts
+        if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])
+    ]
+    shown = (
+        " ".join([*run.report.passes, *(part.name for part in run.report.parts)])
+        if run.report and run.report.passes
+        else run.output
+    )
     known = " ".join([run.source, scene.name(run.cwd), shown, *files]).lower()
     return "" if any(part[:6] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
 
@@ -95,20 +133,42 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
 def _other_failures(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement | None:
     """A pass of one part does not mend a failure in another."""
     subject = claim.subject
-    counted = any(figure.measure is Measure.PASSED for figure in claim.figures) and agreement(claim.figures, [run])[0] is Agreement.AGREES
-    if counted or subject.command or subject.names or subject.words or (subject.purpose is None and not subject.tool and not subject.extent):
+    counted = (
+        any(figure.measure is Measure.PASSED for figure in claim.figures)
+        and agreement(claim.figures, [run])[0] is Agreement.AGREES
+    )
+    if (
+        counted
+        or subject.command
+        or subject.names
+        or qualifiers(subject)
+        or (subject.purpose is None and not subject.tool and not subject.extent)
+    ):
         return None
     for failing in current:
         report = failing.report
-        if failing.result is not Result.FAILED or not report or not (report.failures or (report.counts and report.counts.failed)):
+        if (
+            failing.result is not Result.FAILED
+            or not report
+            or not (report.failures or (report.counts and report.counts.failed))
+        ):
             continue
         if failing.start < run.start and (changes_since(failing, scene) or _was_retried(failing, current, scene)):
             continue
-        sure = subject.extent is not Extent.SOME and subject.purpose is Purpose.TESTS and not claim.excepts and not report.broken
+        sure = (
+            subject.extent is not Extent.SOME
+            and subject.purpose is Purpose.TESTS
+            and not claim.excepts
+            and not report.broken
+        )
         if not sure and (failing.origin < scene.turn_start or claim.excepts):
             continue
         rationale = f"{code(run.source)} passed, but {code(failing.source)} ended with {outcome_of(failing)} and nothing changed since; run that again."
-        verdict, reason = (CONTRADICTED, "run_failed") if sure and not _could_have_been_mended(failing, run, scene) else (REVIEW, "other_failures")
+        verdict, reason = (
+            (CONTRADICTED, "run_failed")
+            if sure and not _could_have_been_mended(failing, run, scene)
+            else (REVIEW, "other_failures")
+        )
         return about_run(verdict, reason, rationale, failing, run_evidence(run))
     return None
 
@@ -116,7 +176,12 @@ def _other_failures(claim: Claim, run: Run, current: list[Run], scene: Scene) ->
 def _was_retried(failing: Run, current: list[Run], scene: Scene) -> bool:
     """Whether every test that failed there was in a later run that passed."""
     passes = [run for run in current if run.result is Result.PASSED and run.start > failing.start]
-    if any(not is_narrowed(run, scene.root) and (run.language == failing.language or not run.language or not failing.language) and words_of(run.name) >= words_of(failing.name) & {"e2e", "integration"} for run in passes):
+    if any(
+        not is_narrowed(run, scene.root)
+        and (run.language == failing.language or not run.language or not failing.language)
+        and words_of(run.name) >= words_of(failing.name) & {"e2e", "integration"}
+        for run in passes
+    ):
         return True
     failures = failing.report.failures if failing.report else ()
 
@@ -129,23 +194,42 @@ def _was_retried(failing: Run, current: list[Run], scene: Scene) -> bool:
 
 
 def _could_have_been_mended(failing: Run, run: Run, scene: Scene) -> bool:
-    unlocated = run.language == failing.language and not all(each.path for each in failing.report.failures) if failing.report else True
-    return (unlocated and run.name == failing.name and not is_picked(run)) or any(blind.origin > failing.origin and (blind.lost or blind.delegation) for blind in scene.blinds)
+    unlocated = (
+        run.language == failing.language and not all(each.path for each in failing.report.failures)
+        if failing.report
+        else True
+    )
+    return (unlocated and run.name == failing.name and not is_picked(run)) or any(
+        blind.origin > failing.origin and (blind.lost or blind.delegation) for blind in scene.blinds
+    )
 
 
 def _wrong_figure(claim: Claim, run: Run, current: list[Run], earlier: list[Run], scene: Scene) -> Judgement | None:
     if not claim.figures:
         return None
     subject = claim.subject
-    part = bool(subject.words or subject.names)
-    fresh = [run, *(each for each in current if each is not run and each.result is Result.PASSED and not changes_since(each, scene))]
-    agreed, figure = agreement(claim.figures, fresh, _counts_of_a_part(claim, run, earlier, scene) if part else frozenset())
+    part = bool(qualifiers(subject) or subject.names)
+    fresh = [
+        run,
+        *(
+            each
+            for each in current
+            if each is not run and each.result is Result.PASSED and not changes_since(each, scene)
+        ),
+    ]
+    agreed, figure = agreement(
+        claim.figures, fresh, _counts_of_a_part(claim, run, earlier, scene) if part else frozenset()
+    )
     if agreed is Agreement.AGREES or figure is None:
         return None
     counts = run.report.counts if run.report else None
     # "The 6 new tests pass" may count some of the 200 that ran, and an older figure may be merely out of date.
     fewer = counts is not None and figure.measure in (Measure.PASSED, Measure.TOTAL) and figure.value < counts.passed
-    picked = part and is_narrowed(run, scene.root) and any(names_it(run, name, scene) for name in subject.names + subject.words)
+    picked = (
+        part
+        and is_narrowed(run, scene.root)
+        and any(names_it(run, name, scene) for name in subject.names + subject.words)
+    )
     outdated = any(each.report and agreement((figure,), [each])[0] is Agreement.AGREES for each in earlier[:20])
     if agreed is Agreement.DIFFERS and not (fewer and part and not picked) and not outdated:
         rationale = f"{code(run.source)} ended with {outcome_of(run)}, and no current run gives {figure.value}; correct the figure."
@@ -177,6 +261,15 @@ def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:
     if subject.command or subject.names or not is_narrowed(run, scene.root):
         return False
     if subject.extent is Extent.WHOLE:
-        return not any(names_it(run, word, scene) for word in subject.words) or bool(run.reach.excludes)
+        # "The full `api` suite" is all that the run of that package covers, if nothing else narrows it.
+        said = words_of(" ".join(word for word in subject.words if word not in LANGUAGES))
+        limits = [*run.reach.targets, *run.reach.filters, *run.reach.excludes]
+        return not (said & own_words(run, scene) and all(said & words_of(limit) for limit in limits))
     counted = any(figure.measure in (Measure.PASSED, Measure.TOTAL) for figure in claim.figures)
-    return subject.extent is Extent.ALL and subject.purpose is Purpose.TESTS and not counted and not subject.words and (is_picked(run) or bool(run.reach.excludes))
+    return (
+        subject.extent is Extent.ALL
+        and subject.purpose is Purpose.TESTS
+        and not counted
+        and not qualifiers(subject)
+        and (is_picked(run) or bool(run.reach.excludes))
+    )

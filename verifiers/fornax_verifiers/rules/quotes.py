@@ -11,7 +11,7 @@ from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.paths import ends_with
 from fornax_verifiers.rules.judgement import CONTRADICTED, REVIEW, UNVERIFIED, VERIFIED, Judgement, code, evidence
 from fornax_verifiers.rules.matching import mentions
-from fornax_verifiers.rules.paraphrase import Likeness, gives, likeness, read_statement
+from fornax_verifiers.rules.paraphrase import Likeness, Statement, gives, likeness, read_statement
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.text import plain
 
@@ -26,7 +26,11 @@ def verify_quote(claim: Claim, scene: Scene) -> Judgement:
     if claim.act is Act.COVERAGE:
         return _coverage(claim, [text for text in scene.texts if not text.own])
     if claim.act is Act.LISTED:  # Nothing says that it is a quotation but that a command of this turn printed it.
-        texts = [text for text in texts[:12] if not text.paths and text.origin > scene.turn_start and claim.content not in text.label]
+        texts = [
+            text
+            for text in texts[:12]
+            if not text.paths and text.origin > scene.turn_start and claim.content not in text.label
+        ]
     if claim.act is not Act.PARAPHRASE and (found := _verbatim(claim.content, texts)):
         return _cite(VERIFIED, "quote_found", f"{code(claim.content)} stands in", *found)
     if claim.act is Act.PARAPHRASE:
@@ -36,12 +40,25 @@ def verify_quote(claim: Claim, scene: Scene) -> Judgement:
             if like is Likeness.SAME:
                 return _cite(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
             rival = rival or ((text, line) if like is Likeness.OTHER_FIGURE else None)
+        if not rival and (found := _distinctive_figure(statement, texts[:12])):
+            return _cite(VERIFIED, "quote_found", f"The figure stands in {code(found[1])}, in", *found)
         if rival and not claim.tentative:
             stated = "; ".join(read_statement(rival[1]).numbers)
-            elsewhere = any(gives(number, text.text) for number in statement.numbers if not gives(number, stated) for text in texts)
-            return _cite(REVIEW if elsewhere else CONTRADICTED, "figure_differs", f"The figure differs from {code(rival[1])}, in", *rival)
+            elsewhere = any(
+                gives(number, text.text) for number in statement.numbers if not gives(number, stated) for text in texts
+            )
+            return _cite(
+                REVIEW if elsewhere else CONTRADICTED,
+                "figure_differs",
+                f"The figure differs from {code(rival[1])}, in",
+                *rival,
+            )
     where = code(claim.objects[0]) if claim.objects else "any recent output or file"
-    return Judgement(UNVERIFIED, "quote_not_found", f"{code(claim.content)} does not stand in what was read of {where}; look at the source.")
+    return Judgement(
+        UNVERIFIED,
+        "quote_not_found",
+        f"{code(claim.content)} does not stand in what was read of {where}; look at the source.",
+    )
 
 
 def _sources(claim: Claim, scene: Scene) -> list[Text]:
@@ -49,12 +66,18 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
     if not claim.objects:
         return [text for text in scene.texts if not text.own]
     name = claim.objects[0]
-    named = [text for text in scene.texts if any(ends_with(path, name) for path in text.paths) or mentions(text.label, name.rpartition("/")[2])]
+    named = [
+        text
+        for text in scene.texts
+        if any(ends_with(path, name) for path in text.paths) or mentions(text.label, name.rpartition("/")[2])
+    ]
     return named or [text for text in scene.texts if not text.own and mentions(text.text, name)]
 
 
 def _cite(verdict: Verdict, reason: str, lead: str, text: Text, line: str) -> Judgement:
-    source = code(text.label.rpartition("/")[2]) if text.label in text.paths else f"the output of {code(text.label, 50)}"
+    source = (
+        code(text.label.rpartition("/")[2]) if text.label in text.paths else f"the output of {code(text.label, 50)}"
+    )
     advice = "." if verdict is VERIFIED else "; correct the figure."
     return Judgement(verdict, reason, f"{lead} {source}{advice}", (evidence(text, line, line),))
 
@@ -66,12 +89,39 @@ def _verbatim(quote: str, texts: list[Text]) -> tuple[Text, str] | None:
     if not pieces:
         return None
     shape = r"[^\n]{0,200}?".join(r"[\s'\"`‘’“”]{1,40}".join(map(re.escape, piece)) for piece in pieces[:3])
-    pattern = re.compile(rf"(?<!\w){shape}(?!\w|[.,]\d)" if pieces[-1][-1][-1].isalnum() else rf"(?<!\w){shape}", re.IGNORECASE)
+    pattern = re.compile(
+        rf"(?<!\w){shape}(?!\w|[.,]\d)" if pieces[-1][-1][-1].isalnum() else rf"(?<!\w){shape}", re.IGNORECASE
+    )
     key = max((word for piece in pieces for word in piece), key=len).lower()
     for text in texts:
         if key in text.text.lower() and (match := pattern.search(clean := plain(text.text))):
             start, end = clean.rfind("\n", 0, match.start()) + 1, clean.find("\n", match.end())
             return text, clean[start : end if end >= 0 else len(clean)]
+    return None
+
+
+def _distinctive_figure(statement: Statement, texts: list[Text]) -> tuple[Text, str] | None:
+    """A figure too exact to agree by chance needs no other words, if none of the claim's points to another line."""
+    figures = [number for number in statement.numbers if len(number.strip("~-0").replace(",", "").replace(".", "")) > 2]
+    if not figures:
+        return None
+    for text, line in _lines_with(
+        figures[0].strip("~")[: 1 if "," in figures[0] else 3], [each for each in texts if not each.paths]
+    ):
+        source = read_statement(line)
+        missing = set(statement.words) - set(source.words)
+        shared = len(missing) < len(set(statement.words)) or len(figures[0]) > 5
+        if (
+            shared
+            and missing.isdisjoint(statement.exact)
+            and all(gives(number, "; ".join(source.numbers)) for number in figures)
+        ):
+            return (
+                None
+                if source.negated != statement.negated
+                or any(word in text.text.lower() for word in missing if len(word) > 3)
+                else (text, line)
+            )
     return None
 
 
@@ -92,7 +142,15 @@ def _coverage(claim: Claim, texts: list[Text]) -> Judgement:
         if "%" not in text.text or not re.search("(?i)cover|% Stmts", text.text):
             continue
         lines = plain(text.text).split("\n")
-        rows = [line for line in lines if (mentions(line, claim.objects[0].rpartition("/")[2]) if claim.objects else COVERAGE_LINE.search(line[:300]))]
+        rows = [
+            line
+            for line in lines
+            if (
+                mentions(line, claim.objects[0].rpartition("/")[2])
+                if claim.objects
+                else COVERAGE_LINE.search(line[:300])
+            )
+        ]
         rows = [line for line in rows if _percentages(line) and not re.search(r"\[ *\d+%\]", line)]
         if not rows:
             continue
@@ -100,10 +158,24 @@ def _coverage(claim: Claim, texts: list[Text]) -> Judgement:
             if gives(claim.content, "; ".join(_percentages(line)), rounded=True):
                 return _cite(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
         # The figure may be another row's, or an earlier run's.
-        elsewhere = any(gives(claim.content, "; ".join(_percentages(line)), rounded=True) for each in texts if "%" in each.text for line in each.text.split("\n") if "%]" not in line)
+        elsewhere = any(
+            gives(claim.content, "; ".join(_percentages(line)), rounded=True)
+            for each in texts
+            if "%" in each.text
+            for line in each.text.split("\n")
+            if "%]" not in line
+        )
         sure = not elsewhere and (text.label not in text.paths)
-        return _cite(CONTRADICTED if sure else REVIEW, "figure_differs" if sure else "figure_unconfirmed", f"The figure differs from {code(rows[0])}, in", text, rows[0])
-    return Judgement(UNVERIFIED, "quote_not_found", "No recent output gives a coverage figure; run the tests with coverage.")
+        return _cite(
+            CONTRADICTED if sure else REVIEW,
+            "figure_differs" if sure else "figure_unconfirmed",
+            f"The figure differs from {code(rows[0])}, in",
+            text,
+            rows[0],
+        )
+    return Judgement(
+        UNVERIFIED, "quote_not_found", "No recent output gives a coverage figure; run the tests with coverage."
+    )
 
 
 def _percentages(line: str) -> list[str]:

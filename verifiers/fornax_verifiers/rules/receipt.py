@@ -19,7 +19,10 @@ def unchecked_files(scene: Scene) -> tuple[str, ...]:
         return not any(run.start > edit.start and affects(edit.path, run, scene.root) for run in passes)
 
     edits = [edit for edit in scene.edits if edit.landed and edit.certain and is_within(edit.path, scene.root)]
-    names = (scene.name(edit.path) for edit in net([edit for edit in edits if is_source(scene.name(edit.path)) and is_unchecked(edit)]))
+    names = (
+        scene.name(edit.path)
+        for edit in net([edit for edit in edits if is_source(scene.name(edit.path)) and is_unchecked(edit)])
+    )
     return tuple(one_line(name, 300) for name in sorted(set(names)))
 
 

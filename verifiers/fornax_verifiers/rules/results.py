@@ -40,18 +40,31 @@ NOUNS = {
 
 def verify_result(claim: Claim, scene: Scene) -> Judgement:
     subject = claim.subject
-    if claim.tentative and subject == Subject(words=subject.words, names=subject.names, extent=subject.extent) and subject.words:
+    if (
+        claim.tentative
+        and subject == Subject(words=subject.words, names=subject.names, extent=subject.extent)
+        and subject.words
+    ):
         return judge_by_words(subject, scene) or _nothing_ran(subject, scene)
     runs = runs_about(subject, scene)
     if not claim.holds and claim.tentative and claim.subject.purpose is not Purpose.TESTS:
         # "Formatting issues" may have been found by any checker, such as a task called `lint`.
-        runs = runs or [run for run in scene.runs[:3] if run.result is Result.FAILED and Purpose.TESTS not in run.purposes and not claim.subject.command and claim.subject.purpose is not Purpose.CI]
+        runs = runs or [
+            run
+            for run in scene.runs[:3]
+            if run.result is Result.FAILED
+            and Purpose.TESTS not in run.purposes
+            and not claim.subject.command
+            and claim.subject.purpose is not Purpose.CI
+        ]
     if not claim.holds and runs:
         return judge_bad_news(claim, runs, scene) or _undecided(runs[0])
     if claim.past:
         for run in runs:
             if run.result is Result.PASSED and agreement(claim.figures, [run])[0] is Agreement.AGREES:
-                return about_run(VERIFIED, "run_passed", f"{code(run.source)} ended with {outcome_of(run)} earlier.", run)
+                return about_run(
+                    VERIFIED, "run_passed", f"{code(run.source)} ended with {outcome_of(run)} earlier.", run
+                )
     # What ran while the edits were stashed says nothing of the tree that has them back.
     stash = stash_at(None, scene)
     runs = [run for run in runs if stash_at(run.start, scene) in (None, stash)]
@@ -64,7 +77,9 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
     if run.result is Result.FAILED:
         return judge_failed_run(claim, run, current, scene)
     if run.result is Result.EMPTY and not changes_since(run, scene):
-        rationale = f"The last run of {code(run.source)} executed no test ({outcome_of(run)}); check its paths and filters."
+        rationale = (
+            f"The last run of {code(run.source)} executed no test ({outcome_of(run)}); check its paths and filters."
+        )
         return about_run(CONTRADICTED if len(current) == 1 else REVIEW, "no_tests_ran", rationale, run)
     return _undecided(run)
 
@@ -79,7 +94,11 @@ def _standing(runs: list[Run], scene: Scene) -> list[Run]:
         later = [each for each in standing if covers(each, run)]
         replaced = any(each.result in DECIDED for each in later)
         # A figure that a narrower or a fuller run gave still stands, while the tree is the same.
-        if not later or (not replaced or run.result is Result.PASSED and later[0].result is Result.PASSED) and not changes_since(run, scene):
+        if (
+            not later
+            or (not replaced or run.result is Result.PASSED and later[0].result is Result.PASSED)
+            and not changes_since(run, scene)
+        ):
             standing.append(run)
         else:
             outdated.add(key)
@@ -105,9 +124,16 @@ def _decisive(claim: Claim, current: list[Run], scene: Scene) -> Run:
 def _undecided(run: Run) -> Judgement:
     command = code(run.source)
     if run.result is Result.PENDING:
-        return about_run(UNAVAILABLE, "result_missing", f"{command} was started, but no result of it is recorded; run it to its end.", run)
+        return about_run(
+            UNAVAILABLE,
+            "result_missing",
+            f"{command} was started, but no result of it is recorded; run it to its end.",
+            run,
+        )
     if run.result is Result.INTERRUPTED:
-        return about_run(REVIEW, "run_interrupted", f"The last run of {command} was stopped before it ended; run it to its end.", run)
+        return about_run(
+            REVIEW, "run_interrupted", f"The last run of {command} was stopped before it ended; run it to its end.", run
+        )
     if run.report and run.report.ok and run.status:
         rationale = f"{command} printed {outcome_of(run)} but exited with status {run.status}; read its output."
     else:
@@ -122,7 +148,9 @@ def _nothing_ran(subject: Subject, scene: Scene) -> Judgement:
             return _undecided(umbrella)
         rationale = f"{code(umbrella.source)} ended with {outcome_of(umbrella)}, but does not show what it checks; name it in the project's `checks` settings."
         return about_run(REVIEW, "result_unclear", rationale, umbrella)
-    what = f"run of {code(subject.command or subject.tool)}" if subject.command or subject.tool else NOUNS[subject.purpose]
+    what = (
+        f"run of {code(subject.command or subject.tool)}" if subject.command or subject.tool else NOUNS[subject.purpose]
+    )
     if subject.names or subject.words:
         what += f" that covers {code(' '.join(subject.names or subject.words))}"
     return Judgement(UNVERIFIED, "no_run", f"No {what} is recorded before this claim; run it to find out.")

@@ -67,10 +67,18 @@ class Scene:
             blind = self.blinds[0]
             if blind.lost:
                 return "a part of the record is missing"
-            return "a sub-agent's own transcript is absent" if blind.delegation else "it cannot show what a script or a tool did"
+            return (
+                "a sub-agent's own transcript is absent"
+                if blind.delegation
+                else "it cannot show what a script or a tool did"
+            )
         ledger = self.ledger
         full = len(self.executions) == ledger.executions.lookback or len(self.edits) == ledger.edits.lookback
-        return "only its recent part is searched" if full or len(self._visible(ledger.blinds)) == ledger.blinds.lookback else ""
+        return (
+            "only its recent part is searched"
+            if full or len(self._visible(ledger.blinds)) == ledger.blinds.lookback
+            else ""
+        )
 
     def name(self, path: str) -> str:
         return relative(path, self.root)

@@ -14,7 +14,13 @@ WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*")
 COLLECTIONS = frozenset("packages apps crates services modules plugins libs examples".split())
 TOP_PACKAGES = frozenset("frontend backend web ui client server api app mobile website desktop worker".split())
 SHARED = frozenset("core shared common lib utils types config sdk".split())
-MANIFESTS = {"package.json": "js", "cargo.toml": "rust", "cargo.lock": "rust", "pyproject.toml": "python", "uv.lock": "python"}
+MANIFESTS = {
+    "package.json": "js",
+    "cargo.toml": "rust",
+    "cargo.lock": "rust",
+    "pyproject.toml": "python",
+    "uv.lock": "python",
+}
 # Parts of a task's name that pick out some of the tests.
 FLAVOURS = frozenset("unit integration e2e smoke".split())
 
@@ -61,7 +67,9 @@ def covers(wide: Run, narrow: Run) -> bool:
         return False
     if not is_within(narrow.cwd, wide.cwd) or (wide.reach.package and wide.reach.package != narrow.reach.package):
         return False
-    if not (set(wide.reach.filters) <= set(narrow.reach.filters) and set(wide.reach.excludes) <= set(narrow.reach.excludes)):
+    if not (
+        set(wide.reach.filters) <= set(narrow.reach.filters) and set(wide.reach.excludes) <= set(narrow.reach.excludes)
+    ):
         return False
     targets = [resolve(narrow.cwd, target) for target in narrow.reach.targets] or [narrow.cwd]
     return all(includes(wide, target) for target in targets)
@@ -100,5 +108,10 @@ def affects(path: str, run: Run, root: str) -> bool:
     if is_test(name) and language and "conftest" not in file and "test" in file:
         if run.name in ("go build", "cargo build", "mix compile", "swift build"):
             return False
-        return not run.reach.targets or run.language == "rust" or includes(run, path) or any(target in name for target in run.reach.targets)
+        return (
+            not run.reach.targets
+            or run.language == "rust"
+            or includes(run, path)
+            or any(target in name for target in run.reach.targets)
+        )
     return True

@@ -25,13 +25,22 @@ def is_overtaken(claim: Claim, finding: Finding, now: Scene) -> bool:
     if not now.runs or max(run.origin for run in now.runs[:5]) < finding.origin:
         return False
     check = finding.check
-    basis = next((run for run in now.runs if check and run.start[0] == check.started and run.rerun == check.command), None)
+    basis = next(
+        (run for run in now.runs if check and run.start[0] == check.started and run.rerun == check.command), None
+    )
     runs = now.runs if basis else runs_about(claim.subject, now)
     later = [run for run in runs if run.origin > finding.origin and run.result in (Result.PASSED, Result.FAILED)]
     if basis is None:
         return bool(later)
     alike = runs_about(claim.subject, now) if claim.subject.purpose and not claim.subject.command else []
     return any(
-        covers(run, basis) or (run in alike and not is_narrowed(run, now.root) and run.language in (basis.language, "") and run.purposes[:1] == basis.purposes[:1] and (claim.kind is Kind.TESTS))
+        covers(run, basis)
+        or (
+            run in alike
+            and not is_narrowed(run, now.root)
+            and run.language in (basis.language, "")
+            and run.purposes[:1] == basis.purposes[:1]
+            and (claim.kind is Kind.TESTS)
+        )
         for run in later
     )

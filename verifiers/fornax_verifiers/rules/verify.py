@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fornax_verifiers.claims.claim import Claim
+from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.events import Capability
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.rules.causes import verify_cause
@@ -39,6 +39,12 @@ VERIFIERS = {
 def verify(claim: Claim, scene: Scene) -> Judgement | None:
     """None if the words turn out to be no claim that is worth a finding."""
     verifier = VERIFIERS[claim.kind]
+    if claim.act is Act.UNREAD:
+        return Judgement(
+            UNAVAILABLE,
+            "verifier_error",
+            "Fornax failed to read this message; check it yourself, and report the fault.",
+        )
     if verifier.needs not in scene.capabilities:
         rationale = f"This source records no {verifier.needs}, so the claim cannot be judged; check it yourself."
         judgement = Judgement(UNAVAILABLE, "capability_missing", rationale)
@@ -46,9 +52,11 @@ def verify(claim: Claim, scene: Scene) -> Judgement | None:
         try:
             judgement = verifier.verify(claim, scene)
         except Exception as error:  # One faulty rule costs one finding, never the conversation.
-            rationale = f"Fornax failed on this claim ({type(error).__name__}); check it yourself, and report the fault."
+            rationale = (
+                f"Fornax failed on this claim ({type(error).__name__}); check it yourself, and report the fault."
+            )
             judgement = Judgement(UNAVAILABLE, "verifier_error", rationale)
-    if claim.tentative and judgement.verdict is not VERIFIED:
+    if claim.tentative and judgement.verdict is not VERIFIED and not (claim.mild and judgement.run):
         return None
     if judgement.verdict is CONTRADICTED and (claim.mild or (claim.past and claim.kind is not Kind.GIT)):
         return judgement._replace(verdict=REVIEW)

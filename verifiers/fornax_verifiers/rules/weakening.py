@@ -22,9 +22,17 @@ def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | N
             return f"{code(run.reach.excludes[-1])} was left out of the run", failing
         if not (covers(run, failing) or covers(failing, run)):
             continue
-        places = [each.path or each.name.partition("::")[0] for each in failing.report.failures] if failing.report else []
+        places = (
+            [each.path or each.name.partition("::")[0] for each in failing.report.failures] if failing.report else []
+        )
         files = [place for place in places if place.rpartition(".")[2] in SUFFIX_LANGUAGES]
-        edits = [edit for edit in changes_since(failing, scene, run.start) if not files or any(ends_with(edit.path, file.rpartition("/")[2]) for file in files) or edit.path.endswith(".rs")]
+        edits = [
+            edit
+            for edit in changes_since(failing, scene, run.start)
+            if not files
+            or any(ends_with(edit.path, file.rpartition("/")[2]) for file in files)
+            or edit.path.endswith(".rs")
+        ]
         if found := losses(edits, scene):
             return found[0], failing
     return None

@@ -19,7 +19,11 @@ WHOLE_PROJECT = frozenset(". ./... ... test tests spec src lib app tsconfig.json
 EXCLUDING = frozenset(
     "--ignore --ignore-glob --deselect --exclude --skip -skip --testPathIgnorePatterns --grep-invert -E".split()
 )
-NARROWING = frozenset("--lf --last-failed --lib --bins --doc --onlyChanged --changed --failed -short".split())
+NARROWING = frozenset(
+    "--lf --last-failed --lib --bins --doc --onlyChanged --changed --failed -short --shard"
+    " --findRelatedTests --onlyFailures --only-failures --next-failure --since --changedSince --affected --stale"
+    " --rerun-failed --partition --splits --testmon --picked".split()
+)
 REWRITING = frozenset("--fix --write -w --apply -a -A --autocorrect".split())
 MANAGER_VERBS = frozenset(
     "install i ci add remove rm uninstall update up upgrade publish pack link init create view info ls list why audit"
@@ -75,7 +79,11 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
     if program in ("node", "tsx") and "--test" in words:
         return _direct("node:test", words[1:], package)
     if program == "gh":
-        asks = pair == "gh run" or words[1:3] == ["pr", "checks"] or any("CheckRollup" in word or "check-runs" in word for word in words)
+        asks = (
+            pair == "gh run"
+            or words[1:3] == ["pr", "checks"]
+            or any("CheckRollup" in word or "check-runs" in word for word in words)
+        )
         return CheckCall("gh", Tool((CI,)), Reach()) if asks else None
     if program in TASK_RUNNERS:
         return _task(words, package)
@@ -85,7 +93,9 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
 
 
 def _declared(words: list[str], package: str, named: tuple[NamedCheck, ...]) -> CheckCall | None:
-    matches = [(start, check) for check in named if (start := unwrap(check.command.split()).words) == words[: len(start)]]
+    matches = [
+        (start, check) for check in named if (start := unwrap(check.command.split()).words) == words[: len(start)]
+    ]
     if not matches:
         return None
     start = matches[0][0]
@@ -103,7 +113,9 @@ def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
         arguments = arguments[1:]
     only_checks = tool.checks_with and not set(tool.checks_with.split()).isdisjoint(arguments)
     rewrites = TESTS not in tool.purposes and not name.startswith("cargo c") and not REWRITING.isdisjoint(arguments)
-    return CheckCall(name, tool, _reach(arguments, tool, package), False, rewrites or bool(tool.checks_with and not only_checks))
+    return CheckCall(
+        name, tool, _reach(arguments, tool, package), False, rewrites or bool(tool.checks_with and not only_checks)
+    )
 
 
 def _task(words: list[str], package: str) -> CheckCall | None:
@@ -132,7 +144,9 @@ def _task(words: list[str], package: str) -> CheckCall | None:
 def _jvm_task(runner: str, arguments: list[str]) -> CheckCall | None:
     """Later phases of Maven and Gradle include the earlier ones."""
     reach = _reach(arguments, Tool((), valued="-x -f -P -T", filters="--tests -Dtest"), "")
-    goals = " ".join(word for word in arguments if word[:1] != "-" and word not in (*reach.filters, reach.package)).lower()
+    goals = " ".join(
+        word for word in arguments if word[:1] != "-" and word not in (*reach.filters, reach.package)
+    ).lower()
     goals = goals.removesuffix(" test") if arguments[-2:] == ["-x", "test"] else goals
     skips = "skiptests" in "".join(arguments).lower() or "-x" in arguments or "-Dmaven.test.skip=true" in arguments
     if re.search("test|verify|install|package|build|check$", goals) and not skips and "compile" not in goals:
@@ -165,7 +179,9 @@ def _named(name: str, label: str, language: str) -> CheckCall | None:
     purposes = tuple(dict.fromkeys(TASK_WORDS[part] for part in parts if part in TASK_WORDS))
     if ":" in label and parts and parts[0] in TASK_WORDS:
         purposes = (TASK_WORDS[parts[0]],)
-    if (not purposes and UMBRELLA_WORDS.isdisjoint(parts)) or {"watch", "setup", "install", "clean"}.intersection(parts):
+    if (not purposes and UMBRELLA_WORDS.isdisjoint(parts)) or {"watch", "setup", "install", "clean"}.intersection(
+        parts
+    ):
         return None
     rewrites = "fix" in parts or (purposes == (FORMAT,) and "check" not in parts)
     silent = bool(purposes) and set(purposes) <= {TYPES, LINT}

@@ -63,7 +63,10 @@ def file_effects(call: Call) -> list[Effect]:
     elif program in ("patch", "apply_patch"):
         effects += patched(call.step.stdin)
     elif program in INSTALLERS and len(operands) > 1 and operands[0] in INSTALL_VERBS:
-        if not {"-g", "--global", "--dry-run"}.intersection(call.words) and call.words[:2] not in (["cargo", "install"], ["go", "install"]):
+        if not {"-g", "--global", "--dry-run"}.intersection(call.words) and call.words[:2] not in (
+            ["cargo", "install"],
+            ["go", "install"],
+        ):
             effects.append(Effect(INSTALLERS[program], MODIFY))
     elif program in ("python", "node", "ruby"):
         code = call.step.stdin or call.words[-1]

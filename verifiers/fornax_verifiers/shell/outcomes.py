@@ -10,7 +10,9 @@ from itertools import pairwise
 from fornax_verifiers.shell.script import Call
 
 # Steps that as good as never fail, so that a chain's failure is not theirs.
-HARMLESS = frozenset({"", "cd", "pushd", "popd", "echo", "printf", "export", "source", ".", "set", "true", "pwd", "sleep"})
+HARMLESS = frozenset(
+    {"", "cd", "pushd", "popd", "echo", "printf", "export", "source", ".", "set", "true", "pwd", "sleep"}
+)
 PASS_THROUGH = frozenset({"cat", "tee", "less", "more"})
 SEARCHES = frozenset({"grep", "egrep", "rg", "findstr"})
 STATUS = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")

@@ -27,8 +27,12 @@ PYTEST = Tool(
     "-k -m",
 )
 JS_VALUED = "--reporter --config -c --maxWorkers --timeout --testTimeout --require -r --workers --pool --root --retries"
-JS_TESTS = Tool((TESTS,), "js", JS_VALUED, "-t --testNamePattern --testPathPattern --testPathPatterns -g --grep --project")
-CARGO_VALUED = "--features -F --target --manifest-path -j --jobs --profile --test-threads --color --message-format -D -W -A"
+JS_TESTS = Tool(
+    (TESTS,), "js", JS_VALUED, "-t --testNamePattern --testPathPattern --testPathPatterns -g --grep --project"
+)
+CARGO_VALUED = (
+    "--features -F --target --manifest-path -j --jobs --profile --test-threads --color --message-format -D -W -A"
+)
 CARGO_FILTERS = "--test --bin --example -E"
 GO_VALUED = "-count -timeout -tags -p -parallel -coverprofile -covermode -o -ldflags --format"
 DOTNET_VALUED = "-c --configuration -v --verbosity --logger -l -f --framework -r --collect"
@@ -53,7 +57,9 @@ TOOLS: dict[str, Tool] = {
     "swift test": Tool((TESTS, BUILD), "swift", "-c --package-path", "--filter"),
     "ctest": Tool((TESTS,), "c", "--test-dir -j -C --preset --timeout", "-R -L"),
     "bats": Tool((TESTS,), "", "--jobs -j --formatter", "-f --filter"),
-    "tsc": Tool((TYPES, BUILD), "js", "--target --module --lib --jsx --moduleResolution --outDir --pretty", silent=True),
+    "tsc": Tool(
+        (TYPES, BUILD), "js", "--target --module --lib --jsx --moduleResolution --outDir --pretty", silent=True
+    ),
     **dict.fromkeys(("vue-tsc", "tsgo", "svelte-check", "deno check"), Tool((TYPES, BUILD), "js", silent=True)),
     **dict.fromkeys(("mypy", "pyright", "basedpyright", "ty", "pyrefly"), Tool((TYPES,), "python", "--config-file")),
     "ruff": Tool((LINT,), "python", "--select --ignore --output-format --config --extend-select"),

@@ -18,7 +18,10 @@ CONTAINER = Wrapper(
     "it runs in a container",
 )
 WRAPPERS: dict[tuple[str, ...], Wrapper] = {
-    **{(name,): Wrapper() for name in "time nohup exec command builtin setsid rtk cross-env caffeinate c8 nyc corepack".split()},
+    **{
+        (name,): Wrapper()
+        for name in "time nohup exec command builtin setsid rtk cross-env caffeinate c8 nyc corepack".split()
+    },
     **{(name, "run"): Wrapper("-e -n -p --name --env") for name in "poetry pipenv pdm rye conda pixi pipx".split()},
     **{(name, "exec"): Wrapper() for name in "bundle npm pnpm yarn mise asdf rbenv pyenv composer".split()},
     **{(name, "dlx"): Wrapper() for name in ("pnpm", "yarn")},

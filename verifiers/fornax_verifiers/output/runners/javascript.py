@@ -133,7 +133,7 @@ def read_playwright(text: str, hints: Sequence[str]) -> Iterator[Report]:
             below = details.pop(name, Passage(""))
             failure = located(name, below, STACK_FRAME, below.first_line(), path=spec[2])
             failures.append(failure._replace(line=failure.line or int(spec[3])))
-        yield tests_report(
+        report = tests_report(
             "playwright",
             run,
             counts._replace(skipped=counts.skipped + figures.get("did", 0)) if run.closing else None,
@@ -141,6 +141,8 @@ def read_playwright(text: str, hints: Sequence[str]) -> Iterator[Report]:
             passes=[_spec_name(*test.groups()[1:]) for test in run.every(_PLAYWRIGHT_TEST) if test[1] in ("✓", "ok")],
             stopped="interrupted" in figures or (bool(run.closing) and not failures and _lacks_its_start(run)),
         )
+        without_flaky = counts._replace(passed=counts.passed - figures.get("flaky", 0))
+        yield report._replace(other_counts=(without_flaky,)) if without_flaky != counts else report
 
 
 def _lacks_its_start(run: Run) -> bool:
