@@ -45,14 +45,13 @@ def arrange(code):
         "Notifications: Clear All",
     ):
         code.run(command)
-    source = code.open_file("cart.py")
+    for editor in (code.view, code.open_file("cart.py")):
+        eventually(lambda editor=editor: code.underlined(editor, "error"))
+        expect(code.lens(editor, "Experiment")).to_be_visible()
     code.show_side_bar("Fornax")
-    code.view.get_by_text("Receipt").click()
+    code.page.mouse.move(0, 0)
     expect(code.row("All tests pass")).to_be_visible()
     expect(code.verified_marks).to_have_count(1)
-    for editor in (code.view, source):
-        eventually(lambda editor=editor: code.underlined(editor, "error"))
-        expect(code.lens(editor, "Contradicted")).to_be_visible()
 
 
 if __name__ == "__main__":

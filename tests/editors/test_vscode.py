@@ -117,13 +117,29 @@ def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode
 
     insist(lambda: code.row(FALSE_CLAIM).locator(".monaco-icon-label").click(position={"x": 5, "y": 10}), code.view)
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+
+
+def test_a_reply_is_copied_from_the_conversation_and_offered_in_the_source(start_vscode, shop):
+    shop.agent_fixes_then_breaks()
+    code = start_vscode(shop.root)
+    expect(code.status).to_contain_text("1 contradicted")
+    code.status.click()
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+
+    code.page.keyboard.press("Control+.")
+    code.pick("Copy as a reply")
+    eventually(code.clipboard, lambda text: FALSE_CLAIM in text)
+
+    code.view.get_by_text(TRUE_CLAIM).click()
+    code.run("Fornax: Copy as a Reply")
+    eventually(code.clipboard, lambda text: TRUE_CLAIM in text)
+
+    source = code.open_file("cart.py")
+    eventually(lambda: code.underlined(source, "error"), GUILTY_LINE)
+    source.locator(".view-line", has_text=GUILTY_LINE).click()
     menu = code.page.locator(".action-widget", has_text="Copy as a reply to the agent")
     insist(lambda: code.page.keyboard.press("Control+."), menu)
-    code.page.keyboard.press("Escape")
-
-    code.view.get_by_text(TRUE_CLAIM).click(position={"x": 200, "y": 5})
-    insist(lambda: code.run("Fornax: Copy as a Reply"), code.page.get_by_text("Reply copied"))
-    eventually(code.clipboard, lambda text: TRUE_CLAIM in text)
+    expect(menu).to_contain_text("Find the cause")
 
 
 def test_settings_apply_without_a_restart_in_a_multi_root_workspace(start_vscode, shop, tmp_path, scratch_home):
@@ -235,7 +251,7 @@ def test_markup_in_a_transcript_stays_text(start_vscode, shop):
     insist(code.show_hover, code.hover)
     stays_text(code.hover)
     code.page.keyboard.press("Escape")
-    insist(code.lens(code.view, "Contradicted").click, code.tab("evidence"))
+    insist(code.lens(code.view, "Contradicted").click, code.page.locator("iframe.webview"))
     stays_text(code.report)
     insist(lambda: code.click_inline("The 2 tests pass", "Re-run the Check"), code.dialog)
     stays_text(code.dialog)

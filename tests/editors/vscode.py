@@ -207,6 +207,9 @@ class Window:
         """Runs a command from the palette."""
         self.page.keyboard.press("F1")
         self.page.locator(".quick-input-box input").fill(f">{title}")
+        self.pick(title)
+
+    def pick(self, title):
         self.page.locator(".quick-input-list .monaco-list-row", has_text=title).first.click()
 
     def show_hover(self):

@@ -29,6 +29,8 @@ export class Row extends vscode.TreeItem {
     const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
     super(label, children.length === 0 ? None : expanded ? Expanded : Collapsed);
     Object.assign(this, properties);
+    // VS Code remembers by id whether a row is open, so a row that gains its first child would stay shut.
+    this.id &&= children.length === 0 ? `${this.id}\nempty` : this.id;
   }
 }
 
@@ -58,7 +60,7 @@ function turnRow({ number, prompt, receipt, findings }: Turn, id: string): Row {
   const properties = { id, description: prompt, tooltip: `${prompt}\n${receipt}` };
   const claims = findings.map((finding) => claimRow(finding, `${id}\n${finding.id}`));
   const stands = findings.some(({ standing }) => standing);
-  // VS Code remembers by id whether a row is open, and a turn that gains its first claim should open.
+  // The id changes too, so that a turn folds away when the last of its claims is superseded.
   return new Row(`Turn ${number}`, { ...properties, id: `${id}\n${String(stands)}` }, claims, stands);
 }
 

@@ -28,6 +28,23 @@ export function presentConversations(): vscode.Disposable {
   });
 }
 
+/** VS Code offers no code actions in a read-only editor, so the view lists them itself. */
+export async function showActions({ document, selection }: vscode.TextEditor): Promise<void> {
+  const actions = await vscode.commands.executeCommand<vscode.CodeAction[]>(
+    "vscode.executeCodeActionProvider",
+    document.uri,
+    selection,
+  );
+  const choices = actions.flatMap(({ title, command }) =>
+    command?.command.startsWith("fornax.") ? [{ label: title, command }] : [],
+  );
+  const placeHolder = choices.length > 0 ? undefined : "There is no claim on this line.";
+  const choice = await vscode.window.showQuickPick(choices, { placeHolder });
+  if (choice) {
+    await vscode.commands.executeCommand(choice.command.command, choice.command.arguments?.[0]);
+  }
+}
+
 export function markVerifiedClaims(server: Server, extension: vscode.Uri): vscode.Disposable {
   const decoration = vscode.window.createTextEditorDecorationType({
     gutterIconPath: vscode.Uri.joinPath(extension, "media", "verified.svg"),

@@ -1,11 +1,10 @@
 import * as vscode from "vscode";
 
-import { Row } from "./claimRows";
 import { ClaimsView } from "./claimsView";
 import { commandMiddleware } from "./commands";
-import { markVerifiedClaims, presentConversations } from "./conversation";
+import { markVerifiedClaims, presentConversations, showActions } from "./conversation";
 import { FindingArgument } from "./protocol";
-import { copyReply, replyMiddleware } from "./reply";
+import { copyReply, replyMiddleware, ReplySource } from "./reply";
 import { Reports } from "./reports";
 import { Server } from "./server";
 import { createStatusItem } from "./statusItem";
@@ -29,7 +28,8 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("fornax.showLog", () => {
       log.show();
     }),
-    vscode.commands.registerCommand("fornax.copyReply", (target?: FindingArgument | Row) => copyReply(server, target)),
+    vscode.commands.registerCommand("fornax.copyReply", (source?: ReplySource) => copyReply(server, source)),
+    vscode.commands.registerTextEditorCommand("fornax.showActions", (editor) => void showActions(editor)),
     vscode.commands.registerCommand("fornax.showReport", (target: FindingArgument) => reports.show(target)),
     // The server learns of trust only when it starts, so that no later setting can lift the restriction.
     vscode.workspace.onDidGrantWorkspaceTrust(restart),

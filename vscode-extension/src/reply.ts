@@ -7,11 +7,15 @@ import { Row } from "./claimRows";
 import { FindingArgument, marksRequest, replyRequest } from "./protocol";
 import { Server } from "./server";
 
-const TITLE = "Copy as a reply to the agent";
+const TITLE = "Fornax: Copy as a reply to the agent";
 
-export async function copyReply(server: Server, given?: FindingArgument | Row): Promise<void> {
-  const target = (given instanceof Row ? given.target : given) ?? (await nearestFinding(server));
-  if (!target || !("finding" in target) || !server.client) {
+/** A code action, a row of the tree, or the editor's context menu. The palette gives nothing. */
+export type ReplySource = FindingArgument | Row | vscode.Uri;
+
+export async function copyReply(server: Server, source?: ReplySource): Promise<void> {
+  const given = source instanceof Row ? source.target : source;
+  const target = given && "finding" in given ? given : await nearestFinding(server);
+  if (!target || !server.client) {
     void vscode.window.showInformationMessage("There is no claim here to reply to.");
     return;
   }

@@ -10,12 +10,7 @@ end
 
 --- The same keys as in VS Code. The server checks them, and warns of a wrong value.
 function M.for_server()
-  local settings = vim.tbl_extend("force", vim.empty_dict(), chosen())
-  settings.cmd = nil
-  if vim.deep_equal(settings.severity, {}) then
-    settings.severity = nil -- An empty table would be sent as a list.
-  end
-  return { fornax = next(settings) and settings or vim.empty_dict() }
+  return { fornax = chosen() }
 end
 
 --- `fornax install neovim` leaves the path of its own executable beside the plugin.
