@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import statistics
 import sys
 import tempfile
@@ -68,59 +69,70 @@ def p95(delays):
     return statistics.quantiles(delays, n=20)[-1]
 
 
-def process_status(editor, field):
-    lines = Path(f"/proc/{editor.process.pid}/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(field))
+async def compare(name, rig, sizes, target, rounds=ROUNDS, figure=p95):
+    """The two sizes take turns, so that whatever else the machine does slows both alike."""
+    async with rig(sizes[0]) as first, rig(sizes[1]) as second:
+        delays = [(await first(), await second()) for _ in range(rounds)]
+    small, large = map(figure, zip(*delays, strict=True))
+    print(f"{name}: {large * 1000:.1f} ms against {small * 1000:.1f} ms = {large / small:.2f} (target {target})")
+    return large / small <= target
 
 
-async def append_delay(megabytes):
-    """Also the server's peak memory, in MB."""
+@asynccontextmanager
+async def appending(megabytes):
     with scratch() as shop:
         story = Story.for_project(shop)
-        work = [
-            step for number in range(3) for step in (read(f"m{number}.py", SOURCE), run(f"cat m{number}.py", SOURCE))
-        ]
-        while story.add(user("Go on"), *work, FIX, PASSING, say("All tests pass.")):
-            if story.path.stat().st_size > megabytes << 20:
-                break
+        work = [step for n in range(3) for step in (read(f"m{n}.py", SOURCE), run(f"cat m{n}.py", SOURCE))]
+        while not story.lines or story.path.stat().st_size < megabytes << 20:
+            story.add(user("Go on"), *work, FIX, PASSING, say("All tests pass."))
         async with serving(shop) as editor:
-            view, delays = await editor.view(story), []
-            for _ in range(ROUNDS):
+            view = await editor.view(story)
+
+            async def append():
                 story.add(user("Again"), FIX, FAILING)
-                delays.append(await delay(editor, lambda: story.add(say("All tests passed.")), view, "CONTRADICTED"))
-            return p95(delays), process_status(editor, "VmHWM") / 1024
+                return await delay(editor, lambda: story.add(say("All tests passed.")), view, "CONTRADICTED")
+
+            yield append
+            peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{editor.process.pid}/status").read_text())
+            print(f"peak memory of the server at {megabytes} MB: {int(peak[1]) >> 10} MB")
 
 
-async def save_delay(findings):
+@asynccontextmanager
+async def saving(findings):
     """Each finding stands, on a run of its own."""
     with scratch() as shop:
         story, cart = Story.for_project(shop), shop / "cart.py"
         story.add(user("Fix it"), FIX)
-        for number in range(findings):
-            test = f"test_part_{number}.py"
+        for test in (f"test_part_{number}.py" for number in range(findings)):
             story.add(user("Next"), run(f"pytest -q {test}", PASSED), say(f"The tests in `{test}` pass."))
         async with serving(shop) as editor:
             assert editor.statuses[-1]["counts"] == {"VERIFIED": findings}
             editor.open(cart)
-            delays = []
-            for number in range(ROUNDS):
-                edited = f"{CART}# {number}\n"
-                delays.append(await delay(editor, lambda text=edited: editor.save(cart, text), cart.as_uri(), "STALE"))
+
+            async def save():
+                taken = await delay(editor, lambda: editor.save(cart, CART + "# More\n"), cart.as_uri(), "STALE")
                 await delay(editor, lambda: editor.save(cart, CART), cart.as_uri(), None)
-            return p95(delays)
+                return taken
+
+            yield save
 
 
-async def initialize_delay(strangers):
+@asynccontextmanager
+async def starting(strangers):
     with scratch() as shop:
         for number in range(strangers):
             Story.for_project(f"/home/dev/other-{number % 50}", name=str(number)).add(user("Hello"), say("Hello."))
-        delays = []
-        for _ in range(7):
+        environment = dict(os.environ)
+
+        async def start():
             editor, began = harness.Editor(), time.perf_counter()
-            await editor.start(shop, kind="plain", wait=False)
-            delays.append(time.perf_counter() - began)
+            with mock.patch.dict(os.environ, environment):
+                await editor.start(shop, kind="plain", wait=False)
+            taken = time.perf_counter() - began
             await editor.stop()
-        return statistics.median(delays)
+            return taken
+
+        yield start
 
 
 async def idle_share(seconds=10):
@@ -139,26 +151,17 @@ async def idle_share(seconds=10):
             return (used(editor) - before) / seconds
 
 
-def ratio(name, small, large, target):
-    print(f"{name}: {large * 1000:.1f} ms against {small * 1000:.1f} ms = {large / small:.2f} (target {target})")
-    return large / small <= target
-
-
 async def measure(names=("append", "save", "initialize", "idle")):
     """Prints each figure, and says whether all are on target. It reads /proc, so it needs Linux."""
     harness.PATIENCE = 900
     met = []
     if "append" in names:
-        (small, _), (large, memory) = await append_delay(1), await append_delay(100)
-        met.append(ratio("append to diagnostic, p95, 100 MB against 1 MB", small, large, 1.5))
-        print(f"peak memory of the server at 100 MB: {memory:.0f} MB")
+        met.append(await compare("append to diagnostic, p95, 100 MB against 1 MB", appending, (1, 100), 1.5))
     if "save" in names:
-        met.append(
-            ratio("save to STALE, p95, 2,000 findings against 20", await save_delay(20), await save_delay(2000), 1.5)
-        )
+        met.append(await compare("save to STALE, p95, 2,000 findings against 20", saving, (20, 2000), 1.5))
     if "initialize" in names:
-        none, many = await initialize_delay(0), await initialize_delay(5000)
-        met.append(ratio("initialize, 5,000 transcripts of other projects against none", none, many, 1.2))
+        name = "initialize, median, 5,000 transcripts of other projects against none"
+        met.append(await compare(name, starting, (0, 5000), 1.2, rounds=9, figure=statistics.median))
     if "idle" in names:
         share = await idle_share()
         print(f"idle: {share:.2%} of a core")
