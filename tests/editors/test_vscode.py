@@ -234,7 +234,7 @@ def test_markup_in_a_transcript_stays_text(start_vscode, shop):
     command = f"python3 -m unittest -k '{markup}'"
     failure = f"FAIL: test_a (t.T.test_a)\nAssertionError: {markup}\n```\n{markup}\n\n"
     failure += "Ran 2 tests in 0.1s\n\nFAILED (failures=1)"
-    shop.story.add(user(markup), run(command, failure, exit=1), say(f"The 2 tests pass {markup}"))
+    shop.story.add(user(markup), run(command, failure, exit=1), say(f"The 2 tests pass.\n\n{markup}"))
     code = start_vscode(shop.root)
     came_alive = "img, b, .codicon-bug, a[href*='showCommands'], a[data-href*='showCommands'], .detected-link"
 

@@ -45,7 +45,8 @@ export class ClaimsView implements vscode.TreeDataProvider<Row>, vscode.Disposab
 
   private async update(): Promise<void> {
     const { client, condition } = this.server;
-    const value = condition.phase === "running" ? (condition.status.counts.CONTRADICTED ?? 0) : 0;
+    const alarmed = condition.phase === "running" && condition.status.worst?.code === "CONTRADICTED";
+    const value = alarmed ? (condition.status.counts.CONTRADICTED ?? 0) : 0;
     this.view.badge = { value, tooltip: `${value} contradicted` };
     if (!this.view.visible) {
       return;

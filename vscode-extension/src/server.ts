@@ -1,6 +1,5 @@
 /** The life of the one server that a window has, whatever its number of folders. */
 
-import { homedir } from "node:os";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
@@ -50,7 +49,10 @@ export class Server {
   }
 
   async sendSettings(): Promise<void> {
-    await this.client?.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings: settings() });
+    // A client that is still starting holds the message until it runs.
+    if (this.current?.needsStop()) {
+      await this.current.sendNotification(lsp.DidChangeConfigurationNotification.type, { settings: settings() });
+    }
   }
 
   private async start(middleware: lsp.Middleware): Promise<void> {
@@ -62,7 +64,8 @@ export class Server {
       return;
     }
     this.log.info(`Starting ${found.command}, found through ${found.source}.`);
-    const launch = { command: found.command, args: found.args, options: { cwd: homedir() } };
+    // In a window without folders the server watches its working directory, which should then hold no project.
+    const launch = { command: found.command, args: found.args, options: { cwd: __dirname } };
     // The library's own error handler restarts a crashed server, and gives up at five crashes in three minutes.
     const client = (this.current = new lsp.LanguageClient("fornax", "Fornax", launch, {
       documentSelector: [{ scheme: "file" }, { scheme: SCHEME }],
