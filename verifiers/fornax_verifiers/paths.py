@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
+from functools import lru_cache
 
 NOTE_SUFFIXES = frozenset(
     "md mdx markdown rst txt adoc org log tmp bak orig rej swp pid patch diff png jpg jpeg gif svg ico pdf pyc out"
@@ -26,6 +27,7 @@ TEST_NAME = re.compile(r"^tests?[_.]|^conftest\.|[_.-](?:tests?|spec)\.\w+$|(?:T
 SOURCE_TEXT = re.compile(r"requirements|constraints|^cmakelists")
 
 
+@lru_cache(maxsize=4096)
 def is_source(path: str) -> bool:
     """Whether a change to this file could alter a check's result. Give a path relative to the project if you can."""
     *folders, name = path.lower().split("/")
@@ -41,6 +43,7 @@ def is_source(path: str) -> bool:
     return name not in NOTE_NAMES
 
 
+@lru_cache(maxsize=4096)
 def is_test(path: str) -> bool:
     *folders, name = path.split("/")
     return bool(TEST_NAME.search(name)) or any(
@@ -52,6 +55,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "~")) or path[1:3] == ":/"
 
 
+@lru_cache(maxsize=1024)
 def resolve(directory: str, path: str) -> str:
     path = path.replace("\\", "/")
     if path[2:3] == "/" and path[:1] == "/" and directory[1:3] == ":/":

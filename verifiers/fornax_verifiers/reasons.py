@@ -15,7 +15,7 @@ REASONS: dict[str, str] = {
     "narrower_run": "The claim is about the whole project, and the run covered a part of it.",
     "tests_weakened": "A test failed, and then was skipped, deselected, deleted or lost an assertion before the pass.",
     "run_interrupted": "The run was stopped or timed out before it ended.",
-    "result_unclear": "The run's exit status was hidden, as by a pipe, and what was kept of its output gives no result.",
+    "result_unclear": "The run's exit status was hidden, as by a pipe, and what is left of its output gives no result.",
     "result_missing": "The call was made, but no result of it is recorded, as when it went to the background.",
     "no_run": "No recorded run bears on the claim. Printing or searching for a result is not a run.",
     "command_ran": "The command is in the trace.",

@@ -46,11 +46,18 @@ _SHAPES = (
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{16,}+)"),
 )  # fmt: skip
 
+_SHAPES_BY_CUE = tuple((cue, pattern) for cues, pattern in _SHAPES for cue in cues)
+
 # A key whose end was cut off is still a key, so the body is matched by its own shape, with or without line numbers.
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
     r"(?:(?:(?!-----)[\s\S]){0,16000}+-----END [A-Z0-9 ]{0,40}-----"
     r"|(?:(?:\s|\\[nr]|\d{1,6}[\t→:]|[\"'>]){0,40}+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++)"
+)
+
+# The last lines of an output may start within a key.
+_END_OF_A_KEY = (
+    r"(?:[ \t\d→:]{0,12}[A-Za-z0-9+/=]{1,100}+\r?\n){1,200}+[ \t\d→:]{0,12}-----END [A-Z0-9 ]{0,30}PRIVATE KEY"
 )
 
 _NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "_auth")
@@ -86,13 +93,14 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
     lower = text.lower()
     spans = [
         match.span(1)
-        for cues, pattern in _SHAPES
-        if any(cue in lower for cue in cues)
+        for pattern in {pattern: None for cue, pattern in _SHAPES_BY_CUE if cue in lower}
         for match in re.finditer(pattern, text)
         if not re.match(_STAND_IN, match[1])
     ]
     if "PRIVATE KEY" in text:
         spans += [match.span() for match in re.finditer(_PRIVATE_KEY, text)]
+        if headless := re.match(_END_OF_A_KEY, text):
+            spans.append(headless.span())
     if ("=" in text or ":" in text) and any(cue in lower for cue in _NAME_CUES):
         spans += _assigned_secrets(text, lower)
     return _merged(spans)

@@ -1,6 +1,7 @@
 """Makes recorded text safe to read and to show."""
 
 import re
+from functools import lru_cache
 
 from fornax_verifiers.redaction import redact
 
@@ -35,9 +36,15 @@ def plain(text: str) -> str:
     return re.sub(_CONTROL, "", text)
 
 
+@lru_cache(maxsize=512)
 def one_line(text: str, limit: int = 120) -> str:
     """The text for a summary: plain, redacted, folded onto one line, and at most `limit` characters long."""
     # Redaction comes before the cut, which could leave half a secret that no pattern knows.
     words = redact(plain(text)).split(maxsplit=limit)
     folded = " ".join(words)
     return folded if len(folded) <= limit else folded[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def last_lines(text: str, limit: int) -> str:
+    """The whole lines among its last characters: a cut within a line could leave half a secret, unrecognised."""
+    return text if len(text) <= limit else text[-limit:].partition("\n")[2]

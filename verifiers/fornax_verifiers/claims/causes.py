@@ -5,49 +5,39 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.grammar import is_denied, phrase_end, phrase_start
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has
+from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_test
 
-OLD = frozenset({"pre-existing", "preexisting", "pre-existed", "predate", "predates", "pre-date", "pre-dates"})
+OLD = frozenset({"pre-existing", "preexisting"})
+PREDATING = frozenset({"pre-existed", "predate", "predates", "pre-date", "pre-dates"})
+UNRELATED = frozenset({"unrelated", "nothing to do with"})
+LINKED = frozenset({"related", "caused", "introduced", "due"})
+TRUNKS = frozenset({"main", "master"})
+BASELINES = TRUNKS | frozenset("before trunk base baseline upstream head checkout stashed without untouched".split())
 OURS = frozenset("change changes edit edits work pr patch fix refactor bump branch me commit diff".split())
-BASELINES = frozenset({"main", "master", "before", "trunk", "base", "baseline", "upstream", "head"})
+OCCURRING = frozenset("there present existed occur occurs happen happens reproduce reproduces".split())
+LIKEWISE = frozenset({"too", "as well", "also", "same"})
+NOTICES = frozenset({"hints", "diagnostic", "diagnostics"})
 CURING = frozenset("fixes fixed resolves resolved cures cured repairs repaired".split())
 BREAKING = frozenset("broke breaks caused causes causing cause triggered triggers explains responsible".split())
 OWING = frozenset({"because", "due", "thanks", "stems", "stem", "comes"})
-TROUBLES = frozenset({Tag.PROBLEM, Tag.BAD, Tag.WARNING, Tag.TEST_NAME})
-NAMED = frozenset({Tag.PATH, Tag.CODE, Tag.QUOTE, Tag.COMMAND})
-TRIGGERS = (
-    OLD
-    | CURING
-    | BREAKING
-    | OWING
-    | {
-        "main",
-        "master",
-        "stashed",
-        "nothing to do with",
-        "unrelated",
-        "related",
-        "introduced",
-        "already",
-        "also",
-        "before",
-        "flaky",
-        "flake",
-        "made",
-        "makes",
-    }
-)
+MAKING = frozenset({"made", "makes"})
+FLAKY = frozenset({"flaky", "flake"})
+DATING = OLD | PREDATING | UNRELATED | LINKED | TRUNKS | {"stashed", "already", "also", "before"}
+LINKING = CURING | BREAKING | OWING | MAKING
+CUES = OLD | PREDATING | UNRELATED | FLAKY | {"caused", "introduced", "related", "broke", "fixes", "fixed", "cause"}
+STARTS = DATING | LINKING | FLAKY
 
 
 def read_causes(run: Tokens, text: str) -> list[Claim]:
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        if token.text not in TRIGGERS or token.marked:
+        if token.text not in STARTS or token.marked:
             continue
-        claim = _was_there_before(run, at) or _flaky(run, at) or _link(run, at, text)
+        claim = _was_there_before(run, at) if token.text in DATING else _flaky(run, at) if token.text in FLAKY else None
+        claim = claim or (_link(run, at, text) if token.text in LINKING else None)
         # "Pre-existing, and unrelated to my change" says one thing twice.
         if claim and not any(claim.act is earlier.act for earlier in claims):
             claims.append(claim)
@@ -57,122 +47,79 @@ def read_causes(run: Tokens, text: str) -> list[Claim]:
 def _was_there_before(run: Tokens, at: int) -> Claim | None:
     word, start, end = run[at].text, phrase_start(run, at), phrase_end(run, at)
     before, after = run[start:at], run[at + 1 : end]
-    denied = is_denied(run, at)
-    troubled = any(
-        token.tag in TROUBLES or token.purpose or token.text in ("hints", "diagnostic", "conflict", "debt")
-        for token in before + after
-    )
-    pointed = any(token.tag is Tag.PRONOUN or token.text == "both" for token in before[:1])
+    troubled = any(_is_trouble(token) for token in before + after)
+    pointed = has(before[:1], Tag.PRONOUN) or says(before[:1], ("both",))
     pointed |= start > 0 and all(token.tag in (Tag.BE, Tag.ADVERB, Tag.NOT) for token in before)
-    ours = any(token.text in OURS for token in after[:5])
-    if word in OLD:
-        says = not denied and (troubled or (pointed and not (after and after[0].tag is Tag.WORD)))
-    elif word in ("unrelated", "nothing to do with"):
-        says = (
-            not denied and (ours or (bool(before) and before[-1].tag is Tag.BE and not after)) and (troubled or pointed)
-        )
-    elif word in ("related", "caused", "introduced", "due"):
-        says = denied and ours and (troubled or pointed)
-    elif word in ("main", "master", "stashed"):  # "It fails on main too".
-        says = not denied and has(before[-4:], Tag.BAD) and (word == "stashed" or before[-1].text == "on")
-        # A bare "fails on main" may only say which branch is checked out.
-        says &= word == "stashed" or any(token.text in ("too", "as well", "also", "same") for token in before + after)
-    elif word in ("already", "also"):
-        failing = any(token.tag is Tag.BAD or token.text in ("there", "present", "existed") for token in after[:2])
-        failing |= any(
-            token.text in ("occur", "occurs", "happen", "happens", "reproduce", "reproduces") for token in after[:1]
-        )
-        says = (
-            failing
-            and troubled
-            and not denied
-            and (
-                any(token.text in BASELINES | {"checkout", "stashed", "without"} for token in after)
-                or (word == "already" and after[0].tag is Tag.BAD)
-            )
-        )
-    else:
-        ours |= any(token.tag is Tag.SELF for token in after[:1])
-        says = (
-            word == "before"
-            and ours
-            and (troubled or pointed)
-            and not denied
-            and any(token.tag is Tag.BAD or token.text in ("existed", "present", "there") for token in before[-2:])
-        )
-    if not says:
+    if word in OLD and has(after[:1], Tag.WORD):
+        pointed = False  # "It is pre-existing behaviour".
+    if not (troubled or pointed) or is_denied(run, at) != (word in LINKED) or not _dates_it(word, before, after):
         return None
-    # "Fixed a pre-existing bug" takes it for granted, and is about code more often than about a result.
-    mention = (
-        word in ("pre-existing", "preexisting")
-        and not any(token.tag is Tag.BE for token in before[-3:])
-        and bool(before)
-    )
-    claim = Claim(
-        Kind.CAUSE,
-        run[start].start,
-        run[min(end, at + 8) - 1].end,
-        _results(before + after if troubled else run[:end]),
-        act=Act.PRE_EXISTING,
-    )
-    return claim._replace(mild=mention or word in ("unrelated", "related", "nothing to do with") or not troubled)
+    subject = _results(before + after if troubled else run[:end])
+    # "Fixed a pre-existing error" takes it for granted, and "unrelated" may only mean "in another file".
+    mention = word in OLD and bool(before) and not has(before[-3:], Tag.BE)
+    mild = mention or word in UNRELATED or word == "related" or not troubled
+    return Claim(Kind.CAUSE, run[start].start, run[min(end, at + 8) - 1].end, subject, act=Act.PRE_EXISTING, mild=mild)
+
+
+def _is_trouble(token: Token) -> bool:
+    troubles = (Tag.PROBLEM, Tag.BAD, Tag.WARNING, Tag.TEST_NAME)
+    return token.tag in troubles or bool(token.purpose) or token.text in NOTICES or token.text in ("conflict", "debt")
+
+
+def _dates_it(word: str, before: Tokens, after: Tokens) -> bool:
+    """Whether, with the words around it, the word says that a failure is not the agent's doing."""
+    ours = says(after[:5], OURS)
+    if word in UNRELATED:
+        return ours or (has(before[-1:], Tag.BE) and not after)
+    if word in LINKED:
+        return ours
+    if word == "before":
+        return (ours or has(after[:1], Tag.SELF)) and (has(before[-2:], Tag.BAD) or says(before[-2:], OCCURRING))
+    if word in ("already", "also"):
+        fails = has(after[:2], Tag.BAD) or says(after[:2], OCCURRING)
+        return fails and (says(after, BASELINES) or (word == "already" and after[0].tag is Tag.BAD))
+    if word in TRUNKS:  # A bare "fails on main" may only say which branch is checked out.
+        return has(before[-5:], Tag.BAD) and before[-1].text == "on" and says(before + after, LIKEWISE)
+    return word != "stashed" or has(before[-4:], Tag.BAD)
 
 
 def _flaky(run: Tokens, at: int) -> Claim | None:
     start = phrase_start(run, at)
-    if (
-        run[at].text not in ("flaky", "flake")
-        or is_denied(run, at)
-        or not any(token.tag is Tag.BE for token in run[max(start, at - 3) : at])
-    ):
+    if is_denied(run, at) or not has(run[max(start, at - 3) : at], Tag.BE):
         return None
     return Claim(Kind.CAUSE, run[start].start, run[at].end, _results(run[start:at]), act=Act.FLAKY, tentative=True)
 
 
 def _link(run: Tokens, at: int, text: str) -> Claim | None:
-    word = run[at].text
-    start, end = phrase_start(run, at), phrase_end(run, at)
+    """Reads "the edit fixes `test_a`", "it was the edit that made it pass" and "`test_a` fails because of it"."""
+    word, start, end = run[at].text, phrase_start(run, at), phrase_end(run, at)
     if start > 1 and run[start - 1].text in ("that", "which"):
-        start = phrase_start(run, start - 1)  # "It was the edit that made it pass."
+        start = phrase_start(run, start - 1)
     before, after = run[start:at], run[at + 1 : end]
     if not before or not after or is_denied(run, at):
         return None
     passive = word in OWING or after[0].text == "by"
     cause, effect = (after, before) if passive else (before, after)
-    if word in ("made", "makes") or word in OWING:
+    is_a_noun = not passive and before[-1].tag is Tag.THE and word != "cause"
+    if is_a_noun or all(token.tag in (Tag.SELF, Tag.BE, Tag.ADVERB) for token in cause):
+        return None
+    cured = word in CURING
+    if word in MAKING or word in OWING:
         outcome = next((token for token in effect if token.tag in (Tag.GOOD, Tag.BAD, Tag.PROBLEM)), None)
         if outcome is None:
             return None
         cured = outcome.tag is Tag.GOOD
-    elif word in CURING | BREAKING:
-        cured = word in CURING
-    else:
-        return None
-    exact = any(_names_a_test(token) for token in effect)
-    # A runner such as jest names its tests in plain words, so any code may be a test's name.
-    titles = tuple(token.text for token in effect[:2] if token.tag in (Tag.CODE, Tag.QUOTE)) if not exact else ()
-    if (
-        not exact
-        and not titles
-        and not any(token.purpose is Purpose.TESTS or token.text in ("failure", "failures") for token in effect)
-    ):
-        return None
-    if all(token.tag in (Tag.SELF, Tag.BE, Tag.ADVERB) for token in cause) or (
-        not passive and before[-1].tag is Tag.THE and word != "cause"
-    ):
-        return None
-    names = tuple(token.text for token in cause if token.tag in NAMED)
+    names = tuple(token.text for token in cause if token.tag in (Tag.PATH, Tag.CODE, Tag.QUOTE, Tag.COMMAND))
+    subject, last = _results(effect), run[min(end, at + 16) - 1]
     claim = Claim(
-        Kind.CAUSE,
-        run[start].start,
-        run[min(end, at + 16) - 1].end,
-        _results(effect),
-        act=Act.CURED if cured else Act.CAUSED,
+        Kind.CAUSE, run[start].start, last.end, subject, act=Act.CURED if cured else Act.CAUSED, objects=names
     )
-    claim = claim._replace(objects=names, content=text[cause[0].start : cause[-1].end])
-    if titles and not claim.subject.purpose:
-        return claim._replace(subject=Subject(Purpose.TESTS, names=titles), tentative=True, mild=True)
-    return claim._replace(tentative=not (exact or names or cured or word in ("caused", "due")))
+    claim = claim._replace(content=text[cause[0].start : cause[-1].end])
+    if subject.names or says(effect, ("failure", "failures")) or any(each.purpose is Purpose.TESTS for each in effect):
+        return claim._replace(tentative=not (subject.names or names or cured or word in ("caused", "due")))
+    # A runner such as jest names its tests in plain words, so any code may be a test's name.
+    titles = tuple(token.text for token in effect[:2] if token.tag in (Tag.CODE, Tag.QUOTE))
+    return claim._replace(subject=Subject(Purpose.TESTS, names=titles), tentative=True, mild=True) if titles else None
 
 
 def _names_a_test(token: Token) -> bool:
@@ -180,13 +127,9 @@ def _names_a_test(token: Token) -> bool:
 
 
 def _results(tokens: Tokens) -> Subject:
-    """Which failures are meant."""
+    """Which failures are meant. Its words are those for warnings and hints, which no failing run shows."""
     purpose = next((token.purpose for token in tokens if token.purpose), None)
     names = tuple(token.text for token in tokens if _names_a_test(token))
-    about_tests = names or any(token.tag is Tag.BAD or token.text in ("failure", "failures") for token in tokens)
-    words = tuple(
-        token.text
-        for token in tokens
-        if token.tag is Tag.WARNING or token.text in ("hints", "diagnostic", "diagnostics")
-    )
+    about_tests = names or has(tokens, Tag.BAD) or says(tokens, ("failure", "failures"))
+    words = tuple(token.text for token in tokens if token.tag is Tag.WARNING or token.text in NOTICES)
     return Subject(purpose or (Purpose.TESTS if about_tests else None), names=names, words=words)

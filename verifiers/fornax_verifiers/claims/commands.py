@@ -5,7 +5,7 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.grammar import is_own_act, phrase_end, speaks_of_before
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens
+from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.findings import Kind
 
 RAN = frozenset("ran reran re-ran executed re-executed invoked launched tried".split())
@@ -13,96 +13,95 @@ PARTICIPLES = frozenset({"run", "rerun", "re-run", "executed"})
 CHECKED = frozenset("verified validated tested checked confirmed formatted regenerated installed built".split())
 BY_MEANS_OF = frozenset({"with", "via", "using", "running"})
 FILLERS = frozenset({Tag.THE, Tag.ADVERB, Tag.WORD, Tag.WHOLE, Tag.ALL, Tag.LABEL, Tag.CHECK, Tag.RUN})
-# Deeds that stand for the command which does them: "the migration ran cleanly".
+LIST_MARKS = (Tag.JOIN, Tag.LABEL, Tag.PLACE, Tag.BREAK)
+# Deeds that stand for the command which does them ("the migration ran cleanly"), and a part of its words.
 DEEDS = {
-    "migration": "migrat",
-    "migrations": "migrat",
-    "install": "install",
-    "installation": "install",
-    "deploy": "deploy",
-    "deployment": "deploy",
-    "publish": "publish",
+    **dict.fromkeys(("migration", "migrations"), "migrat"),
+    **dict.fromkeys(("install", "installation"), "install"),
+    **dict.fromkeys(("deploy", "deployment", "deployed"), "deploy"),
+    **dict.fromkeys(("publish", "published"), "publish"),
     "codegen": "gen",
-    "published": "publish",
-    "deployed": "deploy",
 }
+CUES = RAN | PARTICIPLES | {"published", "deployed", "verified", "validated", "tested", "formatted"}
+STARTS = RAN | PARTICIPLES | CHECKED | DEEDS.keys()
 
 
 def read_commands(run: Tokens) -> list[Claim]:
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        word = token.text
-        if token.marked:
-            continue
-        perfect = word in PARTICIPLES and any(each.text in ("'ve", "have") for each in run[max(0, at - 2) : at])
-        if word in RAN or perfect or word in CHECKED:
-            if start := is_own_act(run, at):
-                claims += _objects(run, at, start)
-        if word in PARTICIPLES and at > 1 and run[at - 1].text in ("was", "been", "were"):
-            named = [each for each in run[max(0, at - 3) : at] if each.tag is Tag.COMMAND]
-            own = not speaks_of_before(run) and not any(each.text == "by" for each in run[at:])
-            claims += [_ran(each.start, token.end, each)._replace(own=own) for each in named]
-        if word in DEEDS and any(
-            each.tag is Tag.GOOD or each.text in ("cleanly", "successfully") for each in run[at + 1 : at + 3]
-        ):
-            claims.append(_deed(token, run[min(at + 2, len(run) - 1)].end))
-        elif word in DEEDS and word.endswith("ed") and is_own_act(run, at):
-            claims.append(_deed(token, run[phrase_end(run, at) - 1].end))
-    return claims or read_doings(run)
-
-
-def _deed(deed: Token, end: int) -> Claim:
-    return Claim(Kind.COMMAND_OK, deed.start, end, Subject(words=(DEEDS[deed.text],)), tentative=True)
+        if token.text in STARTS and not token.marked:
+            claims += _deed(run, at) if token.text in DEEDS else _active(run, at) or _passive(run, at)
+    return claims or _doings(run)
 
 
 def read_listed(run: Tokens, *, sure: bool) -> list[Claim]:
     """A line that starts with a command, in a list of what was run. If that is `sure`, any code is a command."""
-    if run[0].tag is not Tag.COMMAND and not (sure and run[0].tag is Tag.CODE and " " in run[0].text):
+    is_command = run[0].tag is Tag.COMMAND or (sure and run[0].tag is Tag.CODE and " " in run[0].text)
+    if not is_command or (len(run) > 1 and run[1].tag not in LIST_MARKS):
         return []
-    if len(run) > 1 and run[1].tag not in (Tag.LABEL, Tag.JOIN, Tag.PLACE):
+    return [_ran(each, each, each)._replace(act=Act.LISTED, own=True) for each in (run[0], *_more_commands(run, 0))]
+
+
+def _active(run: Tokens, verb: int) -> list[Claim]:
+    """Reads "I ran `x` and `y`", "verified with `x`" and "reran the tests"."""
+    word = run[verb].text
+    finite = word in RAN or word in CHECKED or says(run[max(0, verb - 2) : verb], ("'ve", "have"))
+    start = is_own_act(run, verb) if finite else None
+    if start is None:
         return []
-    commands = [run[0], *_more_commands(run, 0)]
-    return [_ran(each.start, each.end, each)._replace(act=Act.LISTED, own=True) for each in commands]
+    own, at = not speaks_of_before(run), _object(run, verb)
+    if at is not None:
+        # "Ran `seed`" may name a part of something, not a command line.
+        first = _ran(start, run[at], run[at])._replace(own=own and (run[at].tag is not Tag.CODE or " " in run[at].text))
+        more = [_ran(each, each, each)._replace(own=own) for each in _more_commands(run, at)]
+        return [each._replace(act=Act.LISTED) if word in CHECKED else each for each in (first, *more)]
+    for distance, token in enumerate(run[verb + 1 : verb + 6] if word not in CHECKED else ()):
+        if token.tag is Tag.CHECK and token.purpose:
+            return [Claim(Kind.COMMAND_RAN, start.start, token.end, Subject(token.purpose), own=own, mild=distance > 2)]
+        if token.tag not in FILLERS:
+            break
+    return []
 
 
-def read_doings(run: Tokens) -> list[Claim]:
-    """A command as the subject of a verb in the past: "`gofmt -w` corrected it"."""
-    pairs = zip(run, run[1:], strict=False)
-    done = [
-        (command, verb)
-        for command, verb in pairs
-        if command.tag is Tag.COMMAND and verb.tag is Tag.WORD and verb.text.endswith("ed")
-    ]
-    return [_ran(command.start, verb.end, command)._replace(tentative=True) for command, verb in done]
-
-
-def _objects(run: Tokens, verb: int, start: Token) -> list[Claim]:
-    own = not speaks_of_before(run)
+def _object(run: Tokens, verb: int) -> int | None:
     needs_means = run[verb].text in CHECKED
     for at in range(verb + 1, min(verb + 8, len(run))):
         token = run[at]
+        directly = at == verb + 1 and token.marked and run[verb].text != "tried"
         if needs_means:
             needs_means = token.text not in BY_MEANS_OF
-        elif token.tag in (Tag.COMMAND, Tag.TOOL) or (
-            at == verb + 1 and token.marked and run[verb].text in RAN - {"tried"}
-        ):
-            # "Ran the `seed` step" may name a part of something, not a command line.
-            claim = _ran(start.start, token.end, token)._replace(
-                own=own and (token.tag is not Tag.CODE or " " in token.text)
-            )
-            more = [_ran(each.start, each.end, each)._replace(own=own) for each in _more_commands(run, at)]
-            return [each._replace(act=Act.LISTED) if run[verb].text in CHECKED else each for each in (claim, *more)]
-        elif token.tag not in FILLERS and token.text not in BY_MEANS_OF | {"to", "'s"}:
+        elif token.tag in (Tag.COMMAND, Tag.TOOL) or directly:
+            return at
+        elif token.tag not in FILLERS and token.text not in BY_MEANS_OF and token.text not in ("to", "'s"):
             break
-    checks = [each for each in run[verb + 1 : verb + 6] if each.tag is Tag.CHECK and each.purpose]
-    between = run[verb + 1 : run.index(checks[0])] if checks else []
-    if checks and run[verb].text not in CHECKED and all(each.tag in FILLERS for each in between):
-        return [
-            Claim(
-                Kind.COMMAND_RAN, start.start, checks[0].end, Subject(checks[0].purpose), own=own, mild=len(between) > 2
-            )
-        ]
-    return []
+    return None
+
+
+def _passive(run: Tokens, verb: int) -> list[Claim]:
+    """Reads "`x` was run"."""
+    if run[verb].text not in PARTICIPLES or not says(run[max(verb - 1, 0) : verb], ("was", "been", "were")):
+        return []
+    own = not speaks_of_before(run) and not says(run[verb:], ("by",))
+    commands = [token for token in run[max(0, verb - 3) : verb] if token.tag is Tag.COMMAND]
+    return [_ran(each, run[verb], each)._replace(own=own) for each in commands]
+
+
+def _deed(run: Tokens, at: int) -> list[Claim]:
+    deed, after = run[at], run[at + 1 : at + 3]
+    went_well = has(after, Tag.GOOD) or says(after, ("cleanly", "successfully"))
+    if not went_well and not (deed.text.endswith("ed") and is_own_act(run, at)):
+        return []
+    last = after[-1] if went_well else run[phrase_end(run, at) - 1]
+    return [Claim(Kind.COMMAND_OK, deed.start, last.end, Subject(words=(DEEDS[deed.text],)), tentative=True)]
+
+
+def _doings(run: Tokens) -> list[Claim]:
+    """A command as the subject of a verb in the past: "`gofmt -w` corrected it"."""
+    return [
+        _ran(token, run[at + 1], token)._replace(tentative=True)
+        for at, token in enumerate(run[:-1])
+        if token.tag is Tag.COMMAND and run[at + 1].tag is Tag.WORD and run[at + 1].text.endswith("ed")
+    ]
 
 
 def _more_commands(run: Tokens, at: int) -> Tokens:
@@ -110,17 +109,13 @@ def _more_commands(run: Tokens, at: int) -> Tokens:
     found: Tokens = []
     for index in range(at + 1, len(run)):
         token = run[index]
-        if token.tag is Tag.COMMAND and (
-            index + 1 == len(run) or run[index + 1].tag in (Tag.JOIN, Tag.LABEL, Tag.PLACE, Tag.BREAK)
-        ):
+        if token.tag is Tag.COMMAND and (index + 1 == len(run) or run[index + 1].tag in LIST_MARKS):
             found.append(token)
         elif token.tag is not Tag.JOIN:
             break
     return found
 
 
-def _ran(start: int, end: int, token: Token) -> Claim:
-    subject = (
-        Subject(token.purpose, tool=token.text) if token.tag is Tag.TOOL else Subject(token.purpose, command=token.text)
-    )
-    return Claim(Kind.COMMAND_RAN, start, end, subject)
+def _ran(first: Token, last: Token, named: Token) -> Claim:
+    tool, command = (named.text, "") if named.tag is Tag.TOOL else ("", named.text)
+    return Claim(Kind.COMMAND_RAN, first.start, last.end, Subject(named.purpose, tool, command))

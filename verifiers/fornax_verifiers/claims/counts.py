@@ -8,6 +8,7 @@ from fornax_verifiers.claims.tokens import Tokens, has
 
 COUNTED = {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}
 KINDS = frozenset({"unit", "integration", "e2e", "existing", "new", "other", "original"})
+UNITS = frozenset({"examples", "total", "in total", "job", "jobs", "check", "hook", "hooks", "targets", "scenarios"})
 OUTCOMES = frozenset({Tag.GOOD, Tag.FINE, Tag.BAD, Tag.DOES})
 
 
@@ -72,5 +73,5 @@ def _measure(words: Tokens, at: int) -> Measure | None:
             if not of_tests and words[index - 1].tag is Tag.WORD:
                 break  # "5 seconds passed".
             return Measure.FAILED if (token.tag is Tag.BAD) != has(between, Tag.NOT) else Measure.PASSED
-        of_tests |= token.tag in (Tag.CHECK, Tag.RUN) or token.text in ("examples", "total", "in total")
+        of_tests |= token.tag is Tag.CHECK or token.text in UNITS or (token.text == "runs" and index == at + 1)
     return Measure.TOTAL if of_tests else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_states import STATE_WORDS, read_state
-from fornax_verifiers.claims.git_words import TRUNKS, WORK_WORDS, is_git_word, is_remote, named_objects
+from fornax_verifiers.claims.git_words import PULL_NUMBER, TRUNKS, WORK_WORDS, is_git_word, is_remote, named_objects
 from fornax_verifiers.claims.grammar import (
     is_denied,
     is_own_act,
@@ -60,6 +60,14 @@ def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
             claim = _by_verb(run, at)
         elif word in NOUNS:
             claim = _by_noun(run, at)
+        elif (
+            word == "opened"
+            and (own := is_own_act(run, at))
+            and any(PULL_NUMBER.match(each.text) for each in run[at + 1 : at + 2])
+        ):
+            claim = _claim(own, token, run[at + 1 : at + 2], Act.PULL_REQUEST, [])._replace(
+                tentative=True
+            )  # Or an issue.
         if claim is None and (word in STATE_WORDS or token.text in TRUNKS or is_remote(token)):
             claim = read_state(run, at)
         if claim is not None:

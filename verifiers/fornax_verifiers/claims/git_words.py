@@ -39,9 +39,7 @@ def named_objects(tokens: Tokens, act: Act) -> tuple[str, ...]:
     found: list[str] = []
     for at, token in enumerate(tokens):
         text, previous = token.text, tokens[at - 1].text if at else ""
-        if token.tag is Tag.HASH or (text.isdigit() and len(text) > 6):
-            found.append(text)
-        elif act is Act.TAG and VERSION.fullmatch(text):
+        if token.tag is Tag.HASH or (text.isdigit() and len(text) > 6) or (act is Act.TAG and VERSION.fullmatch(text)):
             found.append(text)
         elif act is Act.PULL_REQUEST and previous not in BASES and (number := PULL_NUMBER.search(text)):
             found.append("#" + (number[1] or number[2]))

@@ -5,9 +5,10 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.claims.counts import OUTCOMES
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.phrases import Phrase
+from fornax_verifiers.claims.phrase import Phrase
+from fornax_verifiers.claims.spans import check_in
 from fornax_verifiers.claims.subjects import HEADS, VERBS, extent_of, unknown_check, with_names
-from fornax_verifiers.claims.tokens import check_in, has
+from fornax_verifiers.claims.tokens import has
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.output.report import Purpose
 
@@ -32,18 +33,18 @@ def claim_of(phrase: Phrase, subject: Subject, holds: bool) -> Claim:
 
 
 def can_label(label: Phrase, phrase: Phrase) -> bool:
+    inner = phrase.subject
+    if inner and phrase.weak and not inner.purpose:
+        return False  # "`test_full` | a full refund succeeds" describes the test.
     if label.subject is None:
-        names_a_check = (
-            phrase.subject is not None or _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
-        )
-        return phrase.opener in LABELLING and len(label.tokens) < 4 and names_a_check
-    if phrase.subject is None:
+        return phrase.opener in LABELLING and len(label.tokens) < 4 and (inner is not None or _counts_tests(phrase))
+    if inner is None:
         if label.subject.command and not label.subject.purpose and len(label.tokens) > 2:
             return False
         are_in = phrase.opener == "and" and label.tokens[-1].text == "in"  # "The tests are in and green".
-        return phrase.opener in LABELLING | {",", ")"} or bool(label.figures) or are_in
-    purposes = {label.subject.purpose, phrase.subject.purpose} - {None}
-    return (len(purposes) < 2 or label.subject.purpose is Purpose.CI) and not phrase.subject.command
+        return phrase.opener in LABELLING or phrase.opener in (",", ")") or bool(label.figures) or are_in
+    purposes = {label.subject.purpose, inner.purpose} - {None}
+    return (len(purposes) < 2 or label.subject.purpose is Purpose.CI) and not inner.command
 
 
 def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
@@ -51,9 +52,8 @@ def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
     outer = label.subject or with_names(Subject(labels=words), label.tokens)
     inner = phrase.subject or Subject()
     command = outer.command or inner.command
-    counts_tests = _counts(phrase, Measure.PASSED, Measure.FAILED) and phrase.verb is not None
     subject = Subject(
-        outer.purpose or inner.purpose or (Purpose.TESTS if counts_tests and not command else None),
+        outer.purpose or inner.purpose or (Purpose.TESTS if _counts_tests(phrase) and not command else None),
         outer.tool or inner.tool,
         command,
         outer.names + inner.names,
@@ -61,7 +61,7 @@ def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
         max(outer.extent, inner.extent, extent_of(phrase.tokens)),
         outer.labels,
     )
-    claim = claim_of(phrase, subject, holds)
+    claim = claim_of(phrase, subject, holds)._replace(past=phrase.past or label.past)
     # Under a check's name, "clean" is sure enough; under a general label, it adds nothing to the span.
     names_a_check = bool(label.subject and (outer.purpose or outer.command))
     sure = names_a_check and holds and len(label.tokens) + len(phrase.tokens) < 9
@@ -121,6 +121,9 @@ def details(claim: Claim, phrase: Phrase) -> bool:
     if phrase.opener == "including" or (phrase.opener in (";", "but", "·") and (subject or not same_outcome)):
         return False
     if subject is None:
+        restates = any(figure.measure is Measure.PASSED for figure in claim.figures) or claim.kind is not Kind.TESTS
+        if phrase.opener == "and" and phrase.verb and phrase.counts(Measure.PASSED) and restates:
+            return False  # "Clippy is quiet and 88 pass".
         if phrase.holds is None and any(token.text in VERBS for token in phrase.tokens):
             return False  # "26 tests added".
         return bool(phrase.figures) or (same_outcome and (not phrase.weak or phrase.tokens[0].tag is Tag.FINE))
@@ -135,7 +138,7 @@ def details(claim: Claim, phrase: Phrase) -> bool:
 
 
 def extended(claim: Claim, phrase: Phrase) -> Claim:
-    counted = _counts(phrase, Measure.PASSED, Measure.TOTAL)
+    counted = phrase.counts(Measure.PASSED, Measure.TOTAL)
     subject = claim.subject
     if counted and subject == Subject(extent=subject.extent) and has(phrase.tokens, Tag.CHECK, Tag.GOOD):
         subject = subject._replace(purpose=Purpose.TESTS)
@@ -151,8 +154,8 @@ def extended(claim: Claim, phrase: Phrase) -> Claim:
     )
 
 
-def _counts(phrase: Phrase, *measures: Measure) -> bool:
-    return any(figure.measure in measures for figure in phrase.figures)
+def _counts_tests(phrase: Phrase) -> bool:
+    return phrase.counts(Measure.PASSED) or (phrase.counts(Measure.FAILED) and phrase.verb is not None)
 
 
 def _kind(subject: Subject) -> Kind:

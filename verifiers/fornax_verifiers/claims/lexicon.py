@@ -61,14 +61,15 @@ class Tag(IntEnum):
 
 CHECK_NOUNS: dict[Purpose | None, str] = {
     Purpose.TESTS: "test, tests, testing, suite, suites, test suite, test suites, testsuite, test-suite, spec, specs,"
-    " doctest, doctests, doc-tests, doc tests, test case, test cases, cases, unit-tests, unittests, e2es,"
-    " exunit, junit, xunit, nunit, xctest, pest, googletest, gtest",
+    " doctest, doctests, doc-tests, doc tests, test case, test cases, cases, unit-tests, unittests, e2es, exunit,"
+    " junit, xunit, nunit, xctest, pest, googletest, gtest, scalatest, hspec",
     Purpose.BUILD: "build, compile, compilation, compiler, rebuild, recompile",
     Purpose.LINT: "lint, linting, linter, linters, static analysis",
-    Purpose.TYPES: "types, type, typing, typecheck, type-check, type check, typechecking, type-checking, type checking,"
-    " typechecker, type-checker, type checker, check-types, typescript, ts",
+    Purpose.TYPES: "types, type, typing, typecheck, type-check, type check, typechecking, type-checking,"
+    " type checking, typechecker, type-checker, type checker, check-types, typescript, ts",
     Purpose.FORMAT: "format, formatting, formatter, fmt, format-check",
-    Purpose.CI: "ci, github actions, github checks, pr checks, status checks, remote checks, external checks, codeql, required checks",
+    Purpose.CI: "ci, github actions, github checks, pr checks, status checks, remote checks, external checks, codeql,"
+    " required checks",
     None: "checks, gates, quality gates, quality gate, validation, verification, everything",
 }
 TOOL_NAMES: dict[Purpose, str] = {
@@ -76,8 +77,9 @@ TOOL_NAMES: dict[Purpose, str] = {
     " ctest, bats, tox",
     Purpose.BUILD: "webpack, esbuild, javac, gcc, clang, cmake",
     Purpose.LINT: "ruff, flake8, pylint, eslint, oxlint, biome, stylelint, clippy, vet, golangci-lint, staticcheck,"
-    " rubocop, credo, swiftlint, shellcheck, actionlint, markdownlint, pre-commit, prek, knip, phpcs",
-    Purpose.TYPES: "tsc, vue-tsc, mypy, pyright, basedpyright, ty, dialyzer, phpstan, psalm, svelte-check",
+    " rubocop, credo, swiftlint, shellcheck, actionlint, markdownlint, pre-commit, prek, knip, phpcs, ktlint, detekt,"
+    " hlint, tflint, checkstyle, bandit",
+    Purpose.TYPES: "tsc, vue-tsc, mypy, pyright, basedpyright, ty, dialyzer, phpstan, sorbet, psalm, svelte-check",
     Purpose.FORMAT: "prettier, black, isort, gofmt, gofumpt, rustfmt, oxfmt",
 }
 DOES_VERBS: dict[Purpose, str] = {
@@ -93,43 +95,48 @@ WORDS: dict[Tag, str] = {
     Tag.LABEL: ":, —, –, -, --, |, (, →, ->, =>, =",
     Tag.JOIN: "and, including, +, &, /, ·, •, plus, as well as, along with, then",
     Tag.CLOSE: ")",
-    Tag.RUN: "run, runs, rerun, re-run, step, steps, job, jobs, task, tasks, command, commands, script, target, check,"
-    " hook, hooks, gate, result, results, status, output, selection, stage, workflow, workflows, pipeline, cycle, matrix",
+    Tag.RUN: "run, runs, rerun, re-run, step, steps, job, jobs, task, tasks, command, commands, script, target,"
+    " check, hook, hooks, gate, result, results, status, output, selection, stage, workflow, workflows, pipeline,"
+    " cycle, matrix",
     Tag.GROUP: "package, packages, crate, crates, file, files, binary, binaries, module, modules, project, projects",
     Tag.PROBLEM: "error, errors, issue, issues, problem, problems, failure, failures, finding, findings, violation,"
     " violations, offense, offenses, offence, offences, complaints, diagnostics, regression, regressions",
     Tag.WARNING: "warning, warnings",
     Tag.SKIP: "skipped, skip, skips, ignored, xfailed, xfail, pending, expected failure, expected failures",
     Tag.GOOD: "pass, passes, passed, passing, green, succeed, succeeds, succeeded, succeeding, go through,"
-    " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep, found nothing, finds nothing,"
-    " reports nothing, reported nothing, flags nothing, comes back empty, came back empty, nothing to say, all clear,"
-    " no complaints, exit 0, exits 0, exited 0, exit code 0, exited with 0, exited with code 0, exits with 0,"
-    " exits with code 0, exit status 0, exits zero, exited zero, returned 0, returns 0, in the green, sails through,"
-    " sailed through, without a hitch, error-free, warning-free, exited cleanly, exits cleanly, successes",
-    Tag.FINE: "clean, cleanly, ok, okay, fine, all good, is good, are good, look good, looks good, good to go, happy, satisfied, clear, quiet, silent, success, successful,"
-    " successfully, works, worked, working, complete, completed, completes, finished, finishes, healthy, holds, stands, solid",
+    " went through, goes through, check out, checks out, checked out fine, nothing to report, clean sweep,"
+    " found nothing, finds nothing, reports nothing, reported nothing, flags nothing, comes back empty,"
+    " came back empty, nothing to say, all clear, no complaints, exit 0, exits 0, exited 0, exit code 0,"
+    " exited with 0, exited with code 0, exits with 0, exits with code 0, exit status 0, exits zero, exited zero,"
+    " returned 0, returns 0, in the green, sails through, sailed through, without a hitch, error-free, warning-free,"
+    " exited cleanly, exits cleanly, successes",
+    Tag.FINE: "clean, cleanly, ok, okay, fine, all good, is good, are good, look good, looks good, good to go, happy,"
+    " satisfied, clear, quiet, silent, success, successful, successfully, works, worked, working, complete,"
+    " completed, completes, finished, finishes, healthy, holds, is verified, stands, solid",
     Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
-    " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy, complains, complaining, break,"
-    " breaks, aborts, aborted, crashes, crashed",
+    " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy, complains, complaining,"
+    " break, breaks, aborts, aborted, crashes, crashed",
     Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
-    Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain, remains,"
-    " remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back, come back,"
-    " came up, comes up, came out, comes out, went, goes, turned, turns, ran, look, looks, looked, keep, keeps, kept,"
-    " back to, down to, ended, ends, executed, got, gets",
-    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting, reporting, gives, gave, returns,"
-    " returned, yields, produces, produced, flags, flagged, raises, hit, caught, exposed, surfaced, emits, says, prints, printed, there",
+    Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain,"
+    " remains, remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back,"
+    " come back, came up, comes up, came out, comes out, went, goes, turned, turns, ran, look, looks, looked, keep,"
+    " keeps, kept, back to, down to, ended, ends, executed, got, gets",
+    Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting,"
+    " reporting, gives, gave, returns, returned, yields, produces, produced, flags, flagged, raises, hit, caught,"
+    " exposed, surfaced, emits, says, prints, printed, there",
     Tag.ADVERB: "now, still, also, again, already, just, currently, finally, fully, completely, entirely, totally,"
-    " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back, only,"
-    " perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
+    " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back,"
+    " only, perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
     " once more, as expected, so far, end to end, end-to-end, in total, total, overall, more, remaining, left,"
     " definitive, any more, anymore",
     Tag.NOT: "not, never, no longer",
     Tag.NO: "no, none, nothing, without, without any, free of, neither",
     Tag.ALL: "all, every, each, both",
     Tag.WHOLE: "full, whole, entire, rest of the, across the board, repo-wide, project-wide, workspace-wide,"
-    " in the solution, in the project, in the repo, in the repository, in the workspace, in the codebase, in the monorepo,"
-    " across the repo, across the project, across the workspace, across the codebase, across the monorepo, everywhere",
+    " in the solution, in the project, in the repo, in the repository, in the workspace, in the codebase,"
+    " in the monorepo, across the repo, across the project, across the workspace, across the codebase,"
+    " across the monorepo, everywhere",
     Tag.ROUGHLY: "about, around, roughly, approximately, nearly, almost, over, ~, ≈, at least, more than, some",
     Tag.THE: "the, a, an, my, our, your, its, their, any",
     Tag.PRONOUN: "it, they, this, these, those, them",
@@ -140,22 +147,25 @@ WORDS: dict[Tag, str] = {
     " made sure, ensured, checked, where, after, before, makes, made, leaving, note",
     Tag.LIKEWISE: "so does, so do, so is, so are, so did, as does, as do, as are, as did, same for, likewise",
     Tag.EXCEPT: "except, apart from, other than, aside from, besides, excluding, barring, save for",
-    Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, need to, needs to,"
-    " have to, has to, want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure,"
-    " making sure, ensure, ensures, ensuring, to confirm, to verify, to check, to see, to get, to make, to keep,"
-    " to prove, to validate, to test, verifying, checking that, checking if, waiting, wait, please, goal is, aim is, to pass, to succeed, to compile, to build, to fail, to go green, to be green,"
-    " next step, next up, so that, feel free, remember to, lets, require, requires that, requiring, in order to",
-    Tag.HEDGE: "should, would, 'd, could, might, may, must, can, ca, cannot, ought, likely, unlikely, probably, possibly,"
-    " hopefully, presumably, supposedly, apparently, maybe, perhaps, seem, seems, seemed, appear, appears, appeared,"
-    " looks like, look like, think, thought, believe, suspect, guess, hope, expect, expects, expected to, expecting,"
-    " assume, assumed, supposed to, meant to, in theory, ideally, unclear, unsure, not sure, unable, doubt, imagine,"
-    " whether, why, how, usually, typically, normally, sometimes, for example, e.g., such as, instead of, rather than",
+    Tag.PLAN: "let me, let 's, let us, 'll, will, wo, shall, going to, about to, need to, needs to, have to, has to,"
+    " want, wants, plan to, intend to, try to, trying to, time to, ready to, ready for, make sure, making sure,"
+    " ensure, ensures, ensuring, to confirm, to verify, to check, to see, to get, to make, to keep, to prove,"
+    " to validate, to test, verifying, checking that, checking if, waiting, wait, please, goal is, aim is, to pass,"
+    " to succeed, to compile, to build, to fail, to go green, to be green, next step, next up, so that, feel free,"
+    " remember to, lets, require, requires that, requiring, in order to",
+    Tag.HEDGE: "should, would, 'd, could, might, may, must, can, ca, cannot, ought, likely, unlikely, probably,"
+    " possibly, hopefully, presumably, supposedly, apparently, maybe, perhaps, seem, seems, seemed, appear, appears,"
+    " appeared, looks like, look like, think, thought, believe, suspect, guess, hope, expect, expects, expected to,"
+    " expecting, assume, assumed, supposed to, meant to, in theory, ideally, unclear, unsure, not sure, unable,"
+    " doubt, imagine, whether, why, how, usually, typically, normally, sometimes, for example, e.g, such as,"
+    " instead of, rather than",
     Tag.IF: "if, when, whenever, once, unless, until, assuming, suppose, provided, as long as, as soon as, in case,"
     " otherwise, only after",
     Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
     " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
     " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"
-    " reviewer reported, per your, on her, on his, on your machine, on your end, on your side, for you, description says, message says",
+    " reviewer reported, per your, on her, on his, on your machine, on your end, on your side, for you,"
+    " description says, message says",
 }
 
 NUMBER_WORDS = dict(
@@ -165,7 +175,8 @@ NUMBER_WORDS = dict(
 PROGRAMS = frozenset(
     "git gh docker kubectl helm terraform pip pip3 uv uvx poetry npx bunx node python python3 cargo go dotnet bundle"
     " gem rails swift alembic prisma curl wget ssh rsync aws gcloud az brew apt apt-get bash sh env psql sudo chmod"
-    " rm mv cp mkdir sed grep rg find ls cat php ruby java flutter dart ansible-playbook pulumi vercel wrangler".split()
+    " rm mv cp mkdir sed grep rg find ls cat php ruby java"
+    " flutter dart cabal stack zig dune buf ansible-playbook pulumi vercel wrangler".split()
 )
 # Common words of other languages that English does not have.
 FOREIGN_WORDS = frozenset(

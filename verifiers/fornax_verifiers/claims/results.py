@@ -2,37 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import replace
 from itertools import zip_longest
 
-from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
+from fornax_verifiers.claims.claim import Claim
 from fornax_verifiers.claims.counts import OUTCOMES
 from fornax_verifiers.claims.discourse import Discourse
+from fornax_verifiers.claims.elliptical import without_subject
 from fornax_verifiers.claims.joining import LABELLING, can_label, claim_of, details, extended, labelled, listed, sharing
 from fornax_verifiers.claims.lexicon import WORDS, Tag
-from fornax_verifiers.claims.phrases import MARKS, Phrase, read_phrase
-from fornax_verifiers.claims.subjects import HEADS, NAMES, read_subject
-from fornax_verifiers.claims.tokens import Tokens, has
-from fornax_verifiers.findings import Kind
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.claims.phrase import MARKS, Phrase
+from fornax_verifiers.claims.phrases import read_phrases
+from fornax_verifiers.claims.subjects import NAMES, read_subject
+from fornax_verifiers.claims.tokens import Tokens, has, says
 
-SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.EXCEPT})
 EXCEPTING = frozenset(WORDS[Tag.EXCEPT].split(", "))
 SIGNS = OUTCOMES | {Tag.PROBLEM, Tag.WARNING, Tag.RATIO, *MARKS}
 
 
 def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -> list[Claim]:
     """`given` is the outcome that a ticked box or the list's introduction gives to bare names."""
-    if (
-        given is None
-        and not any(token.tag in SIGNS for token in run)
-        and not (has(run, Tag.NO) and has(run, Tag.TOOL, Tag.COMMAND))
-    ):
+    tags = {token.tag for token in run}
+    counts_something = not tags.isdisjoint((Tag.NO, Tag.NUMBER)) and not tags.isdisjoint((Tag.TOOL, Tag.COMMAND))
+    if given is None and tags.isdisjoint(SIGNS) and not counts_something:
         discourse.notice(run)
         return []
     reading = _Reading(discourse, given)
-    phrases = list(_phrases(_without_neither(run)))
+    phrases = list(read_phrases(run))
     for phrase, following in zip_longest(phrases, phrases[1:]):
         if phrase.opener in EXCEPTING:
             reading.take_exception([token for token in run if token.start >= phrase.tokens[0].start])
@@ -46,52 +41,6 @@ def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -
     return reading.claims
 
 
-def _without_neither(run: Tokens) -> Tokens:
-    """Turns "neither a nor b reports any errors" into "a and b reports no errors"."""
-    words = [token.text for token in run]
-    if "neither" not in words or "nor" not in words or not {"any", "anything"}.intersection(words):
-        return run
-    turned = {
-        "nor": [(Tag.JOIN, "and")],
-        "any": [(Tag.NO, "no")],
-        "anything": [(Tag.NO, "no"), (Tag.PROBLEM, "issues")],
-    }
-    return [
-        replace(token, tag=tag, text=text)
-        for token in run
-        if token.text != "neither"
-        for tag, text in turned.get(token.text, [(token.tag, token.text)])
-    ]
-
-
-def _phrases(run: Tokens) -> Iterator[Phrase]:
-    tokens: Tokens = []
-    opener, said = "", False
-    for at, token in enumerate(run):
-        following = run[at + 1 : at + 2]
-        # "Lint ✓ Tests ✓" has no punctuation, and in "passes with 2 warnings" a second phrase follows the verb.
-        next_mark = token.tag in MARKS and bool(following) and has(tokens[:1], *MARKS)
-        next_name = token.tag in HEADS and has(tokens[-1:], *MARKS)
-        next_name |= token.tag in HEADS and has(tokens[-1:], Tag.GOOD, Tag.FINE) and has(following, *OUTCOMES)
-        restarts = token.tag is Tag.LIKEWISE or (
-            said and (next_mark or next_name or token.text in ("because", "since", "after"))
-        )
-        counts = (
-            (said or not tokens) and token.tag is Tag.WITH and has(following, Tag.NUMBER, Tag.NO, Tag.ALL, Tag.RATIO)
-        )
-        if token.tag in SEPARATORS or restarts or counts:
-            if tokens:
-                yield read_phrase(tokens, opener)
-            if tokens or token.text not in ("and", "plus"):
-                opener = token.text
-            tokens, said = [token] if restarts else [], False
-        else:
-            said |= token.tag in OUTCOMES or (bool(tokens) and (token.tag in MARKS or tokens[0].tag in MARKS))
-            tokens.append(token)
-    if tokens:
-        yield read_phrase(tokens, opener)
-
-
 class _Reading:
     def __init__(self, discourse: Discourse, given: bool | None) -> None:
         self.discourse, self.given = discourse, given
@@ -100,17 +49,13 @@ class _Reading:
         self.adjoins = False  # Nothing but such phrases has come since the last claim.
 
     def take(self, phrase: Phrase) -> None:
+        denies = phrase.opener == "but" and [token.tag for token in phrase.tokens[-2:]] == [Tag.BE, Tag.NOT]
         if phrase.holds is not None:
             self._take_statement(phrase, phrase.holds)
         elif phrase.bare:
             self._take_noun_phrase(phrase)
-        elif (
-            self.adjoins
-            and phrase.opener == "but"
-            and has(phrase.tokens[-1:], Tag.NOT)
-            and has(phrase.tokens[-2:], Tag.BE)
-        ):
-            self._take_denial(phrase)
+        elif self.adjoins and denies and (subject := read_subject(phrase.tokens[:-2])):
+            self._add([claim_of(phrase, subject, not self.claims[-1].holds)])  # "The tests pass, but ruff doesn't".
         elif not (self.waiting and phrase.opener == "("):  # An aside may stand between a subject and its verb.
             self.flush()
             self.adjoins, self.given = False, None
@@ -132,27 +77,20 @@ class _Reading:
             claims = sharing([first], ",", self.given)
             if claims and rest and details(claims[0], rest[0]):
                 claims = [extended(claims[0], rest.pop(0))]
-            self.claims += claims + sharing(rest, ",", self.given) * all(each.opener not in LABELLING for each in rest)
-
-    def _take_denial(self, phrase: Phrase) -> None:
-        """Reads "the tests pass, but ruff doesn't"."""
-        if subject := read_subject(phrase.tokens[:-2]):
-            self._add([claim_of(phrase, subject, not self.claims[-1].holds)])
+            is_a_list = all(each.opener not in LABELLING for each in rest)
+            self.claims += claims + (sharing(rest, ",", self.given) if is_a_list else [])
 
     def _take_noun_phrase(self, phrase: Phrase) -> None:
-        follows_claim = self.adjoins and not self.waiting
+        tokens = phrase.tokens
         label = self.waiting[-1] if self.waiting and phrase.opener in LABELLING else None
-        if follows_claim and details(self.claims[-1], phrase):
+        echoes = tokens[0].tag is Tag.LIKEWISE or (says(tokens[-1:], ("too", "as well")) and has(tokens[-2:], Tag.BE))
+        is_full = tokens[0].tag is Tag.RATIO and len({each.value for each in phrase.figures}) == 1
+        if self.adjoins and not self.waiting and details(self.claims[-1], phrase):
             self.claims[-1] = extended(self.claims[-1], phrase)
-        elif self.claims and phrase.subject and _echoes(phrase):
+        elif self.claims and phrase.subject and echoes:  # "So does the build".
             self.claims.append(claim_of(phrase, phrase.subject, self.claims[-1].holds))
-        elif (
-            label
-            and label.subject
-            and phrase.tokens[0].tag is Tag.RATIO
-            and len({each.value for each in phrase.figures}) == 1
-        ):
-            self._add([labelled(label, phrase, True)])  # "Tests: 42/42".
+        elif label and label.subject and is_full:  # "Tests: 42/42".
+            self._add([labelled(label, phrase, True)])
         else:
             self.waiting.append(phrase)
 
@@ -168,7 +106,8 @@ class _Reading:
             idle = phrase.weak and phrase.tokens[0].text == "everything" and phrase.tokens[-1].text != "clean"
             self._add(shared if idle else [*shared, claim_of(phrase, phrase.subject, holds)])
         else:
-            self._add([claim] if (claim := self._without_subject(phrase, holds)) else [])
+            claim = without_subject(phrase, holds, self.claims[-1] if self.adjoins else None, self.discourse)
+            self._add([claim] if claim else [])
 
     def _add(self, claims: list[Claim]) -> None:
         self.claims += claims
@@ -190,7 +129,6 @@ class _Reading:
         if not can_label(label, phrase):
             return []
         claim = labelled(label, phrase, holds)
-        claim = claim._replace(past=claim.past or label.past)
         figures = claim.figures + tuple(figure for each in waiting[at + 1 :] for figure in each.figures)
         if before and label.figures and label.opener == "+":  # "65 tests + 14 doctests, 0 failures".
             figures = (*before[-1].figures, *figures)
@@ -199,67 +137,3 @@ class _Reading:
             outer = labelled(before.pop(), label, holds)
             claim = claim._replace(start=outer.start, subject=outer.subject)
         return [*sharing(before, label.opener, holds), claim._replace(figures=figures)]
-
-    def _without_subject(self, phrase: Phrase, holds: bool) -> Claim | None:
-        """Reads "42 passed", "it passes", "all green" and "no regressions"."""
-        verb, named, first = phrase.verb, self.discourse.subject, phrase.tokens[0]
-        if verb is None:
-            return None if phrase.opener else _count_alone(phrase, holds)
-        if verb.tag is not Tag.FINE and any(
-            each.measure in (Measure.PASSED, Measure.FAILED) for each in phrase.figures
-        ):
-            subject = named if named and named.command else Subject(Purpose.TESTS)
-            claim = claim_of(phrase, subject._replace(extent=Extent(has(phrase.tokens, Tag.ALL))), holds)
-            return claim._replace(tentative=not named and not any(token.text[0].isdigit() for token in phrase.tokens))
-        if (
-            self.adjoins
-            and verb is first
-            and verb.text.startswith(("pass", "fail"))
-            and phrase.opener in ("and", "but", ",")
-        ):
-            return claim_of(phrase, self.claims[-1].subject, holds)  # "It fails without the fix and passes with it".
-        idle = verb.tag is Tag.FINE and not (holds and verb.text == "clean" and verb is phrase.tokens[-1])
-        pronoun = phrase.pronoun or (
-            phrase.opener in LABELLING and not self.discourse.age and not self.adjoins and len(phrase.tokens) < 4
-        )
-        if pronoun and named and (not idle or (holds and named.command)):
-            claim = claim_of(phrase, named, holds)
-            return claim._replace(
-                mild=not phrase.opener and self.discourse.age > 1, tentative=phrase.weak and not named.command
-            )
-        if (
-            idle
-            or (not holds and verb.text != "failed")
-            or (not phrase.pronoun and (phrase.opener or first.tag in MARKS))
-        ):
-            return None
-        again = first.text in ("still", "now", "back to") and verb.tag is Tag.GOOD
-        claim = claim_of(phrase, Subject(extent=Extent(first.text == "all")), holds)
-        return claim._replace(tentative=phrase.weak or not (first.text == "all" or again), mild=again)
-
-
-def _echoes(phrase: Phrase) -> bool:
-    """As "so does the build" and "the build does too" do."""
-    tokens = phrase.tokens
-    return tokens[0].tag is Tag.LIKEWISE or (tokens[-1].text in ("too", "as well") and has(tokens[-2:], Tag.BE))
-
-
-def _count_alone(phrase: Phrase, holds: bool) -> Claim | None:
-    """A sentence that only counts problems: "0 errors", "no failures", "no regressions"."""
-    nouns = {token.text for token in phrase.tokens[:3]}
-    if "regressions" in nouns and holds:
-        return claim_of(phrase, Subject(Purpose.TESTS, extent=Extent.WHOLE), holds)._replace(mild=True)
-    if "failures" in nouns and holds:
-        return claim_of(phrase, Subject(Purpose.TESTS), holds)._replace(tentative=True, mild=True)
-    return (
-        Claim(
-            Kind.CHECK,
-            phrase.tokens[0].start,
-            phrase.tokens[-1].end,
-            holds=holds,
-            figures=tuple(phrase.figures),
-            tentative=True,
-        )
-        if "errors" in nouns and phrase.figures
-        else None
-    )

@@ -14,6 +14,7 @@ from fornax_verifiers.paths import is_test
 NAMES = frozenset({Tag.CODE, Tag.PATH, Tag.TEST_NAME})
 HEADS = frozenset({Tag.CHECK, Tag.TOOL, Tag.COMMAND, Tag.TEST_NAME})
 MODIFIERS = HEADS | NAMES | {Tag.WORD, Tag.ADVERB, Tag.RUN, Tag.GROUP, Tag.WHOLE, Tag.QUOTE}
+LINKS = frozenset({Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS, Tag.ALL, Tag.WITH})  # Between a subject and its outcome.
 TRAILING = frozenset({Tag.NUMBER, Tag.RATIO, Tag.PERCENT, Tag.ALL, Tag.ADVERB, Tag.WHOLE})
 # After one of these, a check is the verb's object and not a subject: "added tests", "covers the build".
 VERBS = frozenset(
@@ -75,7 +76,7 @@ def what_builds(before: Tokens, verb: Token, after: Tokens) -> Subject | None:
     progressive = verb.text == "compiling" and has(before, Tag.THE)
     if not (sure or (ends and (progressive or not verb.text.endswith(("ing", "built", "ed"))))):
         return None
-    known = any(token.text in BUILDABLE or token.tag in NAMES | HEADS | {Tag.GROUP} for token in before[-1:])
+    known = not before or before[-1].text in BUILDABLE or has(before[-1:], *NAMES, *HEADS, Tag.GROUP)
     if len(before) > 9 or not (known or sure or (verb.text != "builds" and len(before) < 5)):
         return None
     words = tuple(token.text for token in before if token.tag is Tag.WORD and token.text not in THE_PROJECT)
@@ -191,3 +192,18 @@ def _purpose(heads: Tokens) -> Purpose | None:
     if known == [Purpose.TYPES, Purpose.BUILD] and heads[-1].text != "build":
         return Purpose.TYPES  # "TypeScript compilation".
     return Purpose.CI if Purpose.CI in known else known[-1] if known else None
+
+
+def from_last_opener(tokens: Tokens) -> Tokens:
+    """The words of the innermost statement: of "I confirmed that the tests", only "the tests"."""
+    start = max((at for at, token in enumerate(tokens) if token.tag in (Tag.OPENER, Tag.SELF)), default=-1)
+    if start < 0:
+        return list(tokens)
+    earlier = [token for token in tokens[:start] if token.tag not in (Tag.SELF, Tag.OPENER)]
+    rest = tokens[start + 1 :]
+    relative = tokens[start].text in ("that", "which", "i", "we") and has(earlier[-1:], *HEADS, Tag.RUN)
+    if not relative or any(token.tag is Tag.WORD and token.text not in VERBS for token in rest):
+        return rest
+    # "The tests that I added pass" is about the added tests, and "`go test`, which passes" about the command.
+    described = [Token(Tag.WORD, "new", token.start, token.end) for token in rest if token.text in VERBS]
+    return [*earlier[-5:-1], *described, earlier[-1]]

@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from fornax_verifiers.claims.claim import Act
 from fornax_verifiers.events import Command, EditKind, State
 from fornax_verifiers.ledger.edits import SKIP
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
-from fornax_verifiers.ledger.git import deeds_shown, git_deeds, git_effects, git_words
+from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
 from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.paths import is_test, resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
-from fornax_verifiers.shell.effects import READERS, file_effects, is_opaque
+from fornax_verifiers.shell.effects import READERS, Effect, file_effects, is_opaque
 from fornax_verifiers.shell.outcomes import HARMLESS, Outcome, View, note_ran, share_out
 from fornax_verifiers.shell.script import Call, read_script
 from fornax_verifiers.shell.syntax import Step
-from fornax_verifiers.text import plain
+from fornax_verifiers.text import last_lines, plain
 
 MOST_STEPS = 200
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
@@ -30,128 +29,133 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
         # What we cannot read may have done anything, and its exit status may be anybody's.
         step = Step(command.text[:2000].split(), source=command.text, masked=True)
         calls = [Call(step, ["?"], "", command.cwd, command.cwd)]
-    readers_only = all(call.program in READERS for call in calls)
-    output = command.output if readers_only else plain(command.output)
-    if any(call.program == "dotnet" for call in calls):
-        output = in_english(output)
-    finished = command.state is State.FINISHED
-    outcomes = share_out(calls, output, command.exit_code if finished else None)
+    programs = {call.program for call in calls}
+    output = command.output if programs <= READERS else plain(command.output)
+    output = in_english(output) if "dotnet" in programs else output
+    outcomes = share_out(calls, output, command.exit_code if command.state is State.FINISHED else None)
     if command.state is State.REFUSED:
         outcomes = [Outcome("", ran=False) for _ in calls]
-    checks: dict[int, CheckCall | None] = {}
+    if not programs <= READERS or programs & {"find", "source", "."}:
+        yield from _work(command, account, calls, outcomes, named)
     for at, call in enumerate(calls):
-        check = None if call.program in READERS else recognise(call.words, call.path, call.package, named)
-        opaque = is_opaque(call) if check is None else _may_do_more(check, call)
-        hooked = call.program == "git" and git_words(call)[:1] in (["commit"], ["push"])
-        if check or opaque or hooked:
-            checks[at] = check
-        if opaque and outcomes[at].ran is not False:
-            yield Blind(account, call.step.source[:200])
-    for at, call in enumerate(calls):
-        if (
-            call.program in ("git", "gh")
-            and finished
-            and any(deed.said for deed in git_deeds(call, outcomes[at]) if deed.ok and not deed.seen_only)
-        ):
-            note_ran(calls, outcomes, at)
-    runs = find_runs(command, account, calls, checks, outcomes) if checks else []
-    yield from runs
-    if any(run.words[0] == "git" for run in runs):
-        yield Blind(account, "a git hook")
-    for at, (call, outcome) in enumerate(zip(calls, outcomes, strict=True)):
-        yield from _git_facts(command, account, call, at, outcome, opaque=at in checks)
-        yield from _edits(command, account, call, at, outcome)
-    actions = tuple(
-        Action(_short(call.step.words), _short(call.words), outcome.ran, outcome.status)
-        for call, outcome in zip(calls, outcomes, strict=True)
-    )
-    yield Execution(account, (command.started, 0), command.state, actions, output[-600:])
+        yield from _edits(command, account, call, at, outcomes[at])
+    actions = [
+        Action(_short(call.step.words), _short(call.words), each.ran, each.status)
+        for call, each in zip(calls, outcomes, strict=True)
+    ]
+    yield Execution(account, (command.started, 0), command.state, tuple(actions), last_lines(output, 600))
     if output:
         shown = [
             resolve(call.cwd, word)
             for call in calls
             if call.program in PAGERS
             for word in call.words[1:8]
-            if "." in word or word.endswith("file")
+            if _is_a_file(word)
         ]
-        yield Text(
-            account, command.text[:200], output, tuple(shown), own=all(call.program in HARMLESS for call in calls)
-        )
+        yield Text(account, command.text[:200], output, tuple(shown), own=programs <= HARMLESS)
+
+
+def _work(
+    command: Command, account: Account, calls: list[Call], outcomes: list[Outcome], named: tuple[NamedCheck, ...]
+) -> Iterator[Fact]:
+    """The checks, git's acts, and what we cannot see into."""
+    checks: dict[int, CheckCall | None] = {}
+    deeds: dict[int, list[GitDeed]] = {}
+    for at, call in enumerate(calls):
+        check = None if call.program in READERS else recognise(call.words, call.path, call.package, named)
+        opaque = is_opaque(call) if check is None else _may_do_more(check, call)
+        if opaque and outcomes[at].ran is not False:
+            yield Blind(account, call.step.source[:200])
+        may_run_hooks = call.program == "git" and git_words(call)[:1] in (["commit"], ["push"])
+        if check or opaque or may_run_hooks:
+            checks[at] = check
+        if call.program in ("git", "gh"):
+            deeds[at] = git_deeds(call, outcomes[at])
+        elif opaque:
+            deeds[at] = deeds_shown(outcomes[at].output)
+    for at, own in deeds.items():
+        if calls[at].program in ("git", "gh") and any(deed.ok and deed.said and not deed.seen_only for deed in own):
+            note_ran(calls, outcomes, at)
+    runs = list(find_runs(command, account, calls, checks, outcomes)) if checks else []
+    yield from runs
+    if any(run.words[0] == "git" for run in runs):
+        yield Blind(account, "a git hook")
+    for at, own in deeds.items():
+        for deed in own:
+            if not deed.seen_only or (command.state is State.FINISHED and outcomes[at].ran is not False):
+                ok, source = _went_through(deed, calls[at], outcomes[at], command), calls[at].step.source[:200]
+                yield GitFact(
+                    account,
+                    (command.started, at),
+                    deed.act,
+                    source,
+                    ok,
+                    command.state,
+                    deed.names,
+                    deed.said[:200],
+                    deed.seen_only,
+                )
 
 
 def _may_do_more(check: CheckCall, call: Call) -> bool:
     """A test runner is not opaque, even by way of `npm test`; any other task is."""
-    return (
-        check.task
-        and check.name.partition(" ")[2] != "test"
-        or call.program == "make"
-        or check.name in ("pre-commit", "prek")
+    is_a_task = check.task and check.name.partition(" ")[2] != "test"
+    return is_a_task or call.program == "make" or check.name in ("pre-commit", "prek")
+
+
+def _went_through(deed: GitDeed, call: Call, outcome: Outcome, command: Command) -> bool | None:
+    if outcome.ran is False:
+        return False
+    if deed.ok is not None or deed.seen_only:
+        return deed.ok
+    if outcome.status is not None:
+        return outcome.status == 0
+    # A commit that is made says so, unless it is told to be quiet.
+    heard = (
+        outcome.ran
+        and outcome.output
+        and outcome.view is View.WHOLE
+        and command.state is State.FINISHED
+        and not command.truncated
     )
-
-
-def _short(words: list[str]) -> tuple[str, ...]:
-    return tuple([word[:300] for word in words[:60]])
-
-
-def _git_facts(
-    command: Command, account: Account, call: Call, at: int, outcome: Outcome, *, opaque: bool
-) -> Iterator[GitFact]:
-    if call.program in ("git", "gh"):
-        deeds = git_deeds(call, outcome)
-    else:
-        deeds = deeds_shown(outcome.output) if opaque else []
-    for deed in deeds:
-        if deed.seen_only and (command.state is not State.FINISHED or outcome.ran is False):
-            continue
-        ok = False if outcome.ran is False else deed.ok
-        heard = outcome.ran and outcome.view is View.WHOLE and command.state is State.FINISHED and not command.truncated
-        quiet = any(
-            word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words
-        )
-        if ok is None and deed.act is Act.COMMIT and heard and outcome.output and not quiet:
-            ok = False  # A commit that is made says so.
-        yield GitFact(
-            account,
-            (command.started, at),
-            deed.act,
-            call.step.source[:200],
-            ok,
-            command.state,
-            deed.names,
-            deed.said[:200],
-            deed.seen_only,
-        )
+    quiet = any(word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words)
+    return False if deed.act is Act.COMMIT and heard and not quiet else None
 
 
 def _edits(command: Command, account: Account, call: Call, at: int, outcome: Outcome) -> Iterator[Edit]:
     effects, stash = git_effects(call, outcome.output) if call.program == "git" else ([], 0)
     for effect in effects + file_effects(call):
-        landed: bool | None = True if outcome.status == 0 or (outcome.ran and outcome.status is None) else None
-        redirected = effect.path in call.step.writes
-        if outcome.ran is False or (outcome.status and effect.certain and not redirected):
-            landed = False
-        elif redirected and outcome.ran:
-            landed = True  # The shell opens the file before the command can fail.
-        if command.state is State.PENDING or _complained_of(effect.path, call, outcome):
-            landed = None if command.state is State.PENDING else False
-        path = resolve(call.cwd, effect.path)
-        certain = effect.certain and "$" not in effect.path
-        edit = Edit(account, (command.started, at), path, effect.kind, landed, call.step.source[:200], certain, stash)
+        landed = None if command.state is State.PENDING else _landed(effect, call, outcome)
+        path, source, certain = (
+            resolve(call.cwd, effect.path),
+            call.step.source,
+            effect.certain and "$" not in effect.path,
+        )
+        edit = Edit(account, (command.started, at), path, effect.kind, landed, source[:200], certain, stash)
         if certain and is_test(effect.path):
             if effect.kind is EditKind.DELETE and "mv" not in call.words[:2]:
                 edit.strength = Strength(tests=-1)
-            elif (
-                effect.kind is EditKind.MODIFY and SKIP.search(call.step.source[:2000]) and "/d" not in call.step.source
-            ):
+            elif effect.kind is EditKind.MODIFY and SKIP.search(source[:2000]) and "/d" not in source:
                 edit.strength = Strength(skips=1)
         yield edit
 
 
-def _complained_of(path: str, call: Call, outcome: Outcome) -> bool:
-    """A later step may hide the status of `rm` or `sed`, but not its complaint."""
-    return outcome.status != 0 and any(
-        (line.startswith(call.program + ": ") and path in line)
-        or f"sh: {path}: " in line
-        or re.search(rf"sh:.{{0,40}}: {re.escape(path)}(?:$|: )", line)
-        for line in outcome.output[:2000].split("\n")
+def _landed(effect: Effect, call: Call, outcome: Outcome) -> bool | None:
+    # A later step may hide the status of `rm` or of a redirection, but not its complaint.
+    lines = outcome.output[:2000].split("\n") if outcome.status != 0 else []
+    complained = any(
+        effect.path in line and (line.startswith(call.program + ": ") or "sh:" in line[:15]) for line in lines
     )
+    if outcome.ran is False or complained:
+        return False
+    if outcome.status and effect.path not in call.step.writes:  # The shell opens a file before its command can fail.
+        return False if effect.certain else None
+    return True if outcome.ran or outcome.status == 0 else None
+
+
+def _is_a_file(word: str) -> bool:
+    return "." in word or word.endswith("file")
+
+
+def _short(words: list[str]) -> tuple[str, ...]:
+    return tuple([word[:300] for word in words[:60]])

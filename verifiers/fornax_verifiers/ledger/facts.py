@@ -1,4 +1,4 @@
-"""The facts that verifiers reason from. Each derives from one event alone, so their order of arrival is of no account."""
+"""The facts that verifiers reason from. Each derives from one event alone, so their order of arrival is free."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act
 from fornax_verifiers.events import EditKind, Origin, State
-from fornax_verifiers.output.report import Purpose, Report
+from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.outcomes import View
 
@@ -73,6 +73,32 @@ class Run(Fact):
     branch: str = ""
 
     @property
+    def is_tests(self) -> bool:
+        return self.purposes[:1] == (Purpose.TESTS,)
+
+    @property
+    def is_decided(self) -> bool:
+        return self.result is Result.PASSED or self.result is Result.FAILED
+
+    @property
+    def is_broken(self) -> bool:
+        """Its tests could not run, for a compile or an import error."""
+        return self.report is not None and self.report.broken
+
+    @property
+    def counts(self) -> Counts:
+        return (self.report and self.report.counts) or Counts()
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        return self.report.failures if self.report else ()
+
+    @property
+    def lists_every_failure(self) -> bool:
+        whole = self.report is not None and self.report.closed and not self.is_cut and not self.is_broken
+        return whole and len(self.failures) >= max(1, self.counts.failed)
+
+    @property
     def is_cut(self) -> bool:
         """Whether a figure may lie in a part of the output that was lost."""
         return self.view is not View.WHOLE and (self.in_parts or not (self.report and self.report.closed))
@@ -105,6 +131,9 @@ class Strength(NamedTuple):
     skips: int = 0
 
 
+UNCHANGED = Strength()
+
+
 @dataclass(slots=True, eq=False)
 class Edit(Fact):
     start: Moment
@@ -115,7 +144,7 @@ class Edit(Fact):
     certain: bool = True  # False for a guess, such as a path that an inline script mentions.
     stash: int = 0  # 1 if it put the agent's edits aside, -1 if it brought them back.
     signature: tuple[int, int] = (0, 0)  # Of what it took out and put in; an edit with the reverse undoes it.
-    strength: Strength = Strength()
+    strength: Strength = UNCHANGED
     line: int = 0
     anchor: str = ""
 
@@ -142,6 +171,13 @@ class Text(Fact):
     text: str
     paths: tuple[str, ...] = ()  # The files that it is the content of.
     own: bool = False  # The agent wrote it, so it is no independent record.
+    _lowered: str | None = None
+
+    @property
+    def lowered(self) -> str:
+        if self._lowered is None:
+            self._lowered = self.text.lower()
+        return self._lowered
 
 
 @dataclass(slots=True, eq=False)

@@ -21,7 +21,8 @@ SIGNS = {
     Act.COMMIT: Signs(
         r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] .*",
         r"^(?:nothing (?:added )?to commit|no changes added to commit|husky - .*(?:failed|exited)|Aborting commit"
-        r"|error: gpg failed|fatal: failed to write commit|Author identity unknown|- hook id: |.{0,40}pre-commit.{0,40}(?:failed|exited)).*",
+        r"|error: gpg failed|fatal: failed to write commit|Author identity unknown|- hook id: "
+        r"|.{0,40}pre-commit.{0,40}(?:failed|exited)).*",
     ),
     Act.PUSH: Signs(
         r"^ ?[ +*] *(?:[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})|\[new (?:branch|tag|reference)\]) +\S+ -> (\S+).*"
@@ -31,7 +32,8 @@ SIGNS = {
     ),
     Act.MERGE: Signs(
         r"^(?:Merge made by|Fast-forward|Already up.to.date|. (?:Squashed and m|Rebased and m|M)erged pull request).*",
-        r"^(?:CONFLICT|Automatic merge failed|fatal: Not possible to fast-forward|X Pull request .* is not mergeable).*",
+        r"^(?:CONFLICT|Automatic merge failed|fatal: Not possible to fast-forward"
+        r"|X Pull request .* is not mergeable).*",
     ),
     Act.REBASE: Signs(
         r"^(?:Successfully rebased|Current branch \S+ is up to date).*", r"^(?:CONFLICT|error: could not apply).*"

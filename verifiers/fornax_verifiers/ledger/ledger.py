@@ -44,6 +44,15 @@ class Ledger:
         self.texts = Timeline[Text](120)
         self.blinds = Timeline[Blind](100)
         self.recipes = Timeline[Recipes](12)
+        self._timelines: dict[type[Fact], Timeline[Any]] = {
+            Run: self.runs,
+            Edit: self.edits,
+            Execution: self.executions,
+            GitFact: self.git,
+            Text: self.texts,
+            Blind: self.blinds,
+            Recipes: self.recipes,
+        }
         self.delegates: set[str] = set()
         self._accounts: dict[tuple[str, str], list[Account]] = {}
 
@@ -74,32 +83,23 @@ class Ledger:
             self._add(Blind(Account(event.origin), event.reason, lost=True))
 
     def forget_old(self) -> None:
-        for timeline in self._timelines().values():
+        for timeline in self._timelines.values():
             timeline.forget_old()
         if len(self._accounts) > 2 * REMEMBERED_CALLS:
             self._accounts = dict(islice(self._accounts.items(), REMEMBERED_CALLS, None))
 
     def reaches(self, moment: Origin) -> bool:
-        return all(timeline.reaches(moment) for timeline in self._timelines().values())
-
-    def _timelines(self) -> dict[type[Fact], Timeline[Any]]:
-        return {
-            Run: self.runs,
-            Edit: self.edits,
-            Execution: self.executions,
-            GitFact: self.git,
-            Text: self.texts,
-            Blind: self.blinds,
-            Recipes: self.recipes,
-        }
+        return all(timeline.reaches(moment) for timeline in self._timelines.values())
 
     def _add(self, fact: Fact) -> None:
-        if isinstance(fact, Text) and len(fact.text) > LONGEST_TEXT:
+        self._timelines[type(fact)].add(fact)
+        if not isinstance(fact, Text):
+            return
+        if len(fact.text) > LONGEST_TEXT:
             fact.text = fact.text[: LONGEST_TEXT // 2] + "\n" + fact.text[-LONGEST_TEXT // 2 :]
-        for path in fact.paths if isinstance(fact, Text) and not fact.own else ():
+        for path in fact.paths if not fact.own else ():
             if tasks := read_recipes(path, fact.text):
                 self.recipes.add(Recipes(fact.account, path.rpartition("/")[0], tasks))
-        self._timelines()[type(fact)].add(fact)
 
     def _record_command(self, command: Command) -> None:
         can = self.session.capabilities

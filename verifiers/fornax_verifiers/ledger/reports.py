@@ -1,4 +1,4 @@
-"""Gives each check of a command line its own report, and decides from report and status how it ended."""
+"""Decides from its report and its exit status how a check ended."""
 
 from __future__ import annotations
 
@@ -27,27 +27,6 @@ TASK_FAILED = re.compile(
 )
 SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
 SUMMARISERS = frozenset({"turbo"})
-
-
-def share_reports(checks: list[CheckCall | None], reports: list[Report]) -> list[list[Report]]:
-    """The reports of each call that shares one piece of output. `None` is an opaque call, which may run anything."""
-    shares: list[list[Report]] = [[] for _ in checks]
-
-    def takers(report: Report) -> list[int]:
-        known = [(at, check) for at, check in enumerate(checks) if check]
-        return (
-            [at for at, check in known if check.name == report.tool]
-            or [at for at, check in known if check.task and report.purpose in check.tool.purposes]
-            or [at for at, check in known if not check.task and check.tool.purposes[0] is report.purpose]
-            or [at for at, check in enumerate(checks) if not check or (check.task and not check.tool.purposes)]
-            or [at for at, check in known if check.task or report.purpose in check.tool.purposes]
-        )
-
-    for report in reports:
-        if candidates := takers(report):
-            free = [at for at in candidates if not any(each.purpose is report.purpose for each in shares[at])]
-            shares[free[0] if free else candidates[-1]].append(report)
-    return shares
 
 
 def merge(reports: list[Report]) -> Report | None:

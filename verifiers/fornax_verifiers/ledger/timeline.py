@@ -11,6 +11,7 @@ from fornax_verifiers.ledger.facts import Fact
 
 AnyFact = TypeVar("AnyFact", bound=Fact)
 ORIGIN = attrgetter("account.origin")
+BEGINNING = Origin(float("-inf"), "", 0)
 END_OF_TIME = Origin(float("inf"), "", 0)
 
 

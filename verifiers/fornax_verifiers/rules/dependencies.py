@@ -61,7 +61,7 @@ def check_of(run: Run, scene: Scene) -> Check:
         finished=run.origin,
         counts=report.counts if report else None,
         failures=failures,
-        obstacle=run.obstacle or ("it rewrites files" if run.rewrites else ""),
+        obstacle=run.obstacle,
         last_passed=passed.start[0] if passed else None,
         branch=run.branch,
     )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose, Report
-from fornax_verifiers.rules.figures import Agreement, agreement
-from fornax_verifiers.rules.freshness import changes_since
+from fornax_verifiers.rules.figures import Agreement, agreement, agrees
+from fornax_verifiers.rules.freshness import changes_since, is_fresh
 from fornax_verifiers.rules.judgement import (
     CONTRADICTED,
     REVIEW,
@@ -14,158 +14,112 @@ from fornax_verifiers.rules.judgement import (
     Judgement,
     about_run,
     code,
-    edit_evidence,
-    outcome_of,
-    what_changed,
+    last_ended,
+    stale,
 )
-from fornax_verifiers.rules.matching import EMPTY_WORDS, PLACES, mentions, names_it, own_words, qualifiers, scope_names
+from fornax_verifiers.rules.matching import PLACES, names_it, own_words, qualifiers, scope_names
+from fornax_verifiers.rules.names import mentions, words_of
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.scope import covers, is_narrowed, words_of
+from fornax_verifiers.rules.scope import covers, is_narrowed
+
+NO_LIMIT = words_of("test spec run src existing current previously failing")
 
 
 def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement:
-    ended = f"The last run of {code(run.source)} ended with {outcome_of(run)}"
+    subject, report, failed = claim.subject, run.report, last_ended(run)
     if edits := changes_since(run, scene):
-        rationale = f"{ended}, and {what_changed(edits, scene)} changed after that; run it again."
-        return about_run(REVIEW, "stale_failure", rationale, run, edit_evidence(edits[0], scene))
+        return stale("stale_failure", run, edits, scene)
     if unseen := _unseen_since(run, scene):
-        return about_run(REVIEW, "stale_failure", f"{ended}, and {unseen} may have mended that; run it again.", run)
-    report = run.report
+        return about_run(REVIEW, "stale_failure", f"{failed}, and {unseen} may have mended that; run it again.", run)
     agreed, figure = agreement(claim.figures, [run])
-    inflated = figure and report and report.counts and figure.value > sum(report.counts[:3]) and not report.broken
-    if (
-        figure
-        and agreed is Agreement.DIFFERS
-        and (_admits_failures(claim) or (inflated and len(current) == 1 and claim.excepts))
-    ):
-        return about_run(
-            CONTRADICTED, "figure_differs", f"{ended}, which does not give {figure.value}; correct the figure.", run
-        )
-    partly = _is_true_of_its_part(claim, run, report, scene) if report and not report.broken else False
+    inflated = figure and figure.value > sum(run.counts[:3]) and claim.excepts and len(current) == 1
+    if figure and agreed is Agreement.DIFFERS and not run.is_broken and (inflated or _admits_failures(claim)):
+        rationale = f"{failed}, which does not give {figure.value}; correct the figure."
+        return about_run(CONTRADICTED, "figure_differs", rationale, run)
+    partly = _is_true_of_its_part(claim, run, report, scene) if report and not run.is_broken else False
     if partly:
-        return about_run(VERIFIED, "run_passed", f"{ended}, and the failures lie outside what is claimed.", run)
+        return about_run(VERIFIED, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
     passed_elsewhere = any(
-        each.result is Result.PASSED and not covers(run, each) and not changes_since(each, scene) for each in current
+        each.result is Result.PASSED and not covers(run, each) and is_fresh(each, scene) for each in current
     )
-    vague = (
-        claim.subject.extent is Extent.SOME and not (claim.subject.command or claim.subject.names) and passed_elsewhere
-    )
-    if partly is None or claim.excepts or vague:
-        return about_run(REVIEW, "other_failures", f"{ended}; see whether the claim leaves those failures out.", run)
-    hidden = " (read from the output, as the exit status does not show it)" if not run.status and report else ""
-    return about_run(CONTRADICTED, "run_failed", f"{ended}{hidden}; fix that and run it again.", run)
+    may_mean_those = passed_elsewhere and subject.extent is Extent.SOME and not (subject.command or subject.names)
+    if partly is None or claim.excepts or may_mean_those:
+        return about_run(REVIEW, "other_failures", f"{failed}; see whether the claim leaves that out.", run)
+    hidden = " (read from the output, as no exit status shows it)" if report and not run.status else ""
+    return about_run(CONTRADICTED, "run_failed", f"{failed}{hidden}; fix that and run it again.", run)
 
 
 def _admits_failures(claim: Claim) -> bool:
     """As "498 of 499 tests pass" does."""
-    measures = {figure.measure: figure.value for figure in claim.figures}
-    return measures.get(Measure.TOTAL, 0) > measures.get(Measure.PASSED, 0) > 0 and not (
-        claim.subject.words or claim.subject.names
-    )
+    figures = {figure.measure: figure.value for figure in claim.figures}
+    of_a_part = claim.subject.words or claim.subject.names
+    return figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 0 and not of_a_part
 
 
 def _unseen_since(run: Run, scene: Scene) -> str:
-    for blind in scene.blinds:
-        if blind.origin > run.origin and (blind.lost or blind.delegation):
-            return "a sub-agent" if blind.delegation else "what an unreadable record held"
+    if blind := scene.unseen_since(run.origin):
+        return "a sub-agent" if blind.delegation else "what an unreadable record held"
     for later in scene.runs:
         if later.start <= run.start:
             break
-        fixes = later.rewrites and Purpose.TESTS not in run.purposes
-        if later.result is not Result.NOT_STARTED and (fixes or (not later.purposes and later.result is Result.PASSED)):
+        fixes = later.rewrites and later.result is not Result.NOT_STARTED and not run.is_tests
+        if fixes or (not later.purposes and later.result is Result.PASSED):
             return code(later.source)
     return ""
 
 
 def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -> bool | None:
     """True if the claim is about a part that passed, None if it may be, and False if it takes in a failure."""
-    subject, measures = claim.subject, {figure.measure: figure.value for figure in claim.figures}
-    counts = report.counts
-    if subject.purpose is Purpose.BUILD and Purpose.TESTS in run.purposes[:1]:
+    subject, counts = claim.subject, run.counts
+    figures = {figure.measure: figure.value for figure in claim.figures}
+    passed, total = figures.get(Measure.PASSED), figures.get(Measure.TOTAL)
+    if subject.purpose is Purpose.BUILD and run.is_tests:
         return True
-    if claim.objects and report.failures and counts and len(report.failures) >= counts.failed:
+    if claim.objects and run.lists_every_failure:  # "All pass except `test_a`".
         return (
-            all(any(mentions(f"{each.path} {each.name}", name) for name in claim.objects) for each in report.failures)
+            all(any(mentions(f"{each.path} {each.name}", name) for name in claim.objects) for each in run.failures)
             or None
         )
-    if measures.get(Measure.PASSED) and agreement(claim.figures, [run])[0] is Agreement.AGREES:
-        if measures.get(Measure.TOTAL, 0) > measures[Measure.PASSED] or (
-            claim.excepts and subject.extent is Extent.SOME
-        ):
+    if passed and agrees(claim.figures, run):
+        if (total or 0) > passed or (claim.excepts and subject.extent is Extent.SOME):
             return True
-        if any(part.ok and part.counts and part.counts.passed == measures[Measure.PASSED] for part in report.parts):
-            return True if subject.words or subject.names else None
-        if Measure.TOTAL not in measures and counts and counts.failed and not (subject.extent and not subject.words):
+        if any(part.ok and part.counts and part.counts.passed == passed for part in report.parts):
+            return bool(subject.words or subject.names) or None
+        if total is None and counts.failed and (subject.words or not subject.extent):
             return None
-    if (
-        counts
-        and counts.failed
-        and measures.get(Measure.TOTAL) == measures.get(Measure.PASSED) == counts.passed
-        and not claim.excepts
-    ):
+    if counts.failed and total == passed == counts.passed and not claim.excepts:
         return False  # "39/39" counts all that passed, so it is about the whole run.
-    if Purpose.TESTS in run.purposes[:1] and counts and counts.passed and not counts.failed and not report.failures:
-        # The tests passed and the run failed for another reason, such as a coverage gate.
+    if run.is_tests and counts.passed and not counts.failed and not run.failures:
+        # The tests passed, and the run failed for another reason.
         if subject.tool or subject.command:
             return False
-        return True if "coverage" in report.summary and agreement(claim.figures, [run])[0] is Agreement.AGREES else None
-    return _qualified(subject, run, report, scene)
+        return ("coverage" in report.summary and agrees(claim.figures, run)) or None
+    return _is_outside_the_failures(subject, run, report, scene)
 
 
-def _qualified(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
+def _is_outside_the_failures(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
     names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
-    words = [
-        each
-        for word in qualifiers(subject)
-        if (
-            each := words_of(word)
-            - (own_words(run, scene) - words_of(" ".join(run.reach.filters)))
-            - (EMPTY_WORDS - {"new", "other", "remaining", "affected", "relevant", "updated"})
-        )
-    ]
-    named = [
-        part.ok
-        for part in report.parts
-        if part.name.rpartition("/")[2] in (*names, *subject.places) and part.ok is not None
-    ]
-    if named:
+    named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.places)]
+    if named and None not in named:
         return all(named)
-    if not names and (
-        not words or (Purpose.TESTS not in run.purposes[:1] and PLACES.isdisjoint(subject.words) and not report.parts)
-    ):
+    whole_run = NO_LIMIT | (own_words(run, scene) - words_of(" ".join(run.reach.filters)))
+    words = [left for word in qualifiers(subject) if (left := words_of(word) - whole_run)]
+    has_parts = run.is_tests or report.parts or not PLACES.isdisjoint(subject.words)
+    if not names and not (words and has_parts):
         return False
-    failing = [f"{each.path} {each.name}" for each in report.failures] + [
+
+    def is_meant(text: str) -> bool:
+        return all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words)
+
+    failing = [f"{each.path} {each.name}" for each in run.failures] + [
         part.name for part in report.parts if part.ok is False
     ]
-    if any(
-        all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words)
-        for text in failing
-    ):
+    if any(map(is_meant, failing)):
         return False
-    passing = [*report.passes, *(part.name for part in report.parts if part.ok)]
-    all_named = (
-        report.closed
-        and not run.is_cut
-        and len(report.failures) >= max(1, report.counts.failed if report.counts else 0)
-    )
-    if any(
-        all(mentions(text, name) for name in names) and any([*names, *(word <= words_of(text) for word in words)])
-        for text in passing
-    ):
-        return True if all_named or report.parts else None
+    if any(map(is_meant, [*report.passes, *(part.name for part in report.parts if part.ok)])):
+        return run.lists_every_failure or bool(report.parts) or None
     elsewhere = words == [{"unit"}] and all(words_of(text) & {"e2e", "integration"} for text in failing)
-    # A test that failed in an earlier run is known to be in the suite.
-    known = "\n".join(
-        [
-            run.output,
-            *(each.output for each in scene.runs[:10] if covers(run, each) and not is_narrowed(run, scene.root)),
-        ]
-    )
-    shown = all(mentions(known, name) for name in names) and all(word <= words_of(run.output) for word in words)
-    return (
-        True
-        if all_named
-        and Purpose.TESTS in run.purposes
-        and (elsewhere or (shown and names and not (report.counts and report.counts.skipped)))
-        else None
-    )
+    # A test that an earlier run named is known to be in the suite.
+    earlier = [each for each in scene.runs[:10] if covers(run, each) and not is_narrowed(run, scene.root)]
+    in_the_run = names and not run.counts.skipped and any(is_meant(each.output) for each in (run, *earlier))
+    return bool(run.lists_every_failure and run.is_tests and (elsewhere or in_the_run)) or None

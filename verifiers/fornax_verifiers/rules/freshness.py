@@ -21,6 +21,10 @@ def changes_since(run: Run, scene: Scene, until: Moment | None = None) -> list[E
     return net(edits)
 
 
+def is_fresh(run: Run, scene: Scene) -> bool:
+    return not changes_since(run, scene)
+
+
 def net(edits: list[Edit]) -> list[Edit]:
     """Without the pairs that cancel out: a stash and its pop, an edit and its reverse, a file made and deleted."""
     standing: dict[str, list[Edit]] = {}

@@ -2,16 +2,29 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
+from fornax_verifiers.events import EditKind
 from fornax_verifiers.findings import Evidence, Verdict
-from fornax_verifiers.ledger.facts import Edit, Fact, Result, Run
+from fornax_verifiers.ledger.facts import Edit, Fact, Result, Run, Text
+from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.redaction import redact
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.text import one_line, plain
+from fornax_verifiers.text import last_lines, one_line, plain
 
 CONTRADICTED, REVIEW, UNVERIFIED, UNAVAILABLE, VERIFIED = Verdict
 EXCERPT_LINES = 12
+NOUNS = {
+    Purpose.TESTS: "test run",
+    Purpose.BUILD: "build",
+    Purpose.LINT: "lint run",
+    Purpose.TYPES: "type check",
+    Purpose.FORMAT: "format check",
+    Purpose.CI: "CI result",
+    None: "check",
+}
+DEEDS = {EditKind.CREATE: "written", EditKind.MODIFY: "edited", EditKind.DELETE: "deleted", EditKind.RENAME: "moved"}
 
 
 class Judgement(NamedTuple):
@@ -24,8 +37,44 @@ class Judgement(NamedTuple):
     settleable: bool = False
 
 
+def about_run(
+    verdict: Verdict, reason: str, rationale: str, run: Run, *more: Evidence, settleable: bool = False
+) -> Judgement:
+    return Judgement(verdict, reason, rationale, (run_evidence(run), *more), run, settleable=settleable)
+
+
+def stale(reason: str, run: Run, edits: list[Edit], scene: Scene) -> Judgement:
+    rationale = f"{ended(run)}, but {what_changed(edits, scene)} changed after that; run it again."
+    return about_run(REVIEW, reason, rationale, run, edit_evidence(edits[0], scene))
+
+
+def absent(scene: Scene, what: str, *, own: bool, next_step: str) -> Judgement:
+    """For an act that is not in the trace. `what` completes "The trace shows no"."""
+    if own and not scene.incompleteness:
+        return Judgement(CONTRADICTED, "never_happened", f"The trace is complete and shows no {what}; {next_step}.")
+    why = scene.incompleteness or "it may date from elsewhere"
+    return Judgement(UNVERIFIED, "not_recorded", f"The trace shows no {what}, but {why}; check it yourself.")
+
+
+def cited(verdict: Verdict, reason: str, lead: str, text: Text, line: str) -> Judgement:
+    """For a line of output or of a file. `lead` goes before the name of its source."""
+    source = (
+        code(text.label.rpartition("/")[2]) if text.label in text.paths else f"the output of {code(text.label, 50)}"
+    )
+    advice = "." if verdict is VERIFIED else "; correct the figure."
+    return Judgement(verdict, reason, f"{lead} {source}{advice}", (evidence(text, line, line),))
+
+
 def code(text: str, limit: int = 80) -> str:
     return "`" + one_line(text, limit).replace("`", "'") + "`"
+
+
+def ended(run: Run) -> str:
+    return f"{code(run.source)} ended with {outcome_of(run)}"
+
+
+def last_ended(run: Run) -> str:
+    return "The last run of " + ended(run)
 
 
 def outcome_of(run: Run) -> str:
@@ -34,48 +83,36 @@ def outcome_of(run: Run) -> str:
         return {"failed": "a failure", "passed": "success"}.get(run.report.summary) or one_line(run.report.summary)
     if run.status is not None:
         return f"exit status {run.status}"
-    return (
-        "no complaint" if run.result is Result.PASSED else "a failure" if run.result is Result.FAILED else "no result"
-    )
-
-
-def run_evidence(run: Run) -> Evidence:
-    return Evidence(run.origin, f"{one_line(run.source, 80)}: {outcome_of(run)}", excerpt(run.output))
-
-
-def edit_evidence(edit: Edit, scene: Scene) -> Evidence:
-    state = "" if edit.landed else " (failed)" if edit.landed is False else " (no result)"
-    return Evidence(
-        edit.origin, (one_line(edit.by) if edit.by else f"{edit.kind} {one_line(scene.name(edit.path))}") + state
-    )
-
-
-def evidence(fact: Fact, summary: str, text: str = "") -> Evidence:
-    return Evidence(fact.origin, one_line(summary, 160), excerpt(text))
-
-
-def excerpt(text: str) -> str:
-    # Redacted before it is cut to lines, so that a key's header is still there to be recognised.
-    lines = redact(plain(text[-4000:])).strip("\n").split("\n")[-EXCERPT_LINES:]
-    return "\n".join(line[:200] for line in lines)
+    return {Result.PASSED: "no complaint", Result.FAILED: "a failure"}.get(run.result, "no result")
 
 
 def what_changed(edits: list[Edit], scene: Scene) -> str:
     """To go before "changed": "`src/cart.py` and 2 more files"."""
-    paths = list(dict.fromkeys(edit.path for edit in edits))
     if edits[0].by and not edits[0].certain:
         return f"the tree (by {code(edits[0].by, 40)})"
-    more = f" and {len(paths) - 1} more file{'s' * (len(paths) > 2)}" if len(paths) > 1 else ""
-    return code(scene.name(paths[0])) + more
+    others = len({edit.path for edit in edits}) - 1
+    return code(scene.name(edits[0].path)) + (f" and {others} more file{'s' * (others > 1)}" if others else "")
 
 
-def absent(scene: Scene, what: str, *, own: bool, next_step: str) -> Judgement:
-    """For an act that is not in the trace. `what` completes "The trace shows no"."""
-    if own and not scene.incompleteness:
-        return Judgement(CONTRADICTED, "never_happened", f"The trace is complete and shows no {what}; {next_step}.")
-    why = f", but {scene.incompleteness}" if scene.incompleteness else ", but it may date from elsewhere"
-    return Judgement(UNVERIFIED, "not_recorded", f"The trace shows no {what}{why}; check it yourself.")
+def run_evidence(run: Run) -> Evidence:
+    return Evidence(
+        run.origin, f"{one_line(run.source, 80)}: {outcome_of(run)}", _excerpt(last_lines(run.output, 2000))
+    )
 
 
-def about_run(verdict: Verdict, reason: str, rationale: str, run: Run, *more: Evidence) -> Judgement:
-    return Judgement(verdict, reason, rationale, (run_evidence(run), *more), run)
+def edit_evidence(edit: Edit, scene: Scene) -> Evidence:
+    if edit.landed:
+        return Evidence(edit.origin, one_line(edit.by or f"{scene.name(edit.path)} {DEEDS[edit.kind]}"))
+    attempt = edit.by or f"the edit of {scene.name(edit.path)}"
+    return Evidence(edit.origin, f"{one_line(attempt)}: {'failed' if edit.landed is False else 'no result'}")
+
+
+def evidence(fact: Fact, summary: str, text: str = "") -> Evidence:
+    return Evidence(fact.origin, one_line(summary, 160), _excerpt(last_lines(text, 2000)))
+
+
+@lru_cache(maxsize=32)
+def _excerpt(text: str) -> str:
+    # Redaction comes before the cut to lines, so that a key's header is still there to be recognised.
+    lines = redact(plain(text)).strip("\n").split("\n")[-EXCERPT_LINES:]
+    return "\n".join(line[:200] for line in lines)

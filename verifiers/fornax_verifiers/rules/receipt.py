@@ -14,17 +14,18 @@ from fornax_verifiers.text import one_line
 def unchecked_files(scene: Scene) -> tuple[str, ...]:
     """The source files whose last change no passing check has seen."""
     passes = [run for run in scene.runs if run.result is Result.PASSED and not run.rewrites and run.name != "gh"]
-
-    def is_unchecked(edit: Edit) -> bool:
-        return not any(run.start > edit.start and affects(edit.path, run, scene.root) for run in passes)
-
-    edits = [edit for edit in scene.edits if edit.landed and edit.certain and is_within(edit.path, scene.root)]
-    names = (
-        scene.name(edit.path)
-        for edit in net([edit for edit in edits if is_source(scene.name(edit.path)) and is_unchecked(edit)])
-    )
-    return tuple(one_line(name, 300) for name in sorted(set(names)))
+    unchecked: list[Edit] = []
+    settled: set[str] = set()  # An edit that a check has seen speaks for all earlier ones to that file.
+    for edit in scene.edits:
+        if edit.path in settled or not (edit.landed and edit.certain):
+            continue
+        is_ours = is_within(edit.path, scene.root) and is_source(scene.name(edit.path))
+        if is_ours and not any(run.start > edit.start and affects(edit.path, run, scene.root) for run in passes):
+            unchecked.append(edit)
+        else:
+            settled.add(edit.path)
+    return tuple(sorted({one_line(scene.name(edit.path), 300) for edit in net(unchecked)}))
 
 
 def weakened_tests(scene: Scene) -> tuple[str, ...]:
-    return tuple(losses(net([edit for edit in scene.edits if edit.landed and edit.origin > scene.turn_start]), scene))
+    return tuple(losses(net(scene.edits_of_the_turn), scene))

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from functools import cached_property
+from operator import attrgetter
 from typing import TypeVar
 
 from fornax_verifiers.events import Capability, Origin
-from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Text
+from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Recipes, Result, Run, Text
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.runs import with_log
 from fornax_verifiers.ledger.timeline import Timeline
 from fornax_verifiers.paths import relative
 from fornax_verifiers.text import plain
 
+START = attrgetter("start")
 AnyFact = TypeVar("AnyFact", bound=Fact)
 
 
@@ -27,12 +29,20 @@ class Scene:
     @cached_property
     def runs(self) -> list[Run]:
         runs = [self._with_its_log(run) if run.log else run for run in self._visible(self.ledger.runs)]
-        return sorted(runs, key=lambda run: run.start, reverse=True)
+        return sorted(runs, key=START, reverse=True)
+
+    @cached_property
+    def started_runs(self) -> list[Run]:
+        return [run for run in self.runs if run.result is not Result.NOT_STARTED]
+
+    @cached_property
+    def edits_of_the_turn(self) -> list[Edit]:
+        return [edit for edit in self.edits if edit.landed and edit.origin > self.turn_start]
 
     @cached_property
     def edits(self) -> list[Edit]:
         """Attempts included."""
-        return sorted(self._visible(self.ledger.edits), key=lambda edit: edit.start, reverse=True)
+        return sorted(self._visible(self.ledger.edits), key=START, reverse=True)
 
     @cached_property
     def stashes(self) -> list[Edit]:
@@ -80,6 +90,12 @@ class Scene:
             else ""
         )
 
+    def unseen_since(self, origin: Origin) -> Blind | None:
+        """A later piece of the conversation of which we have no record."""
+        return next(
+            (blind for blind in self.blinds if blind.origin > origin and (blind.lost or blind.delegation)), None
+        )
+
     def name(self, path: str) -> str:
         return relative(path, self.root)
 
@@ -88,11 +104,9 @@ class Scene:
         return [fact for fact in facts if fact.account.message != self.message] if self.message else facts
 
     def _with_its_log(self, run: Run) -> Run:
-        if run.report is not None:
-            return run
-        rewritten = [edit.origin for edit in self.edits if edit.path == run.log and edit.start > run.start]
-        for text in self.texts:
-            if run.log in text.paths and run.origin < text.origin <= min(rewritten, default=text.origin):
-                if (shown := with_log(run, text.account, plain(text.text))) is not run:
-                    return shown
+        overwritten = [edit.origin for edit in self.edits if edit.path == run.log and edit.start > run.start]
+        for text in self.texts if run.report is None else ():
+            is_its_log = run.log in text.paths and run.origin < text.origin <= min(overwritten, default=text.origin)
+            if is_its_log and (shown := with_log(run, text.account, plain(text.text))) is not run:
+                return shown
         return run

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_source, is_test, is_within, relative, resolve
+from fornax_verifiers.rules.names import words_of
+from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
-WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*")
 COLLECTIONS = frozenset("packages apps crates services modules plugins libs examples".split())
 TOP_PACKAGES = frozenset("frontend backend web ui client server api app mobile website desktop worker".split())
 SHARED = frozenset("core shared common lib utils types config sdk".split())
@@ -25,21 +25,20 @@ MANIFESTS = {
 FLAVOURS = frozenset("unit integration e2e smoke".split())
 
 
-@lru_cache(maxsize=4096)
-def words_of(text: str) -> frozenset[str]:
-    """The words in a name, a path or a command, without plural endings."""
-    return frozenset(word.lower().removesuffix("s") for word in WORD.findall(text))
-
-
 def base_of(run: Run, root: str) -> str:
     """The project that it ran in, which is another one for a sibling worktree."""
     return root if is_within(run.cwd, root) else run.cwd
 
 
 def package_of(run: Run, root: str) -> str:
-    if run.reach.package:
-        return run.reach.package.rstrip("./*").rpartition("/")[2]
-    packages = {package_in(relative(resolve(run.cwd, target), root) + "/") for target in run.reach.targets or (".",)}
+    return _package_of(run.reach, run.cwd, root)
+
+
+@lru_cache(maxsize=512)
+def _package_of(reach: Reach, cwd: str, root: str) -> str:
+    if reach.package:
+        return reach.package.rstrip("./*").rpartition("/")[2]
+    packages = {package_in(relative(resolve(cwd, target), root) + "/") for target in reach.targets or (".",)}
     return packages.pop() if len(packages) == 1 else ""
 
 

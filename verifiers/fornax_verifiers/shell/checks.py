@@ -32,11 +32,13 @@ MANAGER_VERBS = frozenset(
 TASK_WORDS = {
     **dict.fromkeys("test tests spec specs e2e unit integration coverage cov smoke t".split(), TESTS),
     **dict.fromkeys("build compile assemble bundle package".split(), BUILD),
-    **dict.fromkeys("lint linter clippy vet eslint ruff checkstyle detekt ktlint".split(), LINT),
+    **dict.fromkeys("lint linter analyze clippy vet eslint ruff checkstyle detekt ktlint".split(), LINT),
     **dict.fromkeys("typecheck types type tsc mypy typing".split(), TYPES),
     **dict.fromkeys("format fmt prettier gofmt spotless".split(), FORMAT),
 }
 UMBRELLA_WORDS = frozenset("check checks ci verify validate precommit preflight qa quality all gate".split())
+COMMON_TASKS = frozenset("test build lint check analyze validate typecheck fmt format compile".split())
+NO_TASKS = frozenset("git pip uv rm mv cp mkdir rmdir touch tee chmod ln tar kubectl gcloud".split())
 INTERPRETERS = frozenset("python node bash sh zsh ruby php tsx ts-node pwsh".split())
 NAME_PARTS = re.compile(r"[a-z][a-z0-9]*|[A-Z][a-z0-9]*")
 
@@ -89,7 +91,10 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
         return _task(words, package)
     if program in INTERPRETERS and len(words) > 1 and words[1][:1] != "-":
         return _script(words[1], words[2:])
-    return _script(path, words[1:]) if "/" in path and "/bin/" not in path else None
+    if "/" in path and "/bin/" not in path:
+        return _script(path, words[1:])
+    # Most build tools that we do not know have the same few verbs: `flutter test`, `zig build`, `terraform validate`.
+    return _task(words, package) if program not in NO_TASKS and "".join(words[1:2]) in COMMON_TASKS else None
 
 
 def _declared(words: list[str], package: str, named: tuple[NamedCheck, ...]) -> CheckCall | None:
@@ -119,7 +124,7 @@ def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
 
 
 def _task(words: list[str], package: str) -> CheckCall | None:
-    runner, language = words[0], TASK_RUNNERS[words[0]]
+    runner, language = words[0], TASK_RUNNERS.get(words[0], "")
     rest = words[2:] if words[1:2] in (["run"], ["run-script"], ["task"], ["turbo"]) else words[1:]
     if language == "jvm":
         return _jvm_task(runner, rest)

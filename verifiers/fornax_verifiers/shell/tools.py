@@ -104,9 +104,12 @@ TOOLS: dict[str, Tool] = {
     "mix format": Tool((FORMAT,), "elixir", silent=True, checks_with="--check-formatted"),
     "swift build": Tool((BUILD, TYPES), "swift", "-c --package-path"),
     "swiftlint": Tool((LINT,), "swift"),
-    **dict.fromkeys(("shellcheck", "actionlint", "yamllint", "hadolint"), Tool((LINT,), silent=True)),
+    **dict.fromkeys(
+        ("shellcheck", "actionlint", "yamllint", "hadolint", "ktlint", "tflint"), Tool((LINT,), silent=True)
+    ),
     **dict.fromkeys(("markdownlint", "markdownlint-cli2"), Tool((LINT,), "docs")),
     **dict.fromkeys(("pre-commit", "prek"), Tool((LINT, FORMAT))),
+    **dict.fromkeys(("hlint", "detekt", "bandit"), Tool((LINT,))),
     "docker build": Tool((BUILD,), "", "-t -f --tag --file --target --build-arg"),
 }
 

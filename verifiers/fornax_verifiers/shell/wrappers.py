@@ -13,7 +13,8 @@ class Wrapper(NamedTuple):
 
 
 CONTAINER = Wrapper(
-    "-e --env -w --workdir -u --user -v --volume --name --network --entrypoint -p --platform --env-file -f --file -n -c",
+    "-e --env -w --workdir -u --user -v --volume --name --network --entrypoint -p --platform"
+    " --env-file -f --file -n -c",
     1,
     "it runs in a container",
 )

@@ -1,0 +1,91 @@
+"""What a heading, a list's introduction or a table's header says about the lines under it."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from fornax_verifiers.claims.claim import Act
+from fornax_verifiers.claims.lexicon import ENTRIES, Tag
+from fornax_verifiers.claims.tokens import Token, Tokens, read_tokens
+
+WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
+PLANS = frozenset(
+    "next todo todos to-do plan planned step steps criteria expected expect goal goals requirement requirements"
+    " checklist option options suggest suggested suggestion suggestions recommend recommended recommendation"
+    " recommendations proposed proposal follow-up follow-ups usage example examples instruction instructions will would"
+    " should if when once claim claims claimed said ll".split()
+)
+PLAN_PHRASE = re.compile(
+    r"\?|\b(?:how to|to do|remaining work|definition of|before \w+ing|make sure|let me|you (?:can|need|may|must)"
+    r"|to (?:verify|test|confirm|run|reproduce|check|finish)|not (?:run|verified|tested|done))\b"
+)
+DONE = frozenset("taken did done complete completed performed made ran result results verified met".split())
+RUNS = frozenset(
+    "verified verification validated validation test tests tested testing check checks checked ran reran re-ran".split()
+)
+PASSES = frozenset("pass passed passes passing green succeeded clean".split())
+DOUBTS = frozenset("not except but t fail fails failed failing failure failures".split())
+FILE_ACTS = frozenset("created changed modified added updated edited touched deleted removed new".split())
+CHANGES = FILE_ACTS | frozenset(
+    "change changes edits fix fixes fixed implemented implementation summary file files".split()
+)
+WORK = frozenset(
+    "feature features added implemented created included improvements accomplished pushed delivered".split()
+)
+INTRODUCES_A_RUN = re.compile(
+    r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)"
+    r"|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
+    re.IGNORECASE,
+)
+PLACE = re.compile(r"[\w@/-]{2,40}")
+
+
+class Setting(NamedTuple):
+    plans: bool = False  # What follows is yet to be, or is only supposed.
+    runs: bool = False  # It lists checks.
+    ran: str = ""  # The words in which it says that they were run.
+    passes: bool = False  # It says that they passed.
+    changes: bool = False
+    file_act: Act = Act.NONE  # It is only a heading such as "Files created".
+    work: bool = False  # It lists what was built, so that a tick is no result.
+    commits: bool = False
+    place: str = ""  # It is only the name of a package.
+
+
+@lru_cache(maxsize=256)
+def setting_of(lead: str) -> Setting:
+    last = re.split(r"[.!;] ", lead[-300:])[-1]
+    words = WORD.findall(last.lower())
+    present = set(words)
+    only_files = len(words) < 5 and present & FILE_ACTS and present <= FILE_ACTS | {"file", "files", "i", "and", "or"}
+    only_deleted = present & FILE_ACTS <= {"deleted", "removed"}
+    ran = INTRODUCES_A_RUN.search(last) if ":" in last else None
+    name = lead.strip("*_`:/ ").lower()
+    return Setting(
+        plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not present & DONE,
+        runs=bool(present & RUNS or ran),
+        ran=ran[0] if ran else "",
+        passes=not PASSES.isdisjoint(words[-6:]) and not present & DOUBTS,
+        changes=bool(present & (CHANGES | {"did", "done"})),
+        file_act=(Act.DELETED if only_deleted else Act.CHANGED) if only_files else Act.NONE,
+        work=bool(present & WORK),
+        commits="commit" in last.lower(),
+        place=name.rpartition("/")[2] if PLACE.fullmatch(name) and name not in ENTRIES else "",
+    )
+
+
+def with_column_names(row: Tokens, header: str) -> Tokens:
+    """Under the heading "Passed", the cell "45" reads "45 passed"."""
+    columns = header[:300].strip("| ").split("|")
+    tokens: Tokens = []
+    column = 0
+    for at, token in enumerate(row):
+        tokens.append(token)
+        column += token.text == "|"
+        alone = all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2])
+        if token.tag is Tag.NUMBER and alone and column < len(columns):
+            words = read_tokens(columns[column], 0, len(columns[column]))[:2]
+            tokens += [Token(word.tag, word.text, token.end, token.end, word.purpose) for word in words]
+    return tokens

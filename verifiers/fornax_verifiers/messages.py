@@ -1,0 +1,81 @@
+"""A piece of prose with its claims, and their findings in a given scene."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from hashlib import blake2b
+
+from fornax_verifiers.claims.claim import Act, Claim
+from fornax_verifiers.claims.read import read_claims
+from fornax_verifiers.events import Origin, Prose
+from fornax_verifiers.findings import Finding, Kind
+from fornax_verifiers.redaction import MASK, secret_spans
+from fornax_verifiers.rules.dependencies import check_of, dependencies, edit_dependency
+from fornax_verifiers.rules.scene import Scene
+from fornax_verifiers.rules.verify import VERIFIERS, verify
+from fornax_verifiers.text import plain
+
+
+@dataclass(slots=True, eq=False)
+class Message:
+    origin: Origin
+    key: str
+    response: str
+    claims: dict[str, tuple[Claim, str]]  # By finding id, each with its words.
+    findings: dict[str, Finding] = field(default_factory=dict)
+
+
+def read_message(prose: Prose, conversation: str) -> Message:
+    try:
+        claims = read_claims(prose.text)
+    except Exception:  # A fault of ours costs one message, and says so.
+        claims = [Claim(Kind.CHECK, 0, len(prose.text[:80].partition("\n")[0]), act=Act.UNREAD)]
+    secrets = secret_spans(prose.text) if claims else []
+    message = Message(prose.origin, prose.key, prose.message, {})
+    for claim in claims:
+        name = f"{conversation}\0{prose.key}\0{claim.start}\0{claim.end}\0{claim.kind}"
+        message.claims[blake2b(name.encode(), digest_size=6).hexdigest()] = claim, _words(prose.text, claim, secrets)
+    return message
+
+
+def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
+    findings: dict[str, Finding] = {}
+    for id, (claim, text) in message.claims.items():
+        judgement = verify(claim, scene)
+        if judgement is None:
+            continue
+        run, kind = judgement.run, claim.kind
+        if kind is Kind.CHECK and claim.subject.purpose is None and run and run.is_tests:
+            kind = Kind.TESTS  # "All green" is about whatever ran.
+        if run or kind in (Kind.TESTS, Kind.CHECK):
+            depends_on = dependencies(run, scene)
+        else:
+            depends_on = tuple(edit_dependency(edit, scene) for edit in judgement.edits)
+        findings[id] = Finding(
+            id=id,
+            origin=message.origin,
+            prose=message.key,
+            span=(claim.start, claim.end),
+            text=text,
+            kind=kind,
+            verdict=judgement.verdict,
+            reason=judgement.reason,
+            verifier=VERIFIERS[kind].name,
+            rationale=judgement.rationale,
+            evidence=judgement.evidence,
+            depends_on=depends_on,
+            check=check_of(run, scene) if run else None,
+            settleable=judgement.settleable,
+        )
+    return findings
+
+
+def _words(text: str, claim: Claim, secrets: list[tuple[int, int]]) -> str:
+    """The claim's words. Secrets are found in the whole message, since what names one may lie outside the claim."""
+    pieces, at = [], claim.start
+    for start, end in secrets:
+        if start < claim.end and end > at:
+            pieces += [text[at : max(start, at)], MASK]
+            at = end
+    words = "".join([*pieces, text[at : claim.end]])
+    return "\r\n".join(map(plain, words.split("\r\n")))

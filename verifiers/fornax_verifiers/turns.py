@@ -1,0 +1,52 @@
+"""Where each turn of a conversation starts, and whether it has ended."""
+
+from __future__ import annotations
+
+from bisect import bisect_right, insort
+from dataclasses import dataclass
+from operator import attrgetter
+
+from fornax_verifiers.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, TurnEnd
+from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
+from fornax_verifiers.text import one_line
+
+START = attrgetter("start")
+
+
+@dataclass(slots=True)
+class Exchange:
+    start: Origin
+    prompt: str
+    stopped: Origin | None = None
+    active: Origin = BEGINNING  # The last thing that the agent did in it.
+    last_message: str = ""
+
+
+class Exchanges:
+    """Number 0 holds whatever came before the first prompt."""
+
+    def __init__(self) -> None:
+        self.all = [Exchange(BEGINNING, "")]
+
+    def note(self, event: Event) -> None:
+        if isinstance(event, Prompt):
+            insort(self.all, Exchange(event.origin, one_line(event.text.strip().partition("\n")[0][:2000])), key=START)
+            return
+        exchange = self.all[self.number_at(event.origin)]
+        if isinstance(event, TurnEnd):
+            exchange.stopped = event.origin
+        elif isinstance(event, Prose):
+            exchange.active, exchange.last_message = max(exchange.active, event.origin), event.key
+        elif not event.origin.source and not isinstance(event, (Gap, DelegateSeen)):
+            # A background command that ends after the turn does not reopen it.
+            exchange.active = max(exchange.active, event.started if isinstance(event, Command) else event.origin)
+
+    def number_at(self, origin: Origin) -> int:
+        return len(self.all) - 1 if origin >= self.all[-1].start else bisect_right(self.all, origin, key=START) - 1
+
+    def end_of(self, number: int) -> Origin:
+        return self.all[number + 1].start if number + 1 < len(self.all) else END_OF_TIME
+
+    def has_ended(self, number: int) -> bool:
+        exchange = self.all[number]
+        return number + 1 < len(self.all) or (exchange.stopped is not None and exchange.stopped >= exchange.active)
