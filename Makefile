@@ -19,6 +19,7 @@ lint: $(READY)
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m compileall -q fornax_lsp watchers verifiers
 	touch $@
 
 # The slower suites keep their recipes beside their tests.

@@ -280,8 +280,9 @@ def test_each_message_is_told_once_and_the_same_words_later_are_new(file):
 
     events = events_of(file)
 
-    assert said(events) == ["Tests pass."] * 4
-    assert len({prose.key for prose in only(Prose, events)}) == 4
+    # A fuller record of a message is told under the same key, and so replaces the first.
+    last_told = {prose.key: prose.text for prose in only(Prose, events)}
+    assert list(last_told.values()) == ["Tests pass.\n<oai-mem-citation>x</oai-mem-citation>"] * 4
     assert (texts(Prompt, events), len(only(TurnEnd, events))) == (["Again"] * 2, 2)
 
 
