@@ -7,6 +7,7 @@ import codecs
 import io
 import os
 import sys
+from functools import lru_cache
 from contextlib import suppress
 from typing import TextIO
 
@@ -37,6 +38,7 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
     return "".join(_STAND_INS.get(char, "?") for char in error.object[error.start : error.end]), error.end
 
 
+@lru_cache(maxsize=1024)  # Findings repeat their paths and their evidence.
 def safe(text: str) -> str:
     """Text that we did not write (a path, an error's message), with no escape or secret left in it."""
     from fornax_verifiers.redaction import redact

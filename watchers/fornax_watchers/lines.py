@@ -8,6 +8,8 @@ from collections.abc import Generator
 from typing import BinaryIO
 from zlib import crc32
 
+import orjson
+
 from fornax_watchers.adapters.fields import Record
 
 LINE_LIMIT = 32 << 20
@@ -21,7 +23,15 @@ def parse_line(raw: bytes) -> Record | str | None:
     """The record, or what is wrong with it, or None for a blank line."""
     if len(raw) > LINE_LIMIT:
         return f"longer than the limit of {LINE_LIMIT >> 20} MiB"
-    text = raw.decode("utf-8", "replace")
+    try:
+        record = orjson.loads(raw)
+    except ValueError:
+        return _parse_leniently(raw.decode("utf-8", "replace"))
+    return record if isinstance(record, dict) else "not a JSON object"
+
+
+def _parse_leniently(text: str) -> Record | str | None:
+    """orjson is twice as fast, but refuses a BOM, lone surrogates and invalid UTF-8, which real transcripts hold."""
     if text[:1] != "{" and not (text := text.lstrip("\ufeff \t\r\n")):
         return None
     try:

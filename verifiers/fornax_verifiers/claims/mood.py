@@ -7,6 +7,7 @@ from fornax_verifiers.claims.quotes import names_a_record
 from fornax_verifiers.claims.tokens import Tokens, has, says, texts
 
 UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
+STOPPING = UNASSERTED | {Tag.NOT, Tag.NO}
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK})
 # What follows "because" is taken for a fact, whatever came before.
 CLAUSE_MARKS = frozenset({"—", "–", "-", "--", "|", "because", "since"})
@@ -101,7 +102,7 @@ def _asserted_length(clause: Tokens) -> int:
             start, opening = at, opening or word in (":", "so")
         elif word in AIMS and says(clause[start:at], ("got", "managed", "gets")):
             token.tag = Tag.BAD if word == "to fail" else Tag.GOOD  # "Got the tests to pass".
-        elif _stops_asserting(clause, start, at, opening):
+        elif (opening or tag in STOPPING or word in ANYWHERE) and _stops_asserting(clause, start, at, opening):
             return at if at > start and _is_an_aside(clause[start:at], word) else start
         elif tag is not Tag.ADVERB and word != "next":
             opening = False

@@ -20,7 +20,7 @@ from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
 TOKEN = re.compile(
-    r"(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
+    r"(?! )(?:(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
     r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\([^()\s]{1,500}\)"
@@ -30,7 +30,7 @@ TOKEN = re.compile(
     r"|(?P<number>(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?(?:%|\+)?)(?!\w|[./-]\w)"
     r"|(?P<clitic>(?<=\w)['’](?:s|ve|ll|m|re|d|t)\b)"
     r"|(?P<compound>(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+)"
-    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s))"
+    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s)))"
 )
 SUMMARY_IN_CODE = re.compile(
     r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$"
@@ -84,11 +84,13 @@ def texts(tokens: Tokens) -> list[str]:
 def _scan(text: str, start: int, end: int) -> Tokens:
     tokens: Tokens = []
     for match in TOKEN.finditer(text, start, end):
-        group = match.lastgroup or ""
-        raw, (first, last) = match[group], match.span()
-        if group == "word" and raw not in BARE_FILES:
+        first, last = match.span()
+        if (raw := match["word"]) and raw not in BARE_FILES:
             tokens.append(_word(raw.lower(), first, last))
-        elif group == "mark":
+            continue
+        group = match.lastgroup or ""
+        raw = match[group]
+        if group == "mark":
             tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
         elif group in ("code", "label"):
             if (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):

@@ -25,6 +25,11 @@ SKIP = re.compile(
     r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|^\s{0,20}(?:skip|pending)(?: ['\"]|$)",
     re.MULTILINE,
 )
+# Few lines hold any of those, and a search for plain words is several times faster.
+CUE = re.compile(
+    r"test|Test|it[.( ]|specify|Fact|Theory|ssert|refute|require|expect|t\.[EF]|should|raises|rue"
+    r"|kip|xfail|xit|describe|gnore|Disabled|pending"
+)
 COMMENT = ("#", "//", "/*", "* ", "--")
 
 
@@ -66,6 +71,7 @@ def _first_changed_line(event: FileEdit) -> int:
 
 
 def _strength(lines: list[str]) -> Strength:
-    code = "\n".join(line for line in lines if not line.lstrip().startswith(COMMENT) or line.lstrip().startswith("#["))
+    likely = map(str.strip, filter(CUE.search, lines))
+    code = "\n".join(line for line in likely if not line.startswith(COMMENT) or line.startswith("#["))
     assertions = len(ASSERTION.findall(code)) - len(EMPTY_ASSERTION.findall(code))
     return Strength(len(TEST.findall(code)), assertions, len(SKIP.findall(code)))

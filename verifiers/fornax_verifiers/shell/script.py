@@ -28,7 +28,7 @@ CMDLETS = {
     "out-file": "tee",
     "tee-object": "tee",
 }
-POWERSHELL_SIGNS = re.compile(r"\$env:|\$LASTEXITCODE|\b[A-Z][a-z]+-(?:Object|Location|Content|Item)\b|(?:^|\s)\.\\\w")
+POWERSHELL_SIGNS = re.compile(r"\$env:|\$LASTEXITCODE|-(?<=[a-z]-)(?:Object|Location|Content|Item)\b|\.(?<=\s\.)\\\w")
 VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 HEREDOC_THEN_MORE = re.compile(r"^([^\n<]{0,300}<<-? ?['\"]?\w+['\"]?[^\n;]{0,300});.*$", re.MULTILINE)
 
@@ -53,13 +53,13 @@ class Call:
 
 def read_script(source: str, cwd: str) -> list[Call] | None:
     """None if it cannot be read, in which case it may have done anything."""
-    if cwd[1:3] == ":/" or (("$" in source or "-" in source or "\\" in source) and _is_powershell(source)):
+    if cwd[1:3] == ":/" or _is_powershell(source):
         source = _from_powershell(source)
     return _read(source, cwd, 0)
 
 
 def _is_powershell(source: str) -> bool:
-    return bool(POWERSHELL_SIGNS.search(source, 0, 300)) and "<<" not in source
+    return bool(POWERSHELL_SIGNS.search(" " + source[:300])) and "<<" not in source
 
 
 def _from_powershell(source: str) -> str:
