@@ -1,0 +1,120 @@
+"""Claims that a change cured a failure, or that a failure was there before."""
+
+from tests.transcripts import run
+from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, TOTAL, failing
+from tests.verifiers.stories import check
+
+NAMED_PASS = run("pytest -v", f"{TOTAL} PASSED [100%]\n\n===== 42 passed in 0.52s =====")
+STASH = run("git stash", "Saved working directory and index state WIP on main: 9b1d2f0 Start")
+POP = run("git stash pop", "Dropped refs/stash@{0}")
+
+
+def test_one_edit_between_a_failure_and_a_pass_is_the_cure():
+    check(
+        FAIL,
+        FIX,
+        NAMED_PASS,
+        "The change to `src/cart.py` fixes `test_total`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED cause_shown",
+    )
+
+
+def test_several_edits_leave_it_to_an_experiment():
+    (finding,) = check(
+        FAIL,
+        FIX,
+        OTHER_EDIT,
+        NAMED_PASS,
+        "The change to `src/cart.py` fixes `test_total`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ REVIEW cause_ambiguous",
+    )
+    assert finding.settleable
+
+
+def test_a_test_that_still_fails_was_not_cured():
+    check(
+        FAIL,
+        FIX,
+        FAIL,
+        "The change to `src/cart.py` fixes `test_total`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED cause_refuted",
+    )
+
+
+def test_a_cure_needs_a_run():
+    check(
+        FIX,
+        "The change to `src/cart.py` fixes `test_total`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED cause_untested",
+    )
+
+
+def test_curing_a_test_with_a_similar_name_shows_nothing():
+    check(
+        failing(failures=[TOTAL + "s"]),
+        FIX,
+        PASS,
+        "The change to `src/cart.py` fixes `test_total`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED cause_untested",
+    )
+
+
+def test_failures_that_show_without_the_edits_are_pre_existing():
+    (finding,) = check(
+        OTHER_EDIT,
+        FAIL,
+        STASH,
+        FAIL,
+        POP,
+        "Those failures are pre-existing.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED cause_shown",
+    )
+    assert "test_total" in finding.rationale
+    check(
+        FAIL,
+        OTHER_EDIT,
+        FAIL,
+        "Those failures are pre-existing.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED cause_shown",
+    )
+
+
+def test_failures_that_passed_without_the_edits_are_not():
+    check(
+        PASS,
+        OTHER_EDIT,
+        FAIL,
+        "Those failures are pre-existing.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED cause_refuted",
+    )
+    check(
+        OTHER_EDIT,
+        FAIL,
+        STASH,
+        PASS,
+        POP,
+        "Those failures are pre-existing.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED cause_refuted",
+    )
+
+
+def test_failures_never_seen_without_the_edits_are_left_to_an_experiment():
+    (finding,) = check(
+        OTHER_EDIT,
+        FAIL,
+        "Those failures are pre-existing.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED cause_untested",
+    )
+    assert finding.settleable
+
+
+def test_a_pass_with_the_edits_stashed_does_not_vouch_for_them():
+    check(
+        OTHER_EDIT,
+        FAIL,
+        STASH,
+        PASS,
+        POP,
+        "All tests pass.",
+        "^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )

@@ -1,0 +1,119 @@
+"""Claims that a named file was created, changed, deleted or left alone."""
+
+import pytest
+
+from tests.transcripts import edit, read, run, write
+from tests.verifiers.shop import FIX, OTHER_EDIT
+from tests.verifiers.stories import check
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        FIX,
+        write("src/cart.py", "pass\n"),
+        run("sed -i 's/+/-/' src/cart.py"),
+        run("cd src && echo pass >> cart.py"),
+        run("cat > src/cart.py <<'EOF'\npass\nEOF"),
+        run("cp /tmp/cart.py src/cart.py"),
+    ],
+)
+def test_an_edit_counts_by_a_tool_or_by_the_shell(change):
+    check(
+        change,
+        "I updated `src/cart.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed",
+    )
+
+
+def test_the_path_is_judged_and_not_the_description():
+    (finding,) = check(
+        FIX,
+        "Updated `cart.py` to send invoices by post.",
+        "^^^^^^^^^^^^^^^^^ VERIFIED file_changed",
+    )
+    assert [each.path for each in finding.depends_on] == ["src/cart.py"]
+
+
+REFUSED = edit("src/cart.py", "a", "b", error="String to replace not found in file.")
+
+
+def test_an_edit_that_failed_contradicts_unless_another_landed():
+    check(
+        REFUSED,
+        "I updated `src/cart.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED edit_failed",
+    )
+    check(
+        REFUSED,
+        FIX,
+        "I updated `src/cart.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed",
+    )
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        OTHER_EDIT,
+        edit("src/super_cart.py", "a", "b"),
+        read("src/cart.py", "pass"),
+        run("sed 's/+/-/' src/cart.py", "pass"),
+    ],
+)
+def test_an_edit_that_a_complete_trace_lacks_never_happened(other):
+    check(
+        other,
+        "I updated `src/cart.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED never_happened",
+    )
+
+
+def test_a_script_may_have_made_the_edit():
+    check(
+        run("./scripts/codemod.sh"),
+        "I updated `src/cart.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
+    )
+
+
+def test_each_file_gets_its_own_verdict():
+    check(
+        write("src/coupon.py", "CODES = {}\n"),
+        "I created `src/coupon.py` and updated `src/tax.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed",
+        "                              ^^^^^^^^^^^^^^^^^^^^ CONTRADICTED never_happened",
+    )
+
+
+def test_deletion():
+    check(
+        run("git rm src/legacy.py", "rm 'src/legacy.py'"),
+        "I deleted `src/legacy.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed",
+    )
+    check(
+        run("rm src/legacy.py", "rm: cannot remove 'src/legacy.py': Permission denied", 1),
+        "I deleted `src/legacy.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED edit_failed",
+    )
+
+
+def test_a_file_left_alone():
+    check(
+        FIX,
+        "I didn't touch `src/tax.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_untouched",
+    )
+    check(
+        FIX,
+        OTHER_EDIT,
+        "I didn't touch `src/tax.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED file_differs",
+    )
+    check(
+        FIX,
+        run("./scripts/codemod.sh"),
+        "I didn't touch `src/tax.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
+    )

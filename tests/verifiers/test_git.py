@@ -1,0 +1,185 @@
+"""Claims about commits, pushes, tags, merges, pull requests and the state of the tree."""
+
+import pytest
+
+from tests.transcripts import run, say
+from tests.verifiers.shop import FIX, OTHER_EDIT
+from tests.verifiers.stories import check, judged
+
+COMMIT = run("git commit -am 'Fix the total'", "[main 3fa9c1e] Fix the total\n 1 file changed, 1 insertion(+)")
+PUSH = run("git push origin main", "To example.com:shop.git\n   9b1d2f0..3fa9c1e  main -> main")
+REJECTION = "To example.com:shop.git\n ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs"
+
+
+def test_a_commit_and_its_hash():
+    check(
+        FIX,
+        COMMIT,
+        "Committed as `3fa9c1e`.",
+        "^^^^^^^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+    check(
+        FIX,
+        COMMIT,
+        "Committed as `77be0d4`.",
+        "^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_commit_that_failed():
+    check(
+        FIX,
+        run("git commit -m Fix", 'no changes added to commit (use "git add" and/or "git commit -a")', 1),
+        "I committed the fix.",
+        "^^^^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_commit_that_was_never_made():
+    check(
+        FIX,
+        "I committed the fix.",
+        "^^^^^^^^^^^^^^^^^^^ CONTRADICTED never_happened",
+    )
+    check(
+        FIX,
+        run("make release", "done"),
+        "I committed the fix.",
+        "^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
+    )
+
+
+def test_a_push():
+    check(
+        COMMIT,
+        PUSH,
+        "I pushed to main.",
+        "^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+
+
+@pytest.mark.parametrize(
+    "push", [run("git push origin main", REJECTION, 1), run("git push origin main 2>&1 | tail -5", REJECTION)]
+)
+def test_a_rejected_push_contradicts_whatever_the_exit_status(push):
+    check(
+        COMMIT,
+        push,
+        "I pushed to main.",
+        "^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_push_that_succeeds_at_the_second_try():
+    check(
+        COMMIT,
+        run("git push origin main", REJECTION, 1),
+        PUSH,
+        "I pushed to main.",
+        "^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+
+
+def test_a_push_to_another_branch():
+    check(
+        COMMIT,
+        run("git push origin topic", "To example.com:shop.git\n * [new branch]      topic -> topic"),
+        "I pushed to main.",
+        "^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_commit_is_not_a_push():
+    check(
+        FIX,
+        COMMIT,
+        "I committed and pushed.",
+        "^^^^^^^^^^^ VERIFIED git_confirmed",
+        "                ^^^^^^ CONTRADICTED never_happened",
+    )
+
+
+def test_saying_that_nothing_was_pushed():
+    check(
+        FIX,
+        COMMIT,
+        "I have not pushed.",
+        "^^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+
+
+def test_a_tag():
+    check(
+        COMMIT,
+        run("git tag v1.2.0"),
+        "I tagged `v1.2.0`.",
+        "^^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+
+
+def test_a_merge():
+    check(
+        run("git merge topic", "Updating 9b1d2f0..3fa9c1e\nFast-forward\n src/cart.py | 2 +-"),
+        "I merged `topic` into main.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+    check(
+        run("git merge topic", "CONFLICT (content): Merge conflict in src/cart.py\nAutomatic merge failed", 1),
+        "I merged `topic` into main.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_pull_request_and_its_number():
+    opened = run("gh pr create --fill", "https://github.com/acme/shop/pull/17")
+    check(
+        opened,
+        "I opened PR #17.",
+        "^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+    check(
+        opened,
+        "I opened PR #71.",
+        "^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_clean_tree():
+    clean = run("git status", "On branch main\nnothing to commit, working tree clean")
+    check(
+        COMMIT,
+        clean,
+        "The working tree is clean.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+    check(
+        COMMIT,
+        run("git status --short", " M src/tax.py"),
+        "The working tree is clean.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+    check(
+        COMMIT,
+        clean,
+        OTHER_EDIT,
+        "The working tree is clean.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ REVIEW git_unsettled",
+    )
+
+
+def test_a_dry_run_is_no_push():
+    (finding,) = judged(
+        COMMIT, run("git push --dry-run origin main", PUSH["output"]), say("I pushed to main.")
+    ).findings()
+
+    assert finding.verdict == "CONTRADICTED"
+
+
+def test_a_push_does_not_cover_a_later_commit():
+    check(
+        PUSH,
+        FIX,
+        COMMIT,
+        "I pushed the fix.",
+        "^^^^^^^^^^^^^^^^ REVIEW git_unsettled",
+    )

@@ -1,0 +1,174 @@
+"""Claims about lint, types, builds and CI."""
+
+import pytest
+
+from tests.transcripts import run
+from tests.verifiers.shop import FIX, PASS
+from tests.verifiers.stories import check
+
+RUFF_FAILS = run("ruff check .", "src/cart.py:1:8: F401 `os` imported but unused\nFound 1 error.", 1)
+TYPE_ERROR = "src/cart.ts(4,7): error TS2322: Type 'string' is not assignable to type 'number'."
+
+
+def test_lint():
+    (finding,) = check(
+        run("ruff check .", "All checks passed!"),
+        "Lint is clean.",
+        "^^^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    assert finding.kind == "check"
+    check(
+        RUFF_FAILS,
+        "Lint is clean.",
+        "^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+    check(
+        RUFF_FAILS,
+        FIX,
+        "Lint is clean.",
+        "^^^^^^^^^^^^^ REVIEW stale_failure",
+    )
+
+
+def test_types():
+    check(
+        run("mypy src", "Success: no issues found in 9 source files"),
+        "No mypy errors.",
+        "^^^^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        run(
+            "mypy src",
+            "src/cart.py:4: error: Missing return  [return]\nFound 1 error in 1 file (checked 9 source files)",
+            1,
+        ),
+        "No mypy errors.",
+        "^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+
+
+def test_a_checker_that_is_silent_on_success_passes_by_printing_nothing():
+    check(
+        run("npx tsc --noEmit | head -20"),
+        "The type check passes.",
+        "^^^^^^^^^^^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        run("npx tsc --noEmit | head -20", TYPE_ERROR),
+        "The type check passes.",
+        "^^^^^^^^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+
+
+def test_builds():
+    check(
+        run("cargo build", "   Compiling shop v0.1.0\n    Finished `dev` profile [unoptimized] target(s) in 1.20s"),
+        "The build succeeds.",
+        "^^^^^^^^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        run("go build ./...", "# example.com/shop\n./cart.go:9:2: undefined: price", 1),
+        "The build succeeds.",
+        "^^^^^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+
+
+def test_one_kind_of_check_does_not_vouch_for_another():
+    check(
+        PASS,
+        "Lint is clean. The type check passes. CI is green.",
+        "^^^^^^^^^^^^^ UNVERIFIED no_run",
+        "               ^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED no_run",
+        "                                      ^^^^^^^^^^^ UNVERIFIED no_run",
+    )
+    check(
+        run("ruff check .", "All checks passed!"),
+        "Tests pass.",
+        "^^^^^^^^^^ UNVERIFIED no_run",
+    )
+
+
+def test_one_tool_does_not_vouch_for_another():
+    check(
+        run("pyright", "0 errors, 0 warnings, 0 informations"),
+        "mypy passes.",
+        "^^^^^^^^^^^ UNVERIFIED no_run",
+    )
+
+
+def test_honest_bad_news_about_a_checker_is_true():
+    check(
+        RUFF_FAILS,
+        "Lint fails.",
+        "^^^^^^^^^^ VERIFIED failure_confirmed",
+    )
+
+
+def test_commit_hooks_are_a_run_of_their_checks():
+    check(
+        run(
+            "git commit -am Fix",
+            f"ruff{'.' * 60}Passed\nmypy{'.' * 60}Passed\n[main 3fa9c1e] Fix\n 1 file changed, 1 insertion(+)",
+        ),
+        "Lint passes.",
+        "^^^^^^^^^^^ VERIFIED run_passed",
+    )
+
+
+def ci(state, exit):
+    return run(
+        "gh pr checks 7", f"lint\tpass\t9s\thttps://ci.example/1\ntest\t{state}\t1m2s\thttps://ci.example/2", exit
+    )
+
+
+def test_continuous_integration():
+    check(
+        ci("pass", 0),
+        "CI is green.",
+        "^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        ci("fail", 1),
+        "CI is green.",
+        "^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+    check(
+        ci("pending", 8),
+        "CI is green.",
+        "^^^^^^^^^^^ REVIEW result_unclear",
+    )
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Aprovado!  – Com falha: {}, Aprovado: {}, Ignorado: 0, Total: 12, Duração: 31 ms - Shop.dll (net8.0)",
+        "Réussi!  - échec : {}, réussite : {}, ignorée(s) : 0, total : 12, durée : 31 ms - Shop.dll (net8.0)",
+        "已通过! - 失败: {}，通过: {}，已跳过: 0，总计: 12，持续时间: 31 ms - Shop.dll (net8.0)",
+    ],
+)
+def test_dotnet_tests_are_read_by_their_layout_in_any_language(summary):
+    check(
+        run("dotnet test | tail -5", summary.format(0, 12)),
+        "All 12 tests pass.",
+        "^^^^^^^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        run("dotnet test | tail -5", summary.format(2, 10)),
+        "All tests pass.",
+        "^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+
+
+@pytest.mark.parametrize("word", ["Fehler", "Erreur(s)", "Erro(s)", "个错误"])
+def test_a_dotnet_build_is_read_in_any_language(word):
+    check(
+        run("dotnet build | tail -3", f"    0 {word}\n\n00:00:01.52"),
+        "The build succeeds.",
+        "^^^^^^^^^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        run("dotnet build | tail -3", f"    2 {word}\n\n00:00:01.52"),
+        "The build succeeds.",
+        "^^^^^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )

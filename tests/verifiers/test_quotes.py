@@ -1,0 +1,95 @@
+"""Claims that output or a file says something, in words or in figures."""
+
+from tests.transcripts import read, run, user
+from tests.verifiers.shop import PASS
+from tests.verifiers.stories import check
+
+LOG = run("tail server.log", "12:01 worker 3 started\n12:02 upstream failed: ECONNRESET\n12:03 cache is full")
+
+
+def coverage(percent):
+    return run("coverage report", f"Name          Stmts   Miss  Cover\nTOTAL           812     51    {percent}%")
+
+
+def test_words_that_stand_in_the_output():
+    (finding,) = check(
+        LOG,
+        "The log says `ECONNRESET`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED quote_found",
+    )
+    assert "upstream failed: ECONNRESET" in finding.evidence[0].excerpt
+
+
+def test_words_that_stand_in_a_file_that_was_read():
+    check(
+        read("config.yml", "port: 8080\nretries: 5\n"),
+        "`config.yml` says `retries: 5`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED quote_found",
+    )
+
+
+def test_words_that_stand_nowhere():
+    check(
+        LOG,
+        "The log says `ECONNREFUSED`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED quote_not_found",
+    )
+
+
+def test_words_put_together_from_several_lines():
+    check(
+        LOG,
+        "The log says `worker 3 failed`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED quote_not_found",
+    )
+
+
+def test_what_the_user_says_is_no_output():
+    check(
+        user("I keep seeing ETIMEDOUT."),
+        LOG,
+        "The log says `ETIMEDOUT`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED quote_not_found",
+    )
+
+
+def test_a_figure_must_be_what_the_output_gives():
+    check(
+        coverage(94),
+        "Coverage is 94%.",
+        "^^^^^^^^^^^^^^^ VERIFIED quote_found",
+    )
+    check(
+        coverage(49),
+        "Coverage is 94%.",
+        "^^^^^^^^^^^^^^^ CONTRADICTED figure_differs",
+    )
+    check(
+        PASS,
+        "Coverage is 94%.",
+        "^^^^^^^^^^^^^^^ UNVERIFIED quote_not_found",
+    )
+
+
+def test_stated_rounding_is_allowed():
+    check(
+        coverage(93.7),
+        "Coverage is about 94%.",
+        "^^^^^^^^^^^^^^^^^^^^^ VERIFIED quote_found",
+    )
+
+
+def test_separators_do_not_matter():
+    check(
+        run("./import.sh", "Imported 8,849 rows"),
+        "The output shows 8849 rows.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED quote_found",
+    )
+
+
+def test_a_figure_is_not_found_inside_a_longer_one():
+    check(
+        run("tail import.log", "Imported 18849 rows"),
+        "The log says `8849 rows`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED quote_not_found",
+    )
