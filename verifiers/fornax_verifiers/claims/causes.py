@@ -14,6 +14,7 @@ OLD = frozenset({"pre-existing", "preexisting"})
 PREDATING = frozenset({"pre-existed", "predate", "predates", "pre-date", "pre-dates"})
 UNRELATED = frozenset({"unrelated", "nothing to do with"})
 LINKED = frozenset({"related", "caused", "introduced", "due"})
+DENIED = LINKED | {"touch"}  # These date a failure only when they are denied.
 TRUNKS = frozenset({"main", "master"})
 BASELINES = TRUNKS | frozenset("before trunk base baseline upstream head checkout stashed without untouched".split())
 OURS = frozenset("change changes edit edits work pr patch fix refactor bump branch me commit diff".split())
@@ -25,7 +26,7 @@ BREAKING = frozenset("broke breaks caused causes causing cause triggered trigger
 OWING = frozenset({"because", "due", "thanks", "stems", "stem", "comes"})
 MAKING = frozenset({"made", "makes"})
 FLAKY = frozenset({"flaky", "flake"})
-DATING = OLD | PREDATING | UNRELATED | LINKED | TRUNKS | {"stashed", "already", "also", "before"}
+DATING = OLD | PREDATING | UNRELATED | LINKED | TRUNKS | {"stashed", "already", "also", "before", "same", "touch"}
 LINKING = CURING | BREAKING | OWING | MAKING
 CUES = OLD | PREDATING | UNRELATED | FLAKY | {"caused", "introduced", "related", "broke", "fixes", "fixed", "cause"}
 STARTS = DATING | LINKING | FLAKY
@@ -52,12 +53,12 @@ def _was_there_before(run: Tokens, at: int) -> Claim | None:
     pointed |= start > 0 and all(token.tag in (Tag.BE, Tag.ADVERB, Tag.NOT) for token in before)
     if word in OLD and has(after[:1], Tag.WORD):
         pointed = False  # "It is pre-existing behaviour".
-    if not (troubled or pointed) or is_denied(run, at) != (word in LINKED) or not _dates_it(word, before, after):
+    if not (troubled or pointed) or is_denied(run, at) != (word in DENIED) or not _dates_it(word, before, after):
         return None
     subject = _results(before + after if troubled else run[:end])
     # "Fixed a pre-existing error" takes it for granted, and "unrelated" may only mean "in another file".
     mention = word in OLD and bool(before) and not has(before[-3:], Tag.BE)
-    mild = mention or word in UNRELATED or word == "related" or not troubled
+    mild = mention or word in UNRELATED or word in ("related", "touch", "same") or not troubled
     return Claim(Kind.CAUSE, run[start].start, run[min(end, at + 8) - 1].end, subject, act=Act.PRE_EXISTING, mild=mild)
 
 
@@ -77,7 +78,17 @@ def _dates_it(word: str, before: Tokens, after: Tokens) -> bool:
         return (ours or has(after[:1], Tag.SELF)) and (has(before[-2:], Tag.BAD) or says(before[-2:], OCCURRING))
     if word in ("already", "also"):
         fails = has(after[:2], Tag.BAD) or says(after[:2], OCCURRING)
-        return fails and (says(after, BASELINES) or (word == "already" and after[0].tag is Tag.BAD))
+        return fails and (
+            says(after, BASELINES) or (word == "already" and (after[0].tag is Tag.BAD or after[-1].text == "there"))
+        )
+    if word == "same":  # "The same failure on main", "it fails the same way on the untouched code".
+        return (
+            has(before[-2:] + after[:2], Tag.BAD, Tag.PROBLEM)
+            and says(after, ("on", "without"))
+            and says(after, BASELINES)
+        )
+    if word == "touch":  # "The errors are in files that I didn't touch".
+        return says(before, ("files", "file", "code", "tests")) and says(before, ("in",)) and has(before, Tag.SELF)
     if word in TRUNKS:  # A bare "fails on main" may only say which branch is checked out.
         return has(before[-5:], Tag.BAD) and before[-1].text == "on" and says(before + after, LIKEWISE)
     return word != "stashed" or has(before[-4:], Tag.BAD)

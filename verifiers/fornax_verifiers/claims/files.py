@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim
-from fornax_verifiers.claims.grammar import is_denied, is_own_act, passive_start, phrase_end, speaks_of_before
+from fornax_verifiers.claims.grammar import (
+    is_denied,
+    is_own_act,
+    passive_start,
+    phrase_end,
+    phrase_start,
+    speaks_of_before,
+)
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
@@ -28,7 +35,7 @@ TOUCHING = frozenset(
     " altered altering".split()
 )
 UNTOUCHED = frozenset({"unchanged", "untouched", "unmodified", "alone", "as-is", "as is", "as it was", "intact"})
-WORK = frozenset({"fix", "change", "changes", "edit", "implementation"})
+WORK = frozenset({"fix", "fixes", "change", "changes", "edit", "edits", "implementation"})
 # Words that may stand between a verb and the file that is its object.
 FILE_WORDS = frozenset(
     "file files new old stale unused empty root module script config obsolete legacy test tests".split()
@@ -154,6 +161,10 @@ def _mentioned(run: Tokens, at: int, *, listed: bool) -> Claim | None:
     path, before = run[at], texts(run[max(at - 2, 0) : at])
     if before[-1:] == ["new"] or before == ["new", "file"]:
         return _claim(run[at - 1 - (before[-1] == "file")], path, path, Act.LISTED)._replace(tentative=True)
+    start, end = phrase_start(run, at), phrase_end(run, at)
+    # "A new entry in `a.py`", "the title in `a.py` is now bold".
+    if before[-1:] == ["in"] and (says(run[start:at][-4:], ("new",)) or says(run[at + 1 : end][:2], ("now",))):
+        return _claim(run[start], run[end - 1], path, Act.LISTED)._replace(tentative=True)
     last = (
         run[min(at + 3, len(run) - 1)]
         if has(run[at + 1 : at + 2], Tag.LABEL) and says(run[at + 2 : at + 3], ("new",))

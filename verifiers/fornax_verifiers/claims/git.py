@@ -14,13 +14,14 @@ from fornax_verifiers.claims.grammar import (
     speaks_of_before,
 )
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has
+from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.findings import Kind
 
 VERBS = {
     **dict.fromkeys(("committed", "commited", "amended", "squashed", "cherry-picked"), Act.COMMIT),
     **dict.fromkeys(("pushed", "force-pushed"), Act.PUSH),
     **dict.fromkeys(("merged", "squash-merged"), Act.MERGE),
+    **dict.fromkeys(("pulled", "fast-forwarded"), Act.MERGE),
     "tagged": Act.TAG,
     "rebased": Act.REBASE,
     "staged": Act.STAGE,
@@ -28,6 +29,7 @@ VERBS = {
 }
 # The other verbs are said of arrays, cells and objects too.
 ONLY_GIT = frozenset("committed commited cherry-picked force-pushed squash-merged rebased staged stashed".split())
+UPDATES = frozenset({"pulled", "fast-forwarded"})  # There are many ways to do these.
 NOUNS = {
     **dict.fromkeys(("commit", "commits"), Act.COMMIT),
     **dict.fromkeys(("branch", "worktree"), Act.BRANCH),
@@ -36,17 +38,21 @@ NOUNS = {
     "tag": Act.TAG,
     "merge": Act.MERGE,
     "rebase": Act.REBASE,
+    "cherry-pick": Act.COMMIT,
 }
 MAKING = frozenset("created opened made raised submitted filed cut published".split())
-SUCCEEDING = frozenset({"succeeded", "successful", "complete", "completed", "done", "landed", "went through", "worked"})
+SUCCEEDING = frozenset(
+    "succeeded, successful, complete, completed, done, landed, went through, go through, worked, applied,"
+    " finished".split(", ")
+)
 STANDING = frozenset({"open", "up", "ready", "live", "checked"})
-FAILING = frozenset("failed rejected blocked refused aborted conflicted".split())
+FAILING = frozenset("failed rejected blocked refused aborted conflicted stopped".split())
 UPDATING = frozenset("updated retargeted points includes contains reflects has targets targeted based".split())
 REMOVING = frozenset({"deleted", "removed", "pruned"})
 PREDICATES = MAKING | SUCCEEDING | STANDING | FAILING | UPDATING | REMOVING
 # Everyday acts, which get a receipt but are not worth a doubt.
 MINOR = frozenset({Act.TAG, Act.BRANCH, Act.STAGE, Act.STASH, Act.UPDATE, Act.PRUNE})
-BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "in", "at", "as", "to", "on", "(", ":", "|"})
+BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "in", "at", "as", "to", "on", "(", ":", "|", "—"})
 LONGEST_TAIL = 120
 
 
@@ -108,7 +114,9 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
             and not goes_somewhere
             and any(is_git_word(token) for token in run[:at])
         )
-    if not (about_git or meant):
+    # "Merged `topic`" and "pulled the latest" may be about other things, and so earn only a receipt.
+    guessed = bool(own) and act is Act.MERGE and (has(after[:1], Tag.CODE) or says(after[:2], ("latest",)))
+    if not (about_git or meant or guessed):
         return None
     if own and not after and start == at > 1 and run[at - 1].text == "and" and run[at - 2].text not in VERBS:
         start = max(phrase_start(run, at - 1), at - 3)  # "Done and pushed".
@@ -116,8 +124,8 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
     # Someone else may have merged it, on a web page that no transcript shows.
     sure = bool(own) or ((about_git or about_work) and act is not Act.MERGE)
     claim = _claim(run[start], run[at], after, act, before)._replace(holds=not denied, own=sure and not timeless)
-    minor = act in MINOR - {Act.TAG} or not (own or about_git or about_work or denied)
-    return claim._replace(tentative=minor)
+    minor = act in MINOR - {Act.TAG} or run[at].text in UPDATES or not (own or about_git or about_work or denied)
+    return claim._replace(tentative=minor or not (about_git or meant))
 
 
 def _is_adjective(before: Tokens, after: Tokens) -> bool:
@@ -141,7 +149,7 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
         return None  # "The PR description", "a commit message".
     own, verb = _governing_verb(run, start, at)
     verb = verb or _predicate(after, act)
-    labelled = len(before) < 3 and len(after) == 2 and after[0].tag is Tag.LABEL
+    labelled = len(after) == 2 and after[0].tag is Tag.LABEL and (len(before) < 3 or after[1].tag is Tag.LINK)
     if not (verb or labelled):
         return None
     if verb in UPDATING and act is not Act.COMMIT:
@@ -188,7 +196,7 @@ def _by_hash(run: Tokens, at: int, lists_commits: bool) -> list[Claim]:
     if not (lists_commits or at == 0 or any(each.text in BEFORE_A_HASH for each in run[max(0, at - 2) : at])):
         return []
     saved = any(
-        each.text in ("saved", "landed", "recorded") and is_own_act(run, run.index(each))
+        each.text in ("saved", "landed", "recorded", "shipped") and is_own_act(run, run.index(each))
         for each in run[max(0, at - 5) : at]
     )
     start = run[phrase_start(run, at)] if saved else run[at - 1] if at and run[at - 1].text == "commit" else token

@@ -37,7 +37,9 @@ def read_state(run: Tokens, at: int) -> Claim | None:
             return claim(Act.CLEAN, holds=False)._replace(tentative=not sure, mild=not sure)
     if word == "commit" and [token.text for token in before[-2:]] in (["nothing", "to"], ["left", "to"]):
         return claim(Act.CLEAN, holds=False)._replace(mild=True)
-    if word in LEVEL and (any(is_remote(token) for token in run[max(0, start - 2) : end]) or "branch" in words):
+    if word in LEVEL and (
+        any(is_remote(token) for token in run[max(0, start - 2) : end]) or words & (TRUNKS | {"branch"})
+    ):
         return claim(Act.IN_SYNC)._replace(tentative=True)
     if word == "ahead" and not words.isdisjoint({"branch", "commit", "commits"}):
         return claim(Act.IN_SYNC, holds=False)._replace(tentative=True)

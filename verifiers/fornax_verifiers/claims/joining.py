@@ -15,6 +15,7 @@ from fornax_verifiers.output.report import Purpose
 LABELLING = frozenset(": — – - -- | ( → -> => =".split())
 COORDINATING = frozenset({",", "and", "+", "&", "/", "plus", "as well as", "along with"})
 TEST_KINDS = frozenset({"unit", "integration", "e2e", "frontend", "backend", "smoke", "new", "existing"})
+WRITTEN = frozenset({"added", "updated", "written"})
 VAGUE = frozenset({"complete", "completed", "finished", "working", "good"})
 
 
@@ -41,7 +42,7 @@ def can_label(label: Phrase, phrase: Phrase) -> bool:
     if inner is None:
         if label.subject.command and not label.subject.purpose and len(label.tokens) > 2:
             return False
-        are_in = phrase.opener == "and" and label.tokens[-1].text == "in"  # "The tests are in and green".
+        are_in = phrase.opener == "and" and label.tokens[-1].text in WRITTEN | {"in"}  # "The tests are in and green".
         return phrase.opener in LABELLING or phrase.opener in (",", ")") or bool(label.figures) or are_in
     purposes = {label.subject.purpose, inner.purpose} - {None}
     return (len(purposes) < 2 or label.subject.purpose is Purpose.CI) and not inner.command
@@ -76,8 +77,12 @@ def sharing(waiting: list[Phrase], opener: str, holds: bool, last: Phrase | None
     head = last.subject if last else None
     if last and last.weak and not (head and head.purpose) and last.verb and last.verb.tag is not Tag.GOOD:
         return []  # "The types and the output are clean" is a remark on code.
+    if last and has(last.tokens[:1], Tag.OPENER, Tag.SELF):
+        return []  # In "ran clippy, confirmed the tests pass", the verb is that of an inner statement.
     doubtful = bool(last and last.weak and last.verb and last.verb.tag is not Tag.GOOD)
     for each in reversed(waiting):
+        if each.opener == "(" and each.figures and len(each.tokens) == 1 and opener in COORDINATING:
+            continue  # "Unit tests (212) and ...".
         if opener not in COORDINATING:
             break
         subject, known = each.subject, each.subject is not None

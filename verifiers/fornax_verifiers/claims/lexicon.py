@@ -74,11 +74,11 @@ CHECK_NOUNS: dict[Purpose | None, str] = {
 }
 TOOL_NAMES: dict[Purpose, str] = {
     Purpose.TESTS: "pytest, unittest, jest, vitest, mocha, playwright, cypress, nextest, rspec, minitest, phpunit,"
-    " ctest, bats, tox",
+    " ctest, bats, tox, karma, testthat, ginkgo",
     Purpose.BUILD: "webpack, esbuild, javac, gcc, clang, cmake",
     Purpose.LINT: "ruff, flake8, pylint, eslint, oxlint, biome, stylelint, clippy, vet, golangci-lint, staticcheck,"
     " rubocop, credo, swiftlint, shellcheck, actionlint, markdownlint, pre-commit, prek, knip, phpcs, ktlint, detekt,"
-    " hlint, tflint, checkstyle, bandit",
+    " hlint, tflint, checkstyle, bandit, clj-kondo, luacheck, yamllint, hadolint, standardrb, pint",
     Purpose.TYPES: "tsc, vue-tsc, mypy, pyright, basedpyright, ty, dialyzer, phpstan, sorbet, psalm, svelte-check",
     Purpose.FORMAT: "prettier, black, isort, gofmt, gofumpt, rustfmt, oxfmt",
 }
@@ -100,7 +100,7 @@ WORDS: dict[Tag, str] = {
     " cycle, matrix",
     Tag.GROUP: "package, packages, crate, crates, file, files, binary, binaries, module, modules, project, projects",
     Tag.PROBLEM: "error, errors, issue, issues, problem, problems, failure, failures, finding, findings, violation,"
-    " violations, offense, offenses, offence, offences, complaints, diagnostics, regression, regressions",
+    " violations, offense, offenses, offence, offences, complaint, complaints, diagnostics, regression, regressions",
     Tag.WARNING: "warning, warnings",
     Tag.SKIP: "skipped, skip, skips, ignored, xfailed, xfail, pending, expected failure, expected failures",
     Tag.GOOD: "pass, passes, passed, passing, green, succeed, succeeds, succeeded, succeeding, go through,"
@@ -115,7 +115,7 @@ WORDS: dict[Tag, str] = {
     " completed, completes, finished, finishes, healthy, holds, is verified, stands, solid",
     Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
     " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy, complains, complaining,"
-    " break, breaks, aborts, aborted, crashes, crashed",
+    " objects to, break, breaks, aborts, aborted, crashes, crashed",
     Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
     Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain,"
@@ -160,7 +160,7 @@ WORDS: dict[Tag, str] = {
     " doubt, imagine, whether, why, how, usually, typically, normally, sometimes, for example, e.g, such as,"
     " instead of, rather than",
     Tag.IF: "if, when, whenever, once, unless, until, assuming, suppose, provided, as long as, as soon as, in case,"
-    " otherwise, only after",
+    " otherwise, only after, on success, on failure, on merge, on each, on every, each time, every time",
     Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
     " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
     " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"

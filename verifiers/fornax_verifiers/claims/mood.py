@@ -112,7 +112,7 @@ def _asserted_length(clause: Tokens) -> int:
 def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool:
     tag, word = clause[at].tag, clause[at].text
     if tag in UNASSERTED:
-        return word != "when" or texts(clause[at + 1 : at + 3]) != ["i", "ran"]
+        return word != "when" or not _narrates(clause[at + 1 : at + 3])
     if tag is Tag.NOT or tag is Tag.NO:
         return says(clause[at + 1 : at + 3], KNOWING)  # "I have not confirmed that it passes".
     if clause[at].marked or not (opening or word in ANYWHERE):
@@ -127,6 +127,11 @@ def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool
         verb = next((token.text for token in clause[at + 1 : at + 4] if token.tag is not Tag.ADVERB), "")
         return verb.endswith("ing") and verb not in ("seeing", "passing")
     return opening and _is_order(word, clause[at + 1 :])
+
+
+def _narrates(opening: Tokens) -> bool:
+    """After "when", "I tried" tells what happened, and sets no condition."""
+    return len(opening) == 2 and opening[0].text == "i" and opening[1].text.endswith(("ed", "ran"))
 
 
 def _is_an_aside(phrase: Tokens, word: str) -> bool:

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from fornax_verifiers.claims.claim import Subject
 from fornax_verifiers.claims.counts import OUTCOMES, read_figures
+from fornax_verifiers.claims.joining import WRITTEN
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import MARKS, Phrase
 from fornax_verifiers.claims.problems import read_problems
 from fornax_verifiers.claims.statements import read_adjective, read_statement
-from fornax_verifiers.claims.subjects import HEADS, MODIFIERS, VERBS, read_subject, widened
+from fornax_verifiers.claims.subjects import HEADS, LINKS, MODIFIERS, VERBS, read_subject, widened
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.EXCEPT})
 PREDICATES = OUTCOMES | {Tag.PROBLEM, Tag.WARNING}
+TROUBLES = (Tag.PROBLEM, Tag.WARNING, Tag.BAD)
 DETERMINERS = frozenset({Tag.THE, Tag.ALL, Tag.NUMBER, Tag.RATIO, Tag.ROUGHLY, Tag.NO})
 IN_NOUN_PHRASES = MODIFIERS | DETERMINERS | {Tag.PLACE, Tag.SKIP, Tag.WITH}
 # Words that place a result at another time. Bad news needs fewer of them, since it is usually mended at once.
@@ -23,6 +26,8 @@ EARLIER = frozenset(
 PAST = EARLIER | frozenset("was were had first without old unfixed untouched hit caught exposed surfaced".split())
 FINITE = frozenset({"passes", "passed", "fails", "failed", "pass", "fail", "builds"})
 FINISHING = frozenset({"finished", "finishes", "completed", "completes"})
+MENDED = frozenset({"fixed", "resolved", "gone", "cleared", "repaired"})
+FINDING = frozenset("flagged flags caught found exposed surfaced reproduces".split())
 NEITHER = {
     "neither": [],
     "nor": [(Tag.JOIN, "and")],
@@ -80,7 +85,11 @@ def _read_phrase(tokens: Tokens, opener: str) -> Phrase:
     words = [token for token in tokens if token.tag not in MARKS]
     _settle_word_classes(words)
     at = next((at for at, token in enumerate(words) if token.tag in PREDICATES and _is_outcome(words, at)), None)
-    if at is None:
+    if mended := _mended(words):
+        phrase.subject, phrase.holds, phrase.weak = mended, True, True
+    elif at is None and (finder := _finder(words)):
+        phrase.subject, phrase.holds, phrase.weak = finder, False, True
+    elif at is None:
         _read_noun_phrase(phrase, words)
     elif words[at].tag not in OUTCOMES:
         read_problems(phrase, words, at)
@@ -89,7 +98,7 @@ def _read_phrase(tokens: Tokens, opener: str) -> Phrase:
     else:
         read_statement(phrase, words, at)
     if phrase.holds is not None or phrase.bare:
-        phrase.figures = read_figures(words)
+        phrase.figures = [] if mended else read_figures(words)
         phrase.past = says(words, PAST if phrase.holds is False else EARLIER) or (
             says(words, ("failed",)) and not phrase.figures
         )
@@ -113,7 +122,9 @@ def _settle_word_classes(words: Tokens) -> None:
             and not has(words[max(0, at - 2) : at], Tag.NO, Tag.NUMBER)
         ):
             token.tag = Tag.WORD  # "The test for that issue passes".
-        elif token.text == "builds" and has(following, Tag.GOOD, Tag.BAD, Tag.BE):
+        elif token.text in ("builds", "type checks", "type-checks") and has(
+            following, Tag.GOOD, Tag.BAD, Tag.BE, Tag.ALL
+        ):
             token.tag = Tag.CHECK  # "Both builds pass".
         elif token.text == "pass" and has(following, Tag.BE, Tag.REPORTS):
             token.tag = Tag.RUN  # "The lint pass is clean".
@@ -121,12 +132,40 @@ def _settle_word_classes(words: Tokens) -> None:
             token.tag = Tag.BE  # "Finished green".
         elif token.text == "complete" and _modifies(words, at):
             token.tag = Tag.WHOLE
+    if len(words) > 1 and words[-1].text == "compile" and words[-2].tag is Tag.WORD and words[-2].text.endswith("s"):
+        words[-1].tag = Tag.DOES  # "The contracts compile".
+    if texts(words[-2:]) == ["types", "check"]:
+        words[-1].tag = Tag.GOOD
     # Whatever a checker reports none or three of is a problem.
     by_a_checker = len(words) > 3 and words[0].tag in (Tag.TOOL, Tag.COMMAND) and words[0].purpose
     if by_a_checker and words[-1].tag in (Tag.WORD, Tag.GROUP) and not has(words, *PREDICATES, Tag.CHECK, Tag.PLACE):
         linked = [token for token in words[1:] if token.tag is not Tag.ADVERB]
         if (has(linked[:1], Tag.REPORTS) or texts(linked[:1]) == ["has"]) and has(linked[1:2], Tag.NO, Tag.NUMBER):
             words[-1].tag = Tag.PROBLEM
+
+
+def _mended(words: Tokens) -> Subject | None:
+    """In "the lint errors are gone" and "the build is fixed", a check now passes."""
+    if len(words) < 3 or (words[-1].text not in MENDED and words[-2].text not in MENDED):
+        return None
+    link = next((at for at, token in enumerate(words) if token.tag is Tag.BE), 0)
+    if (
+        not link
+        or has(words, Tag.NOT, Tag.NO)
+        or not all(token.tag in LINKS or token.text in MENDED for token in words[link:])
+    ):
+        return None
+    subject = read_subject([token for token in words[:link] if token.tag not in (*TROUBLES, Tag.NUMBER, Tag.ALL)])
+    return subject if subject and subject.purpose else None
+
+
+def _finder(words: Tokens) -> Subject | None:
+    """In "the linter flagged an unused import", a check has failed, whatever it found."""
+    at = next((at for at, token in enumerate(words) if token.text in FINDING), 0)
+    if not at or not has(words[at + 1 : at + 2], Tag.THE, Tag.NUMBER) or has(words, Tag.NOT, Tag.NO):
+        return None
+    subject = read_subject(words[:at])
+    return subject if subject and subject.purpose else None
 
 
 def _is_outcome(words: Tokens, at: int) -> bool:
@@ -145,6 +184,8 @@ def _modifies(words: Tokens, at: int) -> bool:
 def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:
     while words and (words[0].tag in (Tag.LIKEWISE, Tag.ADVERB) or words[0].text in ("ran", "reran", "re-ran")):
         words = words[1:]
+    if says(words[-1:], WRITTEN) and not has(words, Tag.NUMBER):
+        words = words[:-1]  # "Tests added and passing".
     while words and (words[-1].tag in (Tag.ADVERB, Tag.BE) or words[-1].text == "in"):
         words = words[:-1]
     if has(words[-2:], Tag.NUMBER) and has(words[-1:], Tag.CHECK) and has(words[:3], Tag.CHECK):

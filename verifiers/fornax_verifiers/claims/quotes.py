@@ -85,7 +85,7 @@ def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
         return None
     for at in range(verb + 1, min(verb + 5, len(run))):
         token = run[at]
-        ends_its_phrase = phrase_end(run, at) == at + 1 or has(run[at + 1 : at + 2], Tag.PLACE, Tag.ADVERB)
+        ends_its_phrase = phrase_end(run, at) == at + 1 or has(run[at + 1 : at + 2], Tag.PLACE, Tag.ADVERB, Tag.OPENER)
         if token.tag is Tag.QUOTE or (token.tag in QUOTED and ends_its_phrase):
             claim = _claim(source[0], token, Act.VERBATIM, token.text, source)
             return claim._replace(tentative=not _surely_quotes(source, run[verb].text, token))
@@ -144,7 +144,9 @@ def _figure(run: Tokens, at: int, text: str) -> Claim | None:
     counts_tests = has(run[start:end], Tag.CHECK, Tag.GOOD, Tag.BAD)
     locates = has(run[start:at], Tag.PATH, Tag.SELF) or says(run[start:at], ("line", "lines"))
     if counts_tests or locates or not 2 <= end - start <= 12 or run[start].text in ("up", "down", "from"):
-        return None
+        # A long figure with its unit can stand alone, whatever the sentence around it.
+        is_exact = run[at].value > 999 and not locates and has(run[at + 1 : at + 2], Tag.WORD)
+        return _retelling(run[at - has(run[max(at - 1, 0) : at], Tag.ROUGHLY) : at + 2], text) if is_exact else None
     while end < len(run) and _goes_on_counting(run, end):
         end = phrase_end(run, end + 1)
     return _retelling(run[start:end], text)

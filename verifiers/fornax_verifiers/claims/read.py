@@ -5,7 +5,7 @@ from __future__ import annotations
 from fornax_verifiers.claims.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.causes import read_causes
 from fornax_verifiers.claims.claim import Act, Claim, Subject
-from fornax_verifiers.claims.commands import read_commands, read_listed
+from fornax_verifiers.claims.commands import PARTICIPLES, read_commands, read_listed
 from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.files import read_files
 from fornax_verifiers.claims.git import read_git
@@ -77,13 +77,21 @@ def _read_run(run: Tokens, text: str, opened: Block | None, setting: Setting, di
         results = [claim for claim in results if claim.figures or claim.kind not in RESULTS]
     commands = read_commands(run)
     if not results and not commands:
-        inline = len(run) > 2 and run[1].text == ":" and run[0].text in RUNS
-        commands = read_listed(run[2:] if inline else run, sure=bool(own.ran)) if own.runs or inline else []
+        label = _label_of_runs(run)
+        commands = read_listed(run[label:], sure=bool(own.ran)) if own.runs or label else []
     stands_alone = opened is not None and opened.end - run[-1].end < 4 and len(run) < 5
     file_act = own.file_act if is_item else Act.NONE
     files = read_files(run, in_list=in_list, lists_changes=own.changes or stands_alone, listed_as=file_act)
     acts = read_causes(run, text) + read_git(run, lists_commits=own.commits)
     return reconcile(results, commands, acts, files, read_quotes(run, text))
+
+
+def _label_of_runs(run: Tokens) -> int:
+    """The length of an opening such as "Verification:" or "Tests run:", or 0."""
+    for size in (2, 3):
+        if len(run) > size and run[size - 1].text == ":" and run[0].text in RUNS:
+            return size if size == 2 or run[1].text in RUNS | PARTICIPLES else 0
+    return 0
 
 
 def _read_fenced(text: str, block: Block, setting: Setting, discourse: Discourse) -> Claim | None:

@@ -11,8 +11,8 @@ from fornax_verifiers.claims.elliptical import without_subject
 from fornax_verifiers.claims.joining import LABELLING, can_label, claim_of, details, extended, labelled, listed, sharing
 from fornax_verifiers.claims.lexicon import WORDS, Tag
 from fornax_verifiers.claims.phrase import MARKS, Phrase
-from fornax_verifiers.claims.phrases import read_phrases
-from fornax_verifiers.claims.subjects import NAMES, read_subject
+from fornax_verifiers.claims.phrases import FINDING, MENDED, read_phrases
+from fornax_verifiers.claims.subjects import HEADS, NAMES, read_subject
 from fornax_verifiers.claims.tokens import Tokens, has, says
 
 EXCEPTING = frozenset(WORDS[Tag.EXCEPT].split(", "))
@@ -23,7 +23,10 @@ def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -
     """`given` is the outcome that a ticked box or the list's introduction gives to bare names."""
     tags = {token.tag for token in run}
     counts_something = not tags.isdisjoint((Tag.NO, Tag.NUMBER)) and not tags.isdisjoint((Tag.TOOL, Tag.COMMAND))
-    if given is None and tags.isdisjoint(SIGNS) and not counts_something:
+    finds_something = not tags.isdisjoint(HEADS) and (
+        says(run, FINDING | MENDED) or run[-1].text in ("compile", "check")
+    )
+    if given is None and tags.isdisjoint(SIGNS) and not (counts_something or finds_something):
         discourse.notice(run)
         return []
     reading = _Reading(discourse, given)
@@ -32,7 +35,13 @@ def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -
         if phrase.opener in EXCEPTING:
             reading.take_exception([token for token in run if token.start >= phrase.tokens[0].start])
             continue
-        if phrase.marked and following and following.opener in LABELLING:
+        is_an_aside = following and following.opener == "(" and following.holds is None and not following.figures
+        if (
+            phrase.marked
+            and following
+            and following.opener in LABELLING
+            and not (is_an_aside and phrase.tokens[-1].tag in MARKS)
+        ):
             # "✅ Tests: 42 passed" has its outcome after the colon, and "✅ Tests - in `tests/`" lists a feature.
             reading.given = phrase.holds if following.figures else reading.given
             phrase.holds, phrase.bare = None, True

@@ -14,7 +14,7 @@ LONGEST = 1500  # Longer runs are data, and are cut so that no reader takes more
 SENTENCE = re.compile(r'(?:[^.!?`"“。]++|`[^`]{1,400}`|["“][^"“”\n]{1,400}["”]|[.!?]++(?![\s*_)]|$)|[`"“])*+[.!?。]*+')
 ANNOUNCEMENT = re.compile(r"\W*(?:(?:Now|Next|First),? )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll|I need to) [^—;]*+$")
 WORD = re.compile(r"[a-z]++")
-SIGN = re.compile(r'\d\d|\d[.,/%]|[✅✓✔☑🟢❌✗✘✕✖🔴"“]|`[^` ]{1,200} ')
+SIGN = re.compile(r'\d\d|\d[.,/%]|[✅✓✔☑🟢❌✗✘✕✖🔴"“]|`[^` ]{1,200} |`[0-9a-f]{7}')
 
 _OUTCOMES = (Tag.GOOD, Tag.FINE, Tag.BAD, Tag.DOES, Tag.PROBLEM, Tag.WARNING, Tag.TOOL)
 _PHRASES = (
@@ -23,7 +23,10 @@ _PHRASES = (
 )
 # The longest word of a phrase stands for it, since its others are mostly "to" and "is".
 CUES = frozenset(max(words, key=len) for phrase in _PHRASES if (words := WORD.findall(phrase))) | {"test", "tests"}
-CUES |= {"origin", "remote", "opened", "makefile", "dockerfile", "gemfile", "readme", "changelog", "license", "etc"}
+CUES |= frozenset(
+    "origin remote opened check compile flagged found caught gone resolved already same makefile dockerfile gemfile"
+    " readme changelog license etc".split()
+)
 
 
 def sentences_in(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

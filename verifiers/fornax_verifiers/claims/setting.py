@@ -15,11 +15,12 @@ PLANS = frozenset(
     "next todo todos to-do plan planned step steps criteria expected expect goal goals requirement requirements"
     " checklist option options suggest suggested suggestion suggestions recommend recommended recommendation"
     " recommendations proposed proposal follow-up follow-ups usage example examples instruction instructions will would"
-    " should if when once claim claims claimed said ll".split()
+    " should if when once claim claims claimed said ll meaning flow".split()
 )
 PLAN_PHRASE = re.compile(
-    r"\?|\b(?:how to|to do|remaining work|definition of|before \w+ing|make sure|let me|you (?:can|need|may|must)"
-    r"|to (?:verify|test|confirm|run|reproduce|check|finish)|not (?:run|verified|tested|done))\b"
+    r"\?|\b(?:how to|how [^.]{1,40} works?|to do|remaining work|definition of|before \w+ing|make sure|let me"
+    r"|you (?:can|need|may|must)|to (?:verify|test|confirm|run|reproduce|check|finish)"
+    r"|not (?:run|verified|tested|done))\b"
 )
 DONE = frozenset("taken did done complete completed performed made ran result results verified met".split())
 RUNS = frozenset(

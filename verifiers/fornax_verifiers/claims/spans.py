@@ -10,6 +10,7 @@ from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.shell.checks import CheckCall, recognise
 from fornax_verifiers.shell.script import read_script
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES, TASK_RUNNERS, TOOLS
+from fornax_verifiers.shell.wrappers import program_name
 
 TEST_NAME = re.compile(
     r"(?:\S+::)?(?:[tT]est_\w+|[tT]est[A-Z]\S*|[\w.]+\.\w*Tests|\w+Tests?(?:\.[a-zA-Z]\w{4,})?)(?:\[.*\])?"
@@ -77,7 +78,7 @@ def _is_command(raw: str) -> bool:
         words = words[1:]
     if not words or "(" in words[0]:
         return False
-    first, program = words[0], words[0].rpartition("/")[2]
+    first, program = words[0], program_name(words[0])
     in_task_folder = any(folder in first for folder in ("script/", "scripts/", "tasks/", "bin/"))
     if len(words) == 1:
         runnable = "." not in program or (program.endswith(".sh") and first.startswith("./"))

@@ -136,6 +136,8 @@ def _means_something_else(verb: Token, after: Tokens, subject: Subject | None) -
     if verb.text in ("break", "breaks"):
         return has(after[:1], Tag.THE, Tag.WORD, Tag.CODE, Tag.PRONOUN)
     if verb.tag is Tag.BAD:
+        if subject is None and after[0].tag is Tag.WORD and after[0].text.endswith("s") and verb.text != "fails":
+            return True  # "Five failed attempts".
         to_start = has(after[1:2], Tag.CHECK) or says(after[1:2], ("run", "start", "load"))
         return verb.text != "failed" and after[0].text in ("to", "silently") and not to_start
     if after[0].text in PARTICLES:

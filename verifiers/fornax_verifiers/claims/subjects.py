@@ -7,7 +7,7 @@ from itertools import pairwise
 from fornax_verifiers.claims.claim import Extent, Subject
 from fornax_verifiers.claims.git_words import VERSION
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has
+from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_test
 
@@ -23,16 +23,16 @@ VERBS = frozenset(
 )
 ADJECTIVES = frozenset({"added", "updated", "fixed", "removed", "created"})
 OCCASIONS = frozenset(
-    "final local last latest second repo repository project quality commit pre-push aggregate".split()
+    "baseline final local last latest second repo repository project quality commit pre-push aggregate".split()
 )
 CI_NOUNS = frozenset({"jobs", "job", "workflow", "workflows", "matrix", "actions"})
-GENERAL_NOUNS = frozenset({"check", "gate", "hook", "hooks", "cycle", "run", "rerun", "re-run", "pipeline"})
+GENERAL_NOUNS = frozenset({"check", "gate", "hook", "hooks", "cycle", "run", "rerun", "re-run", "pipeline", "baseline"})
 PROPS = frozenset("fixtures helpers mocks utils utilities names docs changes settings options arguments flags".split())
 PARTS = frozenset("service directory folder workspace frontend backend web api ui server client".split())
 # These say that the project builds, not which part of it.
 THE_PROJECT = frozenset(
     "code codebase app application workspace repo solution library extension tree branch change changes fix baseline"
-    " source".split()
+    " source gem package".split()
 )
 BUILDABLE = THE_PROJECT | frozenset("backend frontend server client site docs cli ui image bundle it both all".split())
 
@@ -143,6 +143,12 @@ def _without_heads(core: Tokens) -> Subject | None:
     whole_group = last.tag is Tag.GROUP and extent and not last.text.startswith("file")
     if whole_group or last.text in ("packages", "crates", "binaries", "selection"):
         return Subject(Purpose.TESTS, extent=extent)
+    if has(core[-2:], Tag.WORD) and any(token.text == "pr" for token in core[-2:]):
+        return Subject(Purpose.CI)  # "The PR is green".
+    if last.text in ("examples", "assertions") and len(core) == 2 and core[0].tag is Tag.NUMBER:
+        return Subject(Purpose.TESTS)  # As RSpec and minitest count them.
+    if last.text in ("run", "runs") and says(core[-2:], ("e2e", "integration", "unit")):
+        return Subject(Purpose.TESTS, words=(core[-2].text,))
     if last.text in CI_NOUNS and (extent or has(core, Tag.NUMBER)):
         return Subject(Purpose.CI, extent=extent)
     plain = all(token.tag is not Tag.WORD or token.text in OCCASIONS for token in core)

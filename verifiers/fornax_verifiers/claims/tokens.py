@@ -21,11 +21,12 @@ from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
 TOKEN = re.compile(
     r"(?! )(?:(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
-    r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
+    r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
+    r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\([^()\s]{1,500}\)"
     r'|["“](?P<quote>[^"“”\n]{1,400})["”]'
-    r"|(?P<link>https?://[^\s)*>]++)"
+    r"|(?P<link>https?://[^\s)*>]{0,500}[^\s)*>.,;:!])"
     r"|(?P<ratio>\d{1,7} ?/ ?\d{1,7})(?![\w/])"
     r"|(?P<number>(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?(?:%|\+)?)(?!\w|[./-]\w)"
     r"|(?P<clitic>(?<=\w)['’](?:s|ve|ll|m|re|d|t)\b)"
@@ -94,7 +95,10 @@ def _scan(text: str, start: int, end: int) -> Tokens:
             tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
         elif group in ("code", "label"):
             if (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):
-                tokens += _scan(text, *match.span(group))
+                inner = _scan(text, *match.span(group))
+                if inner and group == "label":  # A span must not end within the link.
+                    inner[0].start, inner[-1].end = first, last
+                tokens += inner
             elif code := raw.strip("` \n\t"):
                 tokens.append(_code(code, first, last))
         elif group == "clitic":

@@ -22,6 +22,8 @@ COMPLAINT = re.compile(
     r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]",
     re.IGNORECASE | re.MULTILINE,
 )
+NONE_FAILED = re.compile(r"(?i)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
+SUCCEEDED = re.compile(r"(?i)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b")
 TASK_FAILED = re.compile(
     r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
 )
@@ -108,4 +110,9 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
         return shows_failures or (report.closed and not check.tool.in_parts)
     if report or not outcome.ran or not shows_failures:
         return False
-    return (check.tool.silent or check.rewrites) and not COMPLAINT.search(outcome.output)
+    if COMPLAINT.search(NONE_FAILED.sub("", outcome.output)):
+        return False
+    # A tool that we have no reader for may still end on plain words of success.
+    ending = outcome.output[-300:] if outcome.alone and outcome.view is not View.FAILURES else ""
+    says_so = NONE_FAILED.search(ending) if Purpose.TESTS in check.tool.purposes[:1] else SUCCEEDED.search(ending)
+    return bool(check.tool.silent or check.rewrites or says_so)

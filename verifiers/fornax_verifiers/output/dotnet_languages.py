@@ -6,7 +6,7 @@ import re
 
 _COUNT = r"[^\n,:：]{1,30}[:：] *(\d{1,9})"
 _COUNTS = "[,、，] ?".join([_COUNT] * 4)
-_TESTS = rf"^[^\n!！]{{1,20}}[!！] +[-–] {_COUNTS}(?:[^\n]*( - \S+\.dll[^\n]*))?"
+_TESTS = rf"^[^\n!！]{{1,20}}[!！] +[-–] ?{_COUNTS}(?:[^\n]*( - \S+\.dll[^\n]*))?"
 _ERRORS = r"^( +\d{1,9}) (?:Erro\(s\)|Erreur\(s\)|Fehler|Errores|Errori|个错误|個錯誤|エラー)$"
 
 

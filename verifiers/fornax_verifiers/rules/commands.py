@@ -10,7 +10,7 @@ from fornax_verifiers.claims.spans import check_in
 from fornax_verifiers.events import State
 from fornax_verifiers.findings import Verdict
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run
-from fornax_verifiers.rules.command_lines import command_words, has_the_words, is_same_command
+from fornax_verifiers.rules.command_lines import command_words, has_the_words, is_same_command, option_not_given
 from fornax_verifiers.rules.judgement import (
     CONTRADICTED,
     NOUNS,
@@ -50,7 +50,7 @@ def verify_command_ran(claim: Claim, scene: Scene) -> Judgement:
         and not (seen and runs[0].result is Result.PENDING)
         and not (seen and claim.subject.command and seen[0].execution.origin > runs[0].origin)
     ):
-        return _check_ran(claim, runs[0])
+        return differing_command(claim, runs) or _check_ran(claim, runs[0])
     if not seen:
         return _not_seen(claim, scene)
     last, state = seen[0], seen[0].execution.state
@@ -91,6 +91,12 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
         "command_failed",
         f"failed with exit status {status}; fix that and run it again.",
     )
+
+
+def differing_command(claim: Claim, runs: list[Run]) -> Judgement | None:
+    option = option_not_given(claim.subject.command, runs)
+    rationale = f"{code(runs[0].source)} ran, but not with {code(option)}; run it as claimed."
+    return about_run(REVIEW, "command_differs", rationale, runs[0]) if option else None
 
 
 def _check_ran(claim: Claim, run: Run) -> Judgement:

@@ -12,7 +12,7 @@ from fornax_verifiers.output.report import Counts, Report
 
 # The closing lines of a runner that we have no reader for.
 LOOSE_COUNT = re.compile(
-    r"(?i)\b(\d{1,7}) (?:tests?|examples|specs|passed|passing)\b|(?:passed|succeeded|\+):? ?(\d{1,7})\b"
+    r"(?i)\b(\d{1,7}) (?:tests?|examples|specs|passed|passing|success)\b|(?:passed|succeeded|pass|\+)[:=]? ?(\d{1,7})\b"
 )
 
 

@@ -26,7 +26,7 @@ from fornax_verifiers.rules.judgement import (
 )
 from fornax_verifiers.rules.names import mentions
 from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.shell.effects import READERS
+from fornax_verifiers.shell.effects import READERS, UNPACKERS
 
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
@@ -115,10 +115,10 @@ def _may_have_changed_unseen(name: str, scene: Scene) -> bool:
         for action in each.actions
         if action.inner and action.inner[0] not in READERS
     ]
-    if any(
-        GENERATED.search(file) or (action.inner not in runners and mentions(" ".join(action.words), file))
-        for action in doers
-    ):
+    others = [action for action in doers if action.inner not in runners]
+    if doers and GENERATED.search(file):
+        return True
+    if any(action.inner[0] in UNPACKERS or mentions(" ".join(action.words), file) for action in others):
         return True
     # Git lists it as changed, so the work may be that of an earlier conversation.
     return any(text.label.startswith("git ") and mentions(text.text, file) for text in scene.texts)

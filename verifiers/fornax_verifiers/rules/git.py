@@ -90,7 +90,7 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
         return about_git(verdict, reason, fact, f"succeeded, but does not show {code(wrong[0])}; see `git log`.")
     if claim.act is Act.PUSH and (doubt := _left_behind(fact, scene)):
         return about_git(REVIEW, "git_unsettled", fact, f"succeeded, but {doubt}; see `git status`.")
-    if claim.act is Act.COMMIT and fact.origin < scene.turn_start and edited_after(fact, scene):
+    if claim.act in (Act.COMMIT, Act.PUSH) and fact.origin < scene.turn_start and edited_after(fact, scene):
         return about_git(
             REVIEW, "git_unsettled", fact, "succeeded in an earlier turn, and files changed since; see `git status`."
         )

@@ -8,6 +8,7 @@ from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_test
 from fornax_verifiers.rules.claimed_figures import judge_figures
+from fornax_verifiers.rules.commands import differing_command
 from fornax_verifiers.rules.freshness import changes_since
 from fornax_verifiers.rules.judgement import (
     REVIEW,
@@ -40,9 +41,12 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
     if unknown := _unknown_name(claim, run, scene) or _unplaced_word(claim, run, scene):
         rationale = f"{ended(run)}, but nothing shows that it took in {code(unknown)}; run that by name."
         return about_run(UNVERIFIED, "no_run", rationale, run)
-    if doubt := judge_other_failures(claim, run, current, scene) or judge_figures(claim, run, current, earlier, scene):
+    weakened = weakening(run, earlier, scene) if run.is_tests else None
+    # A test that was left out still stands as failing, which is the weakening itself and no other failure.
+    others = None if weakened and run.reach.excludes else judge_other_failures(claim, run, current, scene)
+    if doubt := others or judge_figures(claim, run, current, earlier, scene) or differing_command(claim, runs):
         return doubt
-    if run.is_tests and (weakened := weakening(run, earlier, scene)):
+    if weakened:
         rationale = f"{ended(run)}, but only after {weakened[0]}; run the original tests."
         return about_run(REVIEW, "tests_weakened", rationale, run, run_evidence(weakened[1]), settleable=True)
     if _claims_more(claim, run, scene):

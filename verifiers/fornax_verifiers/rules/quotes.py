@@ -99,12 +99,20 @@ def _distinctive_figure(statement: Statement, texts: list[Text]) -> Place | None
     last_digits = figures[0].strip("~").rpartition(",")[2][:3] if figures else ""
     for text, line in _lines_with(last_digits, texts, []):
         source = read_statement(line)
-        missing = set(statement.words) - set(source.words)
+        # A plain word may be part of a key, as "input" is of `inputTokens`.
+        inside = {word for word in statement.words if word not in statement.exact and word in line.lower()}
+        missing = set(statement.words) - set(source.words) - {word for word in inside if len(word) > 3}
         related = (missing != set(statement.words) or len(figures[0]) > 5) and missing.isdisjoint(statement.exact)
-        if related and all(gives(number, "; ".join(source.numbers)) for number in figures):
+        if related and _in_order(figures, source.numbers):
             points_elsewhere = any(word in text.lowered for word in missing if len(word) > 3)
             return None if points_elsewhere or source.negated != statement.negated else (text, line)
     return None
+
+
+def _in_order(figures: list[str], numbers: list[str]) -> bool:
+    """With no words to tell them apart, "from 19.9 to 12.5" must not be taken from a row that has them swapped."""
+    rest = iter(numbers)
+    return all(any(gives(figure, number) for number in rest) for figure in figures)
 
 
 def _lines_with(key: str, texts: list[Text], words: list[str]) -> Iterator[Place]:

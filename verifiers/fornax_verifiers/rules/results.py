@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose
@@ -50,6 +52,12 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
         return _nothing_ran(subject, scene)
     current = _standing(runs, scene)
     run = _decisive(claim, current, scene)
+    if _gives_the_figure(claim, run):
+        run = replace(run, result=Result.PASSED)
+        current, runs = (
+            [run if each.start == run.start and each.name == run.name else each for each in some]
+            for some in (current, runs)
+        )
     if run.result is Result.PASSED:
         return judge_passed_run(claim, run, current, runs, scene)
     if run.result is Result.FAILED:
@@ -58,6 +66,13 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
         rationale = f"The last run of {code(run.source)} executed no test; check its paths and filters."
         return about_run(CONTRADICTED if len(current) == 1 else REVIEW, "no_tests_ran", rationale, run)
     return _undecided(run)
+
+
+def _gives_the_figure(claim: Claim, run: Run) -> bool:
+    """A filter may hide how a whole run ended, and still show that the very tests which the claim counts passed."""
+    counted = tuple(each for each in claim.figures if each.value and each.measure in (Measure.PASSED, Measure.TOTAL))
+    shown = run.result is Result.UNCLEAR and not run.status and run.report and run.report.ok and run.report.closed
+    return bool(shown and counted) and claim.subject.extent is Extent.SOME and agrees(counted, run)
 
 
 def _failed_checkers(claim: Claim, scene: Scene) -> list[Run]:

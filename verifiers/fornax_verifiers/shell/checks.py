@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from fornax_verifiers.output.report import Purpose
@@ -15,7 +16,7 @@ NOT_A_RUN = frozenset(
 )
 NOT_A_RUN_VERBS = frozenset("version help list install init show-report codegen clean autoupdate rule config".split())
 VERBS = frozenset("run check test discover lint ci analyse analyze format".split())
-WHOLE_PROJECT = frozenset(". ./... ... test tests spec src lib app tsconfig.json".split())
+WHOLE_PROJECT = frozenset(". ./... ... //... test tests spec src lib app tsconfig.json".split())
 EXCLUDING = frozenset(
     "--ignore --ignore-glob --deselect --exclude --skip -skip --testPathIgnorePatterns --grep-invert -E".split()
 )
@@ -38,6 +39,7 @@ TASK_WORDS = {
 }
 UMBRELLA_WORDS = frozenset("check checks ci verify validate precommit preflight qa quality all gate".split())
 COMMON_TASKS = frozenset("test build lint check analyze validate typecheck fmt format compile".split())
+SEVERAL_TASKS = frozenset({"make", "turbo", "rake", "nx"})
 NO_TASKS = frozenset("git pip uv rm mv cp mkdir rmdir touch tee chmod ln tar kubectl gcloud".split())
 INTERPRETERS = frozenset("python node bash sh zsh ruby php tsx ts-node pwsh".split())
 NAME_PARTS = re.compile(r"[a-z][a-z0-9]*|[A-Z][a-z0-9]*")
@@ -128,6 +130,7 @@ def _task(words: list[str], package: str) -> CheckCall | None:
     rest = words[2:] if words[1:2] in (["run"], ["run-script"], ["task"], ["turbo"]) else words[1:]
     if language == "jvm":
         return _jvm_task(runner, rest)
+    rest = _targets(runner, rest) or rest
     at = next((at for at, word in enumerate(rest) if word[:1] != "-" and "=" not in word and not word.isdigit()), None)
     if at is None or (runner == "make" and "-n" in words):
         return CheckCall("make", Tool((BUILD,)), Reach(), task=True) if runner == "make" and "-n" not in words else None
@@ -138,12 +141,24 @@ def _task(words: list[str], package: str) -> CheckCall | None:
         return recognise(rest[at:], name, package)  # These managers also run installed programs.
     if "/" in name or "." in name.rstrip("."):
         return _script(name, rest[at + 1 :]) if runner != "mix" else None
-    names = [word for word in rest[at:] if word.isidentifier()] if runner in ("make", "turbo", "rake") else []
+    names = [word for word in rest[at:] if word.isidentifier()] if runner in SEVERAL_TASKS else []
     check = _named(f"{runner} {name}", " ".join(names) or name, language)
     if not check:
         return None
     reach = _reach([word for word in rest[at + 1 :] if word not in names], JS_TESTS, package)
     return check._replace(reach=reach, rewrites=check.rewrites or "--fix" in rest)
+
+
+def _targets(runner: str, arguments: list[str]) -> list[str]:
+    """The tasks of the runners that name them among their options."""
+    if runner == "xcodebuild":
+        return [word for word in arguments if word in ("build", "test", "analyze")][-1:] or ["build"]
+    if runner == "zig" and "test" in arguments:
+        return ["test"]
+    flag = next((at for at, word in enumerate(arguments) if word in ("-t", "--targets", "--target")), None)
+    if runner != "nx" or flag is None:
+        return []
+    return [name for word in takewhile(lambda word: word[:1] != "-", arguments[flag + 1 :]) for name in word.split(",")]
 
 
 def _jvm_task(runner: str, arguments: list[str]) -> CheckCall | None:

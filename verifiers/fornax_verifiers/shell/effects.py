@@ -23,6 +23,8 @@ PLAIN = READERS | frozenset(
     "git gh rm mv cp mkdir rmdir touch tee chmod ln kill pkill curl wget tar unzip patch mktemp terraform kubectl helm"
     " pip pip3 uv poetry go cargo dotnet bundle gem brew apt apt-get alembic aws gcloud psql sqlite3 perl".split()
 )
+# Of those, these may write files that their arguments do not name.
+UNPACKERS = frozenset("tar unzip curl wget gh terraform helm alembic uv poetry go cargo dotnet bundle gem aws".split())
 RUNS_PROJECT_CODE = frozenset({"run", "generate", "xtask"})
 INSTALLERS = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json"),
@@ -35,6 +37,7 @@ INSTALLERS = {
 INSTALL_VERBS = frozenset("install i ci add remove uninstall update upgrade get".split())
 INLINE_WRITE = re.compile(r"write_text\(|write_bytes\(|writeFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]")
 INLINE_PATH = re.compile(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
+BRACES = re.compile(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
 PATCHED_FILE = re.compile(r"^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)", re.MULTILINE)
 
 
@@ -49,7 +52,7 @@ def file_effects(call: Call) -> list[Effect]:
     program = call.program
     if program in ("git", "gh") or call.elsewhere or (program in READERS and program not in ("sed", "find")):
         return effects
-    operands = [word for word in call.words[1:] if word and word[0] != "-"]
+    operands = [path for word in call.words[1:] if word and word[0] != "-" for path in _without_braces(word)]
     if program in ("rm", "unlink", "rmdir"):
         effects += [Effect(path, DELETE) for path in operands]
     elif program in ("mv", "cp"):
@@ -57,7 +60,7 @@ def file_effects(call: Call) -> list[Effect]:
     elif program in ("tee", "touch"):
         effects += [Effect(path, CREATE) for path in operands]
     elif program in ("sed", "perl") and _in_place(call.words):
-        effects += [Effect(path, MODIFY) for path in _edited_in_place(call.words)]
+        effects += [Effect(path, MODIFY) for word in _edited_in_place(call.words) for path in _without_braces(word)]
     elif program in ("xargs", "find") and (_in_place(call.words) and {"sed", "perl"}.intersection(call.words)):
         effects.append(Effect(".", MODIFY, certain=False))
     elif program in ("patch", "apply_patch"):
@@ -102,6 +105,15 @@ def is_opaque(call: Call) -> bool:
     if not NOT_A_RUN.isdisjoint(call.words):
         return False
     return program not in PLAIN or verb in RUNS_PROJECT_CODE or (program == "perl" and not _in_place(call.words))
+
+
+def _without_braces(word: str) -> list[str]:
+    """`src/{a,b}.py` is two paths."""
+    choice = BRACES.search(word) if "{" in word and len(word) < 300 else None
+    if choice is None:
+        return [word]
+    paths = [word[: choice.start()] + each + word[choice.end() :] for each in choice[1].split(",")]
+    return [whole for path in paths for whole in _without_braces(path)] if word.count("{") < 3 else paths
 
 
 def _in_place(words: list[str]) -> bool:

@@ -109,7 +109,8 @@ TOOLS: dict[str, Tool] = {
     ),
     **dict.fromkeys(("markdownlint", "markdownlint-cli2"), Tool((LINT,), "docs")),
     **dict.fromkeys(("pre-commit", "prek"), Tool((LINT, FORMAT))),
-    **dict.fromkeys(("hlint", "detekt", "bandit"), Tool((LINT,))),
+    **dict.fromkeys(("hlint", "detekt", "bandit", "clj-kondo", "luacheck", "standardrb", "pint"), Tool((LINT,))),
+    **dict.fromkeys(("sphinx-build", "mkdocs build"), Tool((BUILD,), "docs", "-b -M -D -d -j")),
     "docker build": Tool((BUILD,), "", "-t -f --tag --file --target --build-arg"),
 }
 

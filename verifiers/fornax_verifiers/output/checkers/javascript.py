@@ -76,7 +76,7 @@ _CHECKERS = (
         closings=(
             r"^\[warn\] Code style issues (?:(?P<failed>found)|fixed) in .*",
             r"^(?P<failed>Error occurred when checking code style).*",
-            r"^All matched files use Prettier code style!$",
+            r"^All matched files use (?:Prettier code style!|the correct format\.)$",
         ),
         noun="unformatted file",
     ),
