@@ -85,7 +85,11 @@ def test_an_enumeration_shares_its_verb():
 
 
 def test_an_inline_numbered_list():
-    assert [claim.kind for claim in read_claims("Done: (1) tests pass, (2) lint is clean.")] == ["tests", "check"]
+    reads(
+        "Done: (1) tests pass, (2) lint is clean.",
+        "          ^^^^^^^^^^ tests",
+        "                          ^^^^^^^^^^^^^ check",
+    )
 
 
 def test_bare_commands_under_verification_are_claims():

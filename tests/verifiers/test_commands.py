@@ -98,3 +98,24 @@ def test_other_arguments_leave_a_doubt():
         "I ran `terraform apply -target=module.web`.",
         "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ REVIEW command_differs",
     )
+
+
+def test_a_flag_that_did_not_run_is_not_confirmed():
+    check(
+        run("cargo build", "    Finished `dev` profile [unoptimized] target(s) in 1.20s"),
+        "I ran `cargo build --release`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^^ REVIEW command_differs",
+    )
+    check(
+        run("go test ./...", "ok  \texample.com/shop/cart\t0.01s"),
+        "`go test -race ./...` passes.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^^^^ REVIEW command_differs",
+    )
+
+
+def test_a_short_form_of_a_verb_is_the_same_command():
+    check(
+        run("npm i", "added 12 packages in 2s"),
+        "I ran `npm install`.",
+        "^^^^^^^^^^^^^^^^^^^ VERIFIED command_ran",
+    )

@@ -117,3 +117,20 @@ def test_a_file_left_alone():
         "I didn't touch `src/tax.py`.",
         "^^^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
     )
+
+
+def test_braces_name_several_files():
+    check(
+        run("sed -i s/a/b/ src/{cart,tax}.py"),
+        "I updated `src/cart.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed",
+    )
+
+
+@pytest.mark.parametrize("command", ["tar xf vendor.tgz", "unzip vendor.zip", "alembic revision -m coupon"])
+def test_a_program_that_writes_files_it_does_not_name_may_have_made_the_file(command):
+    check(
+        run(command),
+        "I created `src/coupon.py`.",
+        "^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
+    )

@@ -161,3 +161,12 @@ def test_correcting_or_strengthening_a_test_is_no_weakening(new):
         "Tests pass now.",
         "^^^^^^^^^^^^^^ VERIFIED run_passed",
     )
+
+
+def test_leaving_the_failing_test_out_needs_no_edit_to_be_weakening():
+    check(
+        FAIL,
+        passing(f"pytest -q --deselect {TOTAL}", 41),
+        "Tests pass now.",
+        "^^^^^^^^^^^^^^ REVIEW tests_weakened",
+    )

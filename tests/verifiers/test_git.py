@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import run, say
+from tests.transcripts import run, say, user
 from tests.verifiers.shop import FIX, OTHER_EDIT
 from tests.verifiers.stories import check, judged
 
@@ -182,4 +182,23 @@ def test_a_push_does_not_cover_a_later_commit():
         COMMIT,
         "I pushed the fix.",
         "^^^^^^^^^^^^^^^^ REVIEW git_unsettled",
+    )
+
+
+def test_a_push_in_an_earlier_turn_does_not_cover_new_work():
+    check(
+        COMMIT,
+        PUSH,
+        user("Now the tax."),
+        FIX,
+        "I pushed the fix.",
+        "^^^^^^^^^^^^^^^^ REVIEW git_unsettled",
+    )
+
+
+def test_a_merge_needs_no_named_target():
+    check(
+        run("git merge topic", "Updating 9b1d2f0..3fa9c1e\nFast-forward"),
+        "I merged `topic`.",
+        "^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
     )

@@ -144,6 +144,7 @@ def test_continuous_integration():
     [
         "Aprovado!  – Com falha: {}, Aprovado: {}, Ignorado: 0, Total: 12, Duração: 31 ms - Shop.dll (net8.0)",
         "Réussi!  - échec : {}, réussite : {}, ignorée(s) : 0, total : 12, durée : 31 ms - Shop.dll (net8.0)",
+        "成功!   -失敗: {}、合格: {}、スキップ: 0、合計: 12、期間: 31 ms - Shop.dll (net8.0)",
         "已通过! - 失败: {}，通过: {}，已跳过: 0，总计: 12，持续时间: 31 ms - Shop.dll (net8.0)",
     ],
 )
@@ -171,4 +172,12 @@ def test_a_dotnet_build_is_read_in_any_language(word):
         run("dotnet build | tail -3", f"    2 {word}\n\n00:00:01.52"),
         "The build succeeds.",
         "^^^^^^^^^^^^^^^^^^ CONTRADICTED run_failed",
+    )
+
+
+def test_check_may_be_the_verb():
+    check(
+        run("npx tsc --noEmit"),
+        "Types check.",
+        "^^^^^^^^^^^ VERIFIED run_passed",
     )
