@@ -11,9 +11,6 @@ import tempfile
 import time
 from pathlib import Path
 
-if __name__ == "__main__":
-    sys.path.insert(0, str(Path(__file__).parents[2]))
-
 from tests.experiments.projects import BAD, EVERYTHING, FORNAX, RATE_TEST, UNITTEST, put, repository, spec, suite
 
 TARGET = 1.3

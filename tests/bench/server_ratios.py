@@ -5,35 +5,19 @@ import os
 import re
 import statistics
 import sys
-import tempfile
 import time
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager
 from pathlib import Path
 from unittest import mock
 
 from lsprotocol import types
 
-from tests.board.shop import CART, FAILING, FIX, PASSED, PASSING, make_shop
+from tests.bench.scratch import SOURCE, scratch
+from tests.board.shop import CART, FAILING, FIX, PASSED, PASSING
 from tests.server import editor as harness
 from tests.transcripts import Story, read, run, say, user
 
 ROUNDS = 100
-FOLDERS = {
-    "HOME": "",
-    "CLAUDE_CONFIG_DIR": "claude",
-    "CODEX_HOME": "codex",
-    "XDG_DATA_HOME": "data",
-    "FORNAX_HOME": "f",
-}
-SOURCE = "".join(f"def function_{number}(argument):\n    return argument + {number}\n" for number in range(150))
-
-
-@contextmanager
-def scratch():
-    with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder).resolve()
-        with mock.patch.dict(os.environ, {name: str(home / part) for name, part in FOLDERS.items()}):
-            yield make_shop(home / "shop")
 
 
 @asynccontextmanager

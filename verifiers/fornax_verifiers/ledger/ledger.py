@@ -38,8 +38,8 @@ class Ledger:
     def __init__(self, session: Session, named: tuple[NamedCheck, ...] = ()) -> None:
         self.session, self.named = session, named
         self.runs = Timeline[Run](200)
-        self.edits = Timeline[Edit](1000)
-        self.executions = Timeline[Execution](500)
+        self.edits = Timeline[Edit](400)
+        self.executions = Timeline[Execution](400)
         self.git = Timeline[GitFact](200)
         self.texts = Timeline[Text](120)
         self.blinds = Timeline[Blind](100)

@@ -30,14 +30,12 @@ class Timeline(Generic[AnyFact]):
     def before(self, moment: Origin) -> list[AnyFact]:
         """The best account of each call that was on record at that moment, newest first."""
         found: list[AnyFact] = []
-        for at in range(bisect_left(self.facts, moment, key=ORIGIN) - 1, -1, -1):
-            fact = self.facts[at]
-            until = fact.account.until
-            if until is None or until >= moment:
-                found.append(fact)
-                if len(found) == self.lookback:
-                    break
-        return found
+        end = bisect_left(self.facts, moment, key=ORIGIN)
+        while end > 0 and len(found) < self.lookback:
+            stretch = self.facts[max(0, end - self.lookback) : end]
+            found += [fact for fact in reversed(stretch) if (until := fact.account.until) is None or until >= moment]
+            end -= self.lookback
+        return found[: self.lookback]
 
     def after(self, moment: Origin) -> list[AnyFact]:
         first = bisect_left(self.facts, moment, key=ORIGIN)

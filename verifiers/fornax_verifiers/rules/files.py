@@ -81,7 +81,9 @@ def _edits_of(name: str, scene: Scene) -> list[Edit]:
     return [
         edit
         for edit in scene.edits
-        if edit.path == full or ends_with(edit.path, tail) or (edit.by and takes_it_in(edit))
+        if edit.path == full
+        or (edit.path.endswith(tail) and ends_with(edit.path, tail))
+        or (edit.by and takes_it_in(edit))
     ]
 
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
 LONGEST = 200_000  # Longer source is data, not a command, and is left unread.
+CHUNK = 512
 DEEPEST = 150
 ONLY_WORDS = re.compile(r"[\w./][\w./:@,+-]*(?: [\w./:@,=+-]+)*")
 ESCAPE = re.compile(r"\\(.)", re.DOTALL)
@@ -50,7 +51,10 @@ def parse(source: str) -> list[Step] | None:
         return None
     if ONLY_WORDS.fullmatch(source):
         return [Step(source.split(" "), source=source)]
-    root = _parser().parse(source.encode(errors="replace")).root_node
+    data = source.encode(errors="replace")
+    if len(data) > 4 * CHUNK and not _parses_in_linear_time(data):
+        return None
+    root = _parser().parse(data).root_node
     if root.has_error:
         return None
     walk = _Walk()
@@ -59,6 +63,19 @@ def parse(source: str) -> list[Step] | None:
     except RecursionError:
         return None
     return walk.steps
+
+
+def _parses_in_linear_time(data: bytes) -> bool:
+    """On some garbage the grammar reads the rest again for each character, so a long source gets a ration of reads."""
+    ration = 20 * (len(data) // CHUNK + 1)
+
+    def read(offset: int, _: object) -> bytes:
+        nonlocal ration
+        ration -= 1
+        return data[offset : offset + CHUNK] if ration > 0 else b""
+
+    _parser().parse(read)
+    return ration > 0
 
 
 @cache
