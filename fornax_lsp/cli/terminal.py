@@ -7,8 +7,8 @@ import codecs
 import io
 import os
 import sys
-from functools import lru_cache
 from contextlib import suppress
+from functools import lru_cache
 from typing import TextIO
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
