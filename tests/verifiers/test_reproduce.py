@@ -107,3 +107,9 @@ def test_a_check_that_ran_elsewhere_cannot_be_run_here():
     assert "container" in obstacle_to("docker compose exec app pytest")
     assert "ssh" in obstacle_to("ssh builder pytest")
     assert obstacle_to("uv run pytest") == ""
+
+
+def test_a_runner_that_dies_before_any_test_accuses_nobody():
+    recorded = finding_of(PASS, say("All tests pass."))
+
+    assert again(recorded, "Segmentation fault", 1) == "REVIEW result_unclear"

@@ -236,3 +236,8 @@ def test_what_only_names_a_check_is_none(source):
 )
 def test_what_narrows_a_check(source, reach):
     assert check_in(source).reach == reach
+
+
+def test_long_garbage_is_left_unread_and_a_long_script_is_read():
+    assert read_script("pytest " + "[a](" * 20_000, "") is None
+    assert len(read_script("cat > a.py <<'EOF'\n" + "x = f(1)\n" * 9_000 + "EOF\npytest", "")) == 2

@@ -24,6 +24,9 @@ def reproduce(finding: Finding, output: str, exit_code: int | None) -> Finding:
     ran = f"Fornax ran {code(run.source)}, and it ended with {outcome_of(run)}"
     if run.result not in (Result.PASSED, Result.FAILED):
         verdict, reason, rationale = Verdict.REVIEW, "result_unclear", f"{ran}; run it yourself."
+    elif run.result is Result.FAILED and run.report is None and finding.check and finding.check.counts:
+        # The runner once gave counts and now gives none, so it may not have got as far as the tests.
+        verdict, reason, rationale = Verdict.REVIEW, "result_unclear", f"{ran} and no results; run it yourself."
     elif finding.kind is Kind.CAUSE:
         verdict, reason, rationale = Verdict.REVIEW, "cause_ambiguous", f"{ran}; only an experiment can show why."
     elif (run.result is Result.PASSED) == said_passing:

@@ -37,7 +37,7 @@ NEITHER = {
 
 
 def read_phrases(run: Tokens) -> Iterator[Phrase]:
-    run = _without_neither(run)
+    run = _without_asides(_without_neither(run))
     tokens: Tokens = []
     opener, said = "", False
     for at, token in enumerate(run):
@@ -69,6 +69,18 @@ def _without_neither(run: Tokens) -> Tokens:
         new = [Token(tag, text, token.start, token.end) for tag, text in NEITHER.get(token.text, ())]
         turned += new if token.text in NEITHER else [token]
     return turned
+
+
+def _without_asides(run: Tokens) -> Tokens:
+    """Drops a long remark between a subject and its verb: "the hooks (including lint and the build) passed"."""
+    opened = None
+    for at, token in enumerate(run[:-1]):
+        if token.text == "(" and not token.marked:
+            opened = at
+        elif token.tag is Tag.CLOSE and opened and run[opened + 1].text in ("including", "which", "with", "plus"):
+            interrupts = run[at + 1].tag in (Tag.GOOD, Tag.BAD, Tag.BE) and run[opened - 1].tag in (*HEADS, Tag.RUN)
+            return run[:opened] + run[at + 1 :] if interrupts else run
+    return run
 
 
 def _starts_anew(token: Token, tokens: Tokens, following: Tokens) -> bool:

@@ -52,6 +52,8 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
             for word in call.words[1:8]
             if _is_a_file(word)
         ]
+        if ".scripts" in command.text and "package.json" in command.text:  # As `jq` and `node -p` pick them out.
+            shown.append(resolve(calls[0].cwd, "package.json"))
         yield Text(account, command.text[:200], output, tuple(shown), own=programs <= HARMLESS)
 
 

@@ -55,7 +55,7 @@ VERBS = {
     "merge": Act.MERGE,
     "rebase": Act.REBASE,
     "pull": Act.MERGE,
-    "add": Act.STAGE,
+    **dict.fromkeys(("add", "mv", "rm"), Act.STAGE),
 }
 TOOL_ACTS = {"create": Act.PULL_REQUEST, "update": Act.UPDATE, "merge": Act.MERGE}
 PULL_ADDRESS = re.compile(r"/pull/(\d+)")

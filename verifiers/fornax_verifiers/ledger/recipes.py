@@ -14,7 +14,7 @@ def read_recipes(path: str, text: str) -> dict[str, str]:
     """Each task's shell source, by its name."""
     name = path.rpartition("/")[2].lower()
     if name == "package.json":
-        scripts = re.split(r"\}\s*,?\s*\n|\}\s*$", text.partition('"scripts"')[2], maxsplit=1)[0]
+        scripts = re.split(r"\}\s*,?\s*\n|\}\s*$", text.split('"scripts"', 1)[-1], maxsplit=1)[0]
         return {task: source.replace('\\"', '"') for task, source in SCRIPT.findall(scripts)}
     if name in RULE_FILES:
         return {

@@ -7,7 +7,7 @@ from dataclasses import replace
 from fornax_verifiers.claims.claim import Subject
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.recipes import expand
-from fornax_verifiers.ledger.runs import checks_in
+from fornax_verifiers.ledger.runs import ANNOUNCED, checks_in
 from fornax_verifiers.rules.freshness import is_fresh
 from fornax_verifiers.rules.judgement import VERIFIED, Judgement, about_run, code, ended, evidence
 from fornax_verifiers.rules.names import words_of
@@ -49,7 +49,10 @@ def judge_by_words(subject: Subject, scene: Scene) -> Judgement | None:
             if run.report and not run.is_tests
             else []
         )
-        if run.origin > scene.turn_start and goes_by_them(run.source, *run.tools, *_recipe(run, scene), *passed):
+        announced = ANNOUNCED.findall(run.output) if run.task else []
+        if run.origin > scene.turn_start and goes_by_them(
+            run.source, *run.tools, *_recipe(run, scene), *passed, *announced
+        ):
             holds = run.result is Result.PASSED and is_fresh(run, scene)
             return about_run(VERIFIED, "run_passed", f"{ended(run)}, and takes that in.", run) if holds else None
     for execution in scene.executions[:RECENT]:
