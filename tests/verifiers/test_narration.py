@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import edit, run, say, user
+from tests.transcripts import edit, read, run, say, user
 from tests.verifiers.stories import judged
 
 EDIT = edit("src/cart.ts", "a + b", "a - b")
@@ -84,3 +84,10 @@ def test_figures_in_another_order_are_not_those_of_the_row():
 
     assert verdicts(row, "The benchmark shows `label` going from 12.5 ms to 19.9 ms.") == ["quote VERIFIED"]
     assert verdicts(row, "The benchmark shows `label` going from 19.9 ms to 12.5 ms.") == ["quote UNVERIFIED"]
+
+
+def test_a_field_with_a_figure_is_found_in_the_json_that_was_read():
+    state = read("state.json", '{"last_checkpoint_id": "e3402324506f"}')
+
+    assert verdicts(state, "It holds `last_checkpoint_id: e3402324506f`.") == ["quote VERIFIED"]
+    assert verdicts(state, "It holds `last_checkpoint_id: e3402324506a`.") == []

@@ -160,7 +160,7 @@ def _mentioned(run: Tokens, at: int, *, listed: bool) -> Claim | None:
     """A path without a verb, in a summary of changes or called new."""
     path, before = run[at], texts(run[max(at - 2, 0) : at])
     if before[-1:] == ["new"] or before == ["new", "file"]:
-        return _claim(run[at - 1 - (before[-1] == "file")], path, path, Act.LISTED)._replace(tentative=True)
+        return _claim(run[at - 1 - (before[-1] == "file")], path, path, Act.CHANGED)._replace(tentative=True)
     start, end = phrase_start(run, at), phrase_end(run, at)
     # "A new entry in `a.py`", "the title in `a.py` is now bold".
     if before[-1:] == ["in"] and (says(run[start:at][-4:], ("new",)) or says(run[at + 1 : end][:2], ("now",))):

@@ -67,5 +67,5 @@ def _shows_those_named(claim: Claim, run: Run, scene: Scene) -> bool:
         return True
     parts = [part.name for part in run.report.parts if part.ok is False] if run.report else []
     failures = [f"{each.path} {each.name} {each.message}" for each in run.failures]
-    text = "\n".join(failures + parts) if failures else run.output
+    text = "\n".join(failures + parts) if failures and run.is_tests else "\n".join([run.output, *failures])
     return any(mentions(text, name) or names_it(run, name, scene) for name in names)

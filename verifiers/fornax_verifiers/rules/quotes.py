@@ -44,7 +44,11 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
     """What the named file held, or else all that the agent did not write itself."""
     records = [text for text in scene.texts if not text.own]
     if claim.act is Act.LISTED:  # Nothing says that it is a quotation but that a command of this turn printed it.
-        printed = [text for text in records[:RECENT] if not text.paths and text.origin > scene.turn_start]
+        # Words from a file are more often code that is being discussed, unless they hold a figure.
+        has_figure = any(map(str.isdigit, claim.content))
+        printed = [
+            text for text in records[:RECENT] if text.origin > scene.turn_start and (has_figure or not text.paths)
+        ]
         return [text for text in printed if claim.content not in text.label]
     if not claim.objects:
         return records[:RECENT] if claim.tentative else records
@@ -60,18 +64,23 @@ def _verbatim(quote: str, texts: list[Text]) -> Place | None:
     """Spacing, case and the kind of quotation mark may differ, and an ellipsis skips words within a line."""
     parts = quote.strip().rstrip(".,").replace("...", "…").split("…")
     pieces = [words for part in parts if (words := QUOTED_WORD.findall(part))]
-    keys = sorted((word.lower() for words in pieces for word in words), key=len)[-2:]
+    keys = sorted((word.lower().rstrip(":") for words in pieces for word in words), key=len)[-2:]
     for text in texts if keys else ():
         if not all(key in text.lowered for key in keys):
             continue
         shape = r"[^\n]{0,200}?".join(
-            rf"[\s{QUOTATION_MARKS}]{{1,40}}".join(map(re.escape, words)) for words in pieces[:3]
+            rf"[\s{QUOTATION_MARKS}]{{1,40}}".join(map(_word_pattern, words)) for words in pieces[:3]
         )
         ending = r"(?!\w|[.,]\d)" if pieces[-1][-1][-1].isalnum() else ""
         clean = plain(text.text)
         if len(pieces) < 4 and (match := re.search(rf"(?<!\w){shape}{ending}", clean, re.IGNORECASE)):
             return text, _line_at(clean, *match.span())
     return None
+
+
+def _word_pattern(word: str) -> str:
+    """In JSON, a quotation mark stands between a key and its colon."""
+    return re.escape(word[:-1]) + '"?:' if word.endswith(":") else re.escape(word)
 
 
 def _paraphrase(claim: Claim, texts: list[Text]) -> Judgement | None:
