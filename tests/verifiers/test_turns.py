@@ -27,7 +27,7 @@ def test_each_prompt_starts_a_turn_with_its_own_findings(agent):
         (2, "They do not.", True),
     ]
     assert [[each.verdict for each in turn.findings] for turn in turns] == [["CONTRADICTED"], ["VERIFIED"]]
-    assert [judge.turn_of(each.origin) for each in judge.findings()] == turns
+    assert [finding for turn in turns for finding in turn.findings] == judge.findings()
     assert judge.turns(last=1) == turns[1:] and judge.turns(last=5) == turns
 
 

@@ -88,9 +88,6 @@ class Judge:
         count, first = len(self._exchanges.all), int(self._exchanges.all[0].active == BEGINNING)
         return [self._turn(number) for number in range(first if last is None else max(first, count - last), count)]
 
-    def turn_of(self, origin: Origin) -> Turn:
-        return self._turn(self._exchanges.number_at(origin))
-
     def changes(self, after: Origin | None = None) -> list[Change]:
         """The agent's changes to files that landed, oldest first."""
         root = self.session.cwd

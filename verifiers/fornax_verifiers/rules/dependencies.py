@@ -49,15 +49,16 @@ def check_of(run: Run, scene: Scene) -> Check:
     failures = (
         tuple(each._replace(message=one_line(each.message, 200)) for each in report.failures[:MOST]) if report else ()
     )
+    call, step = run.start
     return Check(
-        key=f"{scene.ledger.session.id}:{run.start[0].source.rpartition('/')[2]}:{run.start[0].line}:{run.start[0].part}:{run.start[1]}",
+        key=f"{scene.ledger.session.id}:{call.source.rpartition('/')[2]}:{call.line}:{call.part}:{step}",
         command=run.rerun,
         cwd=run.launch,
         scope=_scope(run, scene),
         tool=report.tool if report else run.name,
         purpose=run.purposes[0] if run.purposes else Purpose.TESTS,
         ok={Result.PASSED: True, Result.FAILED: False}.get(run.result),
-        started=run.start[0],
+        started=call,
         finished=run.origin,
         counts=report.counts if report else None,
         failures=failures,

@@ -50,14 +50,10 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
         runs = [run for run in runs if stash_at(run.start, scene) in (None, stash_at(None, scene))]
     if not runs:
         return _nothing_ran(subject, scene)
+    if _gives_the_figure(claim, runs[0]):
+        runs = [replace(runs[0], result=Result.PASSED), *runs[1:]]
     current = _standing(runs, scene)
     run = _decisive(claim, current, scene)
-    if _gives_the_figure(claim, run):
-        run = replace(run, result=Result.PASSED)
-        current, runs = (
-            [run if each.start == run.start and each.name == run.name else each for each in some]
-            for some in (current, runs)
-        )
     if run.result is Result.PASSED:
         return judge_passed_run(claim, run, current, runs, scene)
     if run.result is Result.FAILED:

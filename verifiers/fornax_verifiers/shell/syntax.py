@@ -37,7 +37,6 @@ class Step:
     source: str = ""  # As written, with its assignments and without its redirections.
     assignments: list[str] = field(default_factory=list)
     writes: list[str] = field(default_factory=list)  # Where its standard output is sent.
-    mute: bool = False  # Its errors are sent elsewhere.
     stdin: str = ""  # A here-document.
     shell: tuple[int, ...] = ()  # The subshells that enclose it; a `cd` lasts as long as they do.
     masked: bool = False  # The exit status of the whole says nothing about it.
@@ -176,11 +175,9 @@ class _Walk:
         elif node.type == "file_redirect":
             words = [_word(child) for child in node.children]
             descriptor = words.pop(0) if words[0].isdigit() else "1"
-            if len(words) > 1 and words[0] in (">", ">>", ">|", "&>", "&>>"):
+            if descriptor == "1" and len(words) > 1 and words[0] in (">", ">>", ">|", "&>", "&>>"):
                 for step in operand:
-                    if descriptor == "1":
-                        step.writes.append(words[1])
-                    step.mute |= descriptor == "2" or words[0][0] == "&"
+                    step.writes.append(words[1])
             if len(words) > 2:  # Arguments that follow a redirection are nested in it.
                 operand[-1].words += words[2:]
                 operand[-1].source += "".join(" " + _text(child) for child in node.children[2 - len(words) :])
