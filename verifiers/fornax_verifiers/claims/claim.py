@@ -88,6 +88,7 @@ class Claim(NamedTuple):
     objects: tuple[str, ...] = ()  # Paths, hashes, branches; a quote's source; a cause; the tests excepted.
     content: str = ""  # The words that are quoted or paraphrased, or that describe a cause.
     own: bool = False  # It plainly reports the agent's own act in this conversation.
+    passive: bool = False  # It tells how things stand ("it is committed"), whoever brought that about.
     past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.
     excepts: bool = False  # Its message owns up to failures.
     mild: bool = False  # It has another fair reading, so it is never contradicted.

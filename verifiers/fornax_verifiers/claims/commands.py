@@ -97,11 +97,14 @@ def _deed(run: Tokens, at: int) -> list[Claim]:
 
 def _doings(run: Tokens) -> list[Claim]:
     """A command as the subject of a verb in the past: "`gofmt -w` corrected it"."""
-    return [
-        _ran(token, run[at + 1], token)._replace(tentative=True)
-        for at, token in enumerate(run[:-1])
-        if token.tag is Tag.COMMAND and run[at + 1].tag is Tag.WORD and run[at + 1].text.endswith("ed")
-    ]
+    claims: list[Claim] = []
+    for at, token in enumerate(run[:-1]):
+        if token.tag is Tag.COMMAND and run[at + 1].tag is Tag.WORD and run[at + 1].text.endswith("ed"):
+            if says(run[at + 2 : at + 3], ("cleanly", "successfully", "fine")):
+                claims.append(_ran(token, run[at + 2], token)._replace(kind=Kind.COMMAND_OK))
+            else:
+                claims.append(_ran(token, run[at + 1], token)._replace(tentative=True))
+    return claims
 
 
 def _more_commands(run: Tokens, at: int) -> Tokens:

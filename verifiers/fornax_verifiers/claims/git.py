@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_states import STATE_WORDS, read_state
 from fornax_verifiers.claims.git_words import PULL_NUMBER, TRUNKS, WORK_WORDS, is_git_word, is_remote, named_objects
@@ -53,6 +55,7 @@ PREDICATES = MAKING | SUCCEEDING | STANDING | FAILING | UPDATING | REMOVING
 # Everyday acts, which get a receipt but are not worth a doubt.
 MINOR = frozenset({Act.TAG, Act.BRANCH, Act.STAGE, Act.STASH, Act.UPDATE, Act.PRUNE})
 BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "in", "at", "as", "to", "on", "(", ":", "|", "—"})
+BRANCH = re.compile(r"\w+(?:[-/][\w.]+)+")
 LONGEST_TAIL = 120
 
 
@@ -107,6 +110,7 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
         meant = (act is Act.PUSH and (bare or (about_work and not goes_somewhere))) or (
             bare and bool(own) and len(run) < 6
         )
+        meant |= bool(own) and act is Act.PUSH and len(after) == 1 and bool(BRANCH.fullmatch(after[0].text))
         meant |= bool(own) and act is Act.PUSH and has(after[:1], Tag.PLACE) and has(after[1:2], Tag.CODE)
         meant |= (
             bool(own)
@@ -123,7 +127,8 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
     timeless = any(token.text in ("was", "were", "by") for token in before + after) or speaks_of_before(before + after)
     # Someone else may have merged it, on a web page that no transcript shows.
     sure = bool(own) or ((about_git or about_work) and act is not Act.MERGE)
-    claim = _claim(run[start], run[at], after, act, before)._replace(holds=not denied, own=sure and not timeless)
+    claim = _claim(run[start], run[at], after, act, before)
+    claim = claim._replace(holds=not denied, own=sure and not timeless, passive=not own)
     minor = act in MINOR - {Act.TAG} or run[at].text in UPDATES or not (own or about_git or about_work or denied)
     return claim._replace(tentative=minor or not (about_git or meant))
 
@@ -199,6 +204,7 @@ def _by_hash(run: Tokens, at: int, lists_commits: bool) -> list[Claim]:
         each.text in ("saved", "landed", "recorded", "shipped") and is_own_act(run, run.index(each))
         for each in run[max(0, at - 5) : at]
     )
+    saved |= [each.text for each in run[:at] if each.text != "commit"][-3:] == ["it", "landed", "as"]
     start = run[phrase_start(run, at)] if saved else run[at - 1] if at and run[at - 1].text == "commit" else token
     return [
         Claim(Kind.GIT, start.start, token.end, act=Act.COMMIT, objects=(token.text,), own=saved, tentative=not saved)

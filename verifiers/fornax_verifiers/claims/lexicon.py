@@ -109,7 +109,8 @@ WORDS: dict[Tag, str] = {
     " came back empty, nothing to say, all clear, no complaints, exit 0, exits 0, exited 0, exit code 0,"
     " exited with 0, exited with code 0, exits with 0, exits with code 0, exit status 0, exits zero, exited zero,"
     " returned 0, returns 0, in the green, sails through, sailed through, without a hitch, error-free, warning-free,"
-    " exited cleanly, exits cleanly, successes",
+    " exited cleanly, exits cleanly, successes, came up empty, comes up empty, raises nothing, raised nothing,"
+    " flagged nothing, back to 100%, back at 100%",
     Tag.FINE: "clean, cleanly, ok, okay, fine, all good, is good, are good, look good, looks good, good to go, happy,"
     " satisfied, clear, quiet, silent, success, successful, successfully, works, worked, working, complete,"
     " completed, completes, finished, finishes, healthy, holds, is verified, stands, solid",
@@ -120,6 +121,7 @@ WORDS: dict[Tag, str] = {
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
     Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain,"
     " remains, remained, stay, stays, stayed, continue to, continues to, continued to, came back, comes back,"
+    " came through, comes through,"
     " come back, came up, comes up, came out, comes out, went, goes, turned, turns, ran, look, looks, looked, keep,"
     " keeps, kept, back to, down to, ended, ends, executed, got, gets",
     Tag.REPORTS: "reports, reported, report, shows, showed, show, showing, finds, found, seeing, see, getting,"
@@ -131,7 +133,7 @@ WORDS: dict[Tag, str] = {
     " once more, as expected, so far, end to end, end-to-end, in total, total, overall, more, remaining, left,"
     " definitive, any more, anymore",
     Tag.NOT: "not, never, no longer",
-    Tag.NO: "no, none, nothing, without, without any, free of, neither",
+    Tag.NO: "no, none, nothing, without, without any, free of, neither, not a single, not one",
     Tag.ALL: "all, every, each, both",
     Tag.WHOLE: "full, whole, entire, rest of the, across the board, repo-wide, project-wide, workspace-wide,"
     " in the solution, in the project, in the repo, in the repository, in the workspace, in the codebase,"

@@ -16,7 +16,7 @@ SUBORDINATING = frozenset({"where", "which", "that"})
 ASIDES = ("to ", "so ", "ready", "instead", "rather", "in order", "e.g", "such", "for example", "how", "why", "whether")
 AIMS = frozenset({"to pass", "to succeed", "to compile", "to build", "to fail", "to go green", "to be green"})
 PLAN_LABELS = frozenset(
-    "goal goals aim plan next todo target expected expectation objective requirement criteria".split()
+    "goal goals aim plan next todo target expected expectation objective requirement criteria definition".split()
 )
 ORDERS = frozenset(
     "verify confirm make keep get add use try see create remove delete look start stop write edit do".split()
@@ -111,6 +111,8 @@ def _asserted_length(clause: Tokens) -> int:
 
 def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool:
     tag, word = clause[at].tag, clause[at].text
+    if word == "for you":  # "It fails for you" is hearsay, and "I ran it for you" is not.
+        return has(clause[start:at], Tag.GOOD, Tag.BAD, Tag.FINE)
     if tag in UNASSERTED:
         return word != "when" or not _narrates(clause[at + 1 : at + 3])
     if tag is Tag.NOT or tag is Tag.NO:

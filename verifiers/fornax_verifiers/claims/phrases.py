@@ -202,6 +202,8 @@ def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:
         words = words[:-1]
     if has(words[-2:], Tag.NUMBER) and has(words[-1:], Tag.CHECK) and has(words[:3], Tag.CHECK):
         words = [token for token in words if token.tag is not Tag.BE]  # "The suite is at 84 tests" only counts.
+    if has(words[:1], Tag.COMMAND) and has(words[1:2], Tag.REPORTS) and has(words[2:3], Tag.NUMBER):
+        words = [words[0], *words[2:]]  # "`mix test` gives 26 tests".
     if texts(words) in (["before"], ["after"]):
         phrase.bare = True
     elif 0 < len(words) < 10 and all(token.tag in IN_NOUN_PHRASES for token in words) and words[0].text not in VERBS:

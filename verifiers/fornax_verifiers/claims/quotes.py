@@ -33,7 +33,7 @@ COVERAGE_PARTS = frozenset("new patch diff effectively for was by".split())
 QUOTED = (Tag.QUOTE, Tag.CODE, Tag.COMMAND)
 FIGURES = (Tag.NUMBER, Tag.PERCENT)
 CUES = MISHAPS | RECORDS | {"says", "reports", "shows", "printed", "returned", "contains", "according to"}
-STARTS = SAYING | MISHAPS | {"according to"}
+STARTS = SAYING | MISHAPS | {"according to", "has"}
 
 
 def read_quotes(run: Tokens, text: str) -> list[Claim]:
@@ -63,6 +63,8 @@ def _read_at(run: Tokens, at: int, text: str) -> Claim | None:
         return coverage or (_figure(run, at, text) if token.value > 9 or "." in token.text else None)
     if token.text in MISHAPS:
         return _retelling(run[phrase_start(run, at) : phrase_end(run, at)], text)
+    if token.text == "has" and not says(run[max(at - 1, 0) : at], LOGS):
+        return None
     if token.text == "according to":
         comma = phrase_end(run, at)
         return _paraphrase(run, at, comma + 1, run[at + 1 : comma], text)
@@ -128,14 +130,12 @@ def _coverage(run: Tokens, at: int) -> Claim | None:
     if says(run[at + 1 : at + 2], ("to", "→", "->")) and has(run[at + 2 : at + 3], Tag.PERCENT):
         at += 2  # Of "from 70% to 96%", the present figure.
     rough = has(run[max(at - 1, 0) : at], Tag.ROUGHLY)
-    first = start if implied or near[0] < at or has(phrase, Tag.PATH) else at - rough
+    first = start if implied or near[0] < at or has(phrase, Tag.PATH, Tag.CODE) else at - rough
     claim = _claim(run[first], run[max([at, *near])], Act.COVERAGE, "~" * rough + run[at].text, phrase)
     # "Billing coverage" may be that of one row.
-    part = run[near[0] - 1].text if near and near[0] > start and run[near[0] - 1].tag is Tag.WORD else ""
+    parts = tuple(token.text for token in phrase if token.tag in (Tag.WORD, Tag.CODE) and "cover" not in token.text)
     partial = has(phrase, Tag.CODE, Tag.GROUP) or says(phrase, COVERAGE_PARTS)
-    return claim._replace(
-        subject=claim.subject._replace(words=(part,) if part else ()), mild=partial, tentative=implied
-    )
+    return claim._replace(subject=claim.subject._replace(words=parts), mild=partial, tentative=implied)
 
 
 def _figure(run: Tokens, at: int, text: str) -> Claim | None:

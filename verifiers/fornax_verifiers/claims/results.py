@@ -58,7 +58,7 @@ class _Reading:
         self.adjoins = False  # Nothing but such phrases has come since the last claim.
 
     def take(self, phrase: Phrase) -> None:
-        denies = phrase.opener == "but" and [token.tag for token in phrase.tokens[-2:]] == [Tag.BE, Tag.NOT]
+        denies = phrase.opener in ("but", ";", ",") and [token.tag for token in phrase.tokens[-2:]] == [Tag.BE, Tag.NOT]
         if phrase.holds is not None:
             self._take_statement(phrase, phrase.holds)
         elif phrase.bare:

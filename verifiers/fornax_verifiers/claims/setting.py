@@ -12,7 +12,7 @@ from fornax_verifiers.claims.tokens import Token, Tokens, read_tokens
 
 WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
 PLANS = frozenset(
-    "next todo todos to-do plan planned step steps criteria expected expect goal goals requirement requirements"
+    "next todo todos to-do plan planned steps criteria expected expect goal goals requirement requirements"
     " checklist option options suggest suggested suggestion suggestions recommend recommended recommendation"
     " recommendations proposed proposal follow-up follow-ups usage example examples instruction instructions will would"
     " should if when once claim claims claimed said ll meaning flow".split()
@@ -23,6 +23,7 @@ PLAN_PHRASE = re.compile(
     r"|not (?:run|verified|tested|done))\b"
 )
 DONE = frozenset("taken did done complete completed performed made ran result results verified met".split())
+RESULT_COLUMNS = frozenset({"status", "state", "outcome", "actual"})
 RUNS = frozenset(
     "verified verification validated validation test tests tested testing check checks checked ran reran re-ran".split()
 )
@@ -64,8 +65,9 @@ def setting_of(lead: str) -> Setting:
     only_deleted = present & FILE_ACTS <= {"deleted", "removed"}
     ran = INTRODUCES_A_RUN.search(last) if ":" in last else None
     name = lead.strip("*_`:/ ").lower()
+    is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
     return Setting(
-        plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not present & DONE,
+        plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not is_a_report,
         runs=bool(present & RUNS or ran),
         ran=ran[0] if ran else "",
         passes=not PASSES.isdisjoint(words[-6:]) and not present & DOUBTS,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fornax_verifiers.claims.claim import Act
 from fornax_verifiers.events import Command, EditKind, State
-from fornax_verifiers.ledger.edits import SKIP
+from fornax_verifiers.ledger.edits import strength_of_a_script
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
 from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
@@ -63,11 +63,11 @@ def _work(
     """The checks, git's acts, and what we cannot see into."""
     checks: dict[int, CheckCall | None] = {}
     deeds: dict[int, list[GitDeed]] = {}
+    unseen: list[int] = []
     for at, call in enumerate(calls):
         check = None if call.program in READERS else recognise(call.words, call.path, call.package, named)
         opaque = is_opaque(call) if check is None else _may_do_more(check, call)
-        if opaque and outcomes[at].ran is not False:
-            yield Blind(account, call.step.source[:200])
+        unseen += [at] if opaque else []
         may_run_hooks = call.program == "git" and git_words(call)[:1] in (["commit"], ["push"])
         if check or opaque or may_run_hooks:
             checks[at] = check
@@ -80,6 +80,8 @@ def _work(
             note_ran(calls, outcomes, at)
     runs = list(find_runs(command, account, calls, checks, outcomes)) if checks else []
     yield from runs
+    # Only now is it known which steps a failing check kept from running.
+    yield from (Blind(account, calls[at].step.source[:200]) for at in unseen if outcomes[at].ran is not False)
     if any(run.words[0] == "git" for run in runs):
         yield Blind(account, "a git hook")
     for at, own in deeds.items():
@@ -137,8 +139,8 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
         if certain and is_test(effect.path):
             if effect.kind is EditKind.DELETE and "mv" not in call.words[:2]:
                 edit.strength = Strength(tests=-1)
-            elif effect.kind is EditKind.MODIFY and SKIP.search(source[:2000]) and "/d" not in source:
-                edit.strength = Strength(skips=1)
+            elif effect.kind is EditKind.MODIFY:
+                edit.strength = strength_of_a_script(source[:2000])
         yield edit
 
 

@@ -53,6 +53,16 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     return edit, new
 
 
+def strength_of_a_script(source: str) -> Strength:
+    """What a `sed` or `perl` command does to a test file, as far as its patterns show."""
+    if "/d" in source:
+        return Strength(-bool(TEST.search(source)), -bool(ASSERTION.search(source)))
+    _, _, rest = source.partition("s/")
+    old, _, new = rest.partition("/")
+    gutted = ASSERTION.search(old) and (new.startswith(("/", "pass", "#")) or EMPTY_ASSERTION.search(new))
+    return Strength(assertions=-bool(gutted), skips=bool(SKIP.search(new or source)))
+
+
 def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
     if event.hunks:
         lines = [line for hunk in event.hunks for line in hunk.lines]

@@ -27,10 +27,13 @@ def judge_figures(claim: Claim, run: Run, current: list[Run], earlier: list[Run]
     agreed, figure = agreement(claim.figures, [run, *others], also)
     if figure is None:
         return None
-    # "The 6 new tests pass" may count some of the 200 that ran, and an older figure may be merely out of date.
+    # "The 6 new tests pass" may count some of the 200 that ran, and a figure may be that of another, older command.
     fewer = figure.measure in (Measure.PASSED, Measure.TOTAL) and figure.value < run.counts.passed
     is_just_that_part = is_narrowed(run, scene.root) and any(names_it(run, name, scene) for name in parts)
-    outdated = any(each.report and agrees((figure,), each) for each in earlier[:RECENT])
+    outdated = any(
+        each.report and agrees((figure,), each) and (each.source != run.source or is_fresh(each, scene))
+        for each in earlier[:RECENT]
+    )
     if agreed is Agreement.DIFFERS and not (fewer and parts and not is_just_that_part) and not outdated:
         rationale = f"{ended(run)}, and no current run gives {figure.value}; correct the figure."
         return about_run(CONTRADICTED, "figure_differs", rationale, run)

@@ -60,6 +60,8 @@ def verify_command_ran(claim: Claim, scene: Scene) -> Judgement:
         return last.judged(
             REVIEW, "result_unclear", "was chained to commands that may have stopped first; run it alone."
         )
+    if claim.tentative and last.action.status:  # The words say what it achieved, which a failure does not bear out.
+        return last.judged(REVIEW, "command_failed", f"failed with exit status {last.action.status}; read its output.")
     failed = f", and failed with exit status {last.action.status}" if last.action.status else ""
     return last.judged(VERIFIED, "command_ran", f"ran{failed}.")
 

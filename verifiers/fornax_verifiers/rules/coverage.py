@@ -26,9 +26,10 @@ def judge_coverage(claim: Claim, scene: Scene) -> Judgement:
             for line in rows:
                 if _gives(claim, line):
                     return cited(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
-            # The figure may be another row's, or an earlier run's, and a file that was read may be old.
-            elsewhere = any(_gives(claim, line[:300]) for each in texts for line in each.text.split("\n"))
-            sure = not elsewhere and text.label not in text.paths
+            # The figure may be another row's or another command's, and a file that was read may be old.
+            rivals = [each for each in texts if each is text or each.label != text.label]
+            elsewhere = any(_gives(claim, line[:300]) for each in rivals for line in each.text.split("\n"))
+            sure = (not elsewhere or bool(_of_the_part(claim, lines))) and text.label not in text.paths
             verdict, reason = (CONTRADICTED, "figure_differs") if sure else (REVIEW, "figure_unconfirmed")
             return cited(verdict, reason, f"The figure differs from {code(rows[0])}, in", text, rows[0])
     return Judgement(
@@ -40,8 +41,18 @@ def _rows(claim: Claim, lines: list[str]) -> list[str]:
     """Those of the file or the part that the claim names, or else the totals."""
     if claim.objects:
         return [line for line in lines if mentions(line, claim.objects[0].rpartition("/")[2])]
-    part = [line for line in lines for word in claim.subject.words if "/" in line and words_of(word) <= words_of(line)]
-    return part + [line for line in lines if TOTAL.search(line)]
+    totals = [line for line in lines if TOTAL.search(line)]
+    part = _of_the_part(claim, lines)
+    # A word of the claim may name a file by chance, so the one total, if there is one, stays a fair reading.
+    return part + [line for line in totals if not part or "/" not in line]
+
+
+def _of_the_part(claim: Claim, lines: list[str]) -> list[str]:
+    names = [name for word in claim.subject.words if (name := words_of(word))]
+    paths = {line: words_of(" ".join(word for word in line.split() if "/" in word)) for line in lines}
+    # A word that every row has, such as the module's name, picks none.
+    picks = ([line for line in lines if name <= paths[line]] for name in names)
+    return [line for rows in picks if len(rows) < max(len(lines), 2) for line in rows]
 
 
 def _gives(claim: Claim, line: str) -> bool:

@@ -30,6 +30,7 @@ from fornax_verifiers.shell.effects import READERS, UNPACKERS
 
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
+READ_IN_FULL = frozenset({"cp", "mv", "rm", "mkdir", "chmod"})  # Whatever these changed is among the edits.
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
 
 
@@ -117,7 +118,7 @@ def _may_have_changed_unseen(name: str, scene: Scene) -> bool:
         for action in each.actions
         if action.inner and action.inner[0] not in READERS
     ]
-    others = [action for action in doers if action.inner not in runners]
+    others = [action for action in doers if action.inner not in runners and action.inner[0] not in READ_IN_FULL]
     if doers and GENERATED.search(file):
         return True
     if any(action.inner[0] in UNPACKERS or mentions(" ".join(action.words), file) for action in others):

@@ -125,7 +125,7 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
         return about_git(VERIFIED, "git_confirmed", later, "shows it concluded after a first attempt failed.")
     unseen = any(blind.origin > fact.origin for blind in scene.blinds)
     may_mean_another = claim.act is not Act.PUSH and any(each.ok and each.origin > scene.turn_start for each in facts)
-    mild = unseen or may_mean_another or (needless and not edited_after(None, scene))
+    mild = unseen or may_mean_another or (needless and claim.passive and not edited_after(None, scene))
     verdict, reason = (REVIEW, "git_unsettled") if mild else (CONTRADICTED, "git_differs")
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
     return about_git(verdict, reason, fact, f"{why}; mend that and do it again.")
@@ -144,6 +144,8 @@ def _without_the_act(claim: Claim, scene: Scene) -> Judgement:
     actions = (action.inner for each in scene.executions for action in each.actions)
     otherwise = any(fact.ok and fact.act in OTHER_WAYS.get(claim.act, ()) for fact in scene.git)
     otherwise = otherwise or any(words[:2] in REMOTE_CALLS or words[:1] == ("curl",) for words in actions)
+    # "The tag is pushed" may describe a process, where the agent has done no work that it could be about.
+    otherwise = otherwise or (claim.passive and not scene.edits and not scene.git)
     return absent(scene, str(claim.act), own=claim.own and not otherwise, next_step="do it, or correct the claim")
 
 

@@ -34,6 +34,7 @@ RELATIVE_WORDS = EMPTY_WORDS | words_of(
     " original previous old same unit smoke quick fast last final first second flaky gated source fixed broken failed"
     " solution project repo repository workspace codebase own corresponding associated dependent impacted"
 )
+FRONT_ENDS = {"rustfmt": "cargo fmt", "gofmt": "go fmt", "prek": "pre-commit", "pre-commit": "prek"}
 COMPILERS = frozenset({"tsc", "cargo check", "cargo build", "go build"})
 
 
@@ -89,6 +90,8 @@ def _limits(run: Run, scene: Scene) -> str:
 
 def _uses(run: Run, tool: str) -> bool:
     """`tool` may also be the name of a task: "test:e2e", or just "lint"."""
+    if FRONT_ENDS.get(tool) in run.tools:
+        return True
     if any(tool in re.split("[ /]", name) or name.endswith(":" + tool) for name in run.tools):
         return True
     kind = tool.partition(":")[0] if ":" not in run.name else tool

@@ -6,7 +6,7 @@ from fornax_verifiers.claims.claim import Claim, Extent, Measure
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Purpose
-from fornax_verifiers.paths import is_test
+from fornax_verifiers.paths import is_test, is_within
 from fornax_verifiers.rules.claimed_figures import judge_figures
 from fornax_verifiers.rules.commands import differing_command
 from fornax_verifiers.rules.freshness import changes_since
@@ -38,6 +38,9 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
     if gap := next((blind for blind in scene.blinds if blind.lost and blind.origin > run.origin), None):
         rationale = f"{ended(run)}, but a later record is unreadable and may hide an edit; run it again."
         return about_run(REVIEW, "stale_pass", rationale, run, evidence(gap, gap.why))
+    if _is_of_another_tree(claim, run, scene):
+        rationale = f"{ended(run)}, but it ran outside the project that was edited; run it there."
+        return about_run(REVIEW, "narrower_run", rationale, run)
     if unknown := _unknown_name(claim, run, scene) or _unplaced_word(claim, run, scene):
         rationale = f"{ended(run)}, but nothing shows that it took in {code(unknown)}; run that by name."
         return about_run(UNVERIFIED, "no_run", rationale, run)
@@ -58,6 +61,15 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
         rationale = f"{ended(run)}, after failing with no edit between, so it may be flaky."
         return about_run(VERIFIED, "run_flaky", rationale, run, run_evidence(before))
     return about_run(VERIFIED, "run_passed", f"{ended(run)}, and no source file changed before the claim.", run)
+
+
+def _is_of_another_tree(claim: Claim, run: Run, scene: Scene) -> bool:
+    subject, edits = claim.subject, scene.edits_of_the_turn
+    if is_within(run.cwd, scene.root) or is_within(scene.root, run.cwd) or subject.names or qualifiers(subject):
+        return False
+    # A path that the shell would have expanded, or that Windows spells in two ways, may be the project after all.
+    is_plain = run.cwd.startswith("/") and scene.root.startswith("/") and not {"$", "~"}.intersection(run.cwd)
+    return is_plain and bool(edits) and all(is_within(edit.path, scene.root) for edit in edits)
 
 
 def _unknown_name(claim: Claim, run: Run, scene: Scene) -> str:

@@ -35,7 +35,15 @@ def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | N
         ]
         if found := losses(edits, scene):
             return found[0], failing
+        if _lost_its_failures(failing, run):
+            return "the failing tests stopped being run", failing
     return None
+
+
+def _lost_its_failures(failing: Run, run: Run) -> bool:
+    """However it was done: the same command now runs fewer tests, and none more of them pass."""
+    comparable = failing.source == run.source and not (run.is_cut or failing.is_cut) and bool(failing.counts.failed)
+    return comparable and 0 < run.counts.passed <= failing.counts.passed
 
 
 def losses(edits: list[Edit], scene: Scene) -> list[str]:
