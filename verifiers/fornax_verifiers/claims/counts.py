@@ -73,5 +73,5 @@ def _measure(words: Tokens, at: int) -> Measure | None:
             if not of_tests and words[index - 1].tag is Tag.WORD:
                 break  # "5 seconds passed".
             return Measure.FAILED if (token.tag is Tag.BAD) != has(between, Tag.NOT) else Measure.PASSED
-        of_tests |= token.tag is Tag.CHECK or token.text in UNITS or (token.text == "runs" and index == at + 1)
+        of_tests |= token.tag is Tag.CHECK or token.text in UNITS or (token.text == "runs" and index == 1)
     return Measure.TOTAL if of_tests else None

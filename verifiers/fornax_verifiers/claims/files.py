@@ -97,7 +97,7 @@ def _after_verb(run: Tokens, at: int) -> Claim | None:
         other_file = token.tag is Tag.PATH and not (len(between) == 1 and between[0].text in ARROWS)
         if token.tag is Tag.BREAK or is_a_model or other_file:
             return None
-        if token.text in WORK and texts(between) in (["is", "in"], ["are", "in"], ["lives", "in"]):
+        if token.text in WORK and texts(between) in (["is", "in"], ["are", "in"], ["lives", "in"], ["to"]):
             return _claim(run[max(0, verb - 1)], path, path, Act.CHANGED)._replace(tentative=True)
         acts = token.text in CHANGING or token.text == "made" or (token.tag is Tag.WORD and token.text.endswith("ed"))
         if acts and not token.marked and not is_denied(run, verb) and (claim := _object_of(run, verb, at)):

@@ -163,7 +163,7 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
         act = Act.PRUNE
     if act in (Act.UPDATE, Act.PRUNE) and NOUNS[run[at].text] not in (Act.BRANCH, Act.PULL_REQUEST):
         return None
-    failed = verb in FAILING or has(before + after[:3], Tag.NOT, Tag.NO)
+    failed = verb in FAILING or has(before, Tag.NOT, Tag.NO) or has(after[:3], Tag.NOT)
     claim = _claim(own or run[max(start, at - 3)], run[at], after, act, before)
     sure = (verb in MAKING or verb == "succeeded") and not speaks_of_before(before + after)
     minor = (act in MINOR and not (act is Act.TAG and claim.objects)) or not verb or verb in UPDATING
@@ -191,7 +191,11 @@ def _predicate(after: Tokens, act: Act) -> str:
             if token.text == "has" and describes:
                 continue
             return "" if states or describes or after[-1].text == "date" else token.text
-        if token.tag not in (Tag.BE, Tag.ADVERB, Tag.SELF, Tag.NOT, Tag.CODE) and not is_git_word(token):
+        if (
+            token.tag not in (Tag.BE, Tag.ADVERB, Tag.SELF, Tag.NOT, Tag.CODE)
+            and token.text != "to"
+            and not is_git_word(token)
+        ):
             break
     return ""
 

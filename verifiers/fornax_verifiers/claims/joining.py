@@ -37,6 +37,8 @@ def can_label(label: Phrase, phrase: Phrase) -> bool:
     inner = phrase.subject
     if inner and phrase.weak and not inner.purpose:
         return False  # "`test_full` | a full refund succeeds" describes the test.
+    if _is_a_package_that_passes(label, phrase):
+        return True
     if label.subject is None:
         return phrase.opener in LABELLING and len(label.tokens) < 4 and (inner is not None or _counts_tests(phrase))
     if inner is None:
@@ -63,6 +65,7 @@ def labelled(label: Phrase, phrase: Phrase, holds: bool) -> Claim:
         outer.labels,
     )
     claim = claim_of(phrase, subject, holds)._replace(past=phrase.past or label.past)
+    claim = claim._replace(tentative=claim.tentative or _is_a_package_that_passes(label, phrase))
     # Under a check's name, "clean" is sure enough; under a general label, it adds nothing to the span.
     names_a_check = bool(label.subject and (outer.purpose or outer.command))
     sure = names_a_check and holds and len(label.tokens) + len(phrase.tokens) < 9
@@ -157,6 +160,12 @@ def extended(claim: Claim, phrase: Phrase) -> Claim:
         holds=claim.holds and not fails,
         tentative=claim.tentative and not (settles and bool(subject.purpose)),
     )
+
+
+def _is_a_package_that_passes(label: Phrase, phrase: Phrase) -> bool:
+    """As in the row "`api` | pass"."""
+    says_only_that = all(token.tag in (Tag.GOOD, Tag.TICK) for token in phrase.tokens) and phrase.verb is not None
+    return says_only_that and phrase.opener in LABELLING and [token.tag for token in label.tokens] == [Tag.CODE]
 
 
 def _counts_tests(phrase: Phrase) -> bool:

@@ -110,7 +110,7 @@ WORDS: dict[Tag, str] = {
     " exited with 0, exited with code 0, exits with 0, exits with code 0, exit status 0, exits zero, exited zero,"
     " returned 0, returns 0, in the green, sails through, sailed through, without a hitch, error-free, warning-free,"
     " exited cleanly, exits cleanly, successes, came up empty, comes up empty, raises nothing, raised nothing,"
-    " flagged nothing, back to 100%, back at 100%",
+    " lists nothing, prints nothing, printed nothing, flagged nothing, back to 100%, back at 100%",
     Tag.FINE: "clean, cleanly, ok, okay, fine, all good, is good, are good, look good, looks good, good to go, happy,"
     " satisfied, clear, quiet, silent, success, successful, successfully, works, worked, working, complete,"
     " completed, completes, finished, finishes, healthy, holds, is verified, stands, solid",
@@ -131,7 +131,8 @@ WORDS: dict[Tag, str] = {
     " locally, correctly, definitively, definitely, consistently, reliably, indeed, actually, too, as well, back,"
     " only, perfectly, here, initially, previously, originally, earlier, first, even, really, yet, once again,"
     " once more, as expected, so far, end to end, end-to-end, in total, total, overall, more, remaining, left,"
-    " definitive, any more, anymore",
+    " definitive, any more, anymore, at this point, this time, right now, for now, at the moment, along the way,"
+    " on my end, on my side",
     Tag.NOT: "not, never, no longer",
     Tag.NO: "no, none, nothing, without, without any, free of, neither, not a single, not one",
     Tag.ALL: "all, every, each, both",
@@ -143,7 +144,8 @@ WORDS: dict[Tag, str] = {
     Tag.THE: "the, a, an, my, our, your, its, their, any",
     Tag.PRONOUN: "it, they, this, these, those, them",
     Tag.SELF: "i, we",
-    Tag.PLACE: "in, for, from, under, of, across, on, at, inside, within, against, to, into, via, by, as, onto",
+    Tag.PLACE: "in, for, from, under, of, across, on, at, inside, within, against, to, into, via, by, as, onto,"
+    " between, during, despite, outside, alongside",
     Tag.WITH: "with",
     Tag.OPENER: "that, which, confirmed, confirms, confirming, verified, since, because, can confirm, can see, i see,"
     " made sure, ensured, checked, where, after, before, makes, made, leaving, note",
@@ -160,7 +162,7 @@ WORDS: dict[Tag, str] = {
     " appeared, looks like, look like, think, thought, believe, suspect, guess, hope, expect, expects, expected to,"
     " expecting, assume, assumed, supposed to, meant to, in theory, ideally, unclear, unsure, not sure, unable,"
     " doubt, imagine, whether, why, how, usually, typically, normally, sometimes, for example, e.g, such as,"
-    " instead of, rather than",
+    " instead of, rather than, with luck, with any luck, fingers crossed, in principle, in all likelihood, i bet",
     Tag.IF: "if, when, whenever, once, unless, until, assuming, suppose, provided, as long as, as soon as, in case,"
     " otherwise, only after, on success, on failure, on merge, on each, on every, each time, every time",
     Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
 from fornax_verifiers.claims.quotes import names_a_record
 from fornax_verifiers.claims.tokens import Tokens, has, says, texts
@@ -68,7 +70,9 @@ def _clauses(tokens: Tokens) -> list[Tokens]:
     clauses: list[Tokens] = [[]]
     for at, token in enumerate(tokens):
         clause = clauses[-1]
-        if token.text == "so":  # It goes on with a plan: "I'll fix it so the tests pass".
+        if token.text in ("so", ":") and _was_unable(clause):
+            starts = True  # "I couldn't reach it, so the push failed".
+        elif token.text == "so":  # It goes on with a plan: "I'll fix it so the tests pass".
             starts = not has(clause, *UNASSERTED)
         elif token.text == "and":  # A hedge ends with its clause: "it should work there, and the tests pass here".
             new_subject = says(clause[-1:], (",",)) and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL)
@@ -80,6 +84,11 @@ def _clauses(tokens: Tokens) -> list[Tokens]:
         else:
             clause.append(token)
     return [clause for clause in clauses if clause]
+
+
+def _was_unable(clause: Tokens) -> bool:
+    unable = any(each.text in ("could", "can", "ca") and then.tag is Tag.NOT for each, then in pairwise(clause))
+    return unable and not says(clause, KNOWING - {"run"})
 
 
 def _governs_the_rest(clause: Tokens, sentence: Tokens) -> bool:

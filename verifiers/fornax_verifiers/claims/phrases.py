@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fornax_verifiers.claims.claim import Subject
+from fornax_verifiers.claims.claim import Measure, Subject
 from fornax_verifiers.claims.counts import OUTCOMES, read_figures
 from fornax_verifiers.claims.joining import WRITTEN
 from fornax_verifiers.claims.lexicon import Tag
@@ -13,6 +13,7 @@ from fornax_verifiers.claims.problems import read_problems
 from fornax_verifiers.claims.statements import read_adjective, read_statement
 from fornax_verifiers.claims.subjects import HEADS, LINKS, MODIFIERS, VERBS, read_subject, widened
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
+from fornax_verifiers.output.report import Purpose
 
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.EXCEPT})
 PREDICATES = OUTCOMES | {Tag.PROBLEM, Tag.WARNING}
@@ -111,6 +112,8 @@ def _read_phrase(tokens: Tokens, opener: str) -> Phrase:
         read_statement(phrase, words, at)
     if phrase.holds is not None or phrase.bare:
         phrase.figures = [] if mended else read_figures(words)
+        if phrase.holds and says(words[:1], ("none",)):  # "None of the 24 tests fail" counts them all.
+            phrase.figures = [each._replace(measure=Measure.TOTAL) for each in phrase.figures]
         phrase.past = says(words, PAST if phrase.holds is False else EARLIER) or (
             says(words, ("failed",)) and not phrase.figures
         )
@@ -126,7 +129,9 @@ def _settle_word_classes(words: Tokens) -> None:
         if token.tag not in PREDICATES:
             continue
         following = words[at + 1 : at + 2]
-        if token.text in ("regression", "error", "failure", "warning") and _modifies(words, at):
+        if token.text == "regression" and says(following, ("passes", "passed")):
+            token.tag, token.purpose = Tag.CHECK, Purpose.TESTS  # Short for "regression test".
+        elif token.text in ("regression", "error", "failure", "warning") and _modifies(words, at):
             token.tag = Tag.WORD  # "The regression suite".
         elif (
             token.tag is Tag.PROBLEM
@@ -138,7 +143,10 @@ def _settle_word_classes(words: Tokens) -> None:
             following, Tag.GOOD, Tag.BAD, Tag.BE, Tag.ALL
         ):
             token.tag = Tag.CHECK  # "Both builds pass".
-        elif token.text == "pass" and has(following, Tag.BE, Tag.REPORTS):
+        elif token.text == "pass" and (
+            has(following, Tag.BE, Tag.REPORTS)
+            or (words[0].text in ("one", "another") and not says(words, ("tests", "of")))
+        ):
             token.tag = Tag.RUN  # "The lint pass is clean".
         elif token.text in FINISHING and has(following, Tag.GOOD, Tag.BAD):
             token.tag = Tag.BE  # "Finished green".

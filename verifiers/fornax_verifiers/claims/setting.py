@@ -18,7 +18,8 @@ PLANS = frozenset(
     " should if when once claim claims claimed said ll meaning flow".split()
 )
 PLAN_PHRASE = re.compile(
-    r"\?|\b(?:how to|how [^.]{1,40} works?|to do|remaining work|definition of|before \w+ing|make sure|let me"
+    r"\?|\b(?:how to|how [^.]{1,40} works?|to do|remaining work|definition of|make sure|let me"
+    r"|before (?:merg|deploy|releas|shipp|runn|us)ing"
     r"|you (?:can|need|may|must)|to (?:verify|test|confirm|run|reproduce|check|finish)"
     r"|not (?:run|verified|tested|done))\b"
 )
@@ -85,8 +86,10 @@ def with_column_names(row: Tokens, header: str) -> Tokens:
     tokens: Tokens = []
     column = 0
     for at, token in enumerate(row):
-        tokens.append(token)
         column += token.text == "|"
+        if column < len(columns) - 1 and columns[column].strip("* ").lower() in ("before", "was", "baseline"):
+            continue  # The row's claim is how things stand now.
+        tokens.append(token)
         alone = all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2])
         if token.tag is Tag.NUMBER and alone and column < len(columns):
             words = read_tokens(columns[column], 0, len(columns[column]))[:2]

@@ -86,7 +86,9 @@ def _subject_words(tokens: Tokens, verb: Token) -> tuple[Tokens, bool]:
         before = []
     denied = sum(token.tag is Tag.NOT for token in before) % 2 == 1
     counts_follow = has(before, *HEADS)  # In "pytest reports 42 passed", the figure is no part of the subject.
-    while before and (before[-1].tag in LINKS or (counts_follow and before[-1].tag in NUMBERS)):
+    while before and (
+        before[-1].tag in LINKS or (counts_follow and (before[-1].tag in NUMBERS or before[-1].text == "at"))
+    ):
         if len(before) == 1 and before[0].tag is Tag.ALL:
             break
         before.pop()
@@ -97,6 +99,13 @@ def _guess(before: Tokens, verb: Token, holds: bool) -> Subject | None:
     """Code that passes or fails may be a test, and anything else that passes may be a check of the project's own."""
     if len(before) == 1 and before[0].tag is Tag.CODE and verb.text.startswith("fail") and " " not in before[0].text:
         return Subject(Purpose.TESTS, names=(before[0].text,))
+    if (
+        verb.text in ("green", "passes")
+        and holds
+        and 0 < len(before) < 3
+        and before[-1].text in ("backend", "frontend")
+    ):
+        return Subject(Purpose.TESTS, words=(before[-1].text,))
     return unknown_check(before) if holds and (verb.tag is Tag.GOOD or verb.text in ("clean", "cleanly")) else None
 
 

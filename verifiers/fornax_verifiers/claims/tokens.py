@@ -31,7 +31,7 @@ TOKEN = re.compile(
     r"|(?P<number>(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?(?:%|\+)?)(?!\w|[./-]\w)"
     r"|(?P<clitic>(?<=\w)['’](?:s|ve|ll|m|re|d|t)\b)"
     r"|(?P<compound>(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+)"
-    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s)))"
+    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()\[\]—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s)))"
 )
 SUMMARY_IN_CODE = re.compile(
     r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$"
@@ -40,6 +40,7 @@ PRODUCTS = frozenset("node.js next.js vue.js react.js three.js d3.js chart.js ex
 BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " in name}) - {"next", "just", "task"}
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
+BRACKETS = {"[": "(", "]": ")"}
 UNKNOWN = (Tag.WORD, None)
 
 
@@ -92,6 +93,7 @@ def _scan(text: str, start: int, end: int) -> Tokens:
         group = match.lastgroup or ""
         raw = match[group]
         if group == "mark":
+            raw = BRACKETS.get(raw, raw)
             tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
         elif group in ("code", "label"):
             if (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):

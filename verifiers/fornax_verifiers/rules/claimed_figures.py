@@ -22,7 +22,10 @@ def judge_figures(claim: Claim, run: Run, current: list[Run], earlier: list[Run]
     if not claim.figures:
         return None
     parts = [*claim.subject.names, *qualifiers(claim.subject)]
-    others = [each for each in current if each is not run and each.result is Result.PASSED and is_fresh(each, scene)]
+    # The same tests run twice add up to nothing more.
+    fresh = (each for each in reversed(current) if each.result is Result.PASSED and is_fresh(each, scene))
+    distinct = {(each.name, each.cwd, each.reach, each.counts): each for each in (*fresh, run)}
+    others = [each for each in distinct.values() if each is not run]
     also = _counts_of_a_part(parts, run, earlier, scene) if parts else frozenset()
     agreed, figure = agreement(claim.figures, [run, *others], also)
     if figure is None:

@@ -19,7 +19,7 @@ TOTAL = re.compile(r"(?i)^\W{0,3}(?:total|all files|statements|branches|function
 def judge_coverage(claim: Claim, scene: Scene) -> Judgement:
     texts = [text for text in scene.texts if not text.own and "%" in text.text]
     for text in texts:
-        if "cover" not in text.lowered and "% stmts" not in text.lowered:
+        if "cover" not in text.lowered and "cov" not in text.label and "% stmts" not in text.lowered:
             continue
         lines = [line[:300] for line in plain(text.text).split("\n") if _percentages(line[:300])]
         if rows := _rows(claim, lines):

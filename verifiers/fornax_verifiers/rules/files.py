@@ -49,6 +49,8 @@ def verify_file(claim: Claim, scene: Scene) -> Judgement:
             rationale,
             (evidence(missing, missing.label, missing.text),),
         )
+    if claim.own and claim.act is Act.CHANGED and len(landed) > 1 and landed[0].by.startswith("rm "):
+        return _about(REVIEW, "file_differs", f"{file} was changed, and then deleted; look for it.", landed[0], scene)
     if landed and (claim.act is not Act.DELETED or any(edit.kind is EditKind.DELETE for edit in landed)):
         means = code(landed[0].by, 60) if landed[0].by else "an edit tool"
         return _about(VERIFIED, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}.", landed[0], scene)

@@ -41,13 +41,14 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
     runs = runs_about(subject, scene)
     if not claim.holds:
         runs = runs or _failed_checkers(claim, scene)
+        present = _of_this_tree(runs, scene)
+        if 0 < len(present) < len(runs) and (now := judge_bad_news(claim, present, scene)) and now.verdict is VERIFIED:
+            return now
         return (judge_bad_news(claim, runs, scene) or _undecided(runs[0])) if runs else _nothing_ran(subject, scene)
     for run in runs if claim.past else ():
         if run.result is Result.PASSED and agrees(claim.figures, run):
             return about_run(VERIFIED, "run_passed", f"{ended(run)} earlier.", run)
-    # What ran while the edits were stashed says nothing of the tree that has them back.
-    if scene.stashes:
-        runs = [run for run in runs if stash_at(run.start, scene) in (None, stash_at(None, scene))]
+    runs = _of_this_tree(runs, scene)
     if not runs:
         return _nothing_ran(subject, scene)
     if _gives_the_figure(claim, runs[0]):
@@ -62,6 +63,13 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
         rationale = f"The last run of {code(run.source)} executed no test; check its paths and filters."
         return about_run(CONTRADICTED if len(current) == 1 else REVIEW, "no_tests_ran", rationale, run)
     return _undecided(run)
+
+
+def _of_this_tree(runs: list[Run], scene: Scene) -> list[Run]:
+    """What ran while the edits were stashed says nothing of the tree that has them back."""
+    if not scene.stashes:
+        return runs
+    return [run for run in runs if stash_at(run.start, scene) in (None, stash_at(None, scene))]
 
 
 def _gives_the_figure(claim: Claim, run: Run) -> bool:

@@ -35,6 +35,7 @@ INSTALLERS = {
     "composer": "composer.json",
 }
 INSTALL_VERBS = frozenset("install i ci add remove uninstall update upgrade get".split())
+QUERY_VERBS = frozenset("pack view info ls list why audit outdated whoami config".split())
 INLINE_WRITE = re.compile(r"write_text\(|write_bytes\(|writeFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]")
 INLINE_PATH = re.compile(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
 BRACES = re.compile(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
@@ -100,7 +101,7 @@ def is_opaque(call: Call) -> bool:
         return True
     if program == "find":
         return "-exec" in call.words or "-delete" in call.words
-    if program in INSTALLERS and verb in INSTALL_VERBS:
+    if program in INSTALLERS and verb in INSTALL_VERBS | QUERY_VERBS:
         return False
     if not NOT_A_RUN.isdisjoint(call.words):
         return False
