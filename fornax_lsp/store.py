@@ -81,6 +81,7 @@ class Store:
         self._on_notice, self._patience = on_notice, patience
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
+        self._file: os.stat_result | None = None  # The one that the connection has open.
         self._unsaved: dict[tuple[str, str], str] = {}
         self._retry_at = 0.0
         self._told: set[str] = set()
@@ -167,10 +168,13 @@ class Store:
                 return None
 
     def _connect(self) -> sqlite3.Connection:
+        if self._connection and not self._is_in_place():
+            self._disconnect()  # Writes to a file that was deleted or set aside would succeed, and be lost.
         if self._connection is None:
             state_folder()
             if not os.path.exists(self.path):
                 os.close(_private(self.path, os.O_CREAT | os.O_WRONLY))
+            self._file = os.stat(self.path)
             db = self._connection = sqlite3.connect(self.path, timeout=self._patience, check_same_thread=False)
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > SCHEMA_VERSION:
@@ -179,6 +183,12 @@ class Store:
             if version < SCHEMA_VERSION:
                 self._create(db)
         return self._connection
+
+    def _is_in_place(self) -> bool:
+        try:
+            return self._file is not None and os.path.samestat(self._file, os.stat(self.path))
+        except FileNotFoundError:
+            return False
 
     def _create(self, db: sqlite3.Connection) -> None:
         # SQLite does not wait for the lock that a change of journal needs, and two windows may start together.

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -113,6 +114,19 @@ def test_a_corrupt_store_is_set_aside(opened, notices, damaged_from):
     assert opened().dismissals() == {"f2"}
     assert [aside.read_bytes() for aside in path.parent.glob("*.corrupt-*[0-9]")] == [damaged]
     assert len(notices) == 1 and "corrupt" in notices[0]
+
+
+@pytest.mark.parametrize("remade_by_another_window", [False, True])
+def test_a_store_that_is_deleted_under_a_window_is_begun_again(opened, remade_by_another_window):
+    first, second = opened(), opened()
+    first.dismiss("before")
+    shutil.rmtree(Path(first.path).parent)
+    if remade_by_another_window:
+        second.dismiss("theirs")
+
+    first.dismiss("ours")
+
+    assert opened().dismissals() == ({"ours", "theirs"} if remade_by_another_window else {"ours"})
 
 
 def test_a_newer_store_is_refused_and_untouched(opened, notices):
