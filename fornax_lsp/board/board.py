@@ -166,18 +166,21 @@ class Board:
         return list(self._standing_of(entry for entry in entries if entry in shown))
 
     def stale_because(self, path: str) -> list[Standing]:
-        """One recent finding for each run that this file has made stale, newest first."""
+        """One recent finding for each run that this file has made stale, newest first.
+
+        Claims that rest on no run have nothing to re-run, so the newest stands for them all, and only if it is alone.
+        """
         runs: dict[object, Standing] = {}
         for entry in islice(self._entries.newest(time.time() - DAY), CLAIMS_SEARCHED):
             if entry.footing is None:
                 continue
             finding, check = entry.finding, entry.finding.check
-            run = (entry.thread.root, check.cwd, check.command) if check else (entry.thread.root, finding.prose)
+            run = (entry.thread.root, check.cwd, check.command) if check else None
             if run not in runs and (finding.id in self._results or self._present.differs(entry.footing, path)):
                 runs.update((run, standing) for standing in self._standing_of([entry]) if path in standing.changed)
-            if len(runs) == RUNS_PER_FILE:
+            if len(runs) - (None in runs) == RUNS_PER_FILE:
                 break
-        return list(runs.values())
+        return [standing for run, standing in runs.items() if run] or list(runs.values())
 
     def blamed(self) -> dict[str, list[tuple[Standing, Culprit]]]:
         """The hunks that experiments found guilty, by file, while their results and findings stand."""

@@ -269,6 +269,24 @@ def test_many_claims_on_one_run_are_stale_once(desk):
     assert len(desk.board.stale_because(str(desk.shop / "cart.py"))) == 1
 
 
+def test_claims_without_a_run_add_no_notice_beside_a_stale_receipt(desk):
+    desk.add(user("Fix it"), FIX, PASSING, say("All tests pass. Lint is clean."))
+
+    desk.save("cart.py", CHEAPER)
+
+    assert desk.freshness() == ["stale", "stale"]
+    assert [each.finding.text for each in desk.board.stale_because(str(desk.shop / "cart.py"))] == ["All tests pass"]
+
+
+def test_claims_without_a_run_are_stale_once(desk):
+    desk.add(user("Fix it"), FIX, say("Lint is clean."), say("All tests pass."))
+
+    desk.save("cart.py", CHEAPER)
+
+    assert desk.freshness() == ["stale", "stale"]
+    assert [each.finding.text for each in desk.board.stale_because(str(desk.shop / "cart.py"))] == ["All tests pass"]
+
+
 def rerun(desk, verdict):
     finding = desk.last().finding.id
     began = desk.board.mark(finding)

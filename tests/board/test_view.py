@@ -99,7 +99,7 @@ def test_a_reply_gives_the_agent_its_words_and_the_evidence(desk):
     assert reply(desk.last()).startswith("You said “All tests passed”. ")
     assert "1 failed, 42 passed" in reply(desk.last()) and "Please check" in reply(desk.last())
 
-    desk.add(*TRUE_CLAIM)
+    desk.add(user("Try again"), FIX, run("pytest -q", "43 passed in 0.31s"), say("All tests pass."))
     assert "Please check" not in reply(desk.last())
 
 
