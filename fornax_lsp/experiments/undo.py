@@ -110,7 +110,7 @@ def _undo_story(tree: Tree, story: Sequence[Act], paths: Sequence[str]) -> tuple
             except Conflict:
                 raise inconclusive(
                     f"The agent's edit to {act.path} (line {act.origin.line} of the transcript) no longer applies: "
-                    "those lines have changed since, so it cannot be undone without guessing."
+                    "those lines have changed since, or stand more than once, so it cannot be undone without guessing."
                 ) from None
             files[act.path] = None
             files[act.moved_from or act.path] = earlier

@@ -56,8 +56,7 @@ class Experiments:
                 job.cancel()
             return None
         job = self._start(_errand(ACTIONS[command], standing, arguments), asked=True)
-        # Another request may be waiting for the same job.
-        result = await asyncio.shield(job.task)
+        result = await job.outcome()
         return None if command == RERUN else result  # The server answers a re-run with the finding as it then stands.
 
     def saved(self, path: str) -> None:

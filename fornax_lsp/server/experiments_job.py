@@ -42,12 +42,23 @@ class Job:
         self._question = errand.question()
         self._control = Control()
         self._cancelled = asyncio.Event()
+        self._waiting = 0
         self.title, self.identity = self._question.title, errand.identity(self._question)
         self.findings = {errand.finding}
 
     def start(self) -> asyncio.Task[Mapping[str, Any]]:
         self.task = asyncio.create_task(self._run())
         return self.task
+
+    async def outcome(self) -> Mapping[str, Any]:
+        """Several requests may wait for one job. It stops when the client has cancelled them all."""
+        self._waiting += 1
+        try:
+            return await asyncio.shield(self.task)
+        finally:
+            self._waiting -= 1
+            if not (self._waiting or self.task.done()):
+                self.cancel()
 
     def cancel(self) -> None:
         self._control.cancelled.set()

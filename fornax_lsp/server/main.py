@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import logging
 import os
+from collections.abc import Generator
+from concurrent.futures import Future
 from importlib.metadata import version
 from typing import Any
 
@@ -51,6 +53,20 @@ class MendedProtocol(LanguageServerProtocol):
         super().handle_message(message)
         for finished in [key for key, future in self._request_futures.items() if future.done()]:
             del self._request_futures[finished]
+
+    def _run_generator(
+        self, future: Future[Any] | None, *, gen: Generator[Any, Any, Any], result_future: Future[Any]
+    ) -> None:
+        """pygls runs a command as a step of its request, and would leave it running when the request is cancelled."""
+        earlier = set(self._request_futures)
+        super()._run_generator(future, gen=gen, result_future=result_future)
+        steps = [step for key, step in self._request_futures.items() if key not in earlier]
+
+        def cancel_steps(request: Future[Any]) -> None:
+            for step in steps if request.cancelled() else ():
+                step.cancel()
+
+        result_future.add_done_callback(cancel_steps)
 
 
 class QuietServer(LanguageServer):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInvalidParams, JsonRpcRequestCancelled
 
 from tests.experiments.projects import (
     BAD,
@@ -212,6 +212,30 @@ async def verdict(editor, expected):
         return (finding["verdict"], finding["basis"], finding["freshness"]) == (expected, "reproduced", "current")
 
     await until(find)
+
+
+async def test_an_experiment_stops_when_every_request_for_it_is_withdrawn(desk, bubblewrap):
+    desk.hears_a_false_claim()
+    editor = await desk.open()
+    desk.gate.touch()
+    params = types.ExecuteCommandParams(REVERT, [{"finding": desk.finding}])
+    send = editor.client.protocol.send_request_async
+    answers = {
+        name: asyncio.create_task(send(types.WORKSPACE_EXECUTE_COMMAND, params, msg_id=name))
+        for name in ("first", "second")
+    }
+    await desk.waits_at_the_gate()
+
+    async def withdraw(name):
+        editor.client.protocol.notify(types.CANCEL_REQUEST, types.CancelParams(id=name))
+        with pytest.raises(JsonRpcRequestCancelled):
+            await answers[name]
+
+    await withdraw("first")
+    await lens(editor, desk.cart, "Cancel")
+    assert is_running(desk.marker)
+    await withdraw("second")
+    await until(lambda: not is_running(desk.marker))
 
 
 async def test_a_save_reruns_the_check_and_a_newer_save_cancels_the_older_run(desk, bubblewrap):
