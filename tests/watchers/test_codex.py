@@ -286,6 +286,21 @@ def test_each_message_is_told_once_and_the_same_words_later_are_new(file):
     assert (texts(Prompt, events), len(only(TurnEnd, events))) == (["Again"] * 2, 2)
 
 
+@pytest.mark.parametrize("marks_turns", [False, True])
+def test_where_turns_are_not_marked_a_message_after_calls_ends_one(file, marks_turns):
+    if marks_turns:
+        file.event("task_started")
+    file.message("user", "Fix it")
+    file.message("assistant", "Looking.")
+    file.item("custom_tool_call", name="apply_patch", call_id="c1", input=PATCH)
+    file.item("custom_tool_call_output", call_id="c1", output=PATCHED)
+    file.message("assistant", "Done.")
+
+    events = events_of(file)
+
+    assert only(TurnEnd, events) == ([] if marks_turns else events[-1:])
+
+
 def test_a_message_that_only_ends_the_turn_is_told_too(file):
     file.event("task_complete", last_agent_message="Tests pass.")
 

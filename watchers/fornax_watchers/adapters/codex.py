@@ -49,6 +49,8 @@ class Codex(Adapter):
         self.replaying = False
         self.has_history = False
         self.turn_has_prose = False
+        self.turn_has_calls = False
+        self.marks_turns = False  # Early versions record neither a turn's bounds nor a message's phase.
         self.last_said = ("", "")  # Its key and its text.
 
     def feed(self, record: Record) -> None:
@@ -130,12 +132,12 @@ class Codex(Adapter):
         elif kind in ("collab_agent_spawn_end", "sub_agent_activity", "SubAgentActivity"):
             self.name_delegate(call, string(event.get("new_thread_id") or event.get("agent_thread_id")))
         elif kind == "task_started":
-            self.turn_has_prose = False
+            self.turn_has_prose, self.marks_turns = False, True
         elif kind in ("task_complete", "turn_aborted"):
             if not self.turn_has_prose:
                 self._say("", string(event.get("last_agent_message")), as_event=True)
             self.end_turn()
-            self.acts.branch = ""
+            self.acts.branch, self.marks_turns = "", True
         elif kind not in SILENT_TYPES:
             self.pass_over(f"event_msg/{kind}")
 
@@ -144,12 +146,13 @@ class Codex(Adapter):
             text = text_of(item.get("content"))
             if item.get("role") == "assistant":
                 self._say(string(item.get("id")), text, as_event=False)
-                if item.get("phase") == "final_answer":
+                self.marks_turns |= bool(item.get("phase"))
+                if item.get("phase") == "final_answer" or (self.turn_has_calls and not self.marks_turns):
                     self.end_turn()
             elif item.get("role") == "user":
                 self._ask(text, as_event=False)
         elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
-            self.turn_open = True
+            self.turn_open = self.turn_has_calls = True
             self._call(item)
         elif kind in ("function_call_output", "custom_tool_call_output"):
             output = item.get("output")
@@ -175,7 +178,7 @@ class Codex(Adapter):
         if not self._is_repeat("asked " + words, as_event):
             self.unrepeated.clear()
             self._is_repeat("asked " + words, as_event)
-            self.turn_has_prose = False
+            self.turn_has_prose = self.turn_has_calls = False
             self.prompt(words)
 
     def _is_repeat(self, words: str, as_event: bool) -> bool:
