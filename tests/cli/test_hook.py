@@ -91,7 +91,9 @@ def test_concurrent_hooks_lose_nothing():
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: run_fornax("hook", stdin=tool_payload(f"t{n}", "x" * 100_000)), range(8)))
 
-    assert sorted(json.loads(line)["tool_use_id"] for line in spooled().splitlines()) == [f"t{n}" for n in range(8)]
+    # A hook that finds another's line half written starts a new one, which leaves a blank line between them.
+    lines = filter(None, spooled().splitlines())
+    assert sorted(json.loads(line)["tool_use_id"] for line in lines) == [f"t{n}" for n in range(8)]
 
 
 def test_payloads_alone_are_enough_for_the_gate_check_and_detail(fornax):
