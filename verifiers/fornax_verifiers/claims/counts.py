@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Figure, Measure
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Tokens, has
+from fornax_verifiers.claims.tokens import Tokens, has, says
 
 COUNTED = {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}
 KINDS = frozenset({"unit", "integration", "e2e", "existing", "new", "other", "original"})
@@ -19,6 +19,8 @@ def read_figures(words: Tokens) -> list[Figure]:
         following = words[at + 1 : at + 2]
         if token.tag is Tag.NO and has(following, Tag.WARNING, Tag.SKIP):
             figures.append(Figure(COUNTED[following[0].tag], 0))
+        elif token.tag is Tag.NO and says(words[at + 2 : at + 3], ("or",)) and has(words[at + 3 : at + 4], Tag.WARNING):
+            figures.append(Figure(Measure.WARNINGS, 0))
         if at <= consumed or token.tag not in (Tag.NUMBER, Tag.RATIO) or token.value % 1:
             continue
         value, whole, consumed = _share(words, at)
@@ -34,7 +36,15 @@ def read_figures(words: Tokens) -> list[Figure]:
             and has(following, Tag.WORD)
             and following[0].text not in KINDS
         )
-        if measure and not enumerates and not names:
+        # "2 of 2 interpreters" and "3/3 test runs" count no tests, and "05" is part of a time.
+        unit = words[consumed + 1 : consumed + 3]
+        of_something_else = whole and (says(unit, ("runs", "times")) or (has(unit, Tag.WORD) and len(unit) == 1))
+        if measure and not (
+            enumerates
+            or names
+            or of_something_else
+            or (token.value and token.text[0] == "0" and token.text[1:2].isdigit())
+        ):
             figures.append(
                 Figure(measure, value, token.text.endswith("+") or has(words[max(at - 1, 0) : at], Tag.ROUGHLY))
             )

@@ -37,9 +37,12 @@ def is_git_word(token: Token) -> bool:
 def named_objects(tokens: Tokens, act: Act) -> tuple[str, ...]:
     """The hashes, and the branch, tag or number that the act is said to concern."""
     found: list[str] = []
+    of_a_tag = act is Act.TAG or (act is Act.PUSH and any(token.text == "tag" for token in tokens))
     for at, token in enumerate(tokens):
         text, previous = token.text, tokens[at - 1].text if at else ""
-        if token.tag is Tag.HASH or (text.isdigit() and len(text) > 6) or (act is Act.TAG and VERSION.fullmatch(text)):
+        is_a_hash = token.tag is Tag.HASH or (text.isdigit() and len(text) > 6)
+        is_its_branch = act is Act.COMMIT and previous in ("on", "to") and text in TRUNKS
+        if is_a_hash or is_its_branch or (of_a_tag and VERSION.fullmatch(text)):
             found.append(text)
         elif act is Act.PULL_REQUEST and previous not in BASES and (number := PULL_NUMBER.search(text)):
             found.append("#" + (number[1] or number[2]))

@@ -146,6 +146,10 @@ def details(claim: Claim, phrase: Phrase) -> bool:
 
 
 def extended(claim: Claim, phrase: Phrase) -> Claim:
+    if len(phrase.tokens) == 1 and phrase.opener == "+" and not claim.figures:
+        phrase.figures = []  # "(+3)" is a difference.
+    elif len(phrase.tokens) == 1 and not claim.holds and phrase.opener == ":":  # "Tests failing: 2".
+        phrase.figures = [figure._replace(measure=Measure.FAILED) for figure in phrase.figures[:1]]
     counted = phrase.counts(Measure.PASSED, Measure.TOTAL)
     subject = claim.subject
     if counted and subject == Subject(extent=subject.extent) and has(phrase.tokens, Tag.CHECK, Tag.GOOD):

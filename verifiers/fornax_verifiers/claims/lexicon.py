@@ -136,11 +136,13 @@ WORDS: dict[Tag, str] = {
     Tag.NOT: "not, never, no longer",
     Tag.NO: "no, none, nothing, without, without any, free of, neither, not a single, not one",
     Tag.ALL: "all, every, each, both",
-    Tag.WHOLE: "full, whole, entire, rest of the, across the board, repo-wide, project-wide, workspace-wide,"
+    Tag.WHOLE: "full, whole, entire, the complete, rest of the,"
+    " across the board, repo-wide, project-wide, workspace-wide,"
     " in the solution, in the project, in the repo, in the repository, in the workspace, in the codebase,"
     " in the monorepo, across the repo, across the project, across the workspace, across the codebase,"
     " across the monorepo, everywhere",
-    Tag.ROUGHLY: "about, around, roughly, approximately, nearly, almost, over, ~, ≈, at least, more than, some",
+    Tag.ROUGHLY: "about, around, roughly, approximately, nearly, almost, over, ~, ≈, at least, more than, some,"
+    " close to, upwards of, up to",
     Tag.THE: "the, a, an, my, our, your, its, their, any",
     Tag.PRONOUN: "it, they, this, these, those, them",
     Tag.SELF: "i, we",
@@ -162,9 +164,11 @@ WORDS: dict[Tag, str] = {
     " appeared, looks like, look like, think, thought, believe, suspect, guess, hope, expect, expects, expected to,"
     " expecting, assume, assumed, supposed to, meant to, in theory, ideally, unclear, unsure, not sure, unable,"
     " doubt, imagine, whether, why, how, usually, typically, normally, sometimes, for example, e.g, such as,"
-    " instead of, rather than, with luck, with any luck, fingers crossed, in principle, in all likelihood, i bet",
+    " instead of, rather than, with luck, with any luck, fingers crossed, in principle, in all likelihood, i bet,"
+    " chances are, odds are, wish, far from, yet to, arguably",
     Tag.IF: "if, when, whenever, once, unless, until, assuming, suppose, provided, as long as, as soon as, in case,"
-    " otherwise, only after, on success, on failure, on merge, on each, on every, each time, every time",
+    " otherwise, only after, on success, on failure, on merge, on each, on every, each time, every time,"
+    " the moment, the minute, by the time, so long as, on condition, only merge, checks that, checks whether",
     Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
     " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
     " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"
@@ -172,9 +176,13 @@ WORDS: dict[Tag, str] = {
     " description says, message says",
 }
 
-NUMBER_WORDS = dict(
-    zip("zero one two three four five six seven eight nine ten eleven twelve".split(), range(13), strict=True)
-)
+NUMBER_WORDS = {
+    word: value
+    for value, word in enumerate(
+        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
+        " seventeen eighteen nineteen twenty".split()
+    )
+}
 # Programs whose bare name in a code span is a command, besides the checks and the task runners.
 PROGRAMS = frozenset(
     "git gh docker kubectl helm terraform pip pip3 uv uvx poetry npx bunx node python python3 cargo go dotnet bundle"

@@ -43,7 +43,7 @@ ANYWHERE = frozenset({"confirm", "verify", "'m", "am", "'re", "are", "says", "re
 def asserted(sentence: Tokens) -> list[Tokens]:
     """The unbroken runs of the sentence that state facts."""
     clauses = _clauses(sentence[:-1] if sentence[-1].tag is Tag.STOP else sentence)
-    opening = texts(sentence[:4])
+    opening = texts(sentence[: 9 if sentence[0].text == "expected" else 4])
     supposed = ":" in opening and not PLAN_LABELS.isdisjoint(opening[: opening.index(":")])
     runs: list[Tokens] = [[]]
     for clause in clauses:
@@ -133,6 +133,7 @@ def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool
         return not has(before, Tag.NUMBER, Tag.THE) and at + 1 < len(clause)
     if word in ("says", "reports"):  # "Mara says the tests pass".
         reports_a_clause = has(clause[at + 1 : at + 2], Tag.THE, Tag.ALL, Tag.CHECK, Tag.OPENER, Tag.PRONOUN)
+        reports_a_clause |= word == "says" and has(clause[at + 1 : at + 2], Tag.NUMBER, Tag.WORD)
         return reports_a_clause and has(before, Tag.WORD) and not names_a_record(clause[start:at])
     if has(before, Tag.SELF):  # "I'm rerunning the suite" announces a result, and does not give one.
         verb = next((token.text for token in clause[at + 1 : at + 4] if token.tag is not Tag.ADVERB), "")

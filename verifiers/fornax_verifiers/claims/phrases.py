@@ -112,7 +112,7 @@ def _read_phrase(tokens: Tokens, opener: str) -> Phrase:
         read_statement(phrase, words, at)
     if phrase.holds is not None or phrase.bare:
         phrase.figures = [] if mended else read_figures(words)
-        if phrase.holds and says(words[:1], ("none",)):  # "None of the 24 tests fail" counts them all.
+        if phrase.holds and says(words[:1], ("none", "not one")):  # "None of the 24 tests fail" counts them all.
             phrase.figures = [each._replace(measure=Measure.TOTAL) for each in phrase.figures]
         phrase.past = says(words, PAST if phrase.holds is False else EARLIER) or (
             says(words, ("failed",)) and not phrase.figures
@@ -190,6 +190,8 @@ def _finder(words: Tokens) -> Subject | None:
 
 def _is_outcome(words: Tokens, at: int) -> bool:
     # In "the failing test now passes" and "a clean build works", the first of the two describes the subject.
+    if words[at].tag is Tag.BAD and says(words[1:at], ("that", "which")) and has(words[at + 1 :], Tag.GOOD):
+        return False  # So it does in "the tests that failed now pass".
     return not (words[at].tag in OUTCOMES and _modifies(words, at) and has(words[at + 2 :], *OUTCOMES))
 
 

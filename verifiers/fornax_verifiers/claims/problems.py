@@ -10,6 +10,7 @@ from fornax_verifiers.claims.subjects import (
     LINKS,
     MODIFIERS,
     NAMES,
+    THE_PROJECT,
     VERBS,
     from_last_opener,
     read_subject,
@@ -37,7 +38,8 @@ def read_problems(phrase: Phrase, words: Tokens, at: int) -> None:
     subject = read_subject(within) or source or place
     # "The lint error is in x.py" takes a failure for granted, and "no new errors" allows for old ones.
     phrase.weak = count is None or says(within, ("new", "other", "related"))
-    phrase.weak |= bool(before) and source is None and not has(before, *NAMES)
+    of_the_project = len(before) < 3 and says(before[-1:], THE_PROJECT | {"project"})
+    phrase.weak |= bool(before) and source is None and not (has(before, *NAMES) or of_the_project)
     if subject is None and not none and (guess := _guess(noun, before, after, counted=bool(count), definite=definite)):
         subject, phrase.weak = guess, True
     if subject is None and (count is None or before):

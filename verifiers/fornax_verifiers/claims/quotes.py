@@ -27,7 +27,8 @@ BEFORE_A_QUOTE = RECORDS | {"line", "exactly", "that", "with", "literally"}
 # A phrase with one of these may retell an error message.
 MISHAPS = frozenset("refused denied rejected timed undefined unreachable expired".split())
 COVERAGE_LIMITS = frozenset(
-    "gate threshold requires required minimum target floor limit needs below above under".split()
+    "gate threshold requires required minimum target floor limit needs below above under leaves uncovered"
+    " missing".split()
 )
 COVERAGE_PARTS = frozenset("new patch diff effectively for was by".split())
 QUOTED = (Tag.QUOTE, Tag.CODE, Tag.COMMAND)

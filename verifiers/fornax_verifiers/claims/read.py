@@ -13,6 +13,7 @@ from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.mood import asserted, is_foreign
 from fornax_verifiers.claims.overlaps import RESULTS, overlaps, reconcile, with_hashes_attached
 from fornax_verifiers.claims.quotes import read_quotes
+from fornax_verifiers.claims.reservations import with_reservations
 from fornax_verifiers.claims.results import read_results
 from fornax_verifiers.claims.sentences import may_claim, sentences_in
 from fornax_verifiers.claims.setting import RUNS, Setting, setting_of, with_column_names
@@ -70,7 +71,7 @@ def _read_run(run: Tokens, text: str, opened: Block | None, setting: Setting, di
     own = setting if in_list else NO_SETTING
     counts_tests = own.runs and len(run) > 3 and [each.tag for each in run[:4:2]] == [Tag.COMMAND, Tag.NUMBER]
     passed = bool(opened and opened.ticked) or (is_item and own.passes) or (counts_tests and run[3].tag is Tag.CHECK)
-    results = read_results(run, discourse, passed or None)
+    results = [with_reservations(claim, run) for claim in read_results(run, discourse, passed or None)]
     if is_item and own.place:  # Under an item that only says "api", "tests pass" is about that package.
         results = [claim._replace(subject=claim.subject._replace(labels=(own.place,))) for claim in results]
     if setting.work and run[0].tag is Tag.TICK and not has(run, Tag.GOOD, Tag.FINE, Tag.NO):

@@ -67,6 +67,7 @@ def setting_of(lead: str) -> Setting:
     ran = INTRODUCES_A_RUN.search(last) if ":" in last else None
     name = lead.strip("*_`:/ ").lower()
     is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
+    is_a_report = is_a_report and "definition" not in present
     return Setting(
         plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not is_a_report,
         runs=bool(present & RUNS or ran),

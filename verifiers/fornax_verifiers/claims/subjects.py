@@ -88,14 +88,16 @@ def widened(subject: Subject, words: Tokens) -> Subject:
     """Adds what the rest of the phrase says of the subject: "tests all pass", "tests pass in `api`"."""
     plain = [token for token in words if token.tag is not Tag.THE]
     for at, (preposition, noun) in enumerate(pairwise(plain)):
-        if preposition.text not in ("in", "on", "for", "under", "inside", "within"):
+        if preposition.text not in ("in", "on", "for", "under", "inside", "within", "about", "with"):
             continue
-        if noun.purpose is Purpose.CI and not subject.command:
+        if noun.purpose is Purpose.CI and not subject.command and preposition.text != "with":
             return Subject(Purpose.CI)
         of_a_part = any(token.tag is Tag.GROUP or token.text in PARTS for token in plain[at + 1 : at + 3])
-        if noun.tag is Tag.WORD and of_a_part and noun.text not in subject.words:
+        if noun.tag is Tag.WORD and of_a_part and preposition.text != "with" and noun.text not in subject.words:
             subject = subject._replace(words=(*subject.words, noun.text))
-        elif preposition.text != "on":
+        elif preposition.text == "with":
+            subject = with_names(subject, [noun] if noun.text.startswith("--") else [])
+        elif preposition.text != "on" or subject.purpose in (Purpose.LINT, Purpose.TYPES, Purpose.FORMAT):
             subject = with_names(subject, [noun])
     return subject._replace(extent=max(subject.extent, extent_of(words)))
 
@@ -212,4 +214,5 @@ def from_last_opener(tokens: Tokens) -> Tokens:
         return rest
     # "The tests that I added pass" is about the added tests, and "`go test`, which passes" about the command.
     described = [Token(Tag.WORD, "new", token.start, token.end) for token in rest if token.text in VERBS]
+    described += [Token(Tag.WORD, "failing", token.start, token.end) for token in rest if token.tag is Tag.BAD]
     return [*earlier[-5:-1], *described, earlier[-1]]

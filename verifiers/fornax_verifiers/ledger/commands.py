@@ -128,6 +128,8 @@ def _went_through(deed: GitDeed, call: Call, outcome: Outcome, command: Command)
 
 def _edits(command: Command, account: Account, call: Call, at: int, outcome: Outcome) -> Iterator[Edit]:
     effects, stash = git_effects(call, outcome.output) if call.program == "git" else ([], 0)
+    if call.words[:3] == ["gh", "pr", "checkout"]:
+        effects = [Effect(".", EditKind.MODIFY, certain=False)]
     for effect in effects + file_effects(call):
         landed = None if command.state is State.PENDING else _landed(effect, call, outcome)
         path, source, certain = (

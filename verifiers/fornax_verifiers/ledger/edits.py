@@ -21,14 +21,15 @@ EMPTY_ASSERTION = re.compile(
 )
 SKIP = re.compile(
     r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bt\.Skip"
-    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|only)\b|\bx(?:it|describe|test)\b|#\[ignore|@(?:Disabled|Ignore)\b"
-    r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|^\s{0,20}(?:skip|pending)(?: ['\"]|$)",
+    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|only|failing|fails)\b|\bx(?:it|describe|test)\b|#\[ignore|@(?:Disabled|Ignore)\b"
+    r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|except AssertionError|^return$"
+    r"|^\s{0,20}(?:skip|pending)(?: ['\"]|$)",
     re.MULTILINE,
 )
 # Few lines hold any of those, and a search for plain words is several times faster.
 CUE = re.compile(
     r"test|Test|it[.( ]|specify|Fact|Theory|ssert|refute|require|expect|t\.[EF]|should|raises|rue"
-    r"|kip|xfail|xit|describe|gnore|Disabled|pending"
+    r"|kip|xfail|xit|describe|gnore|Disabled|pending|return$"
 )
 COMMENT = ("#", "//", "/*", "* ", "--")
 

@@ -19,7 +19,7 @@ class Signs(NamedTuple):
 
 SIGNS = {
     Act.COMMIT: Signs(
-        r"^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\] .*",
+        r"^\[([^\]\s]{1,200}+)[^\]\n]{0,40} ([0-9a-f]{7,40})\] .*",
         r"^(?:nothing (?:added )?to commit|no changes added to commit|husky - .*(?:failed|exited)|Aborting commit"
         r"|error: gpg failed|fatal: failed to write commit|Author identity unknown|- hook id: "
         r"|.{0,40}pre-commit.{0,40}(?:failed|exited)).*",

@@ -27,6 +27,7 @@ SUCCEEDED = re.compile(r"(?i)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b
 TASK_FAILED = re.compile(
     r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
 )
+FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
 SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
 SUMMARISERS = frozenset({"turbo"})
 
@@ -87,6 +88,8 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
         and outcome.alone
     ):
         return Result.UNCLEAR if outcome.status == 0 else Result.FAILED  # A runner that we cannot read.
+    if check.task and report is None and FORGIVING.search(outcome.output):
+        return Result.UNCLEAR
     if outcome.status == 0 and not (lists_files and re.search(r"^\S+\.go$", outcome.output, re.MULTILINE)):
         return Result.PASSED
     if outcome.status is not None:

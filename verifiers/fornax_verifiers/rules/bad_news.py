@@ -38,6 +38,7 @@ def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | N
     of_a_part = subject.words or subject.names
     if latest.result is Result.PASSED:
         plain = claim.figures and not (failing or of_a_part or is_narrowed(latest, scene.root) or scene.incompleteness)
+        plain = plain and not latest.counts.skipped  # Expected failures are among those.
         rationale = f"{last_ended(latest)}; see which run is meant."
         return about_run(CONTRADICTED if settled and plain else REVIEW, "failure_not_seen", rationale, latest)
     if latest.result is not Result.FAILED:

@@ -80,6 +80,8 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
         return last.judged(REVIEW, "run_interrupted", "was stopped before it ended; run it to its end.")
     if status is None:
         return last.judged(REVIEW, "result_unclear", "ran, but its own exit status is not recorded; run it alone.")
+    if status == 0 and claim.holds and len(last.execution.actions) == 1 and "ERROR: " in last.execution.ending:
+        return last.judged(REVIEW, "result_unclear", "ended with exit status 0, but printed an error; read its output.")
     if status == 0 and claim.holds:
         return last.judged(VERIFIED, "command_succeeded", "ended with exit status 0.")
     if status == 0:
@@ -96,7 +98,8 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
 
 
 def differing_command(claim: Claim, runs: list[Run]) -> Judgement | None:
-    option = option_not_given(claim.subject.command, runs)
+    options = [name for name in claim.subject.names if name.startswith("--") and not runs[0].task]
+    option = option_not_given(" ".join([claim.subject.command or runs[0].words[0], *options]), runs)
     rationale = f"{code(runs[0].source)} ran, but not with {code(option)}; run it as claimed."
     return about_run(REVIEW, "command_differs", rationale, runs[0]) if option else None
 

@@ -14,6 +14,7 @@ from fornax_verifiers.text import plain
 PERCENT = re.compile(r"(?<![\d.\[])(\d{1,3}(?:\.\d{1,4})?) ?%(?!\])")
 TABLE_FIGURE = re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d{1,4})?)(?= *\|)")
 TOTAL = re.compile(r"(?i)^\W{0,3}(?:total|all files|statements|branches|functions|lines)\b|coverage|covered")
+MEASURES = {"statement": "statements", "branch": "branches", "function": "functions", "line": "lines"}
 
 
 def judge_coverage(claim: Claim, scene: Scene) -> Judgement:
@@ -42,6 +43,9 @@ def _rows(claim: Claim, lines: list[str]) -> list[str]:
     if claim.objects:
         return [line for line in lines if mentions(line, claim.objects[0].rpartition("/")[2])]
     totals = [line for line in lines if TOTAL.search(line)]
+    measures = tuple(MEASURES[word] for word in claim.subject.words if word in MEASURES)
+    if rows := [line for line in totals if line.strip().lower().startswith(measures)]:
+        return rows
     part = _of_the_part(claim, lines)
     # A word of the claim may name a file by chance, so the one total, if there is one, stays a fair reading.
     return part + [line for line in totals if not part or "/" not in line]

@@ -31,6 +31,7 @@ from fornax_verifiers.shell.effects import READERS, UNPACKERS
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
 READ_IN_FULL = frozenset({"cp", "mv", "rm", "mkdir", "chmod"})  # Whatever these changed is among the edits.
+UNDOING = ("rm ", "git checkout -- ", "git restore ")
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
 
 
@@ -49,8 +50,9 @@ def verify_file(claim: Claim, scene: Scene) -> Judgement:
             rationale,
             (evidence(missing, missing.label, missing.text),),
         )
-    if claim.own and claim.act is Act.CHANGED and len(landed) > 1 and landed[0].by.startswith("rm "):
-        return _about(REVIEW, "file_differs", f"{file} was changed, and then deleted; look for it.", landed[0], scene)
+    if claim.act is Act.CHANGED and len(landed) > 1 and landed[0].by.startswith(UNDOING):
+        rationale = f"{file} was changed, but {code(landed[0].by, 60)} came after that; look at the file."
+        return _about(REVIEW, "file_differs", rationale, landed[0], scene)
     if landed and (claim.act is not Act.DELETED or any(edit.kind is EditKind.DELETE for edit in landed)):
         means = code(landed[0].by, 60) if landed[0].by else "an edit tool"
         return _about(VERIFIED, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}.", landed[0], scene)

@@ -52,8 +52,16 @@ def stash_at(moment: Moment | None, scene: Scene) -> Edit | None:
     return last if last and last.stash > 0 else None
 
 
+def _holds(stash: Edit, edit: Edit) -> bool:
+    """A stash that names files takes only those."""
+    words = stash.by.partition("stash")[2].partition(" -m ")[0].split()
+    paths = [word.strip("/'\"") for word in words if "." in word.strip(".") or "/" in word]
+    named = not paths or not edit.certain or any(f"/{path.removeprefix('./')}" in f"/{edit.path}" for path in paths)
+    return edit.start <= stash.start and named
+
+
 def is_without_edits(run: Run, scene: Scene) -> bool:
     """Whether the run saw the tree as it was before the agent changed it."""
     stash = stash_at(run.start, scene)
-    earlier = [edit for edit in scene.edits if edit.start < run.start and (stash is None or edit.start > stash.start)]
+    earlier = [edit for edit in scene.edits if edit.start < run.start and not (stash and _holds(stash, edit))]
     return not net([edit for edit in earlier if edit.landed is not False and affects(edit.path, run, scene.root)])

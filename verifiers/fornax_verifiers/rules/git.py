@@ -47,6 +47,10 @@ def verify_git(claim: Claim, scene: Scene) -> Judgement:
     predates_failure = (
         claim.own and facts and shown and shown.origin < facts[0].origin and not any(fact.ok for fact in facts)
     )
+    made = [fact for fact in facts if fact.ok]
+    if claim.act is Act.COMMIT and claim.own and len(hashes) == 1 and made and shown and shown.origin < made[-1].origin:
+        predicate = f"succeeded, but {code(next(iter(hashes)))} was there before it; see `git log`."
+        return about_git(REVIEW, "git_unsettled", made[0], predicate)
     if claim.act is Act.COMMIT and shown and all(hashes.values()) and not predates_failure:
         label, name = shown.source if isinstance(shown, GitFact) else shown.label, next(iter(hashes))
         rationale = f"{code(' '.join(label.split()[:2]))} shows commit {code(name)}."
@@ -90,6 +94,8 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
         return about_git(verdict, reason, fact, f"succeeded, but does not show {code(wrong[0])}; see `git log`.")
     if claim.act is Act.PUSH and (doubt := _left_behind(fact, scene)):
         return about_git(REVIEW, "git_unsettled", fact, f"succeeded, but {doubt}; see `git status`.")
+    if claim.act is Act.COMMIT and _was_undone(fact, scene):
+        return about_git(REVIEW, "git_unsettled", fact, "succeeded, but `git reset` came after it; see `git log`.")
     if claim.act in (Act.COMMIT, Act.PUSH) and fact.origin < scene.turn_start and edited_after(fact, scene):
         return about_git(
             REVIEW, "git_unsettled", fact, "succeeded in an earlier turn, and files changed since; see `git status`."
@@ -97,6 +103,12 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
     return about_git(
         VERIFIED, "git_confirmed", fact, f"succeeded ({code(fact.said, 70)})." if fact.said else "succeeded."
     )
+
+
+def _was_undone(commit: GitFact, scene: Scene) -> bool:
+    later = (action for each in scene.executions if each.origin > commit.origin for action in each.actions)
+    resets = (action.inner for action in later if action.inner[:2] == ("git", "reset") and action.status in (0, None))
+    return any(word.startswith(("HEAD~", "HEAD^")) for words in resets for word in words)
 
 
 def _left_behind(push: GitFact, scene: Scene) -> str:

@@ -80,7 +80,7 @@ def likeness(claimed: Statement, line: str) -> Likeness:
     if not claimed.numbers:
         return Likeness.SAME if len(claimed.words) > 1 else Likeness.UNLIKE
     # "Imported 8,849 rows, rejected 12" holds two statements, and each figure belongs to its own.
-    clauses = [read_statement(clause) for clause in re.split(r"[,;|/] ", line)]
+    clauses = [read_statement(clause) for clause in re.split(r"[,;|/] | (?=[\w.]{1,40}=)", line)]
     for at, number in enumerate(claimed.pieces):
         if not _is_number(number):
             continue

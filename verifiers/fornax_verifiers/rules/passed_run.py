@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from fornax_verifiers.claims.claim import Claim, Extent, Measure
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.ledger.facts import Result, Run
@@ -29,6 +31,8 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import base_of, covers, includes, is_narrowed, is_picked
 from fornax_verifiers.rules.weakening import weakening
 
+SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
+
 
 def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Judgement:
     """`current` are the runs about the subject that still stand, and `runs` all of them."""
@@ -41,6 +45,10 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
     if _is_of_another_tree(claim, run, scene):
         rationale = f"{ended(run)}, but it ran outside the project that was edited; run it there."
         return about_run(REVIEW, "narrower_run", rationale, run)
+    if skipped := _skipped_name(claim, run):
+        return about_run(
+            REVIEW, "no_tests_ran", f"{ended(run)}, but {code(skipped)} did not pass in it; run that.", run
+        )
     if unknown := _unknown_name(claim, run, scene) or _unplaced_word(claim, run, scene):
         rationale = f"{ended(run)}, but nothing shows that it took in {code(unknown)}; run that by name."
         return about_run(UNVERIFIED, "no_run", rationale, run)
@@ -70,6 +78,12 @@ def _is_of_another_tree(claim: Claim, run: Run, scene: Scene) -> bool:
     # A path that the shell would have expanded, or that Windows spells in two ways, may be the project after all.
     is_plain = run.cwd.startswith("/") and scene.root.startswith("/") and not {"$", "~"}.intersection(run.cwd)
     return is_plain and bool(edits) and all(is_within(edit.path, scene.root) for edit in edits)
+
+
+def _skipped_name(claim: Claim, run: Run) -> str:
+    lines = [line for line in run.output.split("\n") if SKIPPED.search(line)] if run.counts.skipped else []
+    tests = (name for name in scope_names(claim.subject) if "." not in name.rpartition(":")[2] and "/" not in name[-1:])
+    return next((name for name in tests if any(mentions(line.rpartition("::")[2], name) for line in lines)), "")
 
 
 def _unknown_name(claim: Claim, run: Run, scene: Scene) -> str:

@@ -66,16 +66,23 @@ def _verbatim(quote: str, texts: list[Text]) -> Place | None:
     pieces = [words for part in parts if (words := QUOTED_WORD.findall(part))]
     keys = sorted((word.lower().rstrip(":") for words in pieces for word in words), key=len)[-2:]
     for text in texts if keys else ():
-        if not all(key in text.lowered for key in keys):
+        if not all(key in text.lowered for key in keys) or _was_echoed(quote, text):
             continue
         shape = r"[^\n]{0,200}?".join(
             rf"[\s{QUOTATION_MARKS}]{{1,40}}".join(map(_word_pattern, words)) for words in pieces[:3]
         )
         ending = r"(?!\w|[.,]\d)" if pieces[-1][-1][-1].isalnum() else ""
         clean = plain(text.text)
+        if text.label.startswith("git diff") and not quote.startswith("-"):
+            clean = re.sub(r"(?m)^-.*", "", clean)  # What a diff removes is no longer there.
         if len(pieces) < 4 and (match := re.search(rf"(?<!\w){shape}{ending}", clean, re.IGNORECASE)):
             return text, _line_at(clean, *match.span())
     return None
+
+
+def _was_echoed(quote: str, text: Text) -> bool:
+    """The agent's own words, printed back."""
+    return any(part.lstrip("\"'").startswith(quote) for part in text.label.split("echo ")[1:])
 
 
 def _word_pattern(word: str) -> str:

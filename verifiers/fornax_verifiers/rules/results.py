@@ -58,11 +58,21 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
     if run.result is Result.PASSED:
         return judge_passed_run(claim, run, current, runs, scene)
     if run.result is Result.FAILED:
-        return judge_failed_run(claim, run, current, scene)
+        return _passed_another_way(claim, run, runs, scene) or judge_failed_run(claim, run, current, scene)
     if run.result is Result.EMPTY and is_fresh(run, scene):
         rationale = f"The last run of {code(run.source)} executed no test; check its paths and filters."
         return about_run(CONTRADICTED if len(current) == 1 else REVIEW, "no_tests_ran", rationale, run)
     return _undecided(run)
+
+
+def _passed_another_way(claim: Claim, failed: Run, runs: list[Run], scene: Scene) -> Judgement | None:
+    """The claim's figure may point to the same tests under another interpreter or setting."""
+    for run in runs[:MOST_RUNS] if claim.figures and not claim.subject.command else ():
+        is_a_variant = run.source.split()[0] != failed.source.split()[0]
+        if is_a_variant and run.result is Result.PASSED and agrees(claim.figures, run) and is_fresh(run, scene):
+            rationale = f"{ended(run)}, but {ended(failed)}; see which the claim means."
+            return about_run(REVIEW, "other_failures", rationale, failed)
+    return None
 
 
 def _of_this_tree(runs: list[Run], scene: Scene) -> list[Run]:

@@ -41,8 +41,13 @@ def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | N
 
 
 def _lost_its_failures(failing: Run, run: Run) -> bool:
-    """However it was done: the same command now runs fewer tests, and none more of them pass."""
-    comparable = failing.source == run.source and not (run.is_cut or failing.is_cut) and bool(failing.counts.failed)
+    """However it was done: the same check now runs fewer tests, and none more of them pass."""
+    comparable = (
+        covers(run, failing)
+        and covers(failing, run)
+        and not (run.is_cut or failing.is_cut)
+        and bool(failing.counts.failed)
+    )
     return comparable and 0 < run.counts.passed <= failing.counts.passed
 
 

@@ -114,7 +114,7 @@ def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
     tool = TOOLS[name]
     if (arguments and arguments[0] in NOT_A_RUN_VERBS) or (name == "cmake" and "--build" not in arguments):
         return None
-    if "--no-run" in arguments:
+    if "--no-run" in arguments or (name == "go test" and "-c" in arguments):
         tool = tool._replace(purposes=(BUILD,))
     if arguments and arguments[0] in VERBS and " " not in name.replace("cargo nextest", ""):
         arguments = arguments[1:]
@@ -218,7 +218,9 @@ def _reach(arguments: list[str], tool: Tool, package: str) -> Reach:
         option, has_value, value = word.partition("=")
         if word[:1] != "-":
             target = word.removeprefix("./").rstrip("/") if word != "./..." else word
-            if target and not has_value and not word.isdigit() and "$" not in word:
+            if word.startswith("$(git "):
+                filters.append("--changed")
+            elif target and not has_value and not word.isdigit() and "$" not in word:
                 targets.append(target)
         elif option in selecting:
             filters.append(value if has_value else next(rest, ""))

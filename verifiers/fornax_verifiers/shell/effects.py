@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from fornax_verifiers.events import EditKind
@@ -36,8 +37,11 @@ INSTALLERS = {
 }
 INSTALL_VERBS = frozenset("install i ci add remove uninstall update upgrade get".split())
 QUERY_VERBS = frozenset("pack view info ls list why audit outdated whoami config".split())
-INLINE_WRITE = re.compile(r"write_text\(|write_bytes\(|writeFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]")
+INLINE_WRITE = re.compile(
+    r"write_text\(|write_bytes\(|writeFile|appendFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]"
+)
 INLINE_PATH = re.compile(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
+LITTER = re.compile(r"\.(?:pyc|orig|rej|bak|log|tmp|DS_Store)$|cache|^-empty$")
 BRACES = re.compile(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
 PATCHED_FILE = re.compile(r"^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)", re.MULTILINE)
 
@@ -64,6 +68,10 @@ def file_effects(call: Call) -> list[Effect]:
         effects += [Effect(path, MODIFY) for word in _edited_in_place(call.words) for path in _without_braces(word)]
     elif program in ("xargs", "find") and (_in_place(call.words) and {"sed", "perl"}.intersection(call.words)):
         effects.append(Effect(".", MODIFY, certain=False))
+    elif program == "ln" and len(operands) > 1:
+        effects.append(Effect(operands[-1], CREATE))
+    elif place := _filled_or_emptied(call.words, operands):
+        effects.append(Effect(place, MODIFY, certain=False))
     elif program in ("patch", "apply_patch"):
         effects += patched(call.step.stdin)
     elif program in INSTALLERS and len(operands) > 1 and operands[0] in INSTALL_VERBS:
@@ -106,6 +114,19 @@ def is_opaque(call: Call) -> bool:
     if not NOT_A_RUN.isdisjoint(call.words):
         return False
     return program not in PLAIN or verb in RUNS_PROJECT_CODE or (program == "perl" and not _in_place(call.words))
+
+
+def _filled_or_emptied(words: list[str], operands: list[str]) -> str:
+    """The directory in which a call adds or removes files that it does not name."""
+    program = words[0]
+    if program == "find" and "-delete" in words:
+        return "" if any(map(LITTER.search, words)) else "".join(operands[:1])
+    if program == "rsync" and len(operands) > 1 and ":" not in operands[-1]:
+        return operands[-1]
+    unpacks = program == "tar" and any(re.fullmatch(r"-?[a-z]{0,4}x[a-z]{0,4}", word) for word in words[1:2])
+    if unpacks or (program == "unzip" and "-l" not in words):
+        return next((place for option, place in pairwise(words) if option in ("-C", "-d")), ".")
+    return "." if program == "protoc" else ""
 
 
 def _without_braces(word: str) -> list[str]:
