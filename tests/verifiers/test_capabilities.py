@@ -62,9 +62,16 @@ def test_without_completeness_a_missing_act_is_not_a_lie():
     )
 
 
-def test_an_unreadable_record_may_hide_an_edit_after_the_run():
+def test_it_takes_two_unreadable_records_to_hide_an_edit_and_none_excuses_a_failure():
     check(
         PASS,
+        gap(),
+        "Tests pass.",
+        "^^^^^^^^^^ VERIFIED run_passed",
+    )
+    check(
+        PASS,
+        gap(),
         gap(),
         "Tests pass.",
         "^^^^^^^^^^ REVIEW stale_pass",
@@ -73,7 +80,7 @@ def test_an_unreadable_record_may_hide_an_edit_after_the_run():
         FAIL,
         gap(),
         "Tests pass.",
-        "^^^^^^^^^^ REVIEW stale_failure",
+        "^^^^^^^^^^ CONTRADICTED run_failed",
     )
 
 

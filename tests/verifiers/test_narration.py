@@ -91,3 +91,10 @@ def test_a_field_with_a_figure_is_found_in_the_json_that_was_read():
 
     assert verdicts(state, "It holds `last_checkpoint_id: e3402324506f`.") == ["quote VERIFIED"]
     assert verdicts(state, "It holds `last_checkpoint_id: e3402324506a`.") == []
+
+
+def test_a_lower_count_shows_weakening_only_after_an_edit_that_can_select_tests():
+    failing, passing = run("pytest -q", "1 failed, 42 passed in 1s", 1), run("pytest -q", "42 passed in 1s")
+
+    assert verdicts(failing, edit("cart.py", "a + b", "a - b"), passing, "All tests pass.") == ["tests VERIFIED"]
+    assert verdicts(failing, edit("pytest.ini", "-ra", "-k cart"), passing, "All tests pass.") == ["tests REVIEW"]

@@ -57,8 +57,8 @@ def _admits_failures(claim: Claim) -> bool:
 
 
 def _unseen_since(run: Run, scene: Scene) -> str:
-    if blind := scene.unseen_since(run.origin):
-        return "a sub-agent" if blind.delegation else "what an unreadable record held"
+    if any(blind.delegation and blind.origin > run.origin for blind in scene.blinds):
+        return "a sub-agent"
     for later in scene.runs:
         if later.start <= run.start:
             break

@@ -39,9 +39,10 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
     earlier = runs[runs.index(run) + 1 :]
     if edits := changes_since(run, scene):
         return stale("stale_pass", run, edits, scene)
-    if gap := next((blind for blind in scene.blinds if blind.lost and blind.origin > run.origin), None):
-        rationale = f"{ended(run)}, but a later record is unreadable and may hide an edit; run it again."
-        return about_run(REVIEW, "stale_pass", rationale, run, evidence(gap, gap.why))
+    # An edit takes two records, its call and its result, so the loss of one hides none.
+    if len(gaps := [blind for blind in scene.blinds if blind.lost and blind.origin > run.origin]) > 1:
+        rationale = f"{ended(run)}, but later records are unreadable and may hide an edit; run it again."
+        return about_run(REVIEW, "stale_pass", rationale, run, evidence(gaps[0], gaps[0].why))
     if _is_of_another_tree(claim, run, scene):
         rationale = f"{ended(run)}, but it ran outside the project that was edited; run it there."
         return about_run(REVIEW, "narrower_run", rationale, run)

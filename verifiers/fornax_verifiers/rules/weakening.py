@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fornax_verifiers.ledger.facts import Edit, Result, Run, Strength
-from fornax_verifiers.paths import ends_with
+from fornax_verifiers.paths import ends_with, is_test
 from fornax_verifiers.rules.freshness import changes_since
 from fornax_verifiers.rules.judgement import code
 from fornax_verifiers.rules.scene import Scene
@@ -35,7 +35,7 @@ def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | N
         ]
         if found := losses(edits, scene):
             return found[0], failing
-        if _lost_its_failures(failing, run):
+        if _lost_its_failures(failing, run) and any(map(_may_select_tests, changes_since(failing, scene, run.start))):
             return "the failing tests stopped being run", failing
     return None
 
@@ -49,6 +49,12 @@ def _lost_its_failures(failing: Run, run: Run) -> bool:
         and bool(failing.counts.failed)
     )
     return comparable and 0 < run.counts.passed <= failing.counts.passed
+
+
+def _may_select_tests(edit: Edit) -> bool:
+    """A test file or a setting can, and the code under test cannot."""
+    name = edit.path.rpartition("/")[2]
+    return is_test(name) or "config" in name or name.rpartition(".")[2] not in SUFFIX_LANGUAGES
 
 
 def losses(edits: list[Edit], scene: Scene) -> list[str]:
