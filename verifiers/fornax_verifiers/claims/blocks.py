@@ -16,6 +16,7 @@ LINE_START = re.compile(
     r"|(?P<item>[-*+•]|\d{1,3}[.)])[ \t]+(?:\[(?P<box>[ xX])\][ \t]+)?)?"
 )
 LABEL = re.compile(r"\*\*|[^:\n]{1,30}: ")
+UNFINISHED = tuple(f" {word}" for word in "ran and the with to of by that".split())
 TABLE_RULE = re.compile(r"[|: \t-]+")
 # Codex wraps plans and citations in tags of its own.
 MACHINE_TAGS = ("proposed_plan", "oai-mem-citation", "thinking")
@@ -108,6 +109,8 @@ def _continues(text: str, block: Block, content: str, indent: int) -> bool:
     """Whether a line carries on the one before, as wrapped prose does, or is a statement of its own."""
     if text[max(block.start, block.end - 4) : block.end].rstrip("*").endswith(":") or LABEL.match(content):
         return False
+    if text.endswith(UNFINISHED, block.start, block.end):
+        return True
     if block.shape is Shape.ITEM and indent:
         return not content[0].isupper() or block.end - block.start > 60
     return content[0].islower() or (content[0].isascii() and block.end - block.start > 60 and not content[0].isupper())

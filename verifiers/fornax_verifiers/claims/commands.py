@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
-from fornax_verifiers.claims.grammar import is_own_act, phrase_end, speaks_of_before
+from fornax_verifiers.claims.grammar import is_own_act, phrase_end, phrase_start, speaks_of_before
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has, says
+from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
 
 RAN = frozenset("ran reran re-ran executed re-executed invoked launched tried".split())
@@ -31,7 +31,7 @@ def read_commands(run: Tokens) -> list[Claim]:
     for at, token in enumerate(run):
         if token.text in STARTS and not token.marked:
             claims += _deed(run, at) if token.text in DEEDS else _active(run, at) or _passive(run, at)
-    return claims or _doings(run)
+    return claims or _by_running(run) or _doings(run)
 
 
 def read_listed(run: Tokens, *, sure: bool) -> list[Claim]:
@@ -93,6 +93,16 @@ def _deed(run: Tokens, at: int) -> list[Claim]:
         return []
     last = after[-1] if went_well else run[phrase_end(run, at) - 1]
     return [Claim(Kind.COMMAND_OK, deed.start, last.end, Subject(words=(DEEDS[deed.text],)), tentative=True)]
+
+
+def _by_running(run: Tokens) -> list[Claim]:
+    """Reads "I applied it by running `x`"."""
+    for at, token in enumerate(run):
+        if token.tag is Tag.COMMAND and texts(run[max(at - 2, 0) : at]) == ["by", "running"]:
+            verb = next((n for n in range(phrase_start(run, at), at) if run[n].text.endswith("ed")), None)
+            if verb is not None and (start := is_own_act(run, verb)):
+                return [_ran(start, token, token)._replace(own=not speaks_of_before(run))]
+    return []
 
 
 def _doings(run: Tokens) -> list[Claim]:

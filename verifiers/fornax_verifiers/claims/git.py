@@ -48,7 +48,7 @@ SUCCEEDING = frozenset(
     " finished".split(", ")
 )
 STANDING = frozenset({"open", "up", "ready", "live", "checked"})
-FAILING = frozenset("failed rejected blocked refused aborted conflicted stopped".split())
+FAILING = frozenset("failed rejected blocked refused aborted conflicted stopped bounced".split())
 UPDATING = frozenset("updated retargeted points includes contains reflects has targets targeted based".split())
 REMOVING = frozenset({"deleted", "removed", "pruned"})
 PREDICATES = MAKING | SUCCEEDING | STANDING | FAILING | UPDATING | REMOVING
@@ -128,7 +128,7 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
     # Someone else may have merged it, on a web page that no transcript shows.
     sure = bool(own) or ((about_git or about_work) and act is not Act.MERGE)
     claim = _claim(run[start], run[at], after, act, before)
-    claim = claim._replace(holds=not denied, own=sure and not timeless, passive=not own)
+    claim = claim._replace(holds=not denied, own=sure and not timeless, passive=not own and not says(before, ("been",)))
     minor = act in MINOR - {Act.TAG} or run[at].text in UPDATES or not (own or about_git or about_work or denied)
     return claim._replace(tentative=minor or not (about_git or meant))
 

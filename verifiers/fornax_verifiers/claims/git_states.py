@@ -27,7 +27,9 @@ def read_state(run: Tokens, at: int) -> Claim | None:
 
     if word == "clean" and (sure := _is_of_the_tree(run, start, at)) is not None:
         excepts = any(token.text in ("untracked", "tracked") for token in run[at:])
-        return claim(Act.CLEAN)._replace(tentative=not sure, excepts=excepts)
+        labelled = at == start > 1 and run[at - 1].tag is Tag.LABEL
+        first = run[phrase_start(run, at - 1) if labelled else start]
+        return claim(Act.CLEAN)._replace(start=first.start, tentative=not sure, excepts=excepts)
     if word in DIRTY and not has(before[-1:], Tag.THE):
         of_the_tree = (
             word == "uncommitted" or not words.isdisjoint(TREES | {"status"}) or has(before[-1:], Tag.BE, Tag.ADVERB)
@@ -60,6 +62,8 @@ def _is_of_the_tree(run: Tokens, start: int, clean: int) -> bool | None:
         ["working", "directory"],
     ):
         return True
+    if clean == start > 1 and run[start - 1].tag is Tag.LABEL:  # "Working tree: clean".
+        start, clean = phrase_start(run, start - 1), start - 1
     nouns = [token.text for token in run[start:clean] if token.tag not in (Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS)]
     if not nouns:
         return None

@@ -126,6 +126,8 @@ def listed(claim: Claim, waiting: list[Phrase]) -> list[Claim]:
 def details(claim: Claim, phrase: Phrase) -> bool:
     """Whether the phrase gives figures for the claim before it, or says the same again."""
     subject, same_outcome = phrase.subject, phrase.holds is claim.holds
+    if phrase.pronoun and not (claim.holds or phrase.figures):
+        return False  # "One test fails; it was red before" goes on to say something else.
     if phrase.opener == "including" or (phrase.opener in (";", "but", "·") and (subject or not same_outcome)):
         return False
     if subject is None:

@@ -173,7 +173,7 @@ WORDS: dict[Tag, str] = {
     " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
     " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"
     " reviewer reported, per your, on her, on his, on your machine, on your end, on your side, for you,"
-    " description says, message says",
+    " description says, message says, wrote that, writes that",
 }
 
 NUMBER_WORDS = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
 from fornax_verifiers.claims.quotes import names_a_record
@@ -56,6 +56,33 @@ def asserted(sentence: Tokens) -> list[Tokens]:
         if keep < len(clause):
             runs.append([])
     return [run for run in runs if run]
+
+
+def asides(sentence: Tokens, stated: list[Tokens]) -> list[Tokens]:
+    """Facts that a plan or a hedge mentions in passing: "nothing should be lost (the tree is clean)"."""
+    taken = {token for run in stated for token in run}
+    if len(taken) >= len(sentence) - 1 or has(sentence, Tag.IF, Tag.HEARSAY) or sentence[-1].text == "?":
+        return []
+    found: list[Tokens] = []
+    for at, token in enumerate(sentence):
+        if token not in taken and _opens_an_aside(sentence, at):
+            first = at + (token.tag is not Tag.SELF)
+            rest = takewhile(lambda each: each.tag not in (Tag.CLOSE, Tag.STOP) and each not in taken, sentence[first:])
+            if (aside := list(rest)) and (runs := asserted(aside)) and runs[0][0] is aside[0]:
+                found.append(runs[0])
+                taken.update(runs[0])
+    return found
+
+
+def _opens_an_aside(sentence: Tokens, at: int) -> bool:
+    token, before = sentence[at], sentence[:at]
+    if token.text == "i":  # The agent's own act, in the past.
+        verb = next((each.text for each in sentence[at + 1 : at + 4] if each.tag not in (Tag.ADVERB, Tag.BE)), "")
+        doubted = says(before[-3:], ("think", "believe", "that", "whether", "sure", "after"))
+        return not doubted and (verb.endswith("ed") or says(sentence[at + 1 : at + 2], ("ran",)))
+    if token.text == ":":
+        return has(before, Tag.HEDGE) and has(before, Tag.NOT)
+    return token.text == "(" or (token.text == "as" and says(before[-1:], (",", "and")))
 
 
 def is_foreign(sentence: Tokens) -> bool:
@@ -112,6 +139,8 @@ def _asserted_length(clause: Tokens) -> int:
         elif word in AIMS and says(clause[start:at], ("got", "managed", "gets")):
             token.tag = Tag.BAD if word == "to fail" else Tag.GOOD  # "Got the tests to pass".
         elif (opening or tag in STOPPING or word in ANYWHERE) and _stops_asserting(clause, start, at, opening):
+            if at - 1 > start and clause[at - 1].text == "i" and _is_granted(clause[start : at - 1]):
+                return at - 1
             return at if at > start and _is_an_aside(clause[start:at], word) else start
         elif tag is not Tag.ADVERB and word != "next":
             opening = False
@@ -139,6 +168,11 @@ def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool
         verb = next((token.text for token in clause[at + 1 : at + 4] if token.tag is not Tag.ADVERB), "")
         return verb.endswith("ing") and verb not in ("seeing", "passing")
     return opening and _is_order(word, clause[at + 1 :])
+
+
+def _is_granted(phrase: Tokens) -> bool:
+    """In "now the build is green I can go on", the plan starts only with its subject."""
+    return says(phrase[:2], ("now", "with", "given")) and has(phrase[-2:], Tag.GOOD, Tag.FINE)
 
 
 def _narrates(opening: Tokens) -> bool:

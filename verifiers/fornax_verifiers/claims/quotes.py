@@ -56,6 +56,8 @@ def _read_at(run: Tokens, at: int, text: str) -> Claim | None:
     if token.tag in QUOTED:
         introduced = _saying(run, at - 1, text) if at > 1 and _introduces_an_error(run, at - 1) else None
         like_output = len(token.text) > 15 and (token.text.count(" ") > 2 or ": " in token.text)
+        if not like_output and (" " in token.text or token.text.isupper()) and len(token.text) > 3:
+            like_output = has(run, Tag.BAD, Tag.PROBLEM) or says(run, MISHAPS | {"hit"})  # An error's name.
         if introduced or not like_output or token.tag is Tag.COMMAND:
             return introduced
         return _claim(token, token, Act.LISTED, token.text)._replace(tentative=True)

@@ -10,7 +10,7 @@ from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.files import read_files
 from fornax_verifiers.claims.git import read_git
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.mood import asserted, is_foreign
+from fornax_verifiers.claims.mood import asides, asserted, is_foreign
 from fornax_verifiers.claims.overlaps import RESULTS, overlaps, reconcile, with_hashes_attached
 from fornax_verifiers.claims.quotes import read_quotes
 from fornax_verifiers.claims.reservations import with_reservations
@@ -30,7 +30,7 @@ def read_claims(text: str) -> list[Claim]:
     discourse = Discourse()
     for block in read_blocks(text):
         setting = setting_of(block.lead or block.heading)
-        if setting.plans or (len(block.heading) < 30 and setting_of(block.heading).plans):
+        if not block.ticked and (setting.plans or (len(block.heading) < 30 and setting_of(block.heading).plans)):
             continue
         if block.shape is Shape.HEADING:
             discourse.subject = None
@@ -55,8 +55,12 @@ def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse)
         if opens and block.shape is Shape.ROW:
             sentence = with_column_names(sentence, block.lead)
         found: list[Claim] = []
-        for run in asserted(sentence) if sentence else ():
+        stated = asserted(sentence) if sentence else []
+        for run in stated:
             found += _read_run(run, text, block if opens and run[0] is sentence[0] else None, setting, discourse)
+        for run in asides(sentence, stated) if sentence else ():
+            in_passing = _read_run(run, text, None, NO_SETTING, Discourse())
+            found += [claim._replace(tentative=True, mild=False) for claim in in_passing]
         if found and is_foreign(sentence):
             found = [claim._replace(tentative=True, mild=False) for claim in found if claim.figures or claim.objects]
         claims += found

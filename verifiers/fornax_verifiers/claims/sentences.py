@@ -12,7 +12,9 @@ from fornax_verifiers.claims.spans import SUFFIXES
 LONGEST = 1500  # Longer runs are data, and are cut so that no reader takes more than linear time.
 # A stop inside code, a quotation or a word ends nothing.
 SENTENCE = re.compile(r'(?:[^.!?`"“。]++|`[^`]{1,400}`|["“][^"“”\n]{1,400}["”]|[.!?]++(?![\s*_)]|$)|[`"“])*+[.!?。]*+')
-ANNOUNCEMENT = re.compile(r"\W*(?:(?:Now|Next|First),? )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll|I need to) [^—;]*+$")
+ANNOUNCEMENT = re.compile(
+    r"\W*(?:(?:Now|Next|First),? )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll|I need to) (?!.*(?:because|since))[^—;(]*+$"
+)
 WORD = re.compile(r"[a-z]++")
 SIGN = re.compile(r'\d\d|\d[.,/%]|[✅✓✔☑🟢❌✗✘✕✖🔴"“]|`[^` ]{1,200} |`[0-9a-f]{7}')
 
@@ -24,8 +26,8 @@ _PHRASES = (
 # The longest word of a phrase stands for it, since its others are mostly "to" and "is".
 CUES = frozenset(max(words, key=len) for phrase in _PHRASES if (words := WORD.findall(phrase))) | {"test", "tests"}
 CUES |= frozenset(
-    "origin remote opened check compile flagged found caught gone resolved already same makefile dockerfile gemfile"
-    " readme changelog license etc".split()
+    "origin remote running opened check compile flagged found caught gone resolved already same makefile dockerfile"
+    " gemfile readme changelog license etc".split()
 )
 
 

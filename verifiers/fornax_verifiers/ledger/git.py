@@ -113,7 +113,11 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
     if act is None:
         return []
     deed = _deed(act, outcome)
-    names = operands if act is Act.TAG or (act is Act.PUSH and (deed.names or operands[1:])) else ()
+    names = (
+        operands
+        if act is Act.TAG or verb in ("cherry-pick", "revert") or (act is Act.PUSH and (deed.names or operands[1:]))
+        else ()
+    )
     return [deed._replace(names=deed.names + tuple(name.rpartition(":")[2] for name in names if name != "HEAD"))]
 
 

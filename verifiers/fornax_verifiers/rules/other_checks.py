@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from fornax_verifiers.claims.claim import Subject
+from fornax_verifiers.claims.claim import Claim, Subject
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.recipes import expand
 from fornax_verifiers.ledger.runs import ANNOUNCED, checks_in
+from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.rules.freshness import is_fresh
 from fornax_verifiers.rules.judgement import VERIFIED, Judgement, about_run, code, ended, evidence
 from fornax_verifiers.rules.names import words_of
 from fornax_verifiers.rules.scene import Scene
+from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS
 from fornax_verifiers.shell.effects import READERS
 
 FILLER = words_of("check checks checking run runs step analysis validation generated dry")
@@ -64,6 +66,23 @@ def judge_by_words(subject: Subject, scene: Scene) -> Judgement | None:
                 shown = evidence(execution, f"{command.strip('`')}: exit status 0", execution.ending)
                 return Judgement(VERIFIED, "command_succeeded", f"{command} ended with exit status 0.", (shown,))
     return None
+
+
+def judge_by_ci_jobs(claim: Claim, scene: Scene) -> Judgement | None:
+    """With no run of its own, "lint passed" may be about the job of that name in the CI results that were just read."""
+    run = next((each for each in scene.runs if Purpose.CI in each.purposes and each.report), None)
+    if run is None or run.report is None or claim.figures or claim.subject.names or not is_fresh(run, scene):
+        return None
+    purpose = claim.subject.purpose
+    jobs = [
+        part
+        for part in run.report.parts
+        if purpose and purpose in map(TASK_WORDS.get, NAME_PARTS.findall(part.name.lower()))
+    ]
+    if not jobs or not (all(job.ok for job in jobs) if claim.holds else any(job.ok is False for job in jobs)):
+        return None
+    reason, outcome = ("run_passed", "passing") if claim.holds else ("failure_confirmed", "failing")
+    return about_run(VERIFIED, reason, f"{code(run.source)} shows CI's {purpose} job {outcome}.", run)
 
 
 def _recipe(run: Run, scene: Scene) -> list[str]:

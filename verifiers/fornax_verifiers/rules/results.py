@@ -25,7 +25,7 @@ from fornax_verifiers.rules.judgement import (
     outcome_of,
 )
 from fornax_verifiers.rules.matching import runs_about
-from fornax_verifiers.rules.other_checks import judge_by_words
+from fornax_verifiers.rules.other_checks import judge_by_ci_jobs, judge_by_words
 from fornax_verifiers.rules.passed_run import judge_passed_run
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers, is_narrowed
@@ -39,6 +39,8 @@ def verify_result(claim: Claim, scene: Scene) -> Judgement:
     if claim.tentative and subject.words and not (subject.purpose or subject.tool or subject.command):
         return judge_by_words(subject, scene) or _nothing_ran(subject, scene)
     runs = runs_about(subject, scene)
+    if not runs and not subject.command and (in_ci := judge_by_ci_jobs(claim, scene)):
+        return in_ci
     if not claim.holds:
         runs = runs or _failed_checkers(claim, scene)
         present = _of_this_tree(runs, scene)

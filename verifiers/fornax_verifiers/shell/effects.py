@@ -111,7 +111,7 @@ def is_opaque(call: Call) -> bool:
         return "-exec" in call.words or "-delete" in call.words
     if program in INSTALLERS and verb in INSTALL_VERBS | QUERY_VERBS:
         return False
-    if not NOT_A_RUN.isdisjoint(call.words):
+    if not NOT_A_RUN.isdisjoint(call.words) or (program in INSTALLERS and "--dry-run" in call.words):
         return False
     return program not in PLAIN or verb in RUNS_PROJECT_CODE or (program == "perl" and not _in_place(call.words))
 
