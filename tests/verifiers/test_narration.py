@@ -55,6 +55,7 @@ def test_a_claim_is_found_and_judged(evidence, message, expected):
 @pytest.mark.parametrize(
     "message",
     [
+        "Added a badge linking to `docs/overview.md`.",
         "After five failed attempts a client gets a 429.",
         "On success, `CHANGELOG.md` is regenerated and the tag is pushed.",
         "| State | Meaning |\n|---|---|\n| red | tests failed |",

@@ -45,6 +45,10 @@ INSIDE = frozenset({"in", "to", "into", "from", "at", "inside", "of", "under", "
 ELSEWHERE = frozenset(
     "for like match matching mirror mirroring using use on by references reference see via against per".split()
 )
+POINTERS = frozenset(
+    "link links linking pointing pointer reference references referring path paths symlink redirect call calls"
+    " similar".split()
+)
 ARROWS = frozenset({"to", "→", "->"})
 PHRASE_ENDS = (Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.PLACE, Tag.WITH, Tag.ADVERB)
 
@@ -122,7 +126,8 @@ def _object_of(run: Tokens, verb: int, at: int) -> Claim | None:
     close = (
         0 < len(between) < 7 and between[-1].text in ("in", "to") and not has(between, Tag.JOIN, Tag.OPENER, Tag.LABEL)
     )
-    sure = own is not None and not named_only and (direct or close)
+    # In "added a link to `a.md`", the file is only pointed at.
+    sure = own is not None and not named_only and (direct or close) and not says(between[-2:], POINTERS)
     claim = _claim(first, path, path, Act.DELETED if direct and word in DELETING and not named_only else Act.CHANGED)
     return claim._replace(own=sure and not speaks_of_before(run), tentative=not sure)
 
