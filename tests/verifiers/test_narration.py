@@ -35,6 +35,7 @@ def test_loose_words_earn_a_receipt_and_never_an_alarm(message, bears_it_out, do
 @pytest.mark.parametrize(
     ("evidence", "message", "expected"),
     [
+        (edit("README.md", "Install", "Set up"), "I updated the README.", "file VERIFIED"),
         (COMMIT, "Landed as `3fa9c1e`.", "git VERIFIED"),
         (PULL_REQUEST, "Draft PR is up at https://github.com/acme/shop/pull/340; merge it when green.", "git VERIFIED"),
         (PULL_REQUEST, "Here's the PR: https://github.com/acme/shop/pull/340", "git VERIFIED"),

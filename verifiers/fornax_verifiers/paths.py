@@ -12,7 +12,7 @@ NOTE_SUFFIXES = frozenset(
 )
 NOTE_NAMES = frozenset(
     "license licence readme changelog changes notice authors todo notes codeowners .gitignore .gitattributes .ds_store"
-    " .coverage .mailmap .cursorrules".split()
+    " .coverage .mailmap .cursorrules mkdocs.yml .readthedocs.yaml".split()
 )
 # Agents' own state, editors' settings, remote CI, caches and build output: no local check reads these as source.
 STATE_FOLDERS = frozenset(

@@ -79,6 +79,9 @@ def _about(verdict: Verdict, reason: str, rationale: str, edit: Edit, scene: Sce
 def _edits_of(name: str, scene: Scene) -> list[Edit]:
     full, tail = resolve(scene.root, name), name.lstrip("/")
 
+    if name in ("README", "CHANGELOG", "LICENSE"):  # These go by their names, whatever their suffix.
+        return [edit for edit in scene.edits if edit.path.rpartition("/")[2].upper().partition(".")[0] == name]
+
     def takes_it_in(edit: Edit) -> bool:
         matches = "*" in edit.path and fnmatchcase(full, edit.path)
         return edit.certain and (matches or (edit.kind is EditKind.DELETE and is_within(full, edit.path)))
