@@ -27,30 +27,24 @@ def read_figures(words: Tokens) -> list[Figure]:
         measure = _measure(words, consumed)
         if whole and measure in (Measure.TOTAL, None):
             measure = Measure.PASSED
-        # "All three of lint, types and build" counts the things that it goes on to list.
-        enumerates = not whole and token.text.isalpha() and any(each.text == "of" for each in following)
-        # "The 404 handler tests" are not 404 tests.
-        names = (
-            token.value > 99
-            and has(words[max(at - 1, 0) : at], Tag.THE)
-            and has(following, Tag.WORD)
-            and following[0].text not in KINDS
-        )
-        # "2 of 2 interpreters" and "3/3 test runs" count no tests, and "05" is part of a time.
-        unit = words[consumed + 1 : consumed + 3]
-        of_something_else = whole and (says(unit, ("runs", "times")) or (has(unit, Tag.WORD) and len(unit) == 1))
-        if measure and not (
-            enumerates
-            or names
-            or of_something_else
-            or (token.value and token.text[0] == "0" and token.text[1:2].isdigit())
-        ):
+        if measure and not _counts_something_else(words, at, consumed):
             figures.append(
                 Figure(measure, value, token.text.endswith("+") or has(words[max(at - 1, 0) : at], Tag.ROUGHLY))
             )
             if whole and measure is not Measure.GROUPS:
                 figures.append(Figure(Measure.TOTAL, whole))
     return figures
+
+
+def _counts_something_else(words: Tokens, at: int, last: int) -> bool:
+    """`at` and `last` are the first and the last token of the number or the share."""
+    token, unit = words[at], words[last + 1 : last + 3]
+    if token.tag is Tag.RATIO or last > at:  # "2 of 2 interpreters", "3/3 test runs".
+        return says(unit, ("runs", "times")) or (has(unit, Tag.WORD) and len(unit) == 1)
+    enumerates = token.text.isalpha() and says(unit[:1], ("of",))  # "All three of lint, types and build".
+    is_a_name = token.value > 99 and has(words[max(at - 1, 0) : at], Tag.THE) and has(unit[:1], Tag.WORD)
+    is_in_a_time = token.text[0] == "0" and token.text[1:2].isdigit()
+    return enumerates or is_in_a_time or (is_a_name and unit[0].text not in KINDS)  # "The 404 handler tests".
 
 
 def _share(words: Tokens, at: int) -> tuple[int, int, int]:

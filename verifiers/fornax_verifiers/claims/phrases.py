@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fornax_verifiers.claims.claim import Measure, Subject
+from fornax_verifiers.claims.claim import Measure
 from fornax_verifiers.claims.counts import OUTCOMES, read_figures
+from fornax_verifiers.claims.implied import finding_check, mended_check
 from fornax_verifiers.claims.joining import WRITTEN
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import MARKS, Phrase
 from fornax_verifiers.claims.problems import read_problems
 from fornax_verifiers.claims.statements import read_adjective, read_statement
-from fornax_verifiers.claims.subjects import HEADS, LINKS, MODIFIERS, VERBS, read_subject, widened
+from fornax_verifiers.claims.subjects import HEADS, MODIFIERS, VERBS, read_subject, widened
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.claims.word_classes import PREDICATES, modifies, settle_word_classes
 
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.EXCEPT})
-PREDICATES = OUTCOMES | {Tag.PROBLEM, Tag.WARNING}
-TROUBLES = (Tag.PROBLEM, Tag.WARNING, Tag.BAD)
 DETERMINERS = frozenset({Tag.THE, Tag.ALL, Tag.NUMBER, Tag.RATIO, Tag.ROUGHLY, Tag.NO})
 IN_NOUN_PHRASES = MODIFIERS | DETERMINERS | {Tag.PLACE, Tag.SKIP, Tag.WITH}
 # Words that place a result at another time. Bad news needs fewer of them, since it is usually mended at once.
@@ -26,9 +25,6 @@ EARLIER = frozenset(
 )
 PAST = EARLIER | frozenset("was were had first without old unfixed untouched hit caught exposed surfaced".split())
 FINITE = frozenset({"passes", "passed", "fails", "failed", "pass", "fail", "builds"})
-FINISHING = frozenset({"finished", "finishes", "completed", "completes"})
-MENDED = frozenset({"fixed", "resolved", "gone", "cleared", "repaired"})
-FINDING = frozenset("flagged flags caught found exposed surfaced reproduces".split())
 NEITHER = {
     "neither": [],
     "nor": [(Tag.JOIN, "and")],
@@ -96,17 +92,17 @@ def _starts_anew(token: Token, tokens: Tokens, following: Tokens) -> bool:
 def _read_phrase(tokens: Tokens, opener: str) -> Phrase:
     phrase = Phrase(tokens, opener)
     words = [token for token in tokens if token.tag not in MARKS]
-    _settle_word_classes(words)
+    settle_word_classes(words)
     at = next((at for at, token in enumerate(words) if token.tag in PREDICATES and _is_outcome(words, at)), None)
-    if mended := _mended(words):
+    if mended := mended_check(words):
         phrase.subject, phrase.holds, phrase.weak = mended, True, True
-    elif at is None and (finder := _finder(words)):
+    elif at is None and (finder := finding_check(words)):
         phrase.subject, phrase.holds, phrase.weak = finder, False, True
     elif at is None:
         _read_noun_phrase(phrase, words)
     elif words[at].tag not in OUTCOMES:
         read_problems(phrase, words, at)
-    elif _modifies(words, at) and words[at].text not in FINITE:
+    elif modifies(words, at) and words[at].text not in FINITE:
         read_adjective(phrase, words, at)
     else:
         read_statement(phrase, words, at)
@@ -123,84 +119,11 @@ def _read_phrase(tokens: Tokens, opener: str) -> Phrase:
     return phrase
 
 
-def _settle_word_classes(words: Tokens) -> None:
-    """Retags the words whose part in this phrase is not their usual one."""
-    for at, token in enumerate(words):
-        if token.tag not in PREDICATES:
-            continue
-        following = words[at + 1 : at + 2]
-        if token.text == "regression" and says(following, ("passes", "passed")):
-            token.tag, token.purpose = Tag.CHECK, Purpose.TESTS  # Short for "regression test".
-        elif token.text in ("regression", "error", "failure", "warning") and _modifies(words, at):
-            token.tag = Tag.WORD  # "The regression suite".
-        elif (
-            token.tag is Tag.PROBLEM
-            and has(words[at + 1 :], Tag.GOOD)
-            and not has(words[max(0, at - 2) : at], Tag.NO, Tag.NUMBER)
-        ):
-            token.tag = Tag.WORD  # "The test for that issue passes".
-        elif token.text in ("builds", "type checks", "type-checks") and has(
-            following, Tag.GOOD, Tag.BAD, Tag.BE, Tag.ALL
-        ):
-            token.tag = Tag.CHECK  # "Both builds pass".
-        elif token.text == "pass" and (
-            has(following, Tag.BE, Tag.REPORTS)
-            or (words[0].text in ("one", "another") and not says(words, ("tests", "of")))
-        ):
-            token.tag = Tag.RUN  # "The lint pass is clean".
-        elif token.text in FINISHING and has(following, Tag.GOOD, Tag.BAD):
-            token.tag = Tag.BE  # "Finished green".
-        elif token.text == "complete" and _modifies(words, at):
-            token.tag = Tag.WHOLE
-    if len(words) > 1 and words[-1].text == "compile" and words[-2].tag is Tag.WORD and words[-2].text.endswith("s"):
-        words[-1].tag = Tag.DOES  # "The contracts compile".
-    if texts(words[-2:]) == ["types", "check"]:
-        words[-1].tag = Tag.GOOD
-    # Whatever a checker reports none or three of is a problem.
-    by_a_checker = len(words) > 3 and words[0].tag in (Tag.TOOL, Tag.COMMAND) and words[0].purpose
-    if by_a_checker and words[-1].tag in (Tag.WORD, Tag.GROUP) and not has(words, *PREDICATES, Tag.CHECK, Tag.PLACE):
-        linked = [token for token in words[1:] if token.tag is not Tag.ADVERB]
-        if (has(linked[:1], Tag.REPORTS) or texts(linked[:1]) == ["has"]) and has(linked[1:2], Tag.NO, Tag.NUMBER):
-            words[-1].tag = Tag.PROBLEM
-
-
-def _mended(words: Tokens) -> Subject | None:
-    """In "the lint errors are gone" and "the build is fixed", a check now passes."""
-    if len(words) < 3 or (words[-1].text not in MENDED and words[-2].text not in MENDED):
-        return None
-    link = next((at for at, token in enumerate(words) if token.tag is Tag.BE), 0)
-    if (
-        not link
-        or has(words, Tag.NOT, Tag.NO)
-        or not all(token.tag in LINKS or token.text in MENDED for token in words[link:])
-    ):
-        return None
-    subject = read_subject([token for token in words[:link] if token.tag not in (*TROUBLES, Tag.NUMBER, Tag.ALL)])
-    return subject if subject and subject.purpose else None
-
-
-def _finder(words: Tokens) -> Subject | None:
-    """In "the linter flagged an unused import", a check has failed, whatever it found."""
-    at = next((at for at, token in enumerate(words) if token.text in FINDING), 0)
-    if not at or not has(words[at + 1 : at + 2], Tag.THE, Tag.NUMBER) or has(words, Tag.NOT, Tag.NO):
-        return None
-    subject = read_subject(words[:at])
-    return subject if subject and subject.purpose else None
-
-
 def _is_outcome(words: Tokens, at: int) -> bool:
     # In "the failing test now passes" and "a clean build works", the first of the two describes the subject.
     if words[at].tag is Tag.BAD and says(words[1:at], ("that", "which")) and has(words[at + 1 :], Tag.GOOD):
         return False  # So it does in "the tests that failed now pass".
-    return not (words[at].tag in OUTCOMES and _modifies(words, at) and has(words[at + 2 :], *OUTCOMES))
-
-
-def _modifies(words: Tokens, at: int) -> bool:
-    """Whether the word stands before a check's name as its adjective."""
-    if at and words[at].tag in OUTCOMES and words[at - 1].tag in (Tag.CHECK, Tag.TOOL, Tag.COMMAND, Tag.BE):
-        return False
-    noun = next((token for token in words[at + 1 : at + 4] if token.tag not in (Tag.WORD, Tag.CODE)), None)
-    return noun is not None and noun.tag in HEADS
+    return not (words[at].tag in OUTCOMES and modifies(words, at) and has(words[at + 2 :], *OUTCOMES))
 
 
 def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:

@@ -8,10 +8,11 @@ from fornax_verifiers.claims.claim import Claim
 from fornax_verifiers.claims.counts import OUTCOMES
 from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.elliptical import without_subject
+from fornax_verifiers.claims.implied import FINDING, MENDED
 from fornax_verifiers.claims.joining import LABELLING, can_label, claim_of, details, extended, labelled, listed, sharing
 from fornax_verifiers.claims.lexicon import WORDS, Tag
 from fornax_verifiers.claims.phrase import MARKS, Phrase
-from fornax_verifiers.claims.phrases import FINDING, MENDED, read_phrases
+from fornax_verifiers.claims.phrases import read_phrases
 from fornax_verifiers.claims.subjects import HEADS, NAMES, read_subject
 from fornax_verifiers.claims.tokens import Tokens, has, says
 
