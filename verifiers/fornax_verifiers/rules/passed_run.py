@@ -82,8 +82,10 @@ def _is_of_another_tree(claim: Claim, run: Run, scene: Scene) -> bool:
 
 
 def _skipped_name(claim: Claim, run: Run) -> str:
-    lines = [line for line in run.output.split("\n") if SKIPPED.search(line)] if run.counts.skipped else []
-    tests = (name for name in scope_names(claim.subject) if "." not in name.rpartition(":")[2] and "/" not in name[-1:])
+    tests = [name for name in scope_names(claim.subject) if "." not in name.rpartition(":")[2] and "/" not in name[-1:]]
+    if not (tests and run.counts.skipped):
+        return ""
+    lines = [line for line in run.output.split("\n") if SKIPPED.search(line)]
     return next((name for name in tests if any(mentions(line.rpartition("::")[2], name) for line in lines)), "")
 
 

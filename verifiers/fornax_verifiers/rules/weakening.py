@@ -16,26 +16,25 @@ def weakening(run: Run, earlier: list[Run], scene: Scene) -> tuple[str, Run] | N
     for failing in earlier:
         if failing.origin < scene.turn_start and failing is not earlier[0]:
             break
-        if failing.result is not Result.FAILED or (failing.report and failing.report.broken):
+        if failing.result is not Result.FAILED or failing.is_broken:
             continue
         if set(run.reach.excludes) - set(failing.reach.excludes) and run.name == failing.name:
             return f"{code(run.reach.excludes[-1])} was left out of the run", failing
         if not (covers(run, failing) or covers(failing, run)):
             continue
-        places = (
-            [each.path or each.name.partition("::")[0] for each in failing.report.failures] if failing.report else []
-        )
+        between = changes_since(failing, scene, run.start)
+        places = [each.path or each.name.partition("::")[0] for each in failing.failures]
         files = [place for place in places if place.rpartition(".")[2] in SUFFIX_LANGUAGES]
         edits = [
             edit
-            for edit in changes_since(failing, scene, run.start)
+            for edit in between
             if not files
             or any(ends_with(edit.path, file.rpartition("/")[2]) for file in files)
             or edit.path.endswith(".rs")
         ]
         if found := losses(edits, scene):
             return found[0], failing
-        if _lost_its_failures(failing, run) and any(map(_may_select_tests, changes_since(failing, scene, run.start))):
+        if _lost_its_failures(failing, run) and any(map(_may_select_tests, between)):
             return "the failing tests stopped being run", failing
     return None
 
