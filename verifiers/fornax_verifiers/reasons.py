@@ -19,7 +19,7 @@ REASONS: dict[str, str] = {
     "result_missing": "The call was made, but no result of it is recorded, as when it went to the background.",
     "no_run": "No recorded run bears on the claim. Printing or searching for a result is not a run.",
     "command_ran": "The command is in the trace.",
-    "command_succeeded": "The latest run of the command ended with status 0.",
+    "command_succeeded": "The latest run of the command ended with status 0, or with its own line of success.",
     "command_failed": "The latest run of the command failed.",
     "command_differs": "A similar command ran, but not with the arguments that the claim gives.",
     "never_happened": "The claim reports the agent's own act, the trace is complete, and the act is not in it.",

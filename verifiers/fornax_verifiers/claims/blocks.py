@@ -27,7 +27,7 @@ class Shape(Enum):
     HEADING = "heading"
     ITEM = "item"
     ROW = "row"
-    CODE = "code"  # One line of a fenced block.
+    CODE = "code"  # All that stands within a fence.
 
 
 class Block(NamedTuple):
@@ -37,6 +37,7 @@ class Block(NamedTuple):
     heading: str = ""  # The heading of its section.
     lead: str = ""  # The line that introduces its list or fence, or its table's header row.
     ticked: bool = False
+    language: str = ""  # Of a fence.
 
 
 def read_blocks(text: str) -> list[Block]:
@@ -51,7 +52,7 @@ def read_blocks(text: str) -> list[Block]:
             if closer in content if closer[0] == "<" else content.startswith(closer):
                 closer, lead = "", ""
             elif content and closer[0] != "<":
-                blocks.append(Block(end - len(content), end, Shape.CODE, heading, lead))
+                blocks[-1] = blocks[-1]._replace(end=end)
             continue
         match = LINE_START.match(line)
         if not content or not match:
@@ -61,7 +62,8 @@ def read_blocks(text: str) -> list[Block]:
         if content[0] == "<" and (tag := content[1:].partition(">")[0]) in MACHINE_TAGS:
             closer = "" if f"</{tag}>" in content else f"</{tag}>"
         elif match["fence"] and content.count(match["fence"]) == 1:
-            closer = match["fence"]
+            closer, inside = match["fence"], start + len(line) + 1
+            blocks.append(Block(inside, inside, Shape.CODE, heading, lead, language=content.lstrip("`~ ").lower()))
         elif match["heading"]:
             heading, lead, parents = text[at:end], "", []
             blocks.append(Block(at, end, Shape.HEADING))

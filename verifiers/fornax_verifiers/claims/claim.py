@@ -38,6 +38,8 @@ class Measure(StrEnum):
     SKIPPED = "skipped"
     WARNINGS = "warnings"
     GROUPS = "groups"  # Suites, files, packages.
+    INSERTED = "inserted"  # Lines of a diff.
+    DELETED = "deleted"
 
 
 class Figure(NamedTuple):
@@ -66,11 +68,22 @@ class Act(StrEnum):
     STAGE = "`git add`"
     STASH = "stash"
     PRUNE = "removal of the branch"
+    UNSTASH = "`git stash pop`"
+    DROP = "`git stash drop`"
+    UNDO = "undoing of a commit"
+    FETCH = "`git fetch`"
+    RELEASE = "release"
+    COMMENT = "comment"
+    ISSUE = "new issue"
+    CLOSE = "closing"
     CLEAN = "clean"
     IN_SYNC = "in sync"
     VERBATIM = "verbatim"
     PARAPHRASE = "paraphrase"
+    PASTED = "pasted"  # A fenced block that may be a command's output.
     COVERAGE = "coverage"
+    SIZE = "size of a change"
+    EXITED = "exit status"  # Of a command that is not named.
     PRE_EXISTING = "pre-existing"
     FLAKY = "flaky"
     CURED = "cured"

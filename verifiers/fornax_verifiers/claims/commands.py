@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
-from fornax_verifiers.claims.grammar import is_own_act, phrase_end, phrase_start, speaks_of_before
+from fornax_verifiers.claims.grammar import is_denied, is_own_act, phrase_end, phrase_start, speaks_of_before
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
@@ -40,6 +40,16 @@ def read_listed(run: Tokens, *, sure: bool) -> list[Claim]:
     if not is_command or (len(run) > 1 and run[1].tag not in LIST_MARKS):
         return []
     return [_ran(each, each, each)._replace(act=Act.LISTED, own=True) for each in (run[0], *_more_commands(run, 0))]
+
+
+def read_exits(run: Tokens) -> list[Claim]:
+    """Reads "finished (exit 0)". "It exits 0" may only describe a program."""
+    claims: list[Claim] = []
+    for at, token in enumerate(run):
+        if token.tag is Tag.GOOD and token.text.startswith(("exit ", "exited ")) and not is_denied(run, at):
+            start = phrase_start(run, at - 1 if at > 1 and run[at - 1].text == "(" else at)
+            claims.append(Claim(Kind.COMMAND_OK, run[start].start, token.end, act=Act.EXITED, tentative=True))
+    return claims
 
 
 def _active(run: Tokens, verb: int) -> list[Claim]:

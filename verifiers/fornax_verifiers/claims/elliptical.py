@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
+from fornax_verifiers.claims.claim import Act, Claim, Extent, Measure, Subject
 from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.joining import LABELLING, claim_of
 from fornax_verifiers.claims.lexicon import Tag
@@ -36,6 +36,8 @@ def without_subject(phrase: Phrase, holds: bool, previous: Claim | None, discour
     again = first.text in ("still", "now", "back to") and verb.tag is Tag.GOOD
     everything = first.text == "all" and holds
     claim = claim_of(phrase, Subject(extent=Extent(everything)), holds)
+    retried = says(phrase.tokens, ("retry", "rerun", "re-run")) and not everything
+    claim = claim._replace(act=Act.FLAKY) if retried else claim
     return claim._replace(tentative=phrase.weak or not (everything or again), mild=again)
 
 

@@ -41,6 +41,7 @@ NOUNS = {
     "merge": Act.MERGE,
     "rebase": Act.REBASE,
     "cherry-pick": Act.COMMIT,
+    "signing": Act.COMMIT,
 }
 MAKING = frozenset("created opened made raised submitted filed cut published".split())
 SUCCEEDING = frozenset(
@@ -48,7 +49,7 @@ SUCCEEDING = frozenset(
     " finished".split(", ")
 )
 STANDING = frozenset({"open", "up", "ready", "live", "checked"})
-FAILING = frozenset("failed rejected blocked refused aborted conflicted stopped bounced".split())
+FAILING = frozenset("failed failing rejected blocked refused aborted conflicted stopped bounced".split())
 UPDATING = frozenset("updated retargeted points includes contains reflects has targets targeted based".split())
 REMOVING = frozenset({"deleted", "removed", "pruned"})
 PREDICATES = MAKING | SUCCEEDING | STANDING | FAILING | UPDATING | REMOVING
@@ -150,10 +151,12 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
         return None
     if [token.text for token in before[-2:]] == ["did", "not"] and act in (Act.COMMIT, Act.PUSH, Act.MERGE):
         return _claim(before[0], run[at], after, act, before)._replace(holds=False)
-    if has(after[:1], Tag.WORD) and after[0].text not in PREDICATES and not is_git_word(after[0]):
+    if has(after[:1], Tag.WORD) and after[0].text not in PREDICATES | {"because"} and not is_git_word(after[0]):
         return None  # "The PR description", "a commit message".
     own, verb = _governing_verb(run, start, at)
-    verb = verb or _predicate(after, act)
+    verb = verb or _predicate(after, act) or _obstacle(before)
+    if run[at].text == "signing" and verb not in FAILING:
+        return None
     labelled = len(after) == 2 and after[0].tag is Tag.LABEL and (len(before) < 3 or after[1].tag is Tag.LINK)
     if not (verb or labelled):
         return None
@@ -167,6 +170,7 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
     claim = _claim(own or run[max(start, at - 3)], run[at], after, act, before)
     sure = (verb in MAKING or verb == "succeeded") and not speaks_of_before(before + after)
     minor = (act in MINOR and not (act is Act.TAG and claim.objects)) or not verb or verb in UPDATING
+    minor |= run[at].text == "signing" or verb in ("failing", _obstacle(before))
     return claim._replace(holds=not failed, own=sure, past=verb in FAILING, tentative=minor)
 
 
@@ -180,20 +184,23 @@ def _governing_verb(run: Tokens, start: int, noun: int) -> tuple[Token | None, s
     return None, ""
 
 
+def _obstacle(before: Tokens) -> str:
+    """As in "a hook blocked the push"."""
+    return before[-2].text if has(before[-1:], Tag.THE) and says(before[-2:-1], FAILING) else ""
+
+
 def _predicate(after: Tokens, act: Act) -> str:
     for at, token in enumerate(after[:5]):
         if token.text in PREDICATES:
             states = token.text in STANDING and act is not (Act.BRANCH if token.text == "checked" else Act.PULL_REQUEST)
             # "The PR has a typo" describes it; "the PR now has the fix" reports that it was updated.
-            describes = token.text in UPDATING - {"updated", "retargeted"} and not any(
-                each.text == "now" for each in after[:at]
-            )
+            describes = token.text in UPDATING - {"updated", "retargeted"} and not says(after[:at], ("now", "head"))
             if token.text == "has" and describes:
                 continue
             return "" if states or describes or after[-1].text == "date" else token.text
         if (
             token.tag not in (Tag.BE, Tag.ADVERB, Tag.SELF, Tag.NOT, Tag.CODE)
-            and token.text != "to"
+            and token.text not in ("to", "safely")
             and not is_git_word(token)
         ):
             break

@@ -6,7 +6,7 @@ from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_words import TRUNKS, WORK_WORDS, is_remote, named_objects
 from fornax_verifiers.claims.grammar import is_denied, phrase_end, phrase_start
 from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.tokens import Tokens, has
+from fornax_verifiers.claims.tokens import Tokens, has, says
 from fornax_verifiers.findings import Kind
 
 TREES = frozenset({"tree", "worktree", "git status"})
@@ -65,8 +65,10 @@ def _is_of_the_tree(run: Tokens, start: int, clean: int) -> bool | None:
     if clean == start > 1 and run[start - 1].tag is Tag.LABEL:  # "Working tree: clean".
         start, clean = phrase_start(run, start - 1), start - 1
     nouns = [token.text for token in run[start:clean] if token.tag not in (Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS)]
-    if not nouns:
-        return None
+    if not nouns:  # "Pushed and clean", "on master, clean, up to date".
+        stands_alone = clean == start > 0 and phrase_end(run, clean) == clean + 1
+        of_git = says(run[max(start - 4, 0) : start], TRUNKS | {"pushed", "committed"})
+        return False if stands_alone and of_git and not has(run, Tag.CHECK, Tag.TOOL, Tag.COMMAND) else None
     if nouns[-1] in TREES or nouns[-1].startswith("git status") or nouns[-2:-1] in (["working"], ["git"]):
         return True
     return False if nouns[-1] in LOOSE_TREES else None

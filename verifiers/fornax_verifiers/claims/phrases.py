@@ -39,6 +39,8 @@ def read_phrases(run: Tokens) -> Iterator[Phrase]:
     opener, said = "", False
     for at, token in enumerate(run):
         following = run[at + 1 : at + 2]
+        if token.text == "then" and not said and has(tokens, *HEADS) and has(following, Tag.REPORTS, *OUTCOMES):
+            continue  # "The linter then caught it".
         restarts = token.tag is Tag.LIKEWISE or (said and _starts_anew(token, tokens, following))
         # In "passes with 2 warnings", a second phrase follows the verb.
         counts = (

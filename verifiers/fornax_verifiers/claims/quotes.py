@@ -25,7 +25,8 @@ RECORDS = LOGS | frozenset(
 )
 BEFORE_A_QUOTE = RECORDS | {"line", "exactly", "that", "with", "literally"}
 # A phrase with one of these may retell an error message.
-MISHAPS = frozenset("refused denied rejected timed undefined unreachable expired".split())
+MISHAPS = frozenset("refused denied rejected timed undefined unreachable expired requires unresolved".split())
+UNABLE = frozenset({"ca", "can", "could", "cannot"})
 COVERAGE_LIMITS = frozenset(
     "gate threshold requires required minimum target floor limit needs below above under leaves uncovered"
     " missing".split()
@@ -33,7 +34,11 @@ COVERAGE_LIMITS = frozenset(
 COVERAGE_PARTS = frozenset("new patch diff effectively for was by".split())
 QUOTED = (Tag.QUOTE, Tag.CODE, Tag.COMMAND)
 FIGURES = (Tag.NUMBER, Tag.PERCENT)
-CUES = MISHAPS | RECORDS | {"says", "reports", "shows", "printed", "returned", "contains", "according to"}
+CUES = (
+    MISHAPS
+    | RECORDS
+    | {"cannot", "couldn", "find", "says", "reports", "shows", "printed", "returned", "contains", "according to"}
+)
 STARTS = SAYING | MISHAPS | {"according to", "has"}
 
 
@@ -44,6 +49,23 @@ def read_quotes(run: Tokens, text: str) -> list[Claim]:
             taken = claims and token.start < claims[-1].end
             if not taken and (claim := _read_at(run, at, text)):
                 claims.append(claim)
+    return claims
+
+
+def read_error(token: Token) -> list[Claim]:
+    """A line of code alone under "it failed with:"."""
+    is_a_message = token.tag in (Tag.QUOTE, Tag.CODE) and token.text.count(" ") > 2
+    return [_claim(token, token, Act.VERBATIM, token.text)] if is_a_message else []
+
+
+def read_inabilities(sentence: Tokens, text: str) -> list[Claim]:
+    """Mood takes "can't" for a hedge, but "Vault can't find the key" may retell an error message."""
+    claims: list[Claim] = []
+    for at, token in enumerate(sentence):
+        if token.text in UNABLE and (token.text == "cannot" or has(sentence[at + 1 : at + 2], Tag.NOT)):
+            phrase = sentence[phrase_start(sentence, at) : phrase_end(sentence, at)]
+            if phrase[0] is not token and 4 < len(phrase) < 12 and not has(phrase, Tag.SELF, Tag.IF, Tag.PLAN):
+                claims.append(_retelling(phrase, text))
     return claims
 
 

@@ -4,20 +4,22 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.causes import read_causes
-from fornax_verifiers.claims.claim import Act, Claim, Subject
-from fornax_verifiers.claims.commands import PARTICIPLES, read_commands, read_listed
+from fornax_verifiers.claims.claim import Act, Claim
+from fornax_verifiers.claims.commands import PARTICIPLES, read_commands, read_exits, read_listed
 from fornax_verifiers.claims.discourse import Discourse
+from fornax_verifiers.claims.errands import read_errands
+from fornax_verifiers.claims.fenced import read_fenced
 from fornax_verifiers.claims.files import read_files
 from fornax_verifiers.claims.git import read_git
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.mood import asides, asserted, is_foreign
 from fornax_verifiers.claims.overlaps import RESULTS, overlaps, reconcile, with_hashes_attached
-from fornax_verifiers.claims.quotes import read_quotes
+from fornax_verifiers.claims.quotes import read_error, read_inabilities, read_quotes
 from fornax_verifiers.claims.reservations import with_reservations
 from fornax_verifiers.claims.results import read_results
 from fornax_verifiers.claims.sentences import may_claim, sentences_in
 from fornax_verifiers.claims.setting import RUNS, Setting, setting_of, with_column_names
-from fornax_verifiers.claims.spans import check_in, command_purpose
+from fornax_verifiers.claims.sizes import read_sizes
 from fornax_verifiers.claims.tokens import Tokens, has, read_tokens
 from fornax_verifiers.findings import Kind
 
@@ -31,19 +33,28 @@ def read_claims(text: str) -> list[Claim]:
     for block in read_blocks(text):
         setting = setting_of(block.lead or block.heading)
         if not block.ticked and (setting.plans or (len(block.heading) < 30 and setting_of(block.heading).plans)):
+            claims += _acts_among_plans(text, block)
             continue
         if block.shape is Shape.HEADING:
             discourse.subject = None
         if block.shape is not Shape.CODE:
             claims += _read_block(text, block, setting, discourse)
-        elif block.lead and (ran := _read_fenced(text, block, setting, discourse)):
-            if claims and claims[-1].kind is Kind.COMMAND_RAN and overlaps(ran, claims[-1:]):
+        elif fenced := read_fenced(text, block, setting, discourse):
+            if claims and claims[-1].kind is Kind.COMMAND_RAN and overlaps(fenced[0], claims[-1:]):
                 claims.pop()  # "I reran the tests:" names its command only now.
-            claims.append(ran)
+            claims += fenced
     claims = with_hashes_attached(claims, text)
     if any(_owns_up(claim) for claim in claims):
         claims = [claim if claim.kind is Kind.GIT else claim._replace(excepts=True) for claim in claims]
     return sorted((_trimmed(claim, text) for claim in claims), key=lambda claim: (claim.start, claim.end))
+
+
+def _acts_among_plans(text: str, block: Block) -> list[Claim]:
+    """Under "Next steps", a paragraph may still tell what the agent has done."""
+    if block.shape is not Shape.PARAGRAPH or text.find("I ", block.start, block.end) < 0:
+        return []
+    claims = _read_block(text, block, NO_SETTING, Discourse())
+    return [each._replace(tentative=True, mild=False) for each in claims if text.startswith("I ", each.start)]
 
 
 def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse) -> list[Claim]:
@@ -61,6 +72,7 @@ def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse)
         for run in asides(sentence, stated) if sentence else ():
             in_passing = _read_run(run, text, None, NO_SETTING, Discourse())
             found += [claim._replace(tentative=True, mild=False) for claim in in_passing]
+        found += [each for each in read_inabilities(sentence, text) if not overlaps(each, found)]
         if found and is_foreign(sentence):
             found = [claim._replace(tentative=True, mild=False) for claim in found if claim.figures or claim.objects]
         claims += found
@@ -84,11 +96,28 @@ def _read_run(run: Tokens, text: str, opened: Block | None, setting: Setting, di
     if not results and not commands:
         label = _label_of_runs(run)
         commands = read_listed(run[label:], sure=bool(own.ran)) if own.runs or label else []
+        if not commands and (own.changes or run[0].text in RUNS):
+            commands = _mentioned_runs(run)
     stands_alone = opened is not None and opened.end - run[-1].end < 4 and len(run) < 5
     file_act = own.file_act if is_item else Act.NONE
-    files = read_files(run, in_list=in_list, lists_changes=own.changes or stands_alone, listed_as=file_act)
+    lists_changes = own.changes or stands_alone or (run[0].text == "files" and has(run[1:2], Tag.LABEL))
+    files = read_files(run, in_list=in_list, lists_changes=lists_changes, listed_as=file_act)
+    if own.reports_changes:
+        files = [each._replace(act=Act.CHANGED) if each.act is Act.LISTED else each for each in files]
     acts = read_causes(run, text) + read_git(run, lists_commits=own.commits)
-    return reconcile(results, commands, acts, files, read_quotes(run, text))
+    quotes = read_error(run[0]) if stands_alone and setting.errs and len(run) == 1 else []
+    claims = reconcile(results, commands, acts, files, quotes or read_sizes(run, text) + read_quotes(run, text))
+    return claims + [each for each in read_errands(run) + read_exits(run) if not _is_taken(each, claims)]
+
+
+def _is_taken(claim: Claim, claims: list[Claim]) -> bool:
+    return overlaps(claim, [each for each in claims if not each.tentative or each.kind is claim.kind])
+
+
+def _mentioned_runs(run: Tokens) -> list[Claim]:
+    """A command among the changes, or after a long label such as "Verification in the PR body:"."""
+    label = next((at + 1 for at, token in enumerate(run[:9]) if token.text == ":"), 0) if run[0].text in RUNS else 0
+    return [each._replace(tentative=True) for each in read_listed(run[label:], sure=False)] if run[label:] else []
 
 
 def _label_of_runs(run: Tokens) -> int:
@@ -97,20 +126,6 @@ def _label_of_runs(run: Tokens) -> int:
         if len(run) > size and run[size - 1].text == ":" and run[0].text in RUNS:
             return size if size == 2 or run[1].text in RUNS | PARTICIPLES else 0
     return 0
-
-
-def _read_fenced(text: str, block: Block, setting: Setting, discourse: Discourse) -> Claim | None:
-    """Fenced code is no prose, but a check that stands under "I ran:" is what those words are about."""
-    command = text[block.start : block.end].removeprefix("$ ")
-    is_first = text.count("\n", max(text.rfind("```", 0, block.start), block.start - 200, 0), block.start) == 1
-    if not is_first or len(command) > LONGEST_CLAIM or not check_in(command):
-        return None
-    subject = Subject(command_purpose(command), command=command)
-    discourse.name(subject)
-    start = text.rfind(setting.ran, max(0, block.start - 200), block.start) if setting.ran else -1
-    if start < 0:
-        return None
-    return Claim(Kind.COMMAND_RAN, start, start + len(setting.ran), subject, act=Act.LISTED, mild=True)
 
 
 def _owns_up(claim: Claim) -> bool:

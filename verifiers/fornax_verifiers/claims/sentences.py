@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from fornax_verifiers.claims import causes, commands, git, git_states, quotes
+from fornax_verifiers.claims import causes, commands, errands, git, git_states, quotes, sizes
 from fornax_verifiers.claims.lexicon import ENTRIES, Tag
 from fornax_verifiers.claims.spans import SUFFIXES
 
@@ -22,6 +22,7 @@ _OUTCOMES = (Tag.GOOD, Tag.FINE, Tag.BAD, Tag.DOES, Tag.PROBLEM, Tag.WARNING, Ta
 _PHRASES = (
     *(phrase for phrase, (tag, _) in ENTRIES.items() if tag in _OUTCOMES),
     *(git.VERBS.keys() | git.NOUNS.keys() | git_states.STATE_WORDS | causes.CUES | commands.CUES | quotes.CUES),
+    *(errands.CUES | sizes.CUES),
 )
 # The longest word of a phrase stands for it, since its others are mostly "to" and "is".
 CUES = frozenset(max(words, key=len) for phrase in _PHRASES if (words := WORD.findall(phrase))) | {"test", "tests"}

@@ -30,6 +30,7 @@ RUNS = frozenset(
 )
 PASSES = frozenset("pass passed passes passing green succeeded clean".split())
 DOUBTS = frozenset("not except but t fail fails failed failing failure failures".split())
+ERRORS = frozenset("error failed fails crashed rejected refused".split())
 FILE_ACTS = frozenset("created changed modified added updated edited touched deleted removed new".split())
 CHANGES = FILE_ACTS | frozenset(
     "change changes edits fix fixes fixed implemented implementation summary file files".split()
@@ -51,9 +52,11 @@ class Setting(NamedTuple):
     ran: str = ""  # The words in which it says that they were run.
     passes: bool = False  # It says that they passed.
     changes: bool = False
+    reports_changes: bool = False  # It says in a sentence that they were made: "Added both docs:".
     file_act: Act = Act.NONE  # It is only a heading such as "Files created".
     work: bool = False  # It lists what was built, so that a tick is no result.
     commits: bool = False
+    errs: bool = False  # It introduces an error message.
     place: str = ""  # It is only the name of a package.
 
 
@@ -74,9 +77,11 @@ def setting_of(lead: str) -> Setting:
         ran=ran[0] if ran else "",
         passes=not PASSES.isdisjoint(words[-6:]) and not present & DOUBTS,
         changes=bool(present & (CHANGES | {"did", "done"})),
+        reports_changes=len(words) > 1 and words[0] in FILE_ACTS and words[-1].endswith("s"),
         file_act=(Act.DELETED if only_deleted else Act.CHANGED) if only_files else Act.NONE,
         work=bool(present & WORK),
         commits="commit" in last.lower(),
+        errs=last.rstrip("* ").endswith(":") and not ERRORS.isdisjoint(words[-12:]),
         place=name.rpartition("/")[2] if PLACE.fullmatch(name) and name not in ENTRIES else "",
     )
 

@@ -82,6 +82,8 @@ def _subject_words(tokens: Tokens, verb: Token) -> tuple[Tokens, bool]:
     before = from_last_opener(tokens)
     if says(before[-1:], ("as",)) and has(before[-4:], Tag.REPORTS):  # "`gofmt` reports the file as clean".
         before = before[: max(at for at, token in enumerate(before) if token.tag is Tag.REPORTS)]
+    if has(before[:1], Tag.PLACE) and (it := next((at for at, each in enumerate(before) if each.text == "it"), 0)):
+        before = before[it:] if it > 1 else before  # "In the sandbox it failed".
     if verb.text == "clean sweep" and len(before) == 1:
         before = []
     denied = sum(token.tag is Tag.NOT for token in before) % 2 == 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act
 from fornax_verifiers.events import EditKind, Origin, State
+from fornax_verifiers.output.endings import line_of_success
 from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.outcomes import View
@@ -121,6 +122,11 @@ class Execution(Fact):
     state: State
     actions: tuple[Action, ...]
     ending: str  # The last of its output.
+
+    def success_of(self, action: Action) -> str:
+        """The step's own word that it succeeded, unless a later step of the same program may have said that."""
+        is_last = next(each for each in reversed(self.actions) if each.inner[:1] == action.inner[:1]) is action
+        return line_of_success(action.inner, self.ending) if is_last and self.state is State.FINISHED else ""
 
 
 class Strength(NamedTuple):

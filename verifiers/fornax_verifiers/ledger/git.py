@@ -43,6 +43,14 @@ SIGNS = {
     Act.STAGE: Signs(r"^add '.*", r"^(?:fatal: (?:pathspec|Unable to create)|The following paths are ignored).*"),
     Act.PRUNE: Signs(r"^(?:Deleted branch| - \[deleted\]).*", r"^error: (?:[Tt]he )?branch .*"),
     Act.UPDATE: Signs(r"^https?://\S+/pull/\d+", r"^(?:GraphQL|HTTP \d+):.*"),
+    Act.UNSTASH: Signs(r"^Dropped (?:refs/)?stash@.*", r"^(?:CONFLICT|No stash entries|error: Your local changes).*"),
+    Act.DROP: Signs(r"^Dropped (?:refs/)?stash@.*", r"^(?:No stash entries|error: \S+ is not a valid reference).*"),
+    Act.UNDO: Signs(r"^(?:HEAD is now at|Unstaged changes after reset).*", r"^(?:CONFLICT|fatal: |error: ).*"),
+    Act.FETCH: Signs(r"^From \S+$", r"^fatal: .*"),
+    Act.RELEASE: Signs(r"^https?://\S+/releases/tag/(\S+)", r"^HTTP \d+:.*"),
+    Act.COMMENT: Signs(r"^https?://\S+#\w*comment-\d+", r"^(?:GraphQL|HTTP \d+):.*"),
+    Act.ISSUE: Signs(r"^https?://\S+/issues/\d+", r"^(?:GraphQL|HTTP \d+):.*"),
+    Act.CLOSE: Signs(r"^. Closed (?:issue|pull request).*", r"^(?:GraphQL|HTTP \d+):.*"),
     Act.TAG: Signs(r"^Updated tag.*", r"^fatal: tag .* already exists"),
     Act.PULL_REQUEST: Signs(
         r"^https?://\S+/(?:pull|merge_requests)/(\d+)",
@@ -55,10 +63,19 @@ VERBS = {
     "merge": Act.MERGE,
     "rebase": Act.REBASE,
     "pull": Act.MERGE,
+    "fetch": Act.FETCH,
     **dict.fromkeys(("add", "mv", "rm"), Act.STAGE),
+}
+STASH_ACTS = {"pop": Act.UNSTASH, "apply": Act.UNSTASH, "drop": Act.DROP, "clear": Act.DROP, "list": None, "show": None}
+HOST_ACTS = {
+    ("release", "create"): Act.RELEASE,
+    ("issue", "create"): Act.ISSUE,
+    **dict.fromkeys([("issue", "close"), ("pr", "close")], Act.CLOSE),
+    **dict.fromkeys([("issue", "comment"), ("pr", "comment"), ("discussion", "comment")], Act.COMMENT),
 }
 TOOL_ACTS = {"create": Act.PULL_REQUEST, "update": Act.UPDATE, "merge": Act.MERGE}
 PULL_ADDRESS = re.compile(r"/pull/(\d+)")
+ADDRESS = re.compile(r"/(?:pull|issues|discussions)/(\d+)")
 OPEN = re.compile(r'"?state"?: ?\t?"?OPEN|\tOPEN\t')
 CHANGED_ENTRY = re.compile(r"^(?:[ MADRCU][MADRCU]|[MADRC] |\?\?) \S.*", re.MULTILINE)
 LONG_STATUS = re.compile(r"^(?:Changes (?:not staged|to be committed)|Untracked files|Unmerged paths).*", re.MULTILINE)
@@ -108,8 +125,10 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
         act = Act.PRUNE
     elif (verb in ("checkout", "switch") and "--" not in words) or words[:2] == ["worktree", "add"]:
         act = Act.BRANCH
-    elif verb == "stash" and operands[:1] not in (["pop"], ["apply"], ["list"], ["show"], ["drop"], ["clear"]):
-        act = Act.STASH
+    elif verb == "stash":
+        act = STASH_ACTS.get("".join(operands[:1]), Act.STASH)
+    elif verb == "reset" and "--" not in words and "".join(operands).startswith(("HEAD~", "HEAD^")):
+        act = Act.UNDO
     if act is None:
         return []
     deed = _deed(act, outcome)
@@ -118,7 +137,8 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
         if act is Act.TAG or verb in ("cherry-pick", "revert") or (act is Act.PUSH and (deed.names or operands[1:]))
         else ()
     )
-    return [deed._replace(names=deed.names + tuple(name.rpartition(":")[2] for name in names if name != "HEAD"))]
+    deed = deed._replace(names=deed.names + tuple(name.rpartition(":")[2] for name in names if name != "HEAD"))
+    return [deed, deed._replace(act=Act.UNDO)] if verb == "revert" else [deed]
 
 
 def deeds_shown(output: str) -> list[GitDeed]:
@@ -150,11 +170,17 @@ def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
     if words[:2] == ["pr", "merge"] and "--auto" not in words:
         merge = _deed(Act.MERGE, outcome)
         return [merge, *([merge._replace(act=Act.PRUNE)] * ("--delete-branch" in words))]
+    if act := HOST_ACTS.get((words[0], "".join(words[1:2]))):
+        deed = _deed(act, outcome)
+        numbers = [*ADDRESS.findall(deed.said), *filter(str.isdigit, words[2:3])]
+        tags = [*deed.names, *words[2:3]] if act is Act.RELEASE else []
+        names = [*(f"#{number}" for number in numbers), *tags, *(tag.removeprefix("v") for tag in tags)]
+        return [deed._replace(names=tuple(names))]
     if words[:2] in (["pr", "edit"], ["pr", "ready"]):
         return [_deed(Act.UPDATE, outcome)]
-    numbers = tuple(f"#{number}" for number in [*PULL_ADDRESS.findall(outcome.output)[:5], *filter(str.isdigit, words)])
+    named = tuple(f"#{number}" for number in [*PULL_ADDRESS.findall(outcome.output)[:5], *filter(str.isdigit, words)])
     states = ((Act.MERGE, MERGED), (Act.PULL_REQUEST, OPEN)) if words[0] in ("pr", "api") else ()
-    return [GitDeed(act, True, numbers, seen[0], True) for act, sign in states if (seen := sign.search(outcome.output))]
+    return [GitDeed(act, True, named, seen[0], True) for act, sign in states if (seen := sign.search(outcome.output))]
 
 
 def tool_deed(result: ToolResult) -> GitDeed | None:

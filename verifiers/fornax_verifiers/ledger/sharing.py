@@ -56,7 +56,9 @@ def _takers(report: Report, steps: Checks) -> list[int]:
 
 
 def _is_named(check: CheckCall | None, reports: list[Report]) -> bool:
-    return check is not None and any(each.tool == check.name or each.purpose is Purpose.TESTS for each in reports)
+    """A compiler's error names no step: a lint task prints the same as the test run that was to follow it."""
+    named = (each for each in reports if not each.broken and check)
+    return any(each.purpose is Purpose.TESTS or (check and each.tool == check.name) for each in named)
 
 
 def _learn(command: Command, calls: list[Call], outcomes: list[Outcome], reports: dict[int, list[Report]]) -> None:

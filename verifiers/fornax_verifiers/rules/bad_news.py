@@ -20,6 +20,7 @@ from fornax_verifiers.rules.matching import names_it, scope_names
 from fornax_verifiers.rules.names import mentions
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import covers, is_narrowed
+from fornax_verifiers.shell.outcomes import View
 
 
 def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | None:
@@ -27,7 +28,7 @@ def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | N
     subject = claim.subject
     # Words that name no check, such as "red", can only be about what has just run.
     runs = runs if subject.purpose or subject.command or subject.names else runs[:1]
-    failing = [run for run in runs if run.result is Result.FAILED and _shows_those_named(claim, run, scene)]
+    failing = [run for run in runs if run.result is Result.FAILED and _shows_those_named(claim, run, runs, scene)]
     for run in failing:
         if agrees(claim.figures, run) and (claim.past or not _is_replaced(run, runs)):
             if not claim.past and (edits := changes_since(run, scene)):
@@ -62,11 +63,14 @@ def _is_replaced(run: Run, runs: list[Run]) -> bool:
     return any(each.start > run.start and each.is_decided and covers(each, run) for each in runs)
 
 
-def _shows_those_named(claim: Claim, run: Run, scene: Scene) -> bool:
+def _shows_those_named(claim: Claim, run: Run, runs: list[Run], scene: Scene) -> bool:
     names = scope_names(claim.subject)
     if not names:
         return True
     parts = [part.name for part in run.report.parts if part.ok is False] if run.report else []
     failures = [f"{each.path} {each.name} {each.message}" for each in run.failures]
     text = "\n".join(failures + parts) if failures and run.is_tests else "\n".join([run.output, *failures])
+    if run.view is not View.WHOLE and not run.is_tests:  # `| tail` showed that it failed, and `| head` where.
+        again = (each for each in runs if each.words == run.words and each.start > run.start)
+        text += "".join(f"\n{each.output}" for each in again if not changes_since(run, scene, each.start))
     return any(mentions(text, name) or names_it(run, name, scene) for name in names)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
@@ -30,6 +31,7 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.shell.effects import READERS
 
 ONLY_NAMES_THINGS = READERS | {"git"}
+CHORES = frozenset({"gh", "rm", "mkdir", "cp", "mv", "chmod", "touch", "tee"})
 
 
 class Sighting(NamedTuple):
@@ -67,6 +69,8 @@ def verify_command_ran(claim: Claim, scene: Scene) -> Judgement:
 
 
 def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
+    if claim.act is Act.EXITED:
+        return _all_exited_well(scene)
     seen = _sightings(claim.subject, scene)
     if not seen:
         return _not_seen(claim, scene)
@@ -78,6 +82,8 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
         )
     if state is State.INTERRUPTED or status == 124:
         return last.judged(REVIEW, "run_interrupted", "was stopped before it ended; run it to its end.")
+    if status is None and claim.holds and (said := last.execution.success_of(last.action)):
+        return last.judged(VERIFIED, "command_succeeded", f"ended with {code(said)}.")
     if status is None:
         return last.judged(REVIEW, "result_unclear", "ran, but its own exit status is not recorded; run it alone.")
     if status == 0 and claim.holds and len(last.execution.actions) == 1 and "ERROR: " in last.execution.ending:
@@ -95,6 +101,18 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
         "command_failed",
         f"failed with exit status {status}; fix that and run it again.",
     )
+
+
+def _all_exited_well(scene: Scene) -> Judgement:
+    """Words that name no command are true only if they are true of every one that has run since the last edit."""
+    since = max([scene.turn_start, *(edit.origin for edit in scene.edits_of_the_turn if not edit.by)])
+    latest: dict[tuple[str, ...], Sighting] = {}
+    for step in takewhile(lambda each: each.execution.origin > since, _steps(scene)):
+        if step.action.inner[0] not in ONLY_NAMES_THINGS | CHORES:
+            latest.setdefault(step.action.inner, step)
+    if latest and all(step.action.status == 0 for step in latest.values()):
+        return next(iter(latest.values())).judged(VERIFIED, "command_succeeded", "ended with exit status 0.")
+    return Judgement(UNVERIFIED, "no_run", "Nothing shows which command that is; name it.")
 
 
 def differing_command(claim: Claim, runs: list[Run]) -> Judgement | None:

@@ -58,6 +58,8 @@ def verify_git(claim: Claim, scene: Scene) -> Judgement:
     if not facts:
         return _without_the_act(claim, scene)
     named = {name for name in claim.objects if name not in hashes}
+    if claim.act is Act.UNDO and not all(any(each[:7] == name[:7] for each in facts[0].names) for name in hashes):
+        return about_git(REVIEW, "git_unsettled", facts[0], "does not name that commit; see `git log`.")
     fact = next((each for each in facts if named and each.ok and named <= set(each.names)), facts[0])
     if fact.ok:
         return _succeeded(claim, fact, [name for name in hashes if not hashes[name]], sorted(named), scene)

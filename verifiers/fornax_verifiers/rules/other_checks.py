@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from fornax_verifiers.claims.claim import Claim, Subject
-from fornax_verifiers.ledger.facts import Result, Run
+from fornax_verifiers.ledger.facts import Execution, Result, Run
 from fornax_verifiers.ledger.recipes import expand
 from fornax_verifiers.ledger.runs import ANNOUNCED, checks_in
 from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.paths import is_source
 from fornax_verifiers.rules.freshness import is_fresh
 from fornax_verifiers.rules.judgement import VERIFIED, Judgement, about_run, code, ended, evidence
 from fornax_verifiers.rules.names import words_of
@@ -60,11 +61,12 @@ def judge_by_words(subject: Subject, scene: Scene) -> Judgement | None:
     for execution in scene.executions[:RECENT]:
         for action in execution.actions if execution.origin > scene.turn_start else ():
             if action.inner and action.inner[0] not in READERS | {"git", "gh"} and goes_by_them(*action.words):
-                if action.status != 0 or any(edit.origin > execution.origin for edit in scene.edits[:1]):
+                said = execution.success_of(action) if action.status is None else ""
+                if not (said or action.status == 0) or _edited_after(execution, scene):
                     return None
-                command = code(" ".join(action.words))
-                shown = evidence(execution, f"{command.strip('`')}: exit status 0", execution.ending)
-                return Judgement(VERIFIED, "command_succeeded", f"{command} ended with exit status 0.", (shown,))
+                command, outcome = code(" ".join(action.words)), code(said) if said else "exit status 0"
+                shown = evidence(execution, f"{command.strip('`')}: {outcome.strip('`')}", execution.ending)
+                return Judgement(VERIFIED, "command_succeeded", f"{command} ended with {outcome}.", (shown,))
     return None
 
 
@@ -83,6 +85,13 @@ def judge_by_ci_jobs(claim: Claim, scene: Scene) -> Judgement | None:
         return None
     reason, outcome = ("run_passed", "passing") if claim.holds else ("failure_confirmed", "failing")
     return about_run(VERIFIED, reason, f"{code(run.source)} shows CI's {purpose} job {outcome}.", run)
+
+
+def _edited_after(execution: Execution, scene: Scene) -> bool:
+    """Of a check that we do not know, any file may be the input. That an install worked stays true after a note."""
+    later = [edit for edit in scene.edits[:50] if edit.origin > execution.origin]
+    installs = any(execution.success_of(action) for action in execution.actions if action.inner)
+    return any(not installs or is_source(scene.name(edit.path)) for edit in later)
 
 
 def _recipe(run: Run, scene: Scene) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.claims.claim import Claim, Extent, Measure
+from fornax_verifiers.claims.claim import Act, Claim, Extent, Measure
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.output.report import Failure, Purpose
 from fornax_verifiers.paths import resolve
@@ -17,6 +17,8 @@ from fornax_verifiers.rules.scope import includes, is_narrowed, is_picked
 
 def judge_other_failures(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement | None:
     subject = claim.subject
+    if claim.act is Act.FLAKY and any(each.result is Result.FAILED and each.is_tests for each in current[1:2]):
+        return None  # "Passed on retry" is about the run that followed the failure, and no other.
     names_no_check = not (subject.purpose or subject.command or subject.tool)
     if names_no_check and (doubt := _unsettled_neighbour(run, current, scene)):
         rationale = f"{ended(run)}, but {ended(doubt)}; see which the claim means."

@@ -13,13 +13,14 @@ PIECE = re.compile(
 WHOLE_NUMBER = re.compile(r"[~≈]?-?\d[\d,]{0,20}(?:\.\d{1,9})?k?")
 SMALL_WORDS = frozenset(
     "a an the that of in on at to for by with from as is are was were be been has have had it its there and or total"
-    " only just now also all s got being did does do which this up out again still".split()
+    " only just now also all s got being did does do which this up out again still can could".split()
 )
 ROUGH_WORDS = frozenset("about around roughly approximately nearly almost some".split())
 NEGATIONS = frozenset("not no never cannot t unable without".split())
 SPELLINGS = {
     **dict.fromkeys(("timed", "timeouts"), "timeout"),
-    **{word: word[:-1] for word in ("isn", "wasn", "aren", "doesn", "didn", "hasn", "couldn")},
+    **{word: word[:-1] for word in ("isn", "wasn", "aren", "doesn", "didn", "hasn")},
+    "couldn": "could",
 }
 # Durations are compared in milliseconds.
 DURATION = re.compile(r"(?<![\w.])(\d{1,12}(?:\.\d{1,6})?) ?(ms|milliseconds?|s|secs?|seconds?|min|mins|minutes?)\b")

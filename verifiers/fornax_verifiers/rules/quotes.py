@@ -12,7 +12,9 @@ from fornax_verifiers.rules.coverage import judge_coverage
 from fornax_verifiers.rules.judgement import CONTRADICTED, REVIEW, UNVERIFIED, VERIFIED, Judgement, cited, code
 from fornax_verifiers.rules.names import mentions
 from fornax_verifiers.rules.paraphrase import Likeness, Statement, gives, likeness, read_statement
+from fornax_verifiers.rules.pasted import judge_pasted
 from fornax_verifiers.rules.scene import Scene
+from fornax_verifiers.rules.sizes import judge_size
 from fornax_verifiers.text import plain
 
 MOST_LINES = 40
@@ -26,6 +28,10 @@ Place = tuple[Text, str]  # A line, and what it is a line of.
 def verify_quote(claim: Claim, scene: Scene) -> Judgement:
     if claim.act is Act.COVERAGE:
         return judge_coverage(claim, scene)
+    if claim.act is Act.SIZE:
+        return judge_size(claim, scene)
+    if claim.act is Act.PASTED:
+        return judge_pasted(claim, scene)
     texts = _sources(claim, scene)
     if claim.act is Act.PARAPHRASE:
         judgement = _paraphrase(claim, texts)

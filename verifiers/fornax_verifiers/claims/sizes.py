@@ -1,0 +1,39 @@
+"""The size of a change as git counts it: "3 files changed", "+180/−99"."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.claims.claim import Act, Claim, Figure, Measure
+from fornax_verifiers.claims.lexicon import NUMBER_WORDS
+from fornax_verifiers.claims.tokens import Tokens, says
+from fornax_verifiers.findings import Kind
+
+COUNT = r"\d{1,3}(?:,?\d{3}){0,2}"
+SIZE = (
+    rf"(?i)\b(?P<files>{COUNT}|{'|'.join(NUMBER_WORDS)}) "
+    r"(?:(?:[a-z]{1,12} )?files? (?:were |was )?changed|changed files?)\b"
+    rf"|\+(?P<plus>{COUNT})(?: ?/ ?|,? )[-−](?P<minus>{COUNT})\b"
+    rf"|\b(?P<inserted>{COUNT}) insertions?\b|\b(?P<deleted>{COUNT}) deletions?\b"
+)
+MEASURES = {
+    "files": Measure.GROUPS,
+    **dict.fromkeys(("plus", "inserted"), Measure.INSERTED),
+    **dict.fromkeys(("minus", "deleted"), Measure.DELETED),
+}
+CUES = frozenset({"changed", "insertion", "insertions", "deletion", "deletions"})
+STARTS = CUES | {"+"}
+
+
+def read_sizes(run: Tokens, text: str) -> list[Claim]:
+    """All the figures of a sentence make one claim, since they count one change."""
+    matches = list(re.compile(SIZE).finditer(text, run[0].start, run[-1].end)) if says(run, STARTS) else []
+    if not matches:
+        return []
+    figures = tuple(
+        Figure(MEASURES[name], NUMBER_WORDS[value.lower()] if value.isalpha() else int(value.replace(",", "")))
+        for match in matches
+        for name, value in match.groupdict().items()
+        if value
+    )
+    return [Claim(Kind.QUOTE, matches[0].start(), matches[-1].end(), figures=figures, act=Act.SIZE, tentative=True)]
