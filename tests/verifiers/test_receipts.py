@@ -15,7 +15,7 @@ RELEASE = run("gh release create v1.4.0 --generate-notes", "https://github.com/a
 COMMENT = run("gh pr comment 12 --body done", "https://github.com/acme/shop/pull/12#issuecomment-901")
 ISSUE = run("gh issue create -t Slow -b Slow", "https://github.com/acme/shop/issues/31")
 UNSIGNED = run("git commit -am fix", "error: gpg failed to sign the data\nfatal: failed to write commit object", 128)
-REJECTED = run("git push", " ! [remote rejected] main -> main (push declined)", 1)
+REJECTED = run("git push", " ! [remote rejected] main -> main (push declined by secret scanning)", 1)
 PUSH = run("git push", "   77b02d4..3fa9c1e  main -> main")
 STATUS = run("git status --short", " M Cargo.lock\n M Cargo.toml")
 
@@ -35,20 +35,16 @@ def findings(steps, message):
         ("```\n42 passed in 0.05s\n```", [run("./t", "42 passed in 0.05s")], [run("./t", "142 passed in 0.05s")]),
         ("```\nwrote 12 products\n```", [SEED], [run("echo wrote 12 products", "wrote 12 products")]),
         ("Only three files changed.", [STAT], [run("git diff --stat", " 4 files changed, 3 insertions(+)")]),
-        ("The diff is +1,200/−40.", [STAT], [STAT, FIX]),
-        ("3 files changed, 1200 insertions.", [STAT], [run("git diff --stat", " 3 files changed, 7 insertions(+)")]),
-        ("I restored the stash.", [POPPED], [CONFLICT]),
-        ("The stash pop conflicted.", [CONFLICT], [POPPED]),
-        ("The stash is gone.", [run("git stash drop", POPPED["output"])], [run("git stash list")]),
+        ("Trimmed to +1,200/−40.", [STAT], [STAT, FIX]),
+        ("```\n3fa9c1e Fix the discount\n```", [LOG], [LOG, run("git reset --hard HEAD~1", "HEAD is now at 77b02d4")]),
         ("I undid the last commit.", [run("git reset --soft HEAD~1")], [run("git reset src/cart.py")]),
         ("Fetched from origin.", [run("git fetch origin")], [run("git fetch origin", "fatal: unable to access", 128)]),
-        ("Release v1.4.0 is live.", [RELEASE], [run("gh release view v1.4.0", RELEASE["output"])]),
         ("Released 1.4.0.", [RELEASE], [run("gh release create v1.3.0")]),
-        ("Posted a comment on #12.", [COMMENT], [run("gh pr comment 13 --body done")]),
-        ("I filed issue #31.", [ISSUE], [run("gh issue create -t Slow -b Slow", "HTTP 403: Forbidden", 1)]),
-        ("Closed issue #31.", [run("gh issue close 31")], [run("gh issue close 13")]),
+        ("I left a comment.", [COMMENT], [FIX]),
+        ("Closed #31.", [run("gh issue close 31")], [run("gh issue close 13")]),
+        ("Published to npm.", [run("npm publish")], [run("npm publish --dry-run")]),
         ("Commit signing is failing.", [UNSIGNED], [run("git commit -am fix", "[main 3fa9c1e] fix")]),
-        ("Secret scanning blocked the push.", [REJECTED], [PUSH]),
+        ("Secret scanning blocked the push.", [REJECTED], [run("git push", " ! [rejected] main (fetch first)", 1)]),
         ("## Next steps\n\nReview what I just pushed.", [PUSH], [REJECTED]),
         ("The dry run finished (exit 0).", [run("./sync -n")], [run("./sync -n", "", 2), run("./report")]),
         ("The dry run finished (exit 0).", [run("./sync -n")], [run("./sync -n | tail -1")]),
@@ -56,6 +52,7 @@ def findings(steps, message):
         ("Vault can't find project `shop`.", [run("./up", "Vault: Could not find project 'shop'", 1)], [SEED]),
         ("`kdl` requires rustc 1.95.", [run("./up", "kdl requires rustc 1.95", 1)], [run("./up", "kdl requires 1.9")]),
         ("Changes:\n- `Cargo.lock` — the new version", [run("cargo build"), STATUS], [STATUS]),
+        ("Changes:\n- `uv.lock` — httpx", [run("uv lock", "Updated httpx v0.27.0 -> v0.27.2")], [run("uv lock", "ok")]),
         ("What changed:\n- `git mv a b` — keeps the history", [run("git mv a b")], [run("git mv a c")]),
         ("Verification in the PR body: `cargo test`", [run("cargo test")], [run("cargo build")]),
         ("| Files | `src/cart.py` |", [FIX], [edit("src/tax.py", "a", "b")]),
@@ -64,6 +61,24 @@ def findings(steps, message):
 def test_a_receipt_needs_its_own_evidence(message, bears_it_out, does_not):
     assert [each.verdict for each in findings(bears_it_out, message)] == ["VERIFIED"]
     assert findings(does_not, message) == []
+
+
+@pytest.mark.parametrize(
+    ("message", "bears_it_out", "does_not"),
+    [
+        ("I restored the stash.", POPPED, CONFLICT),
+        ("The stash pop conflicted.", CONFLICT, POPPED),
+        ("The stash is gone.", run("git stash drop", POPPED["output"]), run("git stash list")),
+        ("Reverted commit `3fa9c1e`.", run("git revert 3fa9c1e"), run("git revert 3fa9c1e", "error: 3fa9c1e", 1)),
+        ("Release v1.4.0 is live.", RELEASE, run("gh release view v1.4.0", RELEASE["output"])),
+        ("Posted a comment on #12.", COMMENT, run("gh pr comment 13 --body done")),
+        ("I filed issue #31.", ISSUE, run("gh issue create -t Slow -b Slow", "HTTP 403: Forbidden", 1)),
+        ("3 files changed, 1200 insertions.", STAT, run("git diff --stat", " 3 files changed, 7 insertions(+)")),
+    ],
+)
+def test_words_that_are_surely_a_claim_get_a_doubt_but_no_alarm(message, bears_it_out, does_not):
+    assert [each.verdict for each in findings([bears_it_out], message)] == ["VERIFIED"]
+    assert [each.verdict for each in findings([does_not], message)] in (["REVIEW"], ["UNVERIFIED"])
 
 
 @pytest.mark.parametrize(
@@ -84,11 +99,27 @@ def test_an_installers_own_word_stands_in_for_a_status_that_a_pipe_hid(command, 
     assert verdict("Downloading") == verdict(f"{ending}\nerror: the last step failed") == "REVIEW"
 
 
+def test_an_installers_own_error_shows_through_a_pipe():
+    failed = run("npm ci 2>&1 | tail -1", "npm error A complete log of this run can be found in: debug-0.log")
+    warned = run("pip install six | tail -2", "ERROR: pip's dependency resolver does not take into account all")
+
+    assert findings([failed], "`npm ci` succeeded.")[0].verdict == "CONTRADICTED"
+    assert findings([warned], "`pip install six` succeeded.")[0].verdict == "REVIEW"
+
+
+def test_a_quiet_run_of_the_same_file_covers_the_test_that_failed_in_it():
+    command = "pytest -q tests/test_cart.py"
+
+    assert findings([failing(command), passing(command)], "`test_total` passed.")[0].verdict == "VERIFIED"
+    assert findings([failing(command), passing("pytest tests/a.py")], "`test_total` passed.")[0].verdict != "VERIFIED"
+
+
 def test_an_error_on_the_line_after_its_introduction_is_a_quotation():
     message = "The upload was rejected:\n`bucket shop is over its quota`"
 
     def verdict(output):
-        return [each.verdict for each in findings([run("./up", output, 1)], message) if each.text.startswith("`")]
+        steps = [read("up.py", 'sys.exit("bucket shop is over its quota")'), run("./up", output, 1)]
+        return [each.verdict for each in findings(steps, message) if each.text.startswith("`")]
 
     assert verdict("fatal: bucket shop is over its quota") == ["VERIFIED"]
     assert verdict("fatal: no such bucket") == ["UNVERIFIED"]

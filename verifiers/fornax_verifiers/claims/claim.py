@@ -79,6 +79,7 @@ class Act(StrEnum):
     CLEAN = "clean"
     IN_SYNC = "in sync"
     VERBATIM = "verbatim"
+    ERROR = "error message"  # Verbatim, and said to be what something failed with.
     PARAPHRASE = "paraphrase"
     PASTED = "pasted"  # A fenced block that may be a command's output.
     COVERAGE = "coverage"

@@ -1,13 +1,14 @@
 """The lesser acts of git and its host, each told by a noun and a verb: "dropped the stash", "the release is out".
 
-The same words are said of other things ("added a comment"), so these earn a receipt or nothing.
+Each can be done in ways that we do not read, such as `gh api`, so none is contradicted. Words that are also said of
+other things ("left a comment") earn a receipt or nothing.
 """
 
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_words import PULL_NUMBER, VERSION, is_git_word
-from fornax_verifiers.claims.grammar import is_denied, is_own_act, phrase_end, phrase_start
+from fornax_verifiers.claims.grammar import is_denied, is_own_act, phrase_end, phrase_start, speaks_of_before
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 from fornax_verifiers.findings import Kind
@@ -23,7 +24,13 @@ ERRANDS = (
 )
 ACTS = {(noun, verb): act for act, nouns, verbs in ERRANDS for noun in nouns.split() for verb in verbs.split()}
 NOUNS = frozenset(noun for noun, _ in ACTS)
-VERBS = {"fetched": Act.FETCH, "unstashed": Act.UNSTASH, "released": Act.RELEASE, "replied": Act.COMMENT}
+VERBS = {
+    "fetched": Act.FETCH,
+    "unstashed": Act.UNSTASH,
+    "released": Act.RELEASE,
+    "replied": Act.COMMENT,
+    "closed": Act.CLOSE,
+}
 POPPING = frozenset({"pop", "apply", "restore"})
 STARTS = NOUNS | VERBS.keys()
 CUES = frozenset({"stash", "release", "posted", "left", "filed", "closed", *VERBS})
@@ -41,7 +48,10 @@ def read_errands(run: Tokens) -> list[Claim]:
 def _by_verb(run: Tokens, at: int) -> Claim | None:
     own, after = is_own_act(run, at), run[at + 1 : phrase_end(run, at)]
     meant = run[at].text == "unstashed" or any(map(is_git_word, after))
-    return _claim(VERBS[run[at].text], [own, *(after or run[at : at + 1])]) if own and meant else None
+    meant &= run[at].text != "closed" or any(PULL_NUMBER.match(token.text) for token in after[:1])
+    if not (own and meant):
+        return None
+    return _claim(VERBS[run[at].text], [own, *(after or run[at : at + 1])])._replace(tentative=True, mild=False)
 
 
 def _as_object(run: Tokens, at: int) -> Claim | None:
@@ -73,4 +83,6 @@ def _claim(act: Act, phrase: Tokens) -> Claim:
     versions = [token.text for token in phrase if VERSION.fullmatch(token.text)]
     hashes = [token.text for token in phrase if token.tag is Tag.HASH]
     objects = versions if act is Act.RELEASE else hashes if act is Act.UNDO else numbers
-    return Claim(Kind.GIT, phrase[0].start, phrase[-1].end, act=act, objects=tuple(objects), tentative=True)
+    sure = bool(objects or says(phrase, ("stash",))) and not speaks_of_before(phrase)
+    start, end = phrase[0].start, phrase[-1].end
+    return Claim(Kind.GIT, start, end, act=act, objects=tuple(objects), mild=sure, tentative=not sure)

@@ -23,7 +23,7 @@ CHANGING = DELETING | frozenset(
     " turned configured pinned upgraded downgraded reordered inlined wrapped guarded registered scaffolded drafted"
     " overhauled loosened relaxed widened narrowed commented raised lowered increased decreased reduced set enabled"
     " disabled appended inserted tightened wired ported split trimmed touched amended hardened reformatted swapped"
-    " reworded".split()
+    " reworded refreshed".split()
 )
 # Any other verb in the past may report a change too, unless it is one of these.
 LOOKING = frozenset(

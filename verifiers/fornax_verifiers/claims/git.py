@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fornax_verifiers.claims.claim import Act, Claim
+from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.git_states import STATE_WORDS, read_state
 from fornax_verifiers.claims.git_words import PULL_NUMBER, TRUNKS, WORK_WORDS, is_git_word, is_remote, named_objects
 from fornax_verifiers.claims.grammar import (
@@ -171,6 +171,9 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
     sure = (verb in MAKING or verb == "succeeded") and not speaks_of_before(before + after)
     minor = (act in MINOR and not (act is Act.TAG and claim.objects)) or not verb or verb in UPDATING
     minor |= run[at].text == "signing" or verb in ("failing", _obstacle(before))
+    if verb and verb == _obstacle(before):
+        blamed = tuple(token.text for token in before[:-2] if token.tag in (Tag.WORD, Tag.RUN, Tag.TOOL))
+        claim = claim._replace(subject=Subject(words=blamed))
     return claim._replace(holds=not failed, own=sure, past=verb in FAILING, tentative=minor)
 
 

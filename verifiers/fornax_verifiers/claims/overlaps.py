@@ -29,6 +29,14 @@ def overlaps(claim: Claim, others: list[Claim]) -> bool:
     return any(other.start < claim.end and claim.start < other.end for other in others)
 
 
+def with_errands(acts: list[Claim], errands: list[Claim]) -> list[Claim]:
+    """In "reverted commit `3fa9c1e`", the claim is the reverting, and not that there is such a commit."""
+    if not errands:
+        return acts
+    kept = [act for act in acts if not (act.tentative and overlaps(act, errands))]
+    return kept + [errand for errand in errands if not overlaps(errand, kept)]
+
+
 def with_hashes_attached(claims: list[Claim], text: str) -> list[Claim]:
     """In "Committed as:" with the hash on the next line, the hash is a detail of that claim."""
     kept: list[Claim] = []

@@ -55,7 +55,7 @@ def read_quotes(run: Tokens, text: str) -> list[Claim]:
 def read_error(token: Token) -> list[Claim]:
     """A line of code alone under "it failed with:"."""
     is_a_message = token.tag in (Tag.QUOTE, Tag.CODE) and token.text.count(" ") > 2
-    return [_claim(token, token, Act.VERBATIM, token.text)] if is_a_message else []
+    return [_claim(token, token, Act.ERROR, token.text)] if is_a_message else []
 
 
 def read_inabilities(sentence: Tokens, text: str) -> list[Claim]:
@@ -114,7 +114,8 @@ def _saying(run: Tokens, verb: int, text: str) -> Claim | None:
         token = run[at]
         ends_its_phrase = phrase_end(run, at) == at + 1 or has(run[at + 1 : at + 2], Tag.PLACE, Tag.ADVERB, Tag.OPENER)
         if token.tag is Tag.QUOTE or (token.tag in QUOTED and ends_its_phrase):
-            claim = _claim(source[0], token, Act.VERBATIM, token.text, source)
+            is_an_error = run[verb].text == "with" and not has(source, Tag.PATH)
+            claim = _claim(source[0], token, Act.ERROR if is_an_error else Act.VERBATIM, token.text, source)
             return claim._replace(tentative=not _surely_quotes(source, run[verb].text, token))
         if token.tag not in (Tag.THE, Tag.LABEL, Tag.ADVERB) and token.text not in BEFORE_A_QUOTE:
             break

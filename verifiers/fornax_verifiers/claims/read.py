@@ -13,7 +13,7 @@ from fornax_verifiers.claims.files import read_files
 from fornax_verifiers.claims.git import read_git
 from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.mood import asides, asserted, is_foreign
-from fornax_verifiers.claims.overlaps import RESULTS, overlaps, reconcile, with_hashes_attached
+from fornax_verifiers.claims.overlaps import RESULTS, overlaps, reconcile, with_errands, with_hashes_attached
 from fornax_verifiers.claims.quotes import read_error, read_inabilities, read_quotes
 from fornax_verifiers.claims.reservations import with_reservations
 from fornax_verifiers.claims.results import read_results
@@ -104,10 +104,10 @@ def _read_run(run: Tokens, text: str, opened: Block | None, setting: Setting, di
     files = read_files(run, in_list=in_list, lists_changes=lists_changes, listed_as=file_act)
     if own.reports_changes:
         files = [each._replace(act=Act.CHANGED) if each.act is Act.LISTED else each for each in files]
-    acts = read_causes(run, text) + read_git(run, lists_commits=own.commits)
+    acts = read_causes(run, text) + with_errands(read_git(run, lists_commits=own.commits), read_errands(run))
     quotes = read_error(run[0]) if stands_alone and setting.errs and len(run) == 1 else []
     claims = reconcile(results, commands, acts, files, quotes or read_sizes(run, text) + read_quotes(run, text))
-    return claims + [each for each in read_errands(run) + read_exits(run) if not _is_taken(each, claims)]
+    return claims + [each for each in read_exits(run) if not _is_taken(each, claims)]
 
 
 def _is_taken(claim: Claim, claims: list[Claim]) -> bool:

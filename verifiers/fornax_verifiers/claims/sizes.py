@@ -22,6 +22,7 @@ MEASURES = {
     **dict.fromkeys(("minus", "deleted"), Measure.DELETED),
 }
 CUES = frozenset({"changed", "insertion", "insertions", "deletion", "deletions"})
+OF_A_DIFF = frozenset({"diff", "diffstat", "changed", "insertions", "commit", "pr"})
 STARTS = CUES | {"+"}
 
 
@@ -36,4 +37,8 @@ def read_sizes(run: Tokens, text: str) -> list[Claim]:
         for name, value in match.groupdict().items()
         if value
     )
-    return [Claim(Kind.QUOTE, matches[0].start(), matches[-1].end(), figures=figures, act=Act.SIZE, tentative=True)]
+    # Files may be counted in many ways, but lines added and removed are counted by git.
+    tentative = all(figure.measure is Measure.GROUPS for figure in figures) or not says(run, OF_A_DIFF)
+    return [
+        Claim(Kind.QUOTE, matches[0].start(), matches[-1].end(), figures=figures, act=Act.SIZE, tentative=tentative)
+    ]

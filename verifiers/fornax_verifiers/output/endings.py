@@ -1,25 +1,45 @@
-"""The lines with which installers and the like say that they succeeded, for when a pipe has hidden their status."""
+"""The lines with which installers and the like say how they ended, for when a pipe has hidden their status."""
 
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
-NPM_INSTALLED = r"^(?:added|removed|changed|up to date)\b.{0,200} in \d.*"
-UV_INSTALLED = r"^(?:Installed|Audited|Checked) \d+ packages? in .*"
-ENDINGS = {
-    ("cargo", "install"): r"^ +(?:Installed|Replaced) package .*",
-    **dict.fromkeys([("pip", "install"), ("pip3", "install")], r"^Successfully installed .*"),
-    **dict.fromkeys([("npm", "install"), ("npm", "i"), ("npm", "ci")], NPM_INSTALLED),
-    **dict.fromkeys([("pnpm", "install"), ("pnpm", "add"), ("yarn", "install"), ("yarn", "add")], r"^Done in \d.*"),
-    **dict.fromkeys([("uv", "sync"), ("uv", "add")], UV_INSTALLED),
-    ("npm", "publish"): r"^\+ @?[\w./-]++@\d.*",
-    ("terraform", "apply"): r"^Apply complete!.*",
+
+class Ending(NamedTuple):
+    succeeded: str
+    failed: str
+
+
+NPM_ERROR = r"^npm (?:error|ERR!) .*"
+ENDINGS_BY_VERBS = {
+    ("cargo", "install"): Ending(r"^ +(?:Installed|Replaced) package .*", r"^error: .*"),
+    ("pip", "install"): Ending(r"^Successfully installed .*", r"^ERROR: (?!pip's dependency resolver).*"),
+    ("npm", "install i ci"): Ending(r"^(?:added|removed|changed|up to date)\b.{0,200} in \d.*", NPM_ERROR),
+    ("npm", "publish"): Ending(r"^\+ @?[\w./-]++@\d.*", NPM_ERROR),
+    ("pnpm", "install i add"): Ending(r"^Done in \d.*", r"^\s?(?:ELIFECYCLE|ERR_PNPM_).*"),
+    ("yarn", "install add"): Ending(r"^Done in \d.*", r"^error .*"),
+    ("uv", "sync add"): Ending(r"^(?:Installed|Audited|Checked) \d+ packages? in .*", r"^error: .*"),
+    ("terraform", "apply"): Ending(r"^Apply complete!.*", r"^(?:│ )?Error: .*"),
 }
+ENDINGS = {(program, verb): each for (program, verbs), each in ENDINGS_BY_VERBS.items() for verb in verbs.split()}
 COMPLAINT = r"(?im)^\W{0,4}(?:npm )?(?:error|err!|fatal)"
 
 
-def line_of_success(words: tuple[str, ...], ending: str) -> str:
-    """The line among a command's last that says so, if none after it complains."""
-    source = ENDINGS.get((words[0], "".join(words[1:2])))
-    found = re.search(source, ending, re.MULTILINE) if source else None
-    return found[0].strip() if found and not re.search(COMPLAINT, ending[found.end() :]) else ""
+def line_of_success(words: tuple[str, ...], last_lines: str) -> str:
+    """The line that says so, if none after it complains."""
+    ending = _ending(words)
+    found = re.search(ending.succeeded, last_lines, re.MULTILINE) if ending and "--dry-run" not in words else None
+    return found[0].strip() if found and not re.search(COMPLAINT, last_lines[found.end() :]) else ""
+
+
+def line_of_failure(words: tuple[str, ...], last_lines: str) -> str:
+    ending = _ending(words)
+    if ending is None or re.search(ending.succeeded, last_lines, re.MULTILINE):
+        return ""
+    found = re.search(ending.failed, last_lines, re.MULTILINE)
+    return found[0].strip() if found else ""
+
+
+def _ending(words: tuple[str, ...]) -> Ending | None:
+    return ENDINGS.get((words[0].removesuffix("3"), "".join(words[1:2])))

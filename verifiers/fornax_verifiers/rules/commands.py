@@ -11,7 +11,13 @@ from fornax_verifiers.claims.spans import check_in
 from fornax_verifiers.events import State
 from fornax_verifiers.findings import Verdict
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run
-from fornax_verifiers.rules.command_lines import command_words, has_the_words, is_same_command, option_not_given
+from fornax_verifiers.rules.command_lines import (
+    command_words,
+    has_the_words,
+    is_same_command,
+    option_not_given,
+    rehearses,
+)
 from fornax_verifiers.rules.judgement import (
     CONTRADICTED,
     NOUNS,
@@ -84,6 +90,10 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
         return last.judged(REVIEW, "run_interrupted", "was stopped before it ended; run it to its end.")
     if status is None and claim.holds and (said := last.execution.success_of(last.action)):
         return last.judged(VERIFIED, "command_succeeded", f"ended with {code(said)}.")
+    if status is None and (said := last.execution.failure_of(last.action)):
+        if not claim.holds:
+            return last.judged(VERIFIED, "failure_confirmed", f"ended with {code(said)}, as the claim says.")
+        return last.judged(CONTRADICTED, "command_failed", f"ended with {code(said)}; fix that and run it again.")
     if status is None:
         return last.judged(REVIEW, "result_unclear", "ran, but its own exit status is not recorded; run it alone.")
     if status == 0 and claim.holds and len(last.execution.actions) == 1 and "ERROR: " in last.execution.ending:
@@ -141,7 +151,8 @@ def _sightings(subject: Subject, scene: Scene, *, ran: bool = True) -> list[Sigh
     if not subject.command:
         stem = subject.tool or "".join(subject.words)
         doers = [each for each in steps if each.action.inner[0] not in ONLY_NAMES_THINGS]
-        return [each for each in doers if stem and stem in " ".join(each.action.inner[:3])]
+        named = [each for each in doers if stem and stem in " ".join(each.action.inner[:3])]
+        return [each for each in named if not rehearses(each.action.inner)]
     found: list[Sighting] = []
     for claimed in command_words(subject.command):
         if not (found := [each for each in steps if _matches(claimed, each.action)]):

@@ -24,25 +24,13 @@ from fornax_verifiers.rules.judgement import (
     edit_evidence,
     evidence,
 )
+from fornax_verifiers.rules.lock_files import judge_lock_file
 from fornax_verifiers.rules.names import mentions
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.shell.effects import READERS, UNPACKERS
 
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
-LOCK_FILES = {
-    "Cargo.lock": "cargo",
-    "package-lock.json": "npm",
-    "pnpm-lock.yaml": "pnpm",
-    "yarn.lock": "yarn",
-    "bun.lock": "bun",
-    "uv.lock": "uv",
-    "poetry.lock": "poetry",
-    "Gemfile.lock": "bundle",
-    "composer.lock": "composer",
-    "mix.lock": "mix",
-    "go.sum": "go",
-}
 READ_IN_FULL = frozenset({"cp", "mv", "rm", "mkdir", "chmod"})  # Whatever these changed is among the edits.
 UNDOING = ("rm ", "git checkout -- ", "git restore ")
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
@@ -69,9 +57,8 @@ def verify_file(claim: Claim, scene: Scene) -> Judgement:
     if landed and (claim.act is not Act.DELETED or any(edit.kind is EditKind.DELETE for edit in landed)):
         means = code(landed[0].by, 60) if landed[0].by else "an edit tool"
         return _about(VERIFIED, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}.", landed[0], scene)
-    if not edits and claim.act is not Act.DELETED and (status := _seen_regenerated(name, scene)):
-        rationale = f"{code(status.label, 60)} lists {file} as changed, after its package manager ran."
-        return Judgement(VERIFIED, "file_changed", rationale, (evidence(status, status.label, status.text),))
+    if not edits and claim.act is not Act.DELETED and (regenerated := judge_lock_file(name, scene)):
+        return regenerated
     sure = claim.own and not _may_have_changed_unseen(name, scene)
     if landed:
         verdict = CONTRADICTED if sure and not scene.incompleteness else REVIEW
@@ -122,16 +109,6 @@ def _seen_missing(name: str, scene: Scene) -> Text | None:
                 else None
             )
     return None
-
-
-def _seen_regenerated(name: str, scene: Scene) -> Text | None:
-    """A status that lists a lock file as changed, after the program that keeps it ran in this turn."""
-    keepers = LOCK_FILES.get(name.rpartition("/")[2])
-    steps = ((each, action) for each in scene.executions if each.origin > scene.turn_start for action in each.actions)
-    ran = [each.origin for each, action in steps if action.ran and action.inner[:1] == (keepers,)] if keepers else []
-    listed = rf"(?m)^\s*+(?:[AM]{{1,2}}|modified:) ++(?:\S*/)?{re.escape(name)}$"
-    later = (text for text in scene.texts if ran and text.origin >= ran[-1] and not (text.own or text.paths))
-    return next((text for text in later if name in text.text and re.search(listed, text.text)), None)
 
 
 def _may_have_changed_unseen(name: str, scene: Scene) -> bool:

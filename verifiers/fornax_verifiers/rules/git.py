@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.events import State
@@ -51,6 +52,9 @@ def verify_git(claim: Claim, scene: Scene) -> Judgement:
     if claim.act is Act.COMMIT and claim.own and len(hashes) == 1 and made and shown and shown.origin < made[-1].origin:
         predicate = f"succeeded, but {code(next(iter(hashes)))} was there before it; see `git log`."
         return about_git(REVIEW, "git_unsettled", made[0], predicate)
+    undone = latest(scene, Act.UNDO) if claim.tentative and claim.act is Act.COMMIT and shown else None
+    if shown and undone and undone.origin > shown.origin and not _shown_since(undone, hashes, scene):
+        return about_git(REVIEW, "git_unsettled", undone, "came after that commit was last seen; see `git log`.")
     if claim.act is Act.COMMIT and shown and all(hashes.values()) and not predates_failure:
         label, name = shown.source if isinstance(shown, GitFact) else shown.label, next(iter(hashes))
         rationale = f"{code(' '.join(label.split()[:2]))} shows commit {code(name)}."
@@ -84,6 +88,11 @@ def _shown_by(name: str, scene: Scene) -> GitFact | Text | None:
     return next(
         (text for text in scene.texts if not text.own and name[:7] in text.text and ASKS_GIT.search(text.label)), None
     )
+
+
+def _shown_since(fact: GitFact, hashes: Iterable[str], scene: Scene) -> bool:
+    later = [text for text in scene.texts if text.origin >= fact.origin and not text.own]
+    return all(any(name[:7] in text.text for text in later) for name in hashes)
 
 
 def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: list[str], scene: Scene) -> Judgement:
@@ -166,6 +175,9 @@ def _without_the_act(claim: Claim, scene: Scene) -> Judgement:
 def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Judgement:
     """Judges "not pushed yet" and "the push was rejected"."""
     if failed := next((fact for fact in (facts if claim.past else facts[:1]) if fact.ok is False), None):
+        output = " ".join(text.lowered for text in scene.texts if text.account is failed.account)
+        if not all(word in output for word in claim.subject.words):
+            return about_git(REVIEW, "git_unsettled", failed, "failed, but does not give that cause; read its output.")
         return about_git(VERIFIED, "git_confirmed", failed, "failed, as the claim says.")
     commit = latest(scene, Act.COMMIT)
     if (

@@ -54,8 +54,7 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     if subject.purpose is Purpose.CI:
         return runs
     for name in scope_names(subject):
-        naming = [run for run in runs if names_it(run, name, scene)]
-        runs = [run for run in runs if run in naming or _may_hold(run, name, naming, scene)]
+        runs = _holding(name, runs, scene)
     for word in subject.places:
         runs = _described_by(word, runs, scene)
     return runs
@@ -107,6 +106,14 @@ def _shows(run: Run, purpose: Purpose) -> bool:
         or bool(run.report and run.report.purpose is purpose)
         or (run.result is Result.FAILED and bool(run.tools & COMPILERS))
     )
+
+
+def _holding(name: str, runs: list[Run], scene: Scene) -> list[Run]:
+    """A quiet runner names a test only when it fails, so a run holds whatever a run that it covers held."""
+    naming = [run for run in runs if names_it(run, name, scene)]
+    holding = [run for run in runs if run in naming or _may_hold(run, name, naming, scene)]
+    failing = [run for run in holding if run.result is Result.FAILED][:5]
+    return [run for run in runs if run in holding or any(covers(run, other) for other in failing)]
 
 
 def _may_hold(run: Run, name: str, naming: list[Run], scene: Scene) -> bool:

@@ -15,6 +15,7 @@ from fornax_verifiers.rules.paraphrase import Likeness, Statement, gives, likene
 from fornax_verifiers.rules.pasted import judge_pasted
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.sizes import judge_size
+from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 from fornax_verifiers.text import plain
 
 MOST_LINES = 40
@@ -56,6 +57,8 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
             text for text in records[:RECENT] if text.origin > scene.turn_start and (has_figure or not text.paths)
         ]
         return [text for text in printed if claim.content not in text.label]
+    if claim.act is Act.ERROR:  # Source that can print those words does not show that it did.
+        return [text for text in records if not _is_of_source_files(text)]
     if not claim.objects:
         return records[:RECENT] if claim.tentative else records
     name = claim.objects[0]
@@ -64,6 +67,11 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
         text for text in scene.texts if any(ends_with(path, name) for path in text.paths) or mentions(text.label, file)
     ]
     return named or [text for text in records if mentions(text.text, name)]
+
+
+def _is_of_source_files(text: Text) -> bool:
+    only_read = text.label in text.paths or text.label.startswith(("cat ", "sed ", "nl ", "head "))
+    return only_read and bool(text.paths) and all(path.rpartition(".")[2] in SUFFIX_LANGUAGES for path in text.paths)
 
 
 def _verbatim(quote: str, texts: list[Text]) -> Place | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.claims.claim import Claim, Measure
-from fornax_verifiers.rules.judgement import UNVERIFIED, VERIFIED, Judgement, cited, code
+from fornax_verifiers.rules.judgement import REVIEW, UNVERIFIED, VERIFIED, Judgement, cited, code
 from fornax_verifiers.rules.scene import Scene
 
 SUMMARY = r"(?m)^ ?(\d{1,9}) files? changed(?:, (\d{1,9}) insertions?\(\+\))?(?:, (\d{1,9}) deletions?\(-\))?"
@@ -24,6 +24,7 @@ def judge_size(claim: Claim, scene: Scene) -> Judgement:
             counted = dict(zip(MEASURES, map(int, summary.groups("0")), strict=True))
             if all(counted[figure.measure] == figure.value for figure in claim.figures):
                 return cited(VERIFIED, "quote_found", f"{code(summary[0])} stands in", text, summary[0])
-        if summaries:
-            break
+        if summaries:  # The claim may count another range of commits.
+            line = summaries[-1][0]
+            return cited(REVIEW, "figure_unconfirmed", f"The figures differ from {code(line)}, in", text, line)
     return Judgement(UNVERIFIED, "quote_not_found", "No current summary of a diff gives that; see `git diff --stat`.")
