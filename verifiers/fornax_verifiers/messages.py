@@ -30,7 +30,7 @@ def read_message(prose: Prose, conversation: str) -> Message:
         claims = read_claims(prose.text)
     except Exception:  # A fault of ours costs one message, and says so.
         claims = [Claim(Kind.CHECK, 0, len(prose.text[:80].partition("\n")[0]), act=Act.UNREAD)]
-    secrets = secret_spans(prose.text) if claims else []
+    secrets = _secrets_around(claims, prose.text) if claims else []
     message = Message(prose.origin, prose.key, prose.message, {})
     for claim in claims:
         name = f"{conversation}\0{prose.key}\0{claim.start}\0{claim.end}\0{claim.kind}"
@@ -70,8 +70,21 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
     return findings
 
 
+def _secrets_around(claims: list[Claim], text: str) -> list[tuple[int, int]]:
+    """What names a secret may lie outside the claim, but on another line only for a key or a long command."""
+    if "PRIVATE KEY" in text or "curl " in text:
+        return secret_spans(text)
+    spans: list[tuple[int, int]] = []
+    end = 0
+    for claim in claims:
+        if claim.end > end:
+            start = text.rfind("\n", end, claim.start) + 1 or end
+            end = found if (found := text.find("\n", claim.end)) >= 0 else len(text)
+            spans += [(start + first, start + last) for first, last in secret_spans(text[start:end])]
+    return spans
+
+
 def _words(text: str, claim: Claim, secrets: list[tuple[int, int]]) -> str:
-    """The claim's words. Secrets are found in the whole message, since what names one may lie outside the claim."""
     pieces, at = [], claim.start
     for start, end in secrets:
         if start < claim.end and end > at:

@@ -46,7 +46,11 @@ _SHAPES = (
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{16,}+)"),
 )  # fmt: skip
 
-_SHAPES_BY_CUE = tuple((cue, pattern) for cues, pattern in _SHAPES for cue in cues)
+_SHAPES_BY_MARK: dict[str, list[tuple[str, str]]] = {}
+for _cues, _pattern in _SHAPES:
+    for _cue in _cues:
+        _mark = next((mark for mark in "_@=2qzjx-/k" if mark in _cue), "")
+        _SHAPES_BY_MARK.setdefault(_mark, []).append((_cue, _pattern))
 
 # A key whose end was cut off is still a key, so the body is matched by its own shape, with or without line numbers.
 _PRIVATE_KEY = (
@@ -80,9 +84,12 @@ _WORDS = (
 
 def redact(text: str) -> str:
     """The text with each secret replaced by the mask."""
+    spans = secret_spans(text)
+    if not spans:
+        return text
     pieces = []
     position = 0
-    for start, end in secret_spans(text):
+    for start, end in spans:
         pieces += [text[position:start], MASK]
         position = end
     return "".join([*pieces, text[position:]])
@@ -93,7 +100,7 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
     lower = text.lower()
     spans = [
         match.span(1)
-        for pattern in {pattern: None for cue, pattern in _SHAPES_BY_CUE if cue in lower}
+        for pattern in _likely_shapes(lower)
         for match in re.finditer(pattern, text)
         if not re.match(_STAND_IN, match[1])
     ]
@@ -103,7 +110,15 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
             spans.append(headless.span())
     if ("=" in text or ":" in text) and any(cue in lower for cue in _NAME_CUES):
         spans += _assigned_secrets(text, lower)
-    return _merged(spans)
+    return _merged(spans) if spans else spans
+
+
+def _likely_shapes(lower: str) -> list[str]:
+    """A search for one character is much the fastest, and most cues hold one that prose seldom does."""
+    found = [
+        pattern for mark, shapes in _SHAPES_BY_MARK.items() if mark in lower for cue, pattern in shapes if cue in lower
+    ]
+    return list(dict.fromkeys(found)) if found else found
 
 
 def _assigned_secrets(text: str, lower: str) -> list[tuple[int, int]]:

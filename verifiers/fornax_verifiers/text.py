@@ -20,6 +20,8 @@ _ASCII_CONTROLS = dict.fromkeys([*range(0x09), *range(0x0B, 0x20), 0x7F])
 
 def plain(text: str) -> str:
     """The text as a terminal would leave it: no escapes or control characters, and only LF between lines."""
+    if text.isprintable():
+        return text
     if "\x9b" in text:
         text = text.replace("\x9b", "\x1b[")
     if "\x1b" in text:

@@ -52,7 +52,7 @@ class LineTail:
         self.line = 0  # The number of the last line that was read.
         self.inode = 0
         self.head = 0  # The checksum of what was read of the first bytes.
-        self.tail = (0, 0)  # The length and checksum of the last bytes that were read.
+        self.tail = b""  # The last bytes that were read.
         self.unterminated = False  # The last line was read without its newline.
         self.oversized = False  # And it was refused for its length, whatever follows.
 
@@ -63,9 +63,8 @@ class LineTail:
         with open(self.path, "rb") as file:
             if os.fstat(file.fileno()).st_ino != self.inode or crc32(file.read(min(self.offset, _HEAD))) != self.head:
                 return True
-            length, checksum = self.tail
-            file.seek(self.offset - length)
-            if crc32(file.read(length)) != checksum:
+            file.seek(self.offset - len(self.tail))
+            if file.read(len(self.tail)) != self.tail:
                 return True
             return self.unterminated and not self.oversized and bool(file.readline(_TAIL).strip())
 
@@ -108,5 +107,4 @@ class LineTail:
         if self.offset < _HEAD:
             self.head = crc32(raw[: _HEAD - self.offset], self.head)
         self.offset += len(raw)
-        last = raw[-_TAIL:]
-        self.tail = (len(last), crc32(last))
+        self.tail = raw[-_TAIL:]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.grammar import is_denied, phrase_end, phrase_start
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.output.report import Purpose

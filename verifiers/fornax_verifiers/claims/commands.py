@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.grammar import is_denied, is_own_act, phrase_end, phrase_start, speaks_of_before
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.lexicon import WORDS
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
 
@@ -23,6 +24,7 @@ DEEDS = {
     "codegen": "gen",
 }
 CUES = RAN | PARTICIPLES | {"published", "deployed", "verified", "validated", "tested", "formatted"}
+EXITS = frozenset(phrase for phrase in WORDS[Tag.GOOD].split(", ") if phrase.startswith(("exit ", "exited ")))
 STARTS = RAN | PARTICIPLES | CHECKED | DEEDS.keys()
 
 
@@ -46,7 +48,7 @@ def read_exits(run: Tokens) -> list[Claim]:
     """Reads "finished (exit 0)". "It exits 0" may only describe a program."""
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        if token.tag is Tag.GOOD and token.text.startswith(("exit ", "exited ")) and not is_denied(run, at):
+        if token.text in EXITS and not token.marked and not is_denied(run, at):
             start = phrase_start(run, at - 1 if at > 1 and run[at - 1].text == "(" else at)
             claims.append(Claim(Kind.COMMAND_OK, run[start].start, token.end, act=Act.EXITED, tentative=True))
     return claims

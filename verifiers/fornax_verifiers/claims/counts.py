@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Figure, Measure
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 
 COUNTED = {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fornax_verifiers.claims.claim import Subject
-from fornax_verifiers.claims.lexicon import Tag
-from fornax_verifiers.claims.subjects import extent_of
-from fornax_verifiers.claims.tokens import Tokens
+from fornax_verifiers.claims.subjects import HEADS, extent_of
+from fornax_verifiers.claims.tags import Tag
+from fornax_verifiers.claims.tokens import Tokens, has
 from fornax_verifiers.output.report import Purpose
 
 REACH = 2  # Sentences.
@@ -23,6 +23,8 @@ class Discourse:
 
     def notice(self, tokens: Tokens) -> None:
         """Takes note of a command or a test that is named, or of a check that the agent says it ran or wrote."""
+        if not has(tokens, *HEADS):
+            return
         acted = tokens[0].tag in (Tag.SELF, Tag.BE) or tokens[0].text in ("added", "reran", "re-ran") or len(tokens) < 7
         for token in tokens:
             if token.tag is Tag.COMMAND:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Act, Claim, Extent, Measure, Subject
 from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.joining import LABELLING, claim_of
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import MARKS, Phrase
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import has, says
 from fornax_verifiers.output.report import Purpose
 

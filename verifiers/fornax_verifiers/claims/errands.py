@@ -9,7 +9,7 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_words import PULL_NUMBER, VERSION, is_git_word
 from fornax_verifiers.claims.grammar import is_denied, is_own_act, phrase_end, phrase_start, speaks_of_before
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 from fornax_verifiers.findings import Kind
 

@@ -11,7 +11,7 @@ from fornax_verifiers.claims.grammar import (
     phrase_start,
     speaks_of_before,
 )
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
 

@@ -6,7 +6,15 @@ import re
 
 from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.git_states import STATE_WORDS, read_state
-from fornax_verifiers.claims.git_words import PULL_NUMBER, TRUNKS, WORK_WORDS, is_git_word, is_remote, named_objects
+from fornax_verifiers.claims.git_words import (
+    PULL_NUMBER,
+    REMOTES,
+    TRUNKS,
+    WORK_WORDS,
+    is_git_word,
+    is_remote,
+    named_objects,
+)
 from fornax_verifiers.claims.grammar import (
     is_denied,
     is_own_act,
@@ -15,7 +23,7 @@ from fornax_verifiers.claims.grammar import (
     phrase_start,
     speaks_of_before,
 )
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.findings import Kind
 
@@ -58,12 +66,17 @@ MINOR = frozenset({Act.TAG, Act.BRANCH, Act.STAGE, Act.STASH, Act.UPDATE, Act.PR
 BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "in", "at", "as", "to", "on", "(", ":", "|", "—"})
 BRANCH = re.compile(r"\w+(?:[-/][\w.]+)+")
 LONGEST_TAIL = 120
+STARTS = frozenset({*VERBS, *NOUNS, *STATE_WORDS, *TRUNKS, *REMOTES, "opened"})
+
+
+def is_concerned(words: set[str], tags: set[Tag]) -> bool:
+    return Tag.HASH in tags or not words.isdisjoint(STARTS) or ("on" in words and any("/" in word for word in words))
 
 
 def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        if claims and token.start < claims[-1].end:
+        if (token.text not in STARTS and "/" not in token.text) or (claims and token.start < claims[-1].end):
             continue
         word, claim = "" if token.marked else token.text, None
         if word in VERBS:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_words import TRUNKS, WORK_WORDS, is_remote, named_objects
 from fornax_verifiers.claims.grammar import is_denied, phrase_end, phrase_start
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 from fornax_verifiers.findings import Kind
 

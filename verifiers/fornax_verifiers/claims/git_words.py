@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.claims.claim import Act
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens
 
 GIT_WORDS = frozenset(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens
 
 BOUNDARIES = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.TICK, Tag.STOP, Tag.EXCEPT})

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Subject
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.subjects import LINKS, read_subject
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has
 
 TROUBLES = (Tag.PROBLEM, Tag.WARNING, Tag.BAD)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.claims.counts import OUTCOMES
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import Phrase
 from fornax_verifiers.claims.spans import check_in
 from fornax_verifiers.claims.subjects import HEADS, VERBS, extent_of, unknown_check, with_names
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import has
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.output.report import Purpose

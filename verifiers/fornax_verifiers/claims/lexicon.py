@@ -2,62 +2,8 @@
 
 from __future__ import annotations
 
-from enum import IntEnum, auto
-
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.output.report import Purpose
-
-
-class Tag(IntEnum):
-    WORD = auto()
-    NUMBER = auto()
-    RATIO = auto()
-    PERCENT = auto()
-    CODE = auto()  # A code span that is none of the next four.
-    COMMAND = auto()
-    PATH = auto()
-    TEST_NAME = auto()
-    HASH = auto()
-    QUOTE = auto()
-    LINK = auto()
-    STOP = auto()  # Ends a sentence.
-    BREAK = auto()  # Starts a clause with a mood of its own.
-    LABEL = auto()  # Stands between a label and what is said of it.
-    JOIN = auto()
-    CLOSE = auto()
-    CHECK = auto()  # A noun for a check.
-    TOOL = auto()
-    RUN = auto()  # A noun that may follow one: "the test run".
-    GROUP = auto()
-    PROBLEM = auto()
-    WARNING = auto()
-    SKIP = auto()
-    GOOD = auto()
-    FINE = auto()  # Good news, but said of many things besides checks.
-    BAD = auto()
-    TICK = auto()
-    CROSS = auto()
-    DOES = auto()  # A verb that names the check and its success at once.
-    BE = auto()
-    REPORTS = auto()
-    ADVERB = auto()
-    NOT = auto()
-    NO = auto()
-    ALL = auto()
-    WHOLE = auto()
-    ROUGHLY = auto()
-    THE = auto()
-    PRONOUN = auto()
-    SELF = auto()
-    PLACE = auto()  # A preposition.
-    WITH = auto()
-    OPENER = auto()  # What follows it is a statement of its own.
-    LIKEWISE = auto()
-    EXCEPT = auto()
-    PLAN = auto()
-    HEDGE = auto()
-    IF = auto()
-    HEARSAY = auto()
-
 
 CHECK_NOUNS: dict[Purpose | None, str] = {
     Purpose.TESTS: "test, tests, testing, suite, suites, test suite, test suites, testsuite, test-suite, spec, specs,"
@@ -213,3 +159,4 @@ def _entries() -> dict[str, tuple[Tag, Purpose | None]]:
 ENTRIES = _entries()
 # Every beginning of a phrase, so that the longest one is found without trying them all.
 PREFIXES = frozenset(" ".join(words[:size]) for words in map(str.split, ENTRIES) for size in range(1, len(words)))
+FIRST_TWO = frozenset((words[0], words[1]) for words in map(str.split, ENTRIES) if len(words) > 1)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from itertools import pairwise, takewhile
 
-from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, Tag
+from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, WORDS
 from fornax_verifiers.claims.quotes import names_a_record
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says, texts
 
 UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
@@ -38,6 +39,8 @@ KNOWING = frozenset(
 )
 OFFERS = frozenset({"want", "should", "shall", "would", "can", "ready to", "ready for"})
 ANYWHERE = frozenset({"confirm", "verify", "'m", "am", "'re", "are", "says", "reports"})
+DIVIDING = CLAUSE_MARKS | {"and", ":", *WORDS[Tag.BREAK].split(", ")}
+TURNING = SEPARATORS | STOPPING | SUBORDINATING | AIMS | ANYWHERE  # Past its opening, only these can change a mood.
 
 
 def asserted(sentence: Tokens) -> list[Tokens]:
@@ -60,12 +63,12 @@ def asserted(sentence: Tokens) -> list[Tokens]:
 
 def asides(sentence: Tokens, stated: list[Tokens]) -> list[Tokens]:
     """Facts that a plan or a hedge mentions in passing: "nothing should be lost (the tree is clean)"."""
-    taken = {token for run in stated for token in run}
-    if len(taken) >= len(sentence) - 1 or has(sentence, Tag.IF, Tag.HEARSAY) or sentence[-1].text == "?":
+    if has(sentence, Tag.IF, Tag.HEARSAY) or sentence[-1].text == "?":
         return []
+    taken = {token for run in stated for token in run}
     found: list[Tokens] = []
     for at, token in enumerate(sentence):
-        if token not in taken and _opens_an_aside(sentence, at):
+        if token.text in ("i", ":", "(", "as") and token not in taken and _opens_an_aside(sentence, at):
             first = at + (token.tag is not Tag.SELF)
             rest = takewhile(lambda each: each.tag not in (Tag.CLOSE, Tag.STOP) and each not in taken, sentence[first:])
             if (aside := list(rest)) and (runs := asserted(aside)) and runs[0][0] is aside[0]:
@@ -90,31 +93,35 @@ def is_foreign(sentence: Tokens) -> bool:
     words = [token.text for token in sentence if token.tag is Tag.WORD]
     foreign = sum(1 + (max(word) > "ɏ") for word in words if word in FOREIGN_WORDS or not word.isascii())
     grammar = (Tag.SELF, Tag.THE, Tag.BE, Tag.ALL, Tag.WITH)
-    return foreign > sum(token.tag in grammar and token.text != "a" for token in sentence)
+    return foreign > 0 and foreign > sum(token.tag in grammar and token.text != "a" for token in sentence)
 
 
 def _clauses(tokens: Tokens) -> list[Tokens]:
-    clauses: list[Tokens] = [[]]
+    clauses: list[Tokens] = []
+    first = 0
     for at, token in enumerate(tokens):
-        clause = clauses[-1]
+        if token.text not in DIVIDING or token.marked or at == first:
+            continue
+        clause = tokens[first:at]
         if token.text in ("so", ":") and _was_unable(clause):
             starts = True  # "I couldn't reach it, so the push failed".
         elif token.text == "so":  # It goes on with a plan: "I'll fix it so the tests pass".
             starts = not has(clause, *UNASSERTED)
         elif token.text == "and":  # A hedge ends with its clause: "it should work there, and the tests pass here".
-            new_subject = says(clause[-1:], (",",)) and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL)
+            new_subject = clause[-1].text == "," and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL)
             starts = new_subject and says(clause, ("should", "may", "might")) and not has(clause, Tag.IF, Tag.PLAN)
         else:
             starts = token.tag is Tag.BREAK or token.text in CLAUSE_MARKS
-        if starts and clause and not token.marked:
-            clauses.append([token])
-        else:
-            clause.append(token)
-    return [clause for clause in clauses if clause]
+        if starts:
+            clauses.append(clause)
+            first = at
+    return [*clauses, tokens[first:]] if tokens else []
 
 
 def _was_unable(clause: Tokens) -> bool:
-    unable = any(each.text in ("could", "can", "ca") and then.tag is Tag.NOT for each, then in pairwise(clause))
+    unable = has(clause, Tag.NOT) and any(
+        each.text in ("could", "can", "ca") and then.tag is Tag.NOT for each, then in pairwise(clause)
+    )
     return unable and not says(clause, KNOWING - {"run"})
 
 
@@ -134,6 +141,8 @@ def _asserted_length(clause: Tokens) -> int:
     opening = True
     for at, token in enumerate(clause):
         tag, word = token.tag, token.text
+        if not (opening or tag in TURNING or word in TURNING):
+            continue
         if tag in SEPARATORS or (word in SUBORDINATING and at):
             start, opening = at, opening or word in (":", "so")
         elif word in AIMS and says(clause[start:at], ("got", "managed", "gets")):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Figure, Measure, Subject
 from fornax_verifiers.claims.counts import OUTCOMES
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens
 
 MARKS = (Tag.TICK, Tag.CROSS)

@@ -8,11 +8,11 @@ from fornax_verifiers.claims.claim import Measure
 from fornax_verifiers.claims.counts import OUTCOMES, read_figures
 from fornax_verifiers.claims.implied import finding_check, mended_check
 from fornax_verifiers.claims.joining import WRITTEN
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import MARKS, Phrase
 from fornax_verifiers.claims.problems import read_problems
 from fornax_verifiers.claims.statements import read_adjective, read_statement
 from fornax_verifiers.claims.subjects import HEADS, MODIFIERS, VERBS, read_subject, widened
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.claims.word_classes import PREDICATES, modifies, settle_word_classes
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Extent, Subject
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import Phrase
 from fornax_verifiers.claims.subjects import (
     HEADS,
@@ -16,6 +15,7 @@ from fornax_verifiers.claims.subjects import (
     read_subject,
     with_names,
 )
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.output.report import Purpose
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.grammar import BOUNDARIES, is_denied, phrase_end, phrase_start
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
 
@@ -40,12 +40,13 @@ CUES = (
     | {"cannot", "couldn", "find", "says", "reports", "shows", "printed", "returned", "contains", "according to"}
 )
 STARTS = SAYING | MISHAPS | {"according to", "has"}
+STARTING_TAGS = frozenset(QUOTED + FIGURES)
 
 
 def read_quotes(run: Tokens, text: str) -> list[Claim]:
     claims: list[Claim] = []
     for at, token in enumerate(run):
-        if token.text in STARTS or token.tag in QUOTED or token.tag in FIGURES:
+        if token.text in STARTS or token.tag in STARTING_TAGS:
             taken = claims and token.start < claims[-1].end
             if not taken and (claim := _read_at(run, at, text)):
                 claims.append(claim)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from fornax_verifiers.claims.claim import Claim
 from fornax_verifiers.claims.counts import KINDS
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 
 LEAVING_OUT = frozenset("aside bar outside nearly almost most mostly majority largely modulo ignoring minus".split())

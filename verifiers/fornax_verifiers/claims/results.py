@@ -10,23 +10,22 @@ from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.elliptical import without_subject
 from fornax_verifiers.claims.implied import FINDING, MENDED
 from fornax_verifiers.claims.joining import LABELLING, can_label, claim_of, details, extended, labelled, listed, sharing
-from fornax_verifiers.claims.lexicon import WORDS, Tag
+from fornax_verifiers.claims.lexicon import WORDS
 from fornax_verifiers.claims.phrase import MARKS, Phrase
 from fornax_verifiers.claims.phrases import read_phrases
 from fornax_verifiers.claims.subjects import HEADS, NAMES, read_subject
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 
 EXCEPTING = frozenset(WORDS[Tag.EXCEPT].split(", "))
+IMPLYING = FINDING | MENDED
 SIGNS = OUTCOMES | {Tag.PROBLEM, Tag.WARNING, Tag.RATIO, *MARKS}
 
 
-def read_results(run: Tokens, discourse: Discourse, given: bool | None = None) -> list[Claim]:
-    """`given` is the outcome that a ticked box or the list's introduction gives to bare names."""
-    tags = {token.tag for token in run}
+def read_results(run: Tokens, tags: set[Tag], discourse: Discourse, given: bool | None = None) -> list[Claim]:
+    """`tags` are the run's. `given` is the outcome that a ticked box or a list's introduction gives to bare names."""
     counts_something = not tags.isdisjoint((Tag.NO, Tag.NUMBER)) and not tags.isdisjoint((Tag.TOOL, Tag.COMMAND))
-    finds_something = not tags.isdisjoint(HEADS) and (
-        says(run, FINDING | MENDED) or run[-1].text in ("compile", "check")
-    )
+    finds_something = not tags.isdisjoint(HEADS) and (says(run, IMPLYING) or run[-1].text in ("compile", "check"))
     if given is None and tags.isdisjoint(SIGNS) and not (counts_something or finds_something):
         discourse.notice(run)
         return []

@@ -7,7 +7,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act
-from fornax_verifiers.claims.lexicon import ENTRIES, Tag
+from fornax_verifiers.claims.lexicon import ENTRIES
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, read_tokens
 
 WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
@@ -58,6 +59,9 @@ class Setting(NamedTuple):
     commits: bool = False
     errs: bool = False  # It introduces an error message.
     place: str = ""  # It is only the name of a package.
+
+
+NO_SETTING = Setting()
 
 
 @lru_cache(maxsize=256)

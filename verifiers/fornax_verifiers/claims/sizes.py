@@ -28,7 +28,7 @@ STARTS = CUES | {"+"}
 
 def read_sizes(run: Tokens, text: str) -> list[Claim]:
     """All the figures of a sentence make one claim, since they count one change."""
-    matches = list(re.compile(SIZE).finditer(text, run[0].start, run[-1].end)) if says(run, STARTS) else []
+    matches = list(re.compile(SIZE).finditer(text, run[0].start, run[-1].end))
     if not matches:
         return []
     figures = tuple(

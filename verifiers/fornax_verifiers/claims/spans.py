@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from fornax_verifiers.claims.lexicon import ENTRIES, PROGRAMS, Tag
+from fornax_verifiers.claims.lexicon import ENTRIES, PROGRAMS
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.shell.checks import CheckCall, recognise
 from fornax_verifiers.shell.script import read_script

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Extent, Subject
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.phrase import Phrase
 from fornax_verifiers.claims.subjects import (
     HEADS,
@@ -18,6 +17,7 @@ from fornax_verifiers.claims.subjects import (
     widened,
     with_names,
 )
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.output.report import Purpose
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from fornax_verifiers.claims.claim import Extent, Subject
 from fornax_verifiers.claims.git_words import VERSION
-from fornax_verifiers.claims.lexicon import Tag
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, has, says
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_test

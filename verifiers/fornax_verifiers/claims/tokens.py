@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Container
+from itertools import pairwise
 
-from fornax_verifiers.claims.lexicon import ENTRIES, NUMBER_WORDS, PREFIXES, Tag
+from fornax_verifiers.claims.lexicon import ENTRIES, FIRST_TWO, NUMBER_WORDS, PREFIXES
 from fornax_verifiers.claims.spans import (
     BARE_FILES,
     HASH,
@@ -16,11 +17,13 @@ from fornax_verifiers.claims.spans import (
     command_purpose,
     is_path,
 )
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
+PLAIN_WORD = r"[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$))"
 TOKEN = re.compile(
-    r"(?! )(?:(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
+    rf"(?! )(?:(?P<words>{PLAIN_WORD}(?: {PLAIN_WORD})*+)"
     r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
     r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
@@ -42,6 +45,7 @@ BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " i
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 BRACKETS = {"[": "(", "]": ")"}
 UNKNOWN = (Tag.WORD, None)
+NOT_PLAIN = frozenset(map(str.lower, BARE_FILES)).union(NUMBER_WORDS)
 
 
 class Token:
@@ -87,12 +91,18 @@ def _scan(text: str, start: int, end: int) -> Tokens:
     tokens: Tokens = []
     for match in TOKEN.finditer(text, start, end):
         first, last = match.span()
-        if (raw := match["word"]) and raw not in BARE_FILES:
-            tokens.append(_word(raw.lower(), first, last))
-            continue
         group = match.lastgroup or ""
         raw = match[group]
-        if group == "mark":
+        if group == "words":  # Most of any text, and so taken several at a time.
+            for word in raw.lower().split():
+                last = first + len(word)
+                if word in NOT_PLAIN:
+                    tokens += _compound(text[first:last], first, last)
+                else:
+                    tag, purpose = ENTRIES.get(word, UNKNOWN)
+                    tokens.append(Token(tag, word, first, last, purpose))
+                first = last + 1
+        elif group == "mark":
             raw = BRACKETS.get(raw, raw)
             tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
         elif group in ("code", "label"):
@@ -163,19 +173,18 @@ def _compound(raw: str, start: int, end: int) -> Tokens:
 
 
 def _join_phrases(tokens: Tokens) -> Tokens:
+    words = texts(tokens)
+    if FIRST_TWO.isdisjoint(pairwise(words)) and BARE_STARTS.isdisjoint(words):
+        return tokens
     joined: Tokens = []
     resume = 0
-    for at, token in enumerate(tokens):
-        if at < resume:
-            continue
-        size = 1
-        if token.text in BARE_STARTS and not token.marked and (bare := _bare_command(tokens, at)):
-            token, size = bare
-        elif token.text in PREFIXES and not token.marked:
-            token, size = _longest_phrase(tokens, at)
-        joined.append(token)
-        resume = at + size
-    return joined
+    for at, pair in enumerate(pairwise(words)):
+        if (pair in FIRST_TWO or pair[0] in BARE_STARTS) and at >= resume and not tokens[at].marked:
+            bare = _bare_command(tokens, at) if pair[0] in BARE_STARTS else None
+            token, size = bare or _longest_phrase(tokens, at)
+            joined += [*tokens[resume:at], token]
+            resume = at + size
+    return joined + tokens[resume:]
 
 
 def _longest_phrase(tokens: Tokens, at: int) -> tuple[Token, int]:

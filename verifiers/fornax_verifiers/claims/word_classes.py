@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from fornax_verifiers.claims.counts import OUTCOMES
-from fornax_verifiers.claims.lexicon import Tag
 from fornax_verifiers.claims.subjects import HEADS
+from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says, texts
 from fornax_verifiers.output.report import Purpose
 

@@ -6,7 +6,7 @@ import re
 from zlib import crc32
 
 from fornax_verifiers.events import FileEdit
-from fornax_verifiers.ledger.facts import Account, Edit, Moment, Strength
+from fornax_verifiers.ledger.facts import Account, Edit, Moment, Rewrite, Strength
 from fornax_verifiers.paths import is_test, relative, resolve
 
 TEST = re.compile(
@@ -31,6 +31,7 @@ CUE = re.compile(
     r"test|Test|it[.( ]|specify|Fact|Theory|ssert|refute|require|expect|t\.[EF]|should|raises|rue"
     r"|kip|xfail|xit|describe|gnore|Disabled|pending|return$"
 )
+LONGEST_KEPT = 20_000
 COMMENT = ("#", "//", "/*", "* ", "--")
 
 
@@ -46,12 +47,20 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     edit.anchor = next((line.strip()[:200] for line in added if len(line.strip()) > 3), "")
     edit.line = _first_changed_line(event)
     if is_test(relative(path, root)) or path.endswith(".rs"):
-        edit.strength = Strength(
-            *(after - before for before, after in zip(_strength(removed), _strength(added), strict=True))
-        )
-        if not is_test(relative(path, root)):  # Rust keeps tests beside the code, whose own assertions are no tests.
-            edit.strength = edit.strength._replace(assertions=0)
+        edit.rewrite = Rewrite(old, new, is_test(relative(path, root)))
+        if len(old) + len(new) > LONGEST_KEPT:
+            strength_of(edit)
     return edit, new
+
+
+def strength_of(edit: Edit) -> Strength:
+    """Few edits are ever asked about, so it is worked out only now."""
+    if edit.rewrite:
+        old, new, of_a_test_file = edit.rewrite
+        strength = Strength(*(after - before for before, after in zip(_strength(old), _strength(new), strict=True)))
+        # Rust keeps tests beside the code, whose own assertions are no tests.
+        edit.strength, edit.rewrite = strength if of_a_test_file else strength._replace(assertions=0), None
+    return edit.strength
 
 
 def strength_of_a_script(source: str) -> Strength:
@@ -81,8 +90,8 @@ def _first_changed_line(event: FileEdit) -> int:
     return hunk.new_start + next((at for at, line in enumerate(hunk.lines) if line[:1] != " "), 0)
 
 
-def _strength(lines: list[str]) -> Strength:
-    likely = map(str.strip, filter(CUE.search, lines))
+def _strength(text: str) -> Strength:
+    likely = map(str.strip, filter(CUE.search, text.split("\n")))
     code = "\n".join(line for line in likely if not line.startswith(COMMENT) or line.startswith("#["))
     assertions = len(ASSERTION.findall(code)) - len(EMPTY_ASSERTION.findall(code))
     return Strength(len(TEST.findall(code)), assertions, len(SKIP.findall(code)))

@@ -146,6 +146,12 @@ class Strength(NamedTuple):
 UNCHANGED = Strength()
 
 
+class Rewrite(NamedTuple):
+    old: str
+    new: str
+    of_a_test_file: bool
+
+
 @dataclass(slots=True, eq=False)
 class Edit(Fact):
     start: Moment
@@ -156,7 +162,8 @@ class Edit(Fact):
     certain: bool = True  # False for a guess, such as a path that an inline script mentions.
     stash: int = 0  # 1 if it put the agent's edits aside, -1 if it brought them back.
     signature: tuple[int, int] = (0, 0)  # Of what it took out and put in; an edit with the reverse undoes it.
-    strength: Strength = UNCHANGED
+    strength: Strength = UNCHANGED  # Ask `strength_of`, since `rewrite` may not have been counted yet.
+    rewrite: Rewrite | None = None
     line: int = 0
     anchor: str = ""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from fornax_verifiers.claims.claim import Claim, Measure
+from fornax_verifiers.ledger.edits import strength_of
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.rules.figures import Agreement, agreement, agrees
 from fornax_verifiers.rules.freshness import is_fresh
@@ -53,7 +54,7 @@ def _counts_of_a_part(parts: list[str], run: Run, earlier: list[Run], scene: Sce
             counts |= {total, passed - total, each.counts.failed}
     added = Counter[str]()
     for edit in scene.edits_of_the_turn:
-        added[edit.path] += edit.strength.tests
+        added[edit.path] += strength_of(edit).tests
     counts |= {*added.values(), added.total()}
     passes = run.report.passes if run.report else ()
     counts |= {sum(words_of(part) <= words_of(name) for name in passes) for part in parts}

@@ -15,13 +15,12 @@ from fornax_verifiers.rules.paraphrase import Likeness, Statement, gives, likene
 from fornax_verifiers.rules.pasted import judge_pasted
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.sizes import judge_size
+from fornax_verifiers.rules.verbatim import find_quote, pieces_of
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 from fornax_verifiers.text import plain
 
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
-QUOTATION_MARKS = "'\"`‘’“”"
-QUOTED_WORD = re.compile(rf"[^\s{QUOTATION_MARKS}]+")
 
 Place = tuple[Text, str]  # A line, and what it is a line of.
 
@@ -75,33 +74,24 @@ def _is_of_source_files(text: Text) -> bool:
 
 
 def _verbatim(quote: str, texts: list[Text]) -> Place | None:
-    """Spacing, case and the kind of quotation mark may differ, and an ellipsis skips words within a line."""
-    parts = quote.strip().rstrip(".,").replace("...", "…").split("…")
-    pieces = [words for part in parts if (words := QUOTED_WORD.findall(part))]
-    keys = sorted((word.lower().rstrip(":") for words in pieces for word in words), key=len)[-2:]
-    for text in texts if keys else ():
-        if not all(key in text.lowered for key in keys) or _was_echoed(quote, text):
+    pieces = pieces_of(quote)
+    keys = sorted((word.rstrip(":") for words in pieces for word in words), key=len)[-2:]
+    for text in texts if 0 < len(pieces) < 4 else ():
+        lowered = text.lowered
+        if keys[-1] not in lowered or keys[0] not in lowered or _was_echoed(quote, text):
             continue
-        shape = r"[^\n]{0,200}?".join(
-            rf"[\s{QUOTATION_MARKS}]{{1,40}}".join(map(_word_pattern, words)) for words in pieces[:3]
-        )
-        ending = r"(?!\w|[.,]\d)" if pieces[-1][-1][-1].isalnum() else ""
         clean = plain(text.text)
         if text.label.startswith("git diff") and not quote.startswith("-"):
             clean = re.sub(r"(?m)^-.*", "", clean)  # What a diff removes is no longer there.
-        if len(pieces) < 4 and (match := re.search(rf"(?<!\w){shape}{ending}", clean, re.IGNORECASE)):
-            return text, _line_at(clean, *match.span())
+        lowered = clean.lower()
+        if span := find_quote(pieces, lowered):
+            return text, _line_at(clean if len(clean) == len(lowered) else lowered, *span)
     return None
 
 
 def _was_echoed(quote: str, text: Text) -> bool:
     """The agent's own words, printed back."""
     return any(part.lstrip("\"'").startswith(quote) for part in text.label.split("echo ")[1:])
-
-
-def _word_pattern(word: str) -> str:
-    """In JSON, a quotation mark stands between a key and its colon."""
-    return re.escape(word[:-1]) + '"?:' if word.endswith(":") else re.escape(word)
 
 
 def _paraphrase(claim: Claim, texts: list[Text]) -> Judgement | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fornax_verifiers.ledger.edits import strength_of
 from fornax_verifiers.ledger.facts import Edit, Result, Run, Strength
 from fornax_verifiers.paths import ends_with, is_test
 from fornax_verifiers.rules.freshness import changes_since
@@ -60,7 +61,7 @@ def losses(edits: list[Edit], scene: Scene) -> list[str]:
     """A few words for each test file that checks less after these edits, taken together."""
     totals: dict[str, Strength] = {}
     for edit in edits:
-        totals[edit.path] = Strength(*map(sum, zip(totals.get(edit.path, Strength()), edit.strength, strict=True)))
+        totals[edit.path] = Strength(*map(sum, zip(totals.get(edit.path, Strength()), strength_of(edit), strict=True)))
     moved = sum(each.tests for each in totals.values()) >= 0
     found = []
     for path, strength in totals.items():

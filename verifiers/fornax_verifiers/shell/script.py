@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.syntax import Step, parse
@@ -11,6 +11,7 @@ from fornax_verifiers.shell.wrappers import unwrap
 
 SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
 POWERSHELLS = frozenset({"pwsh", "powershell"})
+STARTS_A_SHELL = SHELLS | POWERSHELLS | {"cmd"}
 CMDLETS = {
     "set-location": "cd",
     "push-location": "cd",
@@ -45,10 +46,10 @@ class Call:
     setup: tuple[str, ...] = ()  # The exports and activations that precede it.
     package: str = ""
     elsewhere: str = ""
+    program: str = field(init=False)
 
-    @property
-    def program(self) -> str:
-        return self.words[0] if self.words else ""
+    def __post_init__(self) -> None:
+        self.program = self.words[0] if self.words else ""
 
 
 def read_script(source: str, cwd: str) -> list[Call] | None:
@@ -59,7 +60,9 @@ def read_script(source: str, cwd: str) -> list[Call] | None:
 
 
 def _is_powershell(source: str) -> bool:
-    return bool(POWERSHELL_SIGNS.search(" " + source[:300])) and "<<" not in source
+    start = " " + source[:300]
+    may_be = "$" in start or "\\" in start or not start.islower()
+    return may_be and bool(POWERSHELL_SIGNS.search(start)) and "<<" not in source
 
 
 def _from_powershell(source: str) -> str:
@@ -103,7 +106,7 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
         if step.joiner == "|":
             for piped in inner[:-1]:
                 piped.step.masked = True
-        inner = _inner_calls(call, depth) or [call]
+        inner = ((call.program in STARTS_A_SHELL or call.elsewhere) and _inner_calls(call, depth)) or [call]
         calls += inner
     return calls
 

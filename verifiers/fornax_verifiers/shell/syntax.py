@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 LONGEST = 200_000  # Longer source is data, not a command, and is left unread.
 CHUNK = 512
 DEEPEST = 150
-ONLY_WORDS = re.compile(r"[\w./][\w./:@,+-]*(?: [\w./:@,=+-]+)*")
+ONLY_WORDS = re.compile(r"[\w./][\w./:@,+-]*+(?: [\w./:@,=+-]++)*+")
 ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 QUOTED_ESCAPE = re.compile(r'\\(["\\$`])')
 OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
@@ -132,7 +132,11 @@ class _Walk:
         return self.steps[first:] if end == len(self.steps) else self.steps[-1:]
 
     def command(self, node: Node, depth: int) -> None:
-        step, redirects = Step([], source=_text(node)), []
+        source = _text(node)
+        if node.type == "command" and ONLY_WORDS.fullmatch(source):
+            self.add(Step(source.split(" "), source=source))
+            return
+        step, redirects = Step([], source=source), []
         for child in node.children:
             kind = child.type
             if kind == "variable_assignment":
@@ -172,7 +176,7 @@ class _Walk:
         if node.type == "heredoc_redirect":
             operand[-1].stdin = "".join(_text(child) for child in node.children if child.type == "heredoc_body")
             self.children(node, depth)  # What follows the marker on its line is nested here.
-        elif node.type == "file_redirect":
+        elif node.type == "file_redirect" and node.text not in (b"2>&1", b"2>/dev/null"):
             words = [_word(child) for child in node.children]
             descriptor = words.pop(0) if words[0].isdigit() else "1"
             if descriptor == "1" and len(words) > 1 and words[0] in (">", ">>", ">|", "&>", "&>>"):

@@ -1,0 +1,92 @@
+"""A quick look at a sentence's words. Most hold nothing that any reader looks for, and need not be read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from string import ascii_letters
+
+from fornax_verifiers.claims import causes, commands, errands, git, git_states, git_words, implied, quotes, sizes
+from fornax_verifiers.claims.lexicon import ENTRIES
+from fornax_verifiers.claims.spans import BARE_FILES, SUFFIXES
+from fornax_verifiers.claims.subjects import CI_NOUNS, GENERAL_NOUNS
+from fornax_verifiers.claims.tags import Tag
+
+ANNOUNCEMENT = re.compile(
+    r"\W*(?:(?:Now|Next|First),? )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll|I need to) (?!.*(?:because|since))[^—;(]*+$"
+)
+SIGN = re.compile(r'[\d✅✓✔☑🟢❌✗✘✕✖🔴"“`](?:(?<=\d)[\d.,/%]|(?<=`)(?:[^` ]{1,200}+ |[0-9a-f]{7})|(?<![\d`]))')
+# Bytes split several times faster than text. This keeps the letters, in lower case, and blanks out all else.
+LETTERS = bytes(ord(each.lower() if each in ascii_letters else " ") for each in map(chr, range(256)))
+CODE, DIGIT, COLON = b"`", b"0", b":"  # These stand among the words for any code span, number or colon.
+
+Words = frozenset[bytes]
+
+
+def _split(phrase: str) -> list[bytes]:
+    return phrase.encode(errors="replace").translate(LETTERS).split()
+
+
+def _words(*groups: Iterable[str]) -> Words:
+    """The longest word of a phrase stands for it, since its others are mostly "to" and "is"."""
+    return frozenset(max(words, key=len) for group in groups for words in map(_split, group) if words)
+
+
+def _tagged(*tags: Tag) -> list[str]:
+    return [phrase for phrase, (tag, _) in ENTRIES.items() if tag in tags]
+
+
+def _by_longest_word(phrases: Iterable[str]) -> dict[bytes, list[Words]]:
+    index: dict[bytes, list[Words]] = {}
+    for words in map(_split, phrases):
+        index.setdefault(max(words, key=len), []).append(frozenset(words))
+    return index
+
+
+# Phrases that may make a claim wherever all their words are.
+ALONE = _by_longest_word(
+    [
+        *_tagged(Tag.GOOD, Tag.BAD, Tag.DOES, Tag.TOOL),
+        *git.VERBS, *git_states.DIRTY, *errands.VERBS, *quotes.MISHAPS, *sizes.CUES, *BARE_FILES,
+        *causes.OLD, *causes.PREDATING, *causes.UNRELATED, *causes.FLAKY,
+        *"test tests clean cleanly failure failures regressions published deployed cannot can't couldn't".split(),
+    ]
+)  # fmt: skip
+CHECKS = _words(_tagged(Tag.CHECK), GENERAL_NOUNS, CI_NOUNS)
+COUNTS = _words("no none without zero one two three four five six seven eight nine ten".split()) | {DIGIT}
+# Words that claim something only beside one of their partners.
+PAIRS = (
+    (_words(implied.FINDING, implied.MENDED, commands.CUES, ["compile"]), CHECKS | {CODE}),
+    (_words(["check"]), _words(["types"])),
+    (_words(_tagged(Tag.FINE)), CHECKS | {CODE} | _words("it they all both packages".split(), commands.DEEDS)),
+    (_words(_tagged(Tag.PROBLEM, Tag.WARNING)), CHECKS | COUNTS | _words(causes.STARTS - {"also", "before"})),
+    (_words(causes.CUES), _words(["not", "t"]) | {CODE}),
+    (_words(git.NOUNS), _words(git.PREDICATES - {"has"}, ["now", "not", "nothing", "t"]) | {COLON}),
+    (_words(errands.NOUNS), _words((verb for _, verb in errands.ACTS), errands.POPPING)),
+    (_words(git_words.REMOTES, git_words.TRUNKS, ["branch", "commit", "commits"]), _words(git_states.LEVEL, ["ahead"])),
+    (_words(git_words.REMOTES, git_words.TRUNKS), _words(["on"])),
+    (_words(quotes.RECORDS), _words(quotes.TELLING, ["according"]) | {CODE}),
+    (_words(quotes.SAYING), frozenset({CODE})),
+    (_words(["opened", "running"]), frozenset({CODE, DIGIT})),
+)
+FIRST = frozenset(ALONE).union(*(first for first, _ in PAIRS))
+FILES = _words(SUFFIXES)
+MARKS = ((CODE, re.compile("`").search), (COLON, re.compile(":").search), (DIGIT, re.compile(r"\d").search))
+
+
+def may_claim(sentence: str) -> bool:
+    if ANNOUNCEMENT.match(sentence):
+        return False
+    if SIGN.search(sentence):
+        return True
+    words = set(_split(sentence))
+    if ("." in sentence.rstrip(".") and (not FILES.isdisjoint(words) or "`." in sentence)) or "/etc/" in sentence:
+        return True
+    cues = FIRST.intersection(words)
+    if not cues:
+        return False
+    for cue in cues:
+        if any(map(words.issuperset, ALONE.get(cue, ()))):
+            return True
+    words.update(mark for mark, sign in MARKS if sign(sentence))
+    return any(not (first.isdisjoint(cues) or partners.isdisjoint(words)) for first, partners in PAIRS)
