@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import json
 import os
 
@@ -59,7 +58,6 @@ def run(args: argparse.Namespace) -> int:
         warn(notice)
     for path, message in unread:
         complain(f"{path}: {message}")
-    gc.freeze()  # The process ends here, and a last collection would only delay that.
     failing = list(Verdict)[: list(Verdict).index(args.fail_on) + 1]
     failed = any(finding.verdict in failing for judged in transcripts for finding in judged.findings)
     return 2 if unread else int(failed)

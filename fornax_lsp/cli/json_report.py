@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from fornax_lsp.cli.judged import Judged, Unread, count_by_kind
@@ -57,6 +58,7 @@ def _place(line: int, other_file: str) -> dict[str, Any]:
     return {"line": line, "path": other_file} if other_file else {"line": line}
 
 
+@lru_cache(maxsize=1)  # The findings of a message come together.
 def _timestamp(seconds: float) -> str | None:
     try:
         return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if seconds else None

@@ -54,6 +54,7 @@ def count_by_kind(transcripts: Sequence[Judged]) -> dict[Kind, dict[Verdict, int
 def _judge(path: str) -> Judged | Unread:
     # Records are short-lived and hold no cycles, so the collector's usual pace would only cost time.
     gc.set_threshold(200_000, 20, 20)
+    gc.enable()
     try:
         conversation = Conversation(path)
         conversation.catch_up(final=True)

@@ -9,7 +9,7 @@ from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.read import read_claims
 from fornax_verifiers.events import Origin, Prose
 from fornax_verifiers.findings import Finding, Kind
-from fornax_verifiers.redaction import MASK, secret_spans
+from fornax_verifiers.redaction import MASK, may_span_lines, secret_spans
 from fornax_verifiers.rules.dependencies import check_of, dependencies, edit_dependency
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.verify import VERIFIERS, verify
@@ -71,8 +71,8 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
 
 
 def _secrets_around(claims: list[Claim], text: str) -> list[tuple[int, int]]:
-    """What names a secret may lie outside the claim, but on another line only for a key or a long command."""
-    if "PRIVATE KEY" in text or "curl " in text:
+    """What names a secret may lie outside the claim, so its whole lines are searched."""
+    if may_span_lines(text):
         return secret_spans(text)
     spans: list[tuple[int, int]] = []
     end = 0

@@ -67,6 +67,7 @@ def is_within(path: str, directory: str) -> bool:
     return not directory or path == directory or path.startswith(directory.rstrip("/") + "/")
 
 
+@lru_cache(maxsize=1024)
 def relative(path: str, directory: str) -> str:
     """The path from that directory if it lies there, else as it is."""
     if not directory or not is_within(path, directory):

@@ -64,7 +64,7 @@ _END_OF_A_KEY = (
     r"(?:[ \t\d→:]{0,12}[A-Za-z0-9+/=]{1,100}+\r?\n){1,200}+[ \t\d→:]{0,12}-----END [A-Z0-9 ]{0,30}PRIVATE KEY"
 )
 
-_NAME_CUES = ("pass", "pwd", "secret", "token", "key", "credential", "_auth")
+_NAME_CUES = ("passw", "passphrase", "_pass", "-pass", "pwd", "secret", "token", "key", "credential", "_auth")
 _ASSIGNMENT = (
     r"(?P<name>pass(?:word|wd|phrase)|[_-]pass|_?pwd|secret|token|credentials?|_auth"
     r"|(?:api|access|account|secret|private|signing|encryption|master|license|auth|app|role)[_-]?key|_key)"
@@ -108,9 +108,14 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
         spans += [match.span() for match in re.finditer(_PRIVATE_KEY, text)]
         if headless := re.match(_END_OF_A_KEY, text):
             spans.append(headless.span())
-    if ("=" in text or ":" in text) and any(cue in lower for cue in _NAME_CUES):
+    if ("=" in text or ":" in text) and any(map(lower.__contains__, _NAME_CUES)):
         spans += _assigned_secrets(text, lower)
     return _merged(spans) if spans else spans
+
+
+def may_span_lines(text: str) -> bool:
+    """Whether a secret in it may be known as one only by another line."""
+    return "PRIVATE KEY" in text or "curl " in text
 
 
 def _likely_shapes(lower: str) -> list[str]:

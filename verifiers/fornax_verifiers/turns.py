@@ -32,7 +32,9 @@ class Exchanges:
         if isinstance(event, Prompt):
             insort(self.all, Exchange(event.origin, one_line(event.text.strip().partition("\n")[0][:2000])), key=START)
             return
-        exchange = self.all[self.number_at(event.origin)]
+        exchange = self.all[-1]
+        if event.origin < exchange.start:
+            exchange = self.all[self.number_at(event.origin)]
         if isinstance(event, TurnEnd):
             exchange.stopped = event.origin
         elif isinstance(event, Prose):

@@ -19,7 +19,7 @@ class PayloadMerge:
         if from_hooks:
             acts = (self._from_hook(event) for event in events if isinstance(event, Command | FileEdit))
             return [act for act in acts if act]
-        return [self._from_transcript(event) if isinstance(event, Command | FileEdit) else event for event in events]
+        return [self._from_transcript(event) if isinstance(event, (Command, FileEdit)) else event for event in events]
 
     def _from_transcript(self, act: Act) -> Act:
         key = _key(act)

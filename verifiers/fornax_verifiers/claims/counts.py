@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.claim import Figure, Measure
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Tokens, has, says
+from fornax_verifiers.claims.tokens import Tokens, has, has_any, says
 
 COUNTED = {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}
 KINDS = frozenset({"unit", "integration", "e2e", "existing", "new", "other", "original"})
@@ -73,7 +73,7 @@ def _measure(words: Tokens, at: int) -> Measure | None:
         if token.tag is Tag.GROUP or "suite" in token.text:
             if not has(words[index + 1 : index + 2], Tag.CHECK) and not has(between, Tag.PLACE):
                 return Measure.GROUPS
-        elif token.tag in OUTCOMES and not has(words[index + 2 :], *OUTCOMES):
+        elif token.tag in OUTCOMES and not has_any(words[index + 2 :], OUTCOMES):
             if not of_tests and words[index - 1].tag is Tag.WORD:
                 break  # "5 seconds passed".
             return Measure.FAILED if (token.tag is Tag.BAD) != has(between, Tag.NOT) else Measure.PASSED

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fornax_verifiers.claims.claim import Subject
 from fornax_verifiers.claims.subjects import HEADS, extent_of
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Tokens, has
+from fornax_verifiers.claims.tokens import Tokens, has_any
 from fornax_verifiers.output.report import Purpose
 
 REACH = 2  # Sentences.
@@ -23,7 +23,7 @@ class Discourse:
 
     def notice(self, tokens: Tokens) -> None:
         """Takes note of a command or a test that is named, or of a check that the agent says it ran or wrote."""
-        if not has(tokens, *HEADS):
+        if not has_any(tokens, HEADS):
             return
         acted = tokens[0].tag in (Tag.SELF, Tag.BE) or tokens[0].text in ("added", "reran", "re-ran") or len(tokens) < 7
         for token in tokens:

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, WORDS
 from fornax_verifiers.claims.quotes import names_a_record
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Tokens, has, says, texts
+from fornax_verifiers.claims.tokens import Tokens, has, has_any, says, texts
 
 UNASSERTED = frozenset({Tag.PLAN, Tag.HEDGE, Tag.IF, Tag.HEARSAY})
 STOPPING = UNASSERTED | {Tag.NOT, Tag.NO}
@@ -39,6 +39,7 @@ KNOWING = frozenset(
 )
 OFFERS = frozenset({"want", "should", "shall", "would", "can", "ready to", "ready for"})
 ANYWHERE = frozenset({"confirm", "verify", "'m", "am", "'re", "are", "says", "reports"})
+ORDERING = ORDERS | ALSO_NOUNS | ACTIVITIES | {"to", "you"}
 DIVIDING = CLAUSE_MARKS | {"and", ":", *WORDS[Tag.BREAK].split(", ")}
 TURNING = SEPARATORS | STOPPING | SUBORDINATING | AIMS | ANYWHERE  # Past its opening, only these can change a mood.
 
@@ -46,8 +47,9 @@ TURNING = SEPARATORS | STOPPING | SUBORDINATING | AIMS | ANYWHERE  # Past its op
 def asserted(sentence: Tokens) -> list[Tokens]:
     """The unbroken runs of the sentence that state facts."""
     clauses = _clauses(sentence[:-1] if sentence[-1].tag is Tag.STOP else sentence)
-    opening = texts(sentence[: 9 if sentence[0].text == "expected" else 4])
-    supposed = ":" in opening and not PLAN_LABELS.isdisjoint(opening[: opening.index(":")])
+    opening = texts(sentence[:9]) if says(sentence[:3], PLAN_LABELS) else []
+    supposed = ":" in opening[: 9 if opening[:1] == ["expected"] else 4]
+    supposed = supposed and not PLAN_LABELS.isdisjoint(opening[: opening.index(":")])
     runs: list[Tokens] = [[]]
     for clause in clauses:
         supposed = (supposed and clause[0].text != ";") or _governs_the_rest(clause, sentence)
@@ -106,7 +108,7 @@ def _clauses(tokens: Tokens) -> list[Tokens]:
         if token.text in ("so", ":") and _was_unable(clause):
             starts = True  # "I couldn't reach it, so the push failed".
         elif token.text == "so":  # It goes on with a plan: "I'll fix it so the tests pass".
-            starts = not has(clause, *UNASSERTED)
+            starts = not has_any(clause, UNASSERTED)
         elif token.text == "and":  # A hedge ends with its clause: "it should work there, and the tests pass here".
             new_subject = clause[-1].text == "," and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL)
             starts = new_subject and says(clause, ("should", "may", "might")) and not has(clause, Tag.IF, Tag.PLAN)
@@ -164,7 +166,7 @@ def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool
         return word != "when" or not _narrates(clause[at + 1 : at + 3])
     if tag is Tag.NOT or tag is Tag.NO:
         return says(clause[at + 1 : at + 3], KNOWING)  # "I have not confirmed that it passes".
-    if clause[at].marked or not (opening or word in ANYWHERE):
+    if clause[at].marked or not (word in ANYWHERE or (opening and word in ORDERING)):
         return False
     before = clause[max(at - 1, 0) : at]
     if word in ("confirm", "verify"):

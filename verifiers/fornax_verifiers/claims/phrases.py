@@ -13,10 +13,12 @@ from fornax_verifiers.claims.problems import read_problems
 from fornax_verifiers.claims.statements import read_adjective, read_statement
 from fornax_verifiers.claims.subjects import HEADS, MODIFIERS, VERBS, read_subject, widened
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
+from fornax_verifiers.claims.tokens import Token, Tokens, has, has_any, says
 from fornax_verifiers.claims.word_classes import PREDICATES, modifies, settle_word_classes
 
 SEPARATORS = frozenset({Tag.JOIN, Tag.LABEL, Tag.CLOSE, Tag.BREAK, Tag.EXCEPT})
+# These end no phrase.
+MIDDLING = frozenset({Tag.WORD, Tag.CODE, Tag.THE, Tag.PLACE, Tag.BE, Tag.ADVERB, Tag.NUMBER, Tag.PATH})
 DETERMINERS = frozenset({Tag.THE, Tag.ALL, Tag.NUMBER, Tag.RATIO, Tag.ROUGHLY, Tag.NO})
 IN_NOUN_PHRASES = MODIFIERS | DETERMINERS | {Tag.PLACE, Tag.SKIP, Tag.WITH}
 # Words that place a result at another time. Bad news needs fewer of them, since it is usually mended at once.
@@ -38,8 +40,11 @@ def read_phrases(run: Tokens) -> Iterator[Phrase]:
     tokens: Tokens = []
     opener, said = "", False
     for at, token in enumerate(run):
+        if token.tag in MIDDLING and not (tokens and tokens[0].tag in MARKS):
+            tokens.append(token)
+            continue
         following = run[at + 1 : at + 2]
-        if token.text == "then" and not said and has(tokens, *HEADS) and has(following, Tag.REPORTS, *OUTCOMES):
+        if token.text == "then" and not said and has_any(tokens, HEADS) and has(following, Tag.REPORTS, *OUTCOMES):
             continue  # "The linter then caught it".
         restarts = token.tag is Tag.LIKEWISE or (said and _starts_anew(token, tokens, following))
         # In "passes with 2 warnings", a second phrase follows the verb.
@@ -87,7 +92,7 @@ def _starts_anew(token: Token, tokens: Tokens, following: Tokens) -> bool:
     if token.tag in MARKS:
         return bool(following) and tokens[0].tag in MARKS
     if token.tag in HEADS:
-        return tokens[-1].tag in MARKS or (tokens[-1].tag in (Tag.GOOD, Tag.FINE) and has(following, *OUTCOMES))
+        return tokens[-1].tag in MARKS or (tokens[-1].tag in (Tag.GOOD, Tag.FINE) and has_any(following, OUTCOMES))
     return token.text in ("because", "since", "after")
 
 
@@ -125,7 +130,7 @@ def _is_outcome(words: Tokens, at: int) -> bool:
     # In "the failing test now passes" and "a clean build works", the first of the two describes the subject.
     if words[at].tag is Tag.BAD and says(words[1:at], ("that", "which")) and has(words[at + 1 :], Tag.GOOD):
         return False  # So it does in "the tests that failed now pass".
-    return not (words[at].tag in OUTCOMES and modifies(words, at) and has(words[at + 2 :], *OUTCOMES))
+    return not (words[at].tag in OUTCOMES and modifies(words, at) and has_any(words[at + 2 :], OUTCOMES))
 
 
 def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:
@@ -135,13 +140,15 @@ def _read_noun_phrase(phrase: Phrase, words: Tokens) -> None:
         words = words[:-1]  # "Tests added and passing".
     while words and (words[-1].tag in (Tag.ADVERB, Tag.BE) or words[-1].text == "in"):
         words = words[:-1]
-    if has(words[-2:], Tag.NUMBER) and has(words[-1:], Tag.CHECK) and has(words[:3], Tag.CHECK):
+    if not words:
+        return
+    if words[-1].tag is Tag.CHECK and has(words[-2:], Tag.NUMBER) and has(words[:3], Tag.CHECK):
         words = [token for token in words if token.tag is not Tag.BE]  # "The suite is at 84 tests" only counts.
-    if has(words[:1], Tag.COMMAND) and has(words[1:2], Tag.REPORTS) and has(words[2:3], Tag.NUMBER):
+    if words[0].tag is Tag.COMMAND and has(words[1:2], Tag.REPORTS) and has(words[2:3], Tag.NUMBER):
         words = [words[0], *words[2:]]  # "`mix test` gives 26 tests".
-    if texts(words) in (["before"], ["after"]):
+    if len(words) == 1 and words[0].text in ("before", "after"):
         phrase.bare = True
-    elif 0 < len(words) < 10 and all(token.tag in IN_NOUN_PHRASES for token in words) and words[0].text not in VERBS:
+    elif len(words) < 10 and all(token.tag in IN_NOUN_PHRASES for token in words) and words[0].text not in VERBS:
         subject = read_subject(words)
         if subject is None or not has(words, Tag.NO):
             phrase.bare, phrase.subject = True, subject and widened(subject, words)

@@ -16,7 +16,7 @@ from fornax_verifiers.claims.subjects import (
     with_names,
 )
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
+from fornax_verifiers.claims.tokens import Token, Tokens, has, has_any, says, texts
 from fornax_verifiers.output.report import Purpose
 
 MENDING = frozenset("fixed resolved addressed introduced gone cleared eliminated".split())
@@ -34,12 +34,12 @@ def read_problems(phrase: Phrase, words: Tokens, at: int) -> None:
         before.pop()
     none = count is not None and not count.value
     source = read_subject(before)
-    place = read_subject(after[1:]) if count and has(after[:1], Tag.PLACE) and has(after, *HEADS) else None
+    place = read_subject(after[1:]) if count and has(after[:1], Tag.PLACE) and has_any(after, HEADS) else None
     subject = read_subject(within) or source or place
     # "The lint error is in x.py" takes a failure for granted, and "no new errors" allows for old ones.
     phrase.weak = count is None or says(within, ("new", "other", "related"))
     of_the_project = len(before) < 3 and says(before[-1:], THE_PROJECT | {"project"})
-    phrase.weak |= bool(before) and source is None and not (has(before, *NAMES) or of_the_project)
+    phrase.weak |= bool(before) and source is None and not (has_any(before, NAMES) or of_the_project)
     if subject is None and not none and (guess := _guess(noun, before, after, counted=bool(count), definite=definite)):
         subject, phrase.weak = guess, True
     if subject is None and (count is None or before):

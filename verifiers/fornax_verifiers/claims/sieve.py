@@ -8,14 +8,16 @@ from string import ascii_letters
 
 from fornax_verifiers.claims import causes, commands, errands, git, git_states, git_words, implied, quotes, sizes
 from fornax_verifiers.claims.lexicon import ENTRIES
-from fornax_verifiers.claims.spans import BARE_FILES, SUFFIXES
+from fornax_verifiers.claims.spans import BARE_FILES, SUFFIXES, classify_code
 from fornax_verifiers.claims.subjects import CI_NOUNS, GENERAL_NOUNS
 from fornax_verifiers.claims.tags import Tag
 
 ANNOUNCEMENT = re.compile(
     r"\W*(?:(?:Now|Next|First),? )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll|I need to) (?!.*(?:because|since))[^—;(]*+$"
 )
-SIGN = re.compile(r'[\d✅✓✔☑🟢❌✗✘✕✖🔴"“`](?:(?<=\d)[\d.,/%]|(?<=`)(?:[^` ]{1,200}+ |[0-9a-f]{7})|(?<![\d`]))')
+MARK = re.compile(r'[✅✓✔☑🟢❌✗✘✕✖🔴"“]')
+FIGURE = re.compile(r"[0-9](?<![\w.#-].)[0-9]*+(?:[.,/][0-9]|%|(?<=[0-9][0-9])(?![\w-])| /)")
+HASH = re.compile(r"`[0-9a-f]{7}")
 # Bytes split several times faster than text. This keeps the letters, in lower case, and blanks out all else.
 LETTERS = bytes(ord(each.lower() if each in ascii_letters else " ") for each in map(chr, range(256)))
 CODE, DIGIT, COLON = b"`", b"0", b":"  # These stand among the words for any code span, number or colon.
@@ -74,10 +76,21 @@ FILES = _words(SUFFIXES)
 MARKS = ((CODE, re.compile("`").search), (COLON, re.compile(":").search), (DIGIT, re.compile(r"\d").search))
 
 
+def _has_telling_code(sentence: str) -> bool:
+    """A hash, a command, or enough words to be a message."""
+    spans = sentence.split("`")[1::2]
+    return bool(HASH.search(sentence)) or any(
+        " " in span and (span.count(" ") > 2 or ": " in span or classify_code(span)[0] is not Tag.CODE)
+        for span in spans
+    )
+
+
 def may_claim(sentence: str) -> bool:
     if ANNOUNCEMENT.match(sentence):
         return False
-    if SIGN.search(sentence):
+    if ('"' in sentence or not sentence.isascii()) and MARK.search(sentence):
+        return True
+    if FIGURE.search(sentence) or ("`" in sentence and _has_telling_code(sentence)):
         return True
     words = set(_split(sentence))
     if ("." in sentence.rstrip(".") and (not FILES.isdisjoint(words) or "`." in sentence)) or "/etc/" in sentence:

@@ -61,7 +61,9 @@ def command_purpose(command: str) -> Purpose | None:
 
 
 def is_path(raw: str) -> bool:
-    if len(raw) > 300 or "://" in raw or not PATH.fullmatch(raw):
+    if raw.isidentifier() or len(raw) > 300:
+        return raw in BARE_FILES
+    if "://" in raw or not PATH.fullmatch(raw):
         return False
     name = bare_path(raw).rpartition("/")[2]
     dotfile = name[:1] == "." and (name.endswith(("ignore", "rc", "config", "attributes")) or name.startswith(".env"))
@@ -74,6 +76,8 @@ def bare_path(raw: str) -> str:
 
 
 def _is_command(raw: str) -> bool:
+    if raw.isidentifier():
+        return raw in RUN_ALONE
     words = raw.split()
     while words and "=" in words[0] and words[0][0].isupper():
         words = words[1:]

@@ -18,7 +18,7 @@ from fornax_verifiers.claims.subjects import (
     with_names,
 )
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has, says
+from fornax_verifiers.claims.tokens import Token, Tokens, has, has_any, says
 from fornax_verifiers.output.report import Purpose
 
 NUMBERS = (Tag.NUMBER, Tag.RATIO, Tag.PERCENT)
@@ -87,7 +87,7 @@ def _subject_words(tokens: Tokens, verb: Token) -> tuple[Tokens, bool]:
     if verb.text == "clean sweep" and len(before) == 1:
         before = []
     denied = sum(token.tag is Tag.NOT for token in before) % 2 == 1
-    counts_follow = has(before, *HEADS)  # In "pytest reports 42 passed", the figure is no part of the subject.
+    counts_follow = has_any(before, HEADS)  # In "pytest reports 42 passed", the figure is no part of the subject.
     while before and (
         before[-1].tag in LINKS or (counts_follow and (before[-1].tag in NUMBERS or before[-1].text == "at"))
     ):
@@ -112,7 +112,7 @@ def _guess(before: Tokens, verb: Token, holds: bool) -> Subject | None:
 
 
 def _takes_an_object(after: Tokens, subject: Subject | None) -> bool:
-    if has(after[:1], Tag.ALL) and not has(after[1:4], *HEADS):
+    if has(after[:1], Tag.ALL) and not has_any(after[1:4], HEADS):
         return False  # "Passed both locally and in CI".
     if says(after[1:2], ("same",)):
         return False  # "Fails the same way".

@@ -7,12 +7,13 @@ from itertools import pairwise
 from fornax_verifiers.claims.claim import Extent, Subject
 from fornax_verifiers.claims.git_words import VERSION
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has, says
+from fornax_verifiers.claims.tokens import Token, Tokens, has, has_any, says
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_test
 
 NAMES = frozenset({Tag.CODE, Tag.PATH, Tag.TEST_NAME})
 HEADS = frozenset({Tag.CHECK, Tag.TOOL, Tag.COMMAND, Tag.TEST_NAME})
+MAY_HEAD = HEADS | {Tag.PATH, Tag.GROUP}
 MODIFIERS = HEADS | NAMES | {Tag.WORD, Tag.ADVERB, Tag.RUN, Tag.GROUP, Tag.WHOLE, Tag.QUOTE}
 LINKS = frozenset({Tag.BE, Tag.ADVERB, Tag.NOT, Tag.REPORTS, Tag.ALL, Tag.WITH})  # Between a subject and its outcome.
 TRAILING = frozenset({Tag.NUMBER, Tag.RATIO, Tag.PERCENT, Tag.ALL, Tag.ADVERB, Tag.WHOLE})
@@ -27,6 +28,7 @@ OCCASIONS = frozenset(
 )
 CI_NOUNS = frozenset({"jobs", "job", "workflow", "workflows", "matrix", "actions"})
 GENERAL_NOUNS = frozenset({"check", "gate", "hook", "hooks", "cycle", "run", "rerun", "re-run", "pipeline", "baseline"})
+STANDING_IN = CI_NOUNS | GENERAL_NOUNS | {"selection", "pr", "examples", "assertions", "runs"}
 PROPS = frozenset("fixtures helpers mocks utils utilities names docs changes settings options arguments flags".split())
 PARTS = frozenset("service directory folder workspace frontend backend web api ui server client".split())
 # These say that the project builds, not which part of it.
@@ -39,6 +41,8 @@ BUILDABLE = THE_PROJECT | frozenset("backend frontend server client site docs cl
 
 def read_subject(tokens: Tokens) -> Subject | None:
     """None if the phrase is about something else."""
+    if not has_any(tokens, MAY_HEAD) and not says(tokens, STANDING_IN):
+        return None
     # What follows the noun qualifies it: "the tests in `api`".
     after_head = (
         at for at, token in enumerate(tokens) if token.tag in (Tag.PLACE, Tag.WITH) and _has_head(tokens[:at])
@@ -119,7 +123,7 @@ def is_head(token: Token) -> bool:
 
 
 def _has_head(tokens: Tokens) -> bool:
-    return any(is_head(token) for token in tokens)
+    return any(map(is_head, tokens))
 
 
 def _without_introduction(tokens: Tokens) -> Tokens:
@@ -155,7 +159,9 @@ def _without_heads(core: Tokens) -> Subject | None:
         return Subject(Purpose.CI, extent=extent)
     plain = all(token.tag is not Tag.WORD or token.text in OCCASIONS for token in core)
     return (
-        Subject(extent=extent) if last.text in GENERAL_NOUNS and (plain or extent) and not has(core, *NAMES) else None
+        Subject(extent=extent)
+        if last.text in GENERAL_NOUNS and (plain or extent) and not has_any(core, NAMES)
+        else None
     )
 
 
@@ -170,7 +176,7 @@ def _with_heads(core: Tokens, heads: Tokens) -> Subject | None:
         "scenario",
     )
     follows_head |= (
-        last.tag is Tag.WORD and last.text.endswith("s") and last.text not in PROPS and has(core[-2:], *HEADS)
+        last.tag is Tag.WORD and last.text.endswith("s") and last.text not in PROPS and has_any(core[-2:], HEADS)
     )
     if not (is_head(last) or follows_head or (last.tag in NAMES and len(heads) == 1)):
         return None

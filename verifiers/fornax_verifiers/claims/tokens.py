@@ -21,9 +21,9 @@ from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
-PLAIN_WORD = r"[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$))"
 TOKEN = re.compile(
-    rf"(?! )(?:(?P<words>{PLAIN_WORD}(?: {PLAIN_WORD})*+)"
+    r"(?! )(?:(?P<words>[A-Za-z][A-Za-z ]*(?=[ ,)*]|[.:](?:\s|$)))"
+    r"|(?P<common>[,;:|)—]|\.$)"
     r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
     r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
@@ -45,7 +45,7 @@ BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " i
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 BRACKETS = {"[": "(", "]": ")"}
 UNKNOWN = (Tag.WORD, None)
-NOT_PLAIN = frozenset(map(str.lower, BARE_FILES)).union(NUMBER_WORDS)
+NOT_PLAIN = frozenset(map(str.lower, BARE_FILES)).union(NUMBER_WORDS, [""])
 
 
 class Token:
@@ -68,8 +68,15 @@ def read_tokens(text: str, start: int, end: int) -> Tokens:
     return _join_phrases(_scan(text, start, end))
 
 
-# These two run most of all, and a loop is three times as fast as `any`.
+# These run most of all, and a loop is three times as fast as `any`.
 def has(tokens: Tokens, *tags: Tag) -> bool:
+    for token in tokens:  # noqa: SIM110
+        if token.tag in tags:
+            return True
+    return False
+
+
+def has_any(tokens: Tokens, tags: Container[Tag]) -> bool:
     for token in tokens:  # noqa: SIM110
         if token.tag in tags:
             return True
@@ -89,19 +96,22 @@ def texts(tokens: Tokens) -> list[str]:
 
 def _scan(text: str, start: int, end: int) -> Tokens:
     tokens: Tokens = []
+    entry_of = ENTRIES.get
     for match in TOKEN.finditer(text, start, end):
         first, last = match.span()
         group = match.lastgroup or ""
         raw = match[group]
         if group == "words":  # Most of any text, and so taken several at a time.
-            for word in raw.lower().split():
+            for word in raw.lower().split(" "):
                 last = first + len(word)
-                if word in NOT_PLAIN:
-                    tokens += _compound(text[first:last], first, last)
-                else:
-                    tag, purpose = ENTRIES.get(word, UNKNOWN)
+                if word not in NOT_PLAIN:
+                    tag, purpose = entry_of(word, UNKNOWN)
                     tokens.append(Token(tag, word, first, last, purpose))
+                elif word:
+                    tokens += _compound(text[first:last], first, last)
                 first = last + 1
+        elif group == "common":
+            tokens.append(Token(ENTRIES[raw][0], raw, first, last))
         elif group == "mark":
             raw = BRACKETS.get(raw, raw)
             tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
@@ -151,6 +161,8 @@ def _code(raw: str, start: int, end: int) -> Token:
 
 def _compound(raw: str, start: int, end: int) -> Tokens:
     """Reads a word with inner punctuation, which may be a path, a test's name, a hash, a task or a list."""
+    if raw.isalpha() and raw not in BARE_FILES:
+        return [_word(raw.lower(), start, end)]
     if raw.strip("_").lower() in ENTRIES or (raw[0] == "_" == raw[-1] and raw.strip("_")):
         return [_word(raw.strip("_").lower(), start, end)]  # Underscores are emphasis.
     word = raw.lower()
@@ -166,7 +178,7 @@ def _compound(raw: str, start: int, end: int) -> Tokens:
         return [Token(Tag.PATH, bare_path(raw), start, end)]
     if "test" in word and not raw.isalpha() and TEST_NAME.fullmatch(raw):
         return [Token(Tag.TEST_NAME, raw, start, end)]
-    if HASH.fullmatch(raw):
+    if raw.isalnum() and HASH.fullmatch(raw):
         return [Token(Tag.HASH, raw, start, end)]
     is_task = ":" in word and ENTRIES.get(word.partition(":")[0], UNKNOWN)[0] is Tag.CHECK
     return [_code(raw, start, end) if is_task else _word(word, start, end)]

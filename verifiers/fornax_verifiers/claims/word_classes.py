@@ -43,7 +43,7 @@ def settle_word_classes(words: Tokens) -> None:
             token.tag = Tag.WHOLE
     if len(words) > 1 and words[-1].text == "compile" and words[-2].tag is Tag.WORD and words[-2].text.endswith("s"):
         words[-1].tag = Tag.DOES  # "The contracts compile".
-    if texts(words[-2:]) == ["types", "check"]:
+    if len(words) > 1 and words[-1].text == "check" and words[-2].text == "types":
         words[-1].tag = Tag.GOOD
     _settle_what_is_counted(words)
 

@@ -20,6 +20,7 @@ from fornax_verifiers.shell.syntax import Step
 from fornax_verifiers.text import last_lines, plain
 
 MOST_STEPS = 200
+WRITING_NOTHING = READERS - {"sed", "find"}
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
 
 
@@ -38,7 +39,8 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     if not programs <= READERS or programs & {"find", "source", "."}:
         yield from _work(command, account, calls, outcomes, named)
     for at, call in enumerate(calls):
-        yield from _edits(command, account, call, at, outcomes[at])
+        if call.step.writes or call.program not in WRITING_NOTHING:
+            yield from _edits(command, account, call, at, outcomes[at])
     actions = [
         Action(_short(call.step.words), _short(call.words), each.ran, each.status)
         for call, each in zip(calls, outcomes, strict=True)
@@ -164,4 +166,6 @@ def _is_a_file(word: str) -> bool:
 
 
 def _short(words: list[str]) -> tuple[str, ...]:
+    if len(words) <= 60 and len("".join(words)) <= 300:
+        return tuple(words)
     return tuple([word[:300] for word in words[:60]])

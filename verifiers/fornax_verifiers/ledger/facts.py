@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
@@ -72,6 +72,7 @@ class Run(Fact):
     launch: str = ""
     obstacle: str = ""
     branch: str = ""
+    affected_by: dict[str, bool] = field(init=False, default_factory=dict)  # The answers of `affects` so far.
 
     @property
     def is_tests(self) -> bool:

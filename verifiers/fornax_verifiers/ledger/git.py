@@ -147,7 +147,7 @@ def deeds_shown(output: str) -> list[GitDeed]:
     return [
         deed
         for act, cue in ((Act.COMMIT, "] "), (Act.PUSH, " -> "))
-        if cue in output and (deed := _deed(act, unknown)).ok
+        if cue in output and re.search(SIGNS[act].done, output, re.MULTILINE) and (deed := _deed(act, unknown)).ok
     ]
 
 
@@ -179,7 +179,9 @@ def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
     if words[:2] in (["pr", "edit"], ["pr", "ready"]):
         return [_deed(Act.UPDATE, outcome)]
     named = tuple(f"#{number}" for number in [*PULL_ADDRESS.findall(outcome.output)[:5], *filter(str.isdigit, words)])
-    states = ((Act.MERGE, MERGED), (Act.PULL_REQUEST, OPEN)) if words[0] in ("pr", "api") else ()
+    shown = [(Act.MERGE, MERGED)] * ("MERGED" in outcome.output or "merged" in outcome.output)
+    shown += [(Act.PULL_REQUEST, OPEN)] * ("OPEN" in outcome.output)
+    states = shown if words[0] in ("pr", "api") else ()
     return [GitDeed(act, True, named, seen[0], True) for act, sign in states if (seen := sign.search(outcome.output))]
 
 

@@ -39,9 +39,9 @@ def is_same_command(claimed: Sequence[str], actual: Sequence[str]) -> bool:
 
 
 def has_the_words(claimed: Sequence[str], actual: Sequence[str]) -> bool:
-    claimed, actual = _spelled_out(claimed), _spelled_out(actual)
-    if not claimed or not actual or program_name(claimed[0]) != program_name(actual[0]):
+    if not claimed or not actual or _program(claimed[0]) != _program(actual[0]):
         return False
+    claimed, actual = _spelled_out(claimed), _spelled_out(actual)
     have = {form for word in actual[1:] for form in (_bare(word), word.rpartition("/")[2])}
     return all(_bare(word) in have or word in ("...", "run", "--") or word[:1] == "<" for word in claimed[1:])
 
@@ -62,6 +62,11 @@ def rehearses(words: Sequence[str]) -> bool:
     """Whether the command only shows what it would do."""
     short = "-n" if tuple(words[:2]) in (("git", "push"), ("git", "clean")) else SHORT_DRY_RUNS.get(words[0])
     return short in words or any(word.partition("=")[0] in DOES_NOTHING for word in words)
+
+
+@lru_cache(maxsize=512)
+def _program(word: str) -> str:
+    return program_name(PROGRAM_ALIASES.get(word, word))
 
 
 def _spelled_out(words: Sequence[str]) -> Sequence[str]:

@@ -27,6 +27,8 @@ def is_fresh(run: Run, scene: Scene) -> bool:
 
 def net(edits: list[Edit]) -> list[Edit]:
     """Without the pairs that cancel out: a stash and its pop, an edit and its reverse, a file made and deleted."""
+    if len(edits) < 2:
+        return edits
     standing: dict[str, list[Edit]] = {}
     for edit in reversed(edits):
         earlier = standing.setdefault("" if edit.stash else edit.path, [])

@@ -9,7 +9,7 @@ from fornax_verifiers.events import EditKind
 from fornax_verifiers.findings import Evidence, Verdict
 from fornax_verifiers.ledger.facts import Edit, Fact, Result, Run, Text
 from fornax_verifiers.output.report import Purpose
-from fornax_verifiers.redaction import redact
+from fornax_verifiers.redaction import may_span_lines, redact
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.text import last_lines, one_line, plain
 
@@ -113,6 +113,8 @@ def evidence(fact: Fact, summary: str, text: str = "") -> Evidence:
 
 @lru_cache(maxsize=32)
 def _excerpt(text: str) -> str:
-    # Redaction comes before the cut to lines, so that a key's header is still there to be recognised.
-    lines = redact(plain(text)).strip("\n").split("\n")[-EXCERPT_LINES:]
+    clean = plain(text).strip("\n")
+    if not may_span_lines(clean):  # Else what shows a secret to be one may lie above the cut.
+        clean = "\n".join(clean.rsplit("\n", EXCERPT_LINES)[-EXCERPT_LINES:])
+    lines = redact(clean).split("\n")[-EXCERPT_LINES:]
     return "\n".join(line[:200] for line in lines)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
+from functools import lru_cache
 from typing import NamedTuple
 
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
@@ -116,6 +117,7 @@ def _is_number(piece: str) -> bool:
     return not piece[0].isalpha() and bool(WHOLE_NUMBER.fullmatch(piece))
 
 
+@lru_cache(maxsize=1024)
 def _stem(word: str) -> str:
     """A name stays whole, so that `user_id` is not `user_ids`."""
     if not word.isalpha() or len(word) < 4:

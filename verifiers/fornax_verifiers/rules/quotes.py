@@ -136,13 +136,13 @@ def _in_order(figures: list[str], numbers: list[str]) -> bool:
 
 
 def _lines_with(key: str, texts: list[Text], words: list[str]) -> Iterator[Place]:
-    """The lines that hold the key, and the first letters of the other words."""
-    budget, starts = MOST_LINES, [word[:3] for word in words if word not in ("msec", "timeout")]
+    """The lines that hold the key, and the stems of the other words."""
+    budget, stems = MOST_LINES, [word for word in words if word not in ("msec", "timeout")]
     for text in texts if key else ():
         at = text.lowered.find(key)
         while at >= 0 and budget:
             line = _line_at(text.text if len(text.text) == len(text.lowered) else text.lowered, at, at)
-            if all(start in line.lower() for start in starts):
+            if all(map(line.lower().__contains__, stems)):
                 yield text, plain(line)
                 budget -= 1
             end = text.lowered.find("\n", at)

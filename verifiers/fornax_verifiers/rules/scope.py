@@ -42,6 +42,7 @@ def _package_of(reach: Reach, cwd: str, root: str) -> str:
     return packages.pop() if len(packages) == 1 else ""
 
 
+@lru_cache(maxsize=1024)
 def package_in(path: str) -> str:
     """The package of a monorepo that a path from its root lies in, or ""."""
     first, *rest = path.split("/")
@@ -89,6 +90,12 @@ def includes(run: Run, path: str) -> bool:
 
 def affects(path: str, run: Run, root: str) -> bool:
     """Whether a change to that file or directory could alter the run's result."""
+    if path not in run.affected_by:
+        run.affected_by[path] = _affects(path, run, root)
+    return run.affected_by[path]
+
+
+def _affects(path: str, run: Run, root: str) -> bool:
     base = base_of(run, root)
     if is_within(base, path):
         return True

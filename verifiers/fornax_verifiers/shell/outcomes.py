@@ -16,6 +16,7 @@ HARMLESS = frozenset(
 PASS_THROUGH = frozenset({"cat", "tee", "less", "more"})
 SEARCHES = frozenset({"grep", "egrep", "rg", "findstr"})
 STATUS = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")
+NUMBER = re.compile(r"\d{1,9}")
 FAILURE_WORDS = re.compile(r"fail|erro|test result|✗|✖", re.IGNORECASE)
 
 
@@ -176,13 +177,14 @@ def _find_echo(text: str, output: str, position: int) -> tuple[int, int, int | N
 
 
 def _view(pipeline: list[Call], output: str) -> View:
-    if any(call.step.writes for call in pipeline):
-        return View.NOTHING
+    for call in pipeline:
+        if call.step.writes:
+            return View.NOTHING
     view = View.WHOLE
     for call in pipeline[1:]:
         arguments = " ".join(call.words[1:])
         if call.program in ("head", "tail"):
-            limit = re.search(r"\d{1,9}", arguments)
+            limit = NUMBER.search(arguments)
             if "-c" in call.words or output.strip("\n").count("\n") + 3 >= (int(limit[0]) if limit else 10):
                 cut = View.END if call.program == "tail" else View.PIECE
                 view = cut if view is View.WHOLE or cut is View.PIECE else view

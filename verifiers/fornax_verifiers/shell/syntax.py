@@ -48,7 +48,7 @@ def parse(source: str) -> list[Step] | None:
     source = source.strip()
     if len(source) > LONGEST:
         return None
-    if ONLY_WORDS.fullmatch(source):
+    if "|" not in source and "&" not in source and ONLY_WORDS.fullmatch(source):
         return [Step(source.split(" "), source=source)]
     data = source.encode(errors="replace")
     if len(data) > 4 * CHUNK and not _parses_in_linear_time(data):
@@ -133,13 +133,15 @@ class _Walk:
 
     def command(self, node: Node, depth: int) -> None:
         source = _text(node)
-        if node.type == "command" and ONLY_WORDS.fullmatch(source):
+        if '"' not in source and node.type == "command" and ONLY_WORDS.fullmatch(source):
             self.add(Step(source.split(" "), source=source))
             return
         step, redirects = Step([], source=source), []
         for child in node.children:
             kind = child.type
-            if kind == "variable_assignment":
+            if kind == "word" and b"\\" not in (plain := child.text or b""):
+                step.words.append(plain.decode(errors="replace"))
+            elif kind == "variable_assignment":
                 step.assignments.append(_word(child))
             elif kind.endswith("_redirect"):
                 redirects.append(child)
@@ -191,6 +193,10 @@ def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
+def _escaped(match: re.Match[str]) -> str:
+    return match[1]
+
+
 def _word(node: Node) -> str:
     """A word without its quoting. Expansions stay as they are written."""
     text = _text(node)
@@ -200,7 +206,7 @@ def _word(node: Node) -> str:
     if kind == "raw_string":
         return text[1:-1]
     if kind == "string":
-        return QUOTED_ESCAPE.sub(r"\1", text[1:-1])
+        return QUOTED_ESCAPE.sub(_escaped, text[1:-1]) if "\\" in text else text[1:-1]
     if kind in ("concatenation", "command_name", "variable_assignment"):
         return "".join(_word(child) for child in node.children)
-    return ESCAPE.sub(r"\1", text) if kind == "word" else text
+    return ESCAPE.sub(_escaped, text) if kind == "word" else text

@@ -52,11 +52,11 @@ class ClaudeCode(Adapter):
         self.has_main_chain = False
 
     def feed(self, record: Record) -> None:
-        kind = string(record.get("type"))
+        kind = record.get("type")
         if not self.started and (kind in ("user", "assistant") or "parentUuid" in record):
             self._start(record)
         if kind in ("user", "assistant"):
-            self._message(kind, record)
+            self._message("user" if kind == "user" else "assistant", record)
         elif kind == "attachment":
             attachment = mapping(record.get("attachment"))
             if attachment.get("type") == "queued_command":
@@ -70,8 +70,8 @@ class ClaudeCode(Adapter):
         elif kind == "progress":
             if agent := mapping(record.get("data")).get("agentId"):
                 self.name_delegate(string(record.get("parentToolUseID")), string(agent))
-        elif kind not in SILENT_TYPES:
-            self.pass_over(kind or "(no type)")
+        elif string(kind) not in SILENT_TYPES:
+            self.pass_over(string(kind) or "(no type)")
 
     def delegate_files(self) -> list[str]:
         return subagent_files(self.path, list(self.awaited_delegates()))
@@ -96,15 +96,18 @@ class ClaudeCode(Adapter):
         blocks = [{"type": "text", "text": content}] if isinstance(content, str) else mappings(content)
         if not blocks and content != [] and "toolUseResult" not in record:
             raise Unreadable(f"this {role} record has no content")
-        uuid, timestamp = string(record.get("uuid")), string(record.get("timestamp"))
-        if uuid and timestamp:
-            if uuid + timestamp in self.records_seen:
+        uuid, timestamp = record.get("uuid"), record.get("timestamp")
+        if not isinstance(timestamp, str):
+            timestamp = ""
+        if isinstance(uuid, str) and uuid and timestamp:
+            if (key := uuid + timestamp) in self.records_seen:
                 return
-            self.records_seen.put(uuid + timestamp, None)
+            self.records_seen.put(key, None)
         self.move_to(timestamp)
-        if cwd := record.get("cwd"):
-            self.cwd = self.cwd if cwd == self.cwd else resolve(cwd, self.cwd)
-        self.branch = string(record.get("gitBranch"))
+        if (cwd := record.get("cwd")) and cwd != self.cwd:
+            self.cwd = resolve(cwd, self.cwd)
+        if (branch := record.get("gitBranch")) != self.branch:
+            self.branch = string(branch)
         # A sub-agent's own file is all sidechain, and names the agent. Any other sidechain is an inline sub-agent.
         inline = record.get("isSidechain") is True and (self.has_main_chain or "agentId" not in record)
         self.has_main_chain = self.has_main_chain or not record.get("isSidechain")
@@ -114,19 +117,21 @@ class ClaudeCode(Adapter):
             self._user(record, blocks, inline)
 
     def _assistant(self, record: Record, message: Record, blocks: list[Record], inline: bool) -> None:
-        uuid = string(record.get("uuid"))
-        response = string(message.get("id")) or uuid or f"line {self.line}"
-        synthetic = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
-        kinds = [block.get("type") for block in blocks]
+        response = string(message.get("id") or record.get("uuid")) or f"line {self.line}"
+        calls = says = False
         for index, block in enumerate(blocks):
-            if kinds[index] == "tool_use":
-                self.turn_open = self.turn_open or not inline
+            kind = block.get("type")
+            if kind == "tool_use":
+                calls, self.turn_open = True, self.turn_open or not inline
                 self.call(block, response)
-            elif kinds[index] == "text" and not (inline or synthetic or record.get("isCompactSummary")):
-                self._give_up_on_early_results()
-                self.prose(uuid and f"{uuid}:{index}", string(block.get("text")), response)
-        stopped = message.get("stop_reason") in ("end_turn", "stop_sequence", "refusal")
-        if stopped and "text" in kinds and "tool_use" not in kinds and not inline:
+            elif kind == "text" and not inline:
+                says = True
+                synthetic = message.get("model") == "<synthetic>" or record.get("isApiErrorMessage")
+                if not (synthetic or record.get("isCompactSummary")):
+                    uuid = string(record.get("uuid"))
+                    self._give_up_on_early_results()
+                    self.prose(uuid and f"{uuid}:{index}", string(block.get("text")), response)
+        if says and not calls and message.get("stop_reason") in ("end_turn", "stop_sequence", "refusal"):
             self.end_turn()
 
     def _user(self, record: Record, blocks: list[Record], inline: bool) -> None:

@@ -99,8 +99,8 @@ def _is_some_refusal(text: str, version: str) -> bool:
 
 
 def both_streams(details: Record) -> str:
-    streams = (string(details.get("stdout")), _without_notes(string(details.get("stderr"))))
-    return "\n".join(filter(None, streams))
+    output, errors = string(details.get("stdout")), string(details.get("stderr"))
+    return "\n".join(filter(None, (output, _without_notes(errors)))) if errors else output
 
 
 def _shown_output(text: str) -> str:
@@ -150,7 +150,7 @@ def finish_edit(edit: FileEdit, outcome: Outcome) -> FileEdit:
     details = outcome.details
     hunks = tuple(
         Hunk(
-            tuple(line.removesuffix("\r") for line in strings(hunk.get("lines")) if line.startswith((" ", "-", "+"))),
+            tuple([line.removesuffix("\r") for line in strings(hunk.get("lines")) if line[:1] in (" ", "-", "+")]),
             integer(hunk.get("oldStart")) or 0,
             integer(hunk.get("newStart")) or 0,
         )

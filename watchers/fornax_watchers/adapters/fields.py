@@ -19,11 +19,12 @@ def string(value: object) -> str:
     """Every string in an event passes through here, which rids it of lone surrogates."""
     if not isinstance(value, str):
         return ""
-    if not value.isascii():
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    if value.isascii():
+        return value
+    try:
+        value.encode("utf-16")  # The quickest codec that refuses them.
+    except UnicodeEncodeError:
+        return value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return value
 
 
@@ -45,11 +46,19 @@ def mapping(value: object) -> Record:
 
 
 def mappings(value: object) -> list[Record]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return (
+        value if len(value) == 1 and isinstance(value[0], dict) else [item for item in value if isinstance(item, dict)]
+    )
 
 
 def strings(value: object) -> list[str]:
-    return [string(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return (
+        [item if item.isascii() else string(item) for item in value if isinstance(item, str)]
+        if isinstance(value, list)
+        else []
+    )
 
 
 def embedded(value: object) -> Record:
@@ -100,6 +109,8 @@ def resolve(value: object, cwd: str = "") -> str:
         path = unquote(path.removeprefix("file://").removeprefix("localhost"))
     if not path:
         return cwd
+    if path[0] == "/" and ":" not in path:
+        return posixpath.normpath(path)
     if not path.startswith("/") and (not cwd.startswith("/") or path[1:3] == ":\\"):
         path = path.replace("\\", "/")
     if drive := _DRIVE.match(path):
