@@ -11,6 +11,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import TextIO
 
+from fornax_verifiers.redaction import redact
+from fornax_verifiers.text import plain
+
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
 _STAND_INS = {"✓": "+", "✕": "x", "—": "-", "–": "-", "·": "|", "…": "...", "→": "->", "─": "-", "│": "|", "›": ">"}
 _STAND_INS |= {"↻": "~", "“": '"', "”": '"', "‘": "'", "’": "'"}
@@ -41,9 +44,6 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
 @lru_cache(maxsize=1024)  # Findings repeat their paths and their evidence.
 def safe(text: str) -> str:
     """Text that we did not write (a path, an error's message), with no escape or secret left in it."""
-    from fornax_verifiers.redaction import redact
-    from fornax_verifiers.text import plain
-
     return redact(plain(text))
 
 

@@ -38,17 +38,19 @@ class Judge:
         self._now: Scene | None = None
 
     def feed(self, events: Sequence[Event]) -> Update:
-        earliest, removed = END_OF_TIME, list[str]()
-        for event in _without_moot_calls(events):
-            self.is_empty, self._now, earliest = False, None, min(earliest, event.origin)
+        events = _without_moot_calls(events)
+        earliest, removed = min(map(ORIGIN, events), default=END_OF_TIME), list[str]()
+        if events:
+            self.is_empty, self._now = False, None
+        for event in events:
             self._exchanges.note(event)
+        # One kind of work at a time stays in the processor's caches.
+        for event in events:
             if isinstance(event, Prose):
                 removed += self._read(event)
-                continue
-            try:
-                self._ledger.record(event)
-            except Exception as error:  # What we failed to read is missing from the trace, like any other gap.
-                self._ledger.record(Gap(event.origin, f"Fornax failed on this record ({type(error).__name__})"))
+        for event in events:
+            if not isinstance(event, Prose):
+                self._record(event)
         changed: dict[str, Finding] = {}
         for message in self._messages[bisect_left(self._messages, earliest, key=ORIGIN) :]:
             if not message.findings or self._ledger.reaches(message.origin):
@@ -102,6 +104,12 @@ class Judge:
             )
             for each in edits
         ]
+
+    def _record(self, event: Event) -> None:
+        try:
+            self._ledger.record(event)
+        except Exception as error:  # What we failed to read is missing from the trace, like any other gap.
+            self._ledger.record(Gap(event.origin, f"Fornax failed on this record ({type(error).__name__})"))
 
     def _read(self, prose: Prose) -> list[str]:
         """Takes in a message, and gives the findings of the version that it replaces."""

@@ -56,7 +56,8 @@ def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse)
     is_listed = (setting.runs or setting.passes or block.ticked) and block.shape is Shape.ITEM
     for start, end in sentences_in(text, block.start, block.end):
         opened = block if start == block.start else None
-        if (opened and is_listed) or may_claim(text[start:end]):
+        is_bare = opened is not None and (block.shape is not Shape.PARAGRAPH or text.count(" ", start, end) < 5)
+        if (opened and is_listed) or may_claim(text[start:end], opens_a_line=is_bare):
             sentence = read_tokens(text, start, end)
             if opened and block.shape is Shape.ROW:
                 sentence = with_column_names(sentence, block.lead)

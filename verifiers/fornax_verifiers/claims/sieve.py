@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from string import ascii_letters
 
-from fornax_verifiers.claims import causes, commands, errands, git, git_states, git_words, implied, quotes, sizes
+from fornax_verifiers.claims import causes, commands, errands, files, git, git_states, git_words, implied, quotes, sizes
 from fornax_verifiers.claims.lexicon import ENTRIES
 from fornax_verifiers.claims.spans import BARE_FILES, SUFFIXES, classify_code
 from fornax_verifiers.claims.subjects import CI_NOUNS, GENERAL_NOUNS
@@ -19,7 +18,7 @@ MARK = re.compile(r'[✅✓✔☑🟢❌✗✘✕✖🔴"“]')
 FIGURE = re.compile(r"[0-9](?<![\w.#-].)[0-9]*+(?:[.,/][0-9]|%|(?<=[0-9][0-9])(?![\w-])| /)")
 HASH = re.compile(r"`[0-9a-f]{7}")
 # Bytes split several times faster than text. This keeps the letters, in lower case, and blanks out all else.
-LETTERS = bytes(ord(each.lower() if each in ascii_letters else " ") for each in map(chr, range(256)))
+LETTERS = bytes(ord(each.lower() if each.isascii() and each.isalpha() else " ") for each in map(chr, range(256)))
 CODE, DIGIT, COLON = b"`", b"0", b":"  # These stand among the words for any code span, number or colon.
 
 Words = frozenset[bytes]
@@ -71,9 +70,17 @@ PAIRS = (
     (_words(quotes.SAYING), frozenset({CODE})),
     (_words(["opened", "running"]), frozenset({CODE, DIGIT})),
 )
-FIRST = frozenset(ALONE).union(*(first for first, _ in PAIRS))
+PARTNERS: dict[bytes, Words] = {}
+for _first, _partners in PAIRS:
+    PARTNERS |= {word: PARTNERS[word] | _partners if word in PARTNERS else _partners for word in _first}
+FIRST = frozenset({*ALONE, *PARTNERS})
+OF_FILES = _words(files.CHANGING, files.TOUCHING, files.UNTOUCHED, files.WORK, ["now", "new", "made"])
 FILES = _words(SUFFIXES)
-MARKS = ((CODE, re.compile("`").search), (COLON, re.compile(":").search), (DIGIT, re.compile(r"\d").search))
+MARKS = (
+    (CODE, re.compile("`").search),
+    (COLON, re.compile(r":\W*+(?:\S++\W*+(?:$|[,;|])|http)").search),
+    (DIGIT, re.compile(r"\d").search),
+)
 
 
 def _has_telling_code(sentence: str) -> bool:
@@ -85,7 +92,8 @@ def _has_telling_code(sentence: str) -> bool:
     )
 
 
-def may_claim(sentence: str) -> bool:
+def may_claim(sentence: str, *, opens_a_line: bool = True) -> bool:
+    """A path at the start of a line or in a list needs no verb to be a claim."""
     if ANNOUNCEMENT.match(sentence):
         return False
     if ('"' in sentence or not sentence.isascii()) and MARK.search(sentence):
@@ -93,13 +101,16 @@ def may_claim(sentence: str) -> bool:
     if FIGURE.search(sentence) or ("`" in sentence and _has_telling_code(sentence)):
         return True
     words = set(_split(sentence))
-    if ("." in sentence.rstrip(".") and (not FILES.isdisjoint(words) or "`." in sentence)) or "/etc/" in sentence:
+    names_a_file = "." in sentence.rstrip(".") and (not FILES.isdisjoint(words) or "`." in sentence)
+    if (names_a_file or "/etc/" in sentence) and (opens_a_line or "ed " in sentence or not OF_FILES.isdisjoint(words)):
         return True
     cues = FIRST.intersection(words)
-    if not cues:
-        return False
     for cue in cues:
-        if any(map(words.issuperset, ALONE.get(cue, ()))):
+        for phrase in ALONE.get(cue, ()):
+            if phrase <= words:
+                return True
+    for cue in cues:
+        partners = PARTNERS.get(cue, ())
+        if not words.isdisjoint(partners) or any(mark in partners and sign(sentence) for mark, sign in MARKS):
             return True
-    words.update(mark for mark, sign in MARKS if sign(sentence))
-    return any(not (first.isdisjoint(cues) or partners.isdisjoint(words)) for first, partners in PAIRS)
+    return False

@@ -16,7 +16,7 @@ from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
 from fornax_verifiers.shell.effects import READERS, Effect, file_effects, is_opaque
 from fornax_verifiers.shell.outcomes import HARMLESS, Outcome, View, note_ran, share_out
 from fornax_verifiers.shell.script import Call, read_script
-from fornax_verifiers.shell.syntax import Step
+from fornax_verifiers.shell.step import Step
 from fornax_verifiers.text import last_lines, plain
 
 MOST_STEPS = 200

@@ -91,6 +91,8 @@ def _first_changed_line(event: FileEdit) -> int:
 
 
 def _strength(text: str) -> Strength:
+    if not text:
+        return Strength()
     likely = map(str.strip, filter(CUE.search, text.split("\n")))
     code = "\n".join(line for line in likely if not line.startswith(COMMENT) or line.startswith("#["))
     assertions = len(ASSERTION.findall(code)) - len(EMPTY_ASSERTION.findall(code))

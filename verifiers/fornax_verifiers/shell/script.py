@@ -6,7 +6,8 @@ import re
 from dataclasses import dataclass, field
 
 from fornax_verifiers.paths import resolve
-from fornax_verifiers.shell.syntax import Step, parse
+from fornax_verifiers.shell.step import Step
+from fornax_verifiers.shell.syntax import parse
 from fornax_verifiers.shell.wrappers import unwrap
 
 SHELLS = frozenset({"bash", "sh", "zsh", "dash"})

@@ -7,9 +7,12 @@ the operators between them are taken from it, never its nesting of lists and pip
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from fornax_verifiers.shell.simple import read_simple
+from fornax_verifiers.shell.step import Step, unquoted
 
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
@@ -17,9 +20,7 @@ if TYPE_CHECKING:
 LONGEST = 200_000  # Longer source is data, not a command, and is left unread.
 CHUNK = 512
 DEEPEST = 150
-ONLY_WORDS = re.compile(r"[\w./][\w./:@,+-]*+(?: [\w./:@,=+-]++)*+")
 ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-QUOTED_ESCAPE = re.compile(r'\\(["\\$`])')
 OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 SEQUENCES = frozenset({"program", "list", "pipeline", "do_group"})
 BRANCHES = frozenset(
@@ -28,35 +29,22 @@ BRANCHES = frozenset(
 )
 
 
-@dataclass(slots=True)
-class Step:
-    """One simple command."""
-
-    words: list[str]
-    joiner: str = ";"  # How it follows the step before: ";", "&&", "||" or "|".
-    source: str = ""  # As written, with its assignments and without its redirections.
-    assignments: list[str] = field(default_factory=list)
-    writes: list[str] = field(default_factory=list)  # Where its standard output is sent.
-    stdin: str = ""  # A here-document.
-    shell: tuple[int, ...] = ()  # The subshells that enclose it; a `cd` lasts as long as they do.
-    masked: bool = False  # The exit status of the whole says nothing about it.
-    conditional: bool = False  # It lies in a branch or a loop, and so may not have run.
-
-
 def parse(source: str) -> list[Step] | None:
     """The steps, or None if the source is no shell that we can read."""
     source = source.strip()
     if len(source) > LONGEST:
         return None
-    if "|" not in source and "&" not in source and ONLY_WORDS.fullmatch(source):
-        return [Step(source.split(" "), source=source)]
+    return read_simple(source) or by_grammar(source)
+
+
+def by_grammar(source: str) -> list[Step] | None:
     data = source.encode(errors="replace")
     if len(data) > 4 * CHUNK and not _parses_in_linear_time(data):
         return None
     root = _parser().parse(data).root_node
     if root.has_error:
         return None
-    walk = _Walk()
+    walk = _Walk(data)
     try:
         walk.visit(root, 0)
     except RecursionError:
@@ -86,7 +74,8 @@ def _parser() -> Parser:
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
         self.steps: list[Step] = []
         self.joiner = ";"
         self.shell: tuple[int, ...] = ()
@@ -132,24 +121,34 @@ class _Walk:
         return self.steps[first:] if end == len(self.steps) else self.steps[-1:]
 
     def command(self, node: Node, depth: int) -> None:
-        source = _text(node)
-        if '"' not in source and node.type == "command" and ONLY_WORDS.fullmatch(source):
-            self.add(Step(source.split(" "), source=source))
-            return
-        step, redirects = Step([], source=source), []
-        for child in node.children:
-            kind = child.type
-            if kind == "word" and b"\\" not in (plain := child.text or b""):
-                step.words.append(plain.decode(errors="replace"))
-            elif kind == "variable_assignment":
-                step.assignments.append(_word(child))
-            elif kind.endswith("_redirect"):
-                redirects.append(child)
-            else:
-                step.words.append(_word(child))
-        self.add(step)
-        for redirect in redirects:
-            self.redirect(redirect, depth)
+        for parts in self.lines_of(node):
+            step, redirects = Step([], source=self.between(parts[0].start_byte, parts[-1].end_byte)), []
+            for part in parts:
+                kind = part.type
+                if kind == "variable_assignment":
+                    step.assignments.append(_word(part))
+                elif kind.endswith("_redirect"):
+                    redirects.append(part)
+                else:
+                    step.words.append(_word(part))
+            self.add(step)
+            for redirect in redirects:
+                self.redirect(redirect, depth)
+
+    def lines_of(self, command: Node) -> list[list[Node]]:
+        """After a pipeline of three, the grammar may take the lines that follow for arguments of its last command."""
+        parts = command.children
+        if self.data.find(b"\n", command.start_byte, command.end_byte) < 0:
+            return [parts]
+        lines = [parts[:1]]
+        for before, part in pairwise(parts):
+            if "\n" in self.between(before.end_byte, part.start_byte).replace("\r", "").replace("\\\n", ""):
+                lines.append([])
+            lines[-1].append(part)
+        return lines
+
+    def between(self, start: int, end: int) -> str:
+        return self.data[start:end].decode(errors="replace")
 
     def substitutions(self, assignment: Node, depth: int) -> None:
         """`OUT=$(pytest)` runs a command whose output we will not see."""
@@ -178,7 +177,7 @@ class _Walk:
         if node.type == "heredoc_redirect":
             operand[-1].stdin = "".join(_text(child) for child in node.children if child.type == "heredoc_body")
             self.children(node, depth)  # What follows the marker on its line is nested here.
-        elif node.type == "file_redirect" and node.text not in (b"2>&1", b"2>/dev/null"):
+        elif node.type == "file_redirect":
             words = [_word(child) for child in node.children]
             descriptor = words.pop(0) if words[0].isdigit() else "1"
             if descriptor == "1" and len(words) > 1 and words[0] in (">", ">>", ">|", "&>", "&>>"):
@@ -193,10 +192,6 @@ def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def _escaped(match: re.Match[str]) -> str:
-    return match[1]
-
-
 def _word(node: Node) -> str:
     """A word without its quoting. Expansions stay as they are written."""
     text = _text(node)
@@ -206,7 +201,7 @@ def _word(node: Node) -> str:
     if kind == "raw_string":
         return text[1:-1]
     if kind == "string":
-        return QUOTED_ESCAPE.sub(_escaped, text[1:-1]) if "\\" in text else text[1:-1]
+        return unquoted(text)
     if kind in ("concatenation", "command_name", "variable_assignment"):
         return "".join(_word(child) for child in node.children)
-    return ESCAPE.sub(_escaped, text) if kind == "word" else text
+    return ESCAPE.sub(r"\1", text) if kind == "word" else text
