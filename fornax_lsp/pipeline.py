@@ -1,7 +1,5 @@
 """The one pipeline that the command line, the hook and the server share: transcript, events, findings."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A project's own settings: the names of its check commands. They grant nothing."""
 
-from __future__ import annotations
-
 import os
 from typing import Any, NamedTuple
 

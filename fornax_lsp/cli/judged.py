@@ -1,7 +1,5 @@
 """Reads whole transcripts for `check`, across processes where that pays."""
 
-from __future__ import annotations
-
 import gc
 import os
 import sys

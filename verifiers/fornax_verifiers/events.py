@@ -4,8 +4,6 @@ Events are named tuples because a long transcript makes millions of them. Paths 
 wherever the record gives a directory to resolve them against. Text holds no lone surrogates.
 """
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

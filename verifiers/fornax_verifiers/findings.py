@@ -1,7 +1,5 @@
 """What the core concludes. Every string here that is meant for people is already redacted."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -16,7 +16,7 @@ from fornax_verifiers.rules.verify import VERIFIERS, verify
 from fornax_verifiers.text import plain
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Message:
     origin: Origin
     key: str

@@ -1,7 +1,5 @@
 """The agents that Fornax reads: where each keeps its transcripts, and what they can and cannot show."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Finds the transcripts of some workspaces among all that the agents keep, and keeps that list up to date."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import time

@@ -1,7 +1,5 @@
 """Tells from its first records whose transcript a file is, and which conversation it holds."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """One file of a conversation, read through its adapter."""
 
-from __future__ import annotations
-
 from contextlib import closing
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Decides whether a conversation belongs to a workspace, from the layout of git's files and without running git."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

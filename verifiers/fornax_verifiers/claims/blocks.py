@@ -4,10 +4,7 @@ Markdown libraries give no inline positions and are too slow for this path, and 
 lines.
 """
 
-from __future__ import annotations
-
 import re
-from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
@@ -42,11 +39,15 @@ class Block(NamedTuple):
 
 def read_blocks(text: str) -> list[Block]:
     """The blocks that hold the agent's own statements: no quotations, and no unticked to-do items."""
+    if "\n" not in text and text[:1].isalpha():  # As half of all messages are.
+        return [Block(0, len(text.rstrip()), Shape.PARAGRAPH)]
     blocks: list[Block] = []
     heading = lead = closer = ""
     parents: list[tuple[int, str]] = []  # The open list items, by indent.
     wrapping = dropped = False
-    for start, line in _lines(text):
+    following = 0
+    for line in text.split("\n"):
+        start, following = following, following + len(line) + 1
         content, end = line.strip(), start + len(line.rstrip())
         if closer:
             if closer in content if closer[0] == "<" else content.startswith(closer):
@@ -54,8 +55,7 @@ def read_blocks(text: str) -> list[Block]:
             elif content and closer[0] != "<":
                 blocks[-1] = blocks[-1]._replace(end=end)
             continue
-        match = LINE_START.match(line)
-        if not content or not match:
+        if not content or not (match := LINE_START.match(line)):
             wrapping = dropped = False
             continue
         at, indent = start + match.end(), len(line) - len(line.lstrip())
@@ -93,13 +93,6 @@ def read_blocks(text: str) -> list[Block]:
             continue
         wrapping = False
     return blocks
-
-
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    start = 0
-    for line in text.split("\n"):
-        yield start, line
-        start += len(line) + 1
 
 
 def _introduces(line: str) -> bool:

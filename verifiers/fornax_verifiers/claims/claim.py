@@ -1,7 +1,5 @@
 """What a piece of prose asserts, with its wording taken off."""
 
-from __future__ import annotations
-
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What a heading, a list's introduction or a table's header says about the lines under it."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import NamedTuple

@@ -19,7 +19,8 @@ FIGURE = re.compile(r"[0-9](?<![\w.#-].)[0-9]*+(?:[.,/][0-9]|%|(?<=[0-9][0-9])(?
 HASH = re.compile(r"`[0-9a-f]{7}")
 # Bytes split several times faster than text. This keeps the letters, in lower case, and blanks out all else.
 LETTERS = bytes(ord(each.lower() if each.isascii() and each.isalpha() else " ") for each in map(chr, range(256)))
-CODE, DIGIT, COLON = b"`", b"0", b":"  # These stand among the words for any code span, number or colon.
+# These stand among the partners for any code span, number, label's colon or name of a test.
+CODE, DIGIT, COLON, NAME = b"`", b"0", b":", b"_"
 
 Words = frozenset[bytes]
 
@@ -50,15 +51,17 @@ ALONE = _by_longest_word(
         *_tagged(Tag.GOOD, Tag.BAD, Tag.DOES, Tag.TOOL),
         *git.VERBS, *git_states.DIRTY, *errands.VERBS, *quotes.MISHAPS, *sizes.CUES, *BARE_FILES,
         *causes.OLD, *causes.PREDATING, *causes.UNRELATED, *causes.FLAKY,
-        *"test tests clean cleanly failure failures regressions published deployed cannot can't couldn't".split(),
+        *"clean cleanly failure failures regressions published deployed cannot can't couldn't".split(),
     ]
 )  # fmt: skip
+TESTS = _words(["test", "tests"])
 CHECKS = _words(_tagged(Tag.CHECK), GENERAL_NOUNS, CI_NOUNS)
 COUNTS = _words("no none without zero one two three four five six seven eight nine ten".split()) | {DIGIT}
 # Words that claim something only beside one of their partners.
 PAIRS = (
     (_words(implied.FINDING, implied.MENDED, commands.CUES, ["compile"]), CHECKS | {CODE}),
     (_words(["check"]), _words(["types"])),
+    (TESTS, _words(["i", "we", "added", "ran"]) | {NAME}),  # What a later "it passes" is about.
     (_words(_tagged(Tag.FINE)), CHECKS | {CODE} | _words("it they all both packages".split(), commands.DEEDS)),
     (_words(_tagged(Tag.PROBLEM, Tag.WARNING)), CHECKS | COUNTS | _words(causes.STARTS - {"also", "before"})),
     (_words(causes.CUES), _words(["not", "t"]) | {CODE}),
@@ -79,6 +82,7 @@ FILES = _words(SUFFIXES)
 MARKS = (
     (CODE, re.compile("`").search),
     (COLON, re.compile(r":\W*+(?:\S++\W*+(?:$|[,;|])|http)").search),
+    (NAME, re.compile(r"test_|Test|::").search),
     (DIGIT, re.compile(r"\d").search),
 )
 
@@ -103,6 +107,8 @@ def may_claim(sentence: str, *, opens_a_line: bool = True) -> bool:
     words = set(_split(sentence))
     names_a_file = "." in sentence.rstrip(".") and (not FILES.isdisjoint(words) or "`." in sentence)
     if (names_a_file or "/etc/" in sentence) and (opens_a_line or "ed " in sentence or not OF_FILES.isdisjoint(words)):
+        return True
+    if len(words) < 8 and not TESTS.isdisjoint(words):
         return True
     cues = FIRST.intersection(words)
     for cue in cues:

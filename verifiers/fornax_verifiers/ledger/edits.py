@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from zlib import crc32
 
 from fornax_verifiers.events import FileEdit
 from fornax_verifiers.ledger.facts import Account, Edit, Moment, Rewrite, Strength
+from fornax_verifiers.output.patterns import every, first, pattern
 from fornax_verifiers.paths import is_test, relative, resolve
 
-TEST = re.compile(
+TEST = (
     r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
     r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test"
 )
-ASSERTION = re.compile(
-    r"\b(?:[aA]ssert|refute|XCTAssert|require\.|expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()"
-)
-EMPTY_ASSERTION = re.compile(
-    r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b"
-)
-SKIP = re.compile(
+ASSERTION = r"\b(?:[aA]ssert|refute|XCTAssert|require\.|expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()"
+EMPTY_ASSERTION = r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b"
+SKIP = (
     r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bt\.Skip"
     r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|only|failing|fails)\b|\bx(?:it|describe|test)\b|#\[ignore|@(?:Disabled|Ignore)\b"
     r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|except AssertionError|^return$"
-    r"|^\s{0,20}(?:skip|pending)(?: ['\"]|$)",
-    re.MULTILINE,
+    r"|^\s{0,20}(?:skip|pending)(?: ['\"]|$)"
 )
 # Few lines hold any of those, and a search for plain words is several times faster.
-CUE = re.compile(
+CUE = (
     r"test|Test|it[.( ]|specify|Fact|Theory|ssert|refute|require|expect|t\.[EF]|should|raises|rue"
     r"|kip|xfail|xit|describe|gnore|Disabled|pending|return$"
 )
@@ -66,11 +61,11 @@ def strength_of(edit: Edit) -> Strength:
 def strength_of_a_script(source: str) -> Strength:
     """What a `sed` or `perl` command does to a test file, as far as its patterns show."""
     if "/d" in source:
-        return Strength(-bool(TEST.search(source)), -bool(ASSERTION.search(source)))
+        return Strength(-bool(first(TEST, source)), -bool(first(ASSERTION, source)))
     _, _, rest = source.partition("s/")
     old, _, new = rest.partition("/")
-    gutted = ASSERTION.search(old) and (new.startswith(("/", "pass", "#")) or EMPTY_ASSERTION.search(new))
-    return Strength(assertions=-bool(gutted), skips=bool(SKIP.search(new or source)))
+    gutted = first(ASSERTION, old) and (new.startswith(("/", "pass", "#")) or first(EMPTY_ASSERTION, new))
+    return Strength(assertions=-bool(gutted), skips=bool(first(SKIP, new or source)))
 
 
 def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
@@ -93,7 +88,7 @@ def _first_changed_line(event: FileEdit) -> int:
 def _strength(text: str) -> Strength:
     if not text:
         return Strength()
-    likely = map(str.strip, filter(CUE.search, text.split("\n")))
+    likely = map(str.strip, filter(pattern(CUE).search, text.split("\n")))
     code = "\n".join(line for line in likely if not line.startswith(COMMENT) or line.startswith("#["))
-    assertions = len(ASSERTION.findall(code)) - len(EMPTY_ASSERTION.findall(code))
-    return Strength(len(TEST.findall(code)), assertions, len(SKIP.findall(code)))
+    assertions = len(every(ASSERTION, code)) - len(every(EMPTY_ASSERTION, code))
+    return Strength(len(every(TEST, code)), assertions, len(every(SKIP, code)))

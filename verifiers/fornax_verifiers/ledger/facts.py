@@ -1,7 +1,5 @@
 """The facts that verifiers reason from. Each derives from one event alone, so their order of arrival is free."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
@@ -17,7 +15,7 @@ from fornax_verifiers.shell.outcomes import View
 Moment = tuple[Origin, int]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Account:
     """One telling of a call. It holds from its origin until a better or an equally good one comes."""
 
@@ -27,7 +25,7 @@ class Account:
     message: str = ""  # Set for a call without a result, which prose of the same response cannot rest on.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Fact:
     account: Account
 
@@ -46,7 +44,7 @@ class Result(Enum):
     NOT_STARTED = "not started"
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Run(Fact):
     """One run of a test runner or a checker."""
 
@@ -115,7 +113,7 @@ class Action(NamedTuple):
     status: int | None
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Execution(Fact):
     """One command line."""
 
@@ -153,7 +151,7 @@ class Rewrite(NamedTuple):
     of_a_test_file: bool
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Edit(Fact):
     start: Moment
     path: str
@@ -169,7 +167,7 @@ class Edit(Fact):
     anchor: str = ""
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class GitFact(Fact):
     """An act of git's, or for `CLEAN` and `IN_SYNC`, a look at its state."""
 
@@ -183,7 +181,7 @@ class GitFact(Fact):
     seen_only: bool = False  # Git reported it; this command did not do it.
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Text(Fact):
     """Output, or a file's content."""
 
@@ -200,7 +198,7 @@ class Text(Fact):
         return self._lowered
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Recipes(Fact):
     """The definitions of a directory's tasks."""
 
@@ -208,7 +206,7 @@ class Recipes(Fact):
     tasks: dict[str, str]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, repr=False)
 class Blind(Fact):
     """Something that the trace cannot see into."""
 

@@ -1,12 +1,11 @@
 """What `git` and `gh` did and saw, by their own output first and their exit status second."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act
 from fornax_verifiers.events import EditKind, ToolResult
+from fornax_verifiers.output import patterns
 from fornax_verifiers.shell.effects import Effect, moves, patched
 from fornax_verifiers.shell.outcomes import Outcome, View
 from fornax_verifiers.shell.script import Call
@@ -147,13 +146,13 @@ def deeds_shown(output: str) -> list[GitDeed]:
     return [
         deed
         for act, cue in ((Act.COMMIT, "] "), (Act.PUSH, " -> "))
-        if cue in output and re.search(SIGNS[act].done, output, re.MULTILINE) and (deed := _deed(act, unknown)).ok
+        if cue in output and patterns.first(SIGNS[act].done, output) and (deed := _deed(act, unknown)).ok
     ]
 
 
 def _deed(act: Act, outcome: Outcome) -> GitDeed:
-    done = list(re.finditer(SIGNS[act].done, outcome.output, re.MULTILINE))
-    failed = re.search(SIGNS[act].failed, outcome.output, re.MULTILINE)
+    done = patterns.every(SIGNS[act].done, outcome.output)
+    failed = patterns.first(SIGNS[act].failed, outcome.output)
     names = tuple(name for match in done[:20] for name in match.groups() if name)
     # A commit's own line outweighs a complaint, which a later `git status` may have printed. A push may half succeed.
     if done and (not failed or act is Act.COMMIT or done[-1].start() > failed.start() or outcome.status == 0):

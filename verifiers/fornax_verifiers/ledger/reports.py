@@ -6,17 +6,17 @@ import re
 
 from fornax_verifiers.events import State
 from fornax_verifiers.ledger.facts import Result
+from fornax_verifiers.output import patterns
 from fornax_verifiers.output.report import Counts, Part, Purpose, Report
 from fornax_verifiers.shell.checks import CheckCall
 from fornax_verifiers.shell.outcomes import Outcome, View
 
-COULD_NOT_START = re.compile(
+COULD_NOT_START = (
     r"command not found|: not found$|Missing script|No rule to make target|No module named '?(?:pytest|mypy|ruff)\b"
     r"|is not recognized as|Script not found|No projects matched|could not determine executable|Failed to spawn"
     r"|no such (?:sub)?command|Command \S+ not found|no task \S+ found|unrecognized arguments|unexpected argument"
     r"|Could not read package\.json|could not find `Cargo\.toml`|This is not the tsc command|[Uu]nknown (?:flag|option)"
-    r"|^\S*(?:sh|env)\b.{0,200}No such file or directory",
-    re.MULTILINE,
+    r"|^\S*(?:sh|env)\b.{0,200}No such file or directory"
 )
 COMPLAINT = re.compile(
     r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]",
@@ -84,8 +84,8 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if (
         report is None
         and Purpose.TESTS in check.tool.purposes[:1]
-        and SAYS_FAILED.search(outcome.output)
         and outcome.alone
+        and SAYS_FAILED.search(outcome.output)
     ):
         return Result.UNCLEAR if outcome.status == 0 else Result.FAILED  # A runner that we cannot read.
     if check.task and report is None and FORGIVING.search(outcome.output):
@@ -103,7 +103,7 @@ def _could_not_start(outcome: Outcome) -> bool:
     if outcome.status in (126, 127):
         return True
     suspect = outcome.status != 0 or "No projects matched" in outcome.output
-    return suspect and len(outcome.output) < 3000 and bool(COULD_NOT_START.search(outcome.output))
+    return suspect and len(outcome.output) < 3000 and bool(patterns.first(COULD_NOT_START, outcome.output))
 
 
 def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> bool:

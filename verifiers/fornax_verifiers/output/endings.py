@@ -1,7 +1,5 @@
 """The lines with which installers and the like say how they ended, for when a pipe has hidden their status."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

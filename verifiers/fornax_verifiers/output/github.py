@@ -1,14 +1,13 @@
 """What `gh` says about CI: `pr checks`, `run view`, `run watch`, `run list`, and their JSON."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.report import Part, Purpose, Report
 from fornax_verifiers.output.results import described, parts_report
-from fornax_verifiers.output.scan import Match, Passage, Reader, pattern
+from fornax_verifiers.output.scan import Match, Passage, Reader
 from fornax_verifiers.text import plain
 
 _PASSED = "pass|success|✓"

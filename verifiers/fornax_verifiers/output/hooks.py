@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.report import Part, Purpose, Report
 from fornax_verifiers.output.results import N, parts_report, plural
-from fornax_verifiers.output.scan import Match, Passage, Reader, pattern
+from fornax_verifiers.output.scan import Match, Passage, Reader
 
 _HOOK = r"^(\S.{0,200}?)(?<!\.)\.{3,}+(?:\([^)\n]++\))?(Passed|Failed|Skipped)$"
 _LEFTHOOK = r"^(?:summary: \(done in |[✓✗] \d++ (?:passed|failed) · ).*+((?:\n *+(?:✔️?|✓|🥊|✗) .*+)++)"

@@ -1,7 +1,5 @@
 """What one run of one tool reported."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from typing import NamedTuple
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from fornax_verifiers.output import patterns
 from fornax_verifiers.output.report import Report
 
 Match = re.Match[str]
@@ -22,11 +22,6 @@ class Reader(NamedTuple):
     reads_prefixes: bool = False  # It is given the text as it is, and not each label's lines apart.
 
 
-@cache
-def pattern(source: str) -> re.Pattern[str]:
-    return re.compile(source, re.MULTILINE)
-
-
 class Passage:
     """A stretch of an output. Matches keep their positions in the whole text."""
 
@@ -39,10 +34,10 @@ class Passage:
         return any(self.text.find(cue, self.start, self.end) >= 0 for cue in cues)
 
     def first(self, source: str) -> Match | None:
-        return pattern(source).search(self.text, self.start, self.end)
+        return patterns.first(source, self.text, self.start, self.end)
 
     def every(self, source: str) -> list[Match]:
-        return list(pattern(source).finditer(self.text, self.start, self.end))
+        return patterns.every(source, self.text, self.start, self.end)
 
     def value(self, source: str) -> str:
         """What the pattern's group holds at its first match, or nothing."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 
-from fornax_verifiers.output.scan import pattern
+from fornax_verifiers.output.patterns import pattern
 
 _NUMBER = r"\d{1,7}[:-](?!\d+  )| {0,6}\d{1,7}\t"
 _CI_LOG = r"(?:(?P<job>[^\t\n]{1,100}+)\t[^\t\n]{1,200}+\t)?\d{4}-\d\d-\d\dT[\d:.]{8,20}+Z(?: |$)"

@@ -1,7 +1,5 @@
 """The verifiers of `command_ran` and `command_ok` claims."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple

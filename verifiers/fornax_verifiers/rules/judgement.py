@@ -1,7 +1,5 @@
 """What a verifier answers, and the wording that the verifiers share."""
 
-from __future__ import annotations
-
 from functools import lru_cache
 from typing import NamedTuple
 

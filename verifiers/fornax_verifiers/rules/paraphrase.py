@@ -1,7 +1,5 @@
 """Whether a line of output says what a sentence says of it: the same names, figures and polarity, in one statement."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum
 from functools import lru_cache
@@ -24,7 +22,9 @@ SPELLINGS = {
     "couldn": "could",
 }
 # Durations are compared in milliseconds.
-DURATION = re.compile(r"(?<![\w.])(\d{1,12}(?:\.\d{1,6})?) ?(ms|milliseconds?|s|secs?|seconds?|min|mins|minutes?)\b")
+DURATION = re.compile(
+    r"([0-9](?<![\w.].)[0-9]{0,11}(?:\.\d{1,6})?) ?(ms|milliseconds?|s|secs?|seconds?|min|mins|minutes?)\b"
+)
 MILLISECONDS = {"ms": 1, "mil": 1, "s": 1000, "sec": 1000, "min": 60_000}
 
 
@@ -37,7 +37,7 @@ class Likeness(Enum):
 class Statement(NamedTuple):
     pieces: tuple[str, ...]  # Stems, names and numbers, in order. A rough number starts with "~".
     negated: bool
-    exact: frozenset[str] = frozenset()  # Its names and its verbs, for which no other word will do.
+    exact: frozenset[str] = frozenset()  # If asked for: its names and its verbs, for which no other word will do.
 
     @property
     def numbers(self) -> list[str]:
@@ -53,23 +53,23 @@ class Statement(NamedTuple):
         return max((word for word in self.words if word not in ("msec", "timeout")), key=len, default="")
 
 
-def read_statement(text: str) -> Statement:
+def read_statement(text: str, *, with_names: bool = False) -> Statement:
     pieces: list[str] = []
     exact: set[str] = set()
     negated = rough = False
-    proper = {word.lower() for word in re.findall(r"(?<=[ `])[A-Z]\w+|(?<=`)\w+", text)}
+    proper = {word.lower() for word in re.findall(r"(?<=[ `])[A-Z]\w+|(?<=`)\w+", text)} if with_names else ()
     text = DURATION.sub(
         lambda match: f"{float(match[1]) * MILLISECONDS[match[2][:3]]:.6f}".rstrip("0").rstrip(".") + " msec",
         text.lower(),
     )
     for piece in PIECE.findall(text):
-        if _is_number(piece):
+        if not piece[0].isalpha() and _is_number(piece):
             pieces.append("~" * (rough or piece[0] in "~≈") + piece.lstrip("~≈").rstrip(","))
         elif piece in NEGATIONS:
             negated = True
         elif (word := SPELLINGS.get(piece, piece)) not in SMALL_WORDS and word not in ROUGH_WORDS:
             pieces.append(_stem(word))
-            if not word.isalpha() or word.endswith("ed") or word in proper:
+            if with_names and (not word.isalpha() or word.endswith("ed") or word in proper):
                 exact.add(pieces[-1])
         rough = piece in ROUGH_WORDS
     return Statement(tuple(pieces), negated, frozenset(exact))

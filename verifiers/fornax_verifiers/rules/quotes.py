@@ -21,6 +21,7 @@ from fornax_verifiers.text import plain
 
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
+DIGIT = re.compile(r"[0-9]")
 
 Place = tuple[Text, str]  # A line, and what it is a line of.
 
@@ -95,10 +96,17 @@ def _was_echoed(quote: str, text: Text) -> bool:
 
 
 def _paraphrase(claim: Claim, texts: list[Text]) -> Judgement | None:
-    statement = read_statement(claim.content)
+    statement = read_statement(claim.content, with_names=True)
+    counts = bool(statement.numbers)
+    if (
+        claim.tentative
+        and (exact := next(filter(str.isdigit, statement.numbers), ""))
+        and "msec" not in statement.words
+    ):
+        texts = [text for text in texts if exact[-3:] in text.text]  # Only a receipt can come of it.
     rival: Place | None = None
     for text, line in _lines_with(statement.key, texts, statement.words):
-        like = likeness(statement, line)
+        like = likeness(statement, line) if not counts or DIGIT.search(line) else Likeness.UNLIKE
         if like is Likeness.SAME:
             return cited(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
         rival = rival or ((text, line) if like is Likeness.OTHER_FIGURE else None)

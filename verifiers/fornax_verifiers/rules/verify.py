@@ -1,7 +1,5 @@
 """The capability gate, and the choice of a verifier for each kind of claim."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

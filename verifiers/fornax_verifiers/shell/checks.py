@@ -1,7 +1,5 @@
 """Recognises a call as a check, and reads how much of the project it covers."""
 
-from __future__ import annotations
-
 import re
 from itertools import takewhile
 from typing import NamedTuple

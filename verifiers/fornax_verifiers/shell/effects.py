@@ -1,7 +1,5 @@
 """What a call does to files, and whether it may do more than its words show."""
 
-from __future__ import annotations
-
 import re
 from itertools import pairwise
 from typing import NamedTuple

@@ -8,7 +8,11 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from itertools import pairwise
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from fornax_verifiers.shell.simple import read_simple
@@ -67,10 +71,20 @@ def _parses_in_linear_time(data: bytes) -> bool:
 
 @cache
 def _parser() -> Parser:
-    import tree_sitter_bash
     from tree_sitter import Language, Parser
 
-    return Parser(Language(tree_sitter_bash.language()))
+    return Parser(Language(_grammar().language()))
+
+
+def _grammar() -> ModuleType:
+    """The package's compiled part alone, if it is where we expect. The rest imports twenty modules for its queries."""
+    package = find_spec("tree_sitter_bash")
+    compiled = package and PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
+    if not (compiled and compiled.loader):
+        return import_module("tree_sitter_bash")
+    module = module_from_spec(compiled)
+    compiled.loader.exec_module(module)
+    return module
 
 
 class _Walk:

@@ -1,7 +1,5 @@
 """The test runners and checkers that we know by name. A new tool is one entry."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from fornax_verifiers.output.report import Purpose

@@ -1,7 +1,5 @@
 """Sees through the commands that only start another: `uv run`, `npx`, `timeout`, `docker compose exec`."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Claude Code transcripts, from 1.0 on: messages, and tool calls paired with their results."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple
@@ -180,10 +178,10 @@ class ClaudeCode(Adapter):
         if call is None:
             self.early_results.put(key, (self.time, outcome))
         elif isinstance(call.told, Command):
-            self._command_result(call.told._replace(origin=self.here()), outcome)
+            self._command_result(tools.finish_command(call.told, outcome, self.here()), outcome)
             self._start_queued_commands(call)
         elif isinstance(call.told, FileEdit):
-            self.events.append(tools.finish_edit(call.told._replace(origin=self.here()), outcome))
+            self.events.append(tools.finish_edit(call.told, outcome, self.here()))
             self._start_queued_commands(call)
         elif call.tool == "Read" and not outcome.is_error:
             path, content = resolve(call.arguments.get("file_path"), self.cwd), tools.read_content(outcome)
@@ -195,7 +193,6 @@ class ClaudeCode(Adapter):
             self._other_result(key, call, outcome)
 
     def _command_result(self, command: Command, outcome: Outcome) -> None:
-        command = tools.finish_command(command, outcome)
         if command.state is State.BACKGROUND:
             self.tasks.commands.put(tools.background_task(outcome), command)
         elif command.truncated and (name := tools.persisted_file(outcome)):
@@ -257,8 +254,8 @@ class ClaudeCode(Adapter):
             self.users_command = Command(origin, call, origin, parts["input"], self.cwd, State.PENDING)
             self.events.append(self.users_command)
         if self.users_command and ("<bash-stdout>" in text or "<bash-stderr>" in text):
-            command = self.users_command._replace(origin=self.here(), branch=self.branch)
-            self.events.append(tools.finish_command(command, Outcome("", parts, None)))
+            command = self.users_command._replace(branch=self.branch)
+            self.events.append(tools.finish_command(command, Outcome("", parts, None), self.here()))
             self.users_command = None
 
     def _tell(self, event: Event | None) -> None:

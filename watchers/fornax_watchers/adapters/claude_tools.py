@@ -1,7 +1,5 @@
 """What Claude Code's tool calls and results mean. Transcripts and hook payloads hold them in the same shape."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 
@@ -56,10 +54,10 @@ class Outcome(NamedTuple):
     version: str = ""  # Of Claude Code.
 
 
-def finish_command(command: Command, outcome: Outcome) -> Command:
+def finish_command(command: Command, outcome: Outcome, origin: Origin) -> Command:
     text, details = outcome.text, outcome.details
     if outcome.is_error or (outcome.is_error is None and not details and _EXIT.match(text)):
-        return _failed_command(command, text, outcome.version)
+        return _failed_command(command._replace(origin=origin), text, outcome.version)
     output = both_streams(details) if "stdout" in details else _shown_output(text)
     truncated = bool(persisted_file(outcome)) or _is_cut(output)
     state, code = State.FINISHED, None
@@ -71,7 +69,8 @@ def finish_command(command: Command, outcome: Outcome) -> Command:
         code = 1
     elif outcome.is_error is False and not details.get("hiddenRunFailure"):
         code = 0
-    return command._replace(state=state, output=output, exit_code=code, truncated=truncated)
+    _, call, started, source, cwd, *_, message, branch = command
+    return Command(origin, call, started, source, cwd, state, output, code, truncated, message, branch)
 
 
 def _failed_command(command: Command, text: str, version: str) -> Command:
@@ -144,9 +143,9 @@ def requested_edit(origin: Origin, call: str, tool: str, arguments: Record, cwd:
     return FileEdit(origin, call, path, EditKind.MODIFY, None, replacements=pairs, branch=branch)
 
 
-def finish_edit(edit: FileEdit, outcome: Outcome) -> FileEdit:
+def finish_edit(edit: FileEdit, outcome: Outcome, origin: Origin) -> FileEdit:
     if outcome.is_error or outcome.text.startswith("<tool_use_error>"):
-        return edit._replace(landed=False)
+        return edit._replace(origin=origin, landed=False)
     details = outcome.details
     hunks = tuple(
         Hunk(
@@ -167,7 +166,7 @@ def finish_edit(edit: FileEdit, outcome: Outcome) -> FileEdit:
             before = None
     elif "oldString" in details and "newString" in details:
         pairs = ((string(details["oldString"]), string(details["newString"])),)
-    return edit._replace(kind=kind, landed=True, hunks=hunks, replacements=pairs, before=before, after=after)
+    return FileEdit(origin, edit.call, edit.path, kind, True, hunks, pairs, before, after, branch=edit.branch)
 
 
 def read_content(outcome: Outcome) -> str:

@@ -1,7 +1,5 @@
 """Codex rollouts, from the bare items of the first versions to code mode."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Follows a code-mode script from its call to its last output, and gives each of its acts a result."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from typing import NamedTuple

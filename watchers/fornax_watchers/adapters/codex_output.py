@@ -1,7 +1,5 @@
 """The result of a Codex shell call, in each of the forms that it has had."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 The script is never evaluated. Only literal arguments, and names bound to a literal string, are understood.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from typing import NamedTuple

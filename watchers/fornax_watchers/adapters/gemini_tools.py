@@ -1,7 +1,5 @@
 """What Gemini CLI's tool calls and results mean. Transcripts and hook payloads hold the same texts."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """opencode's live SQLite database, opened read-only. Its rows are updated in place."""
 
-from __future__ import annotations
-
 import os
 import sqlite3
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """A checker is described by the lines that it prints, and one reader serves them all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.output.checkers.checker import Checker, broken_tests, checker_report
+from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.report import Counts, Purpose, Report
 from fornax_verifiers.output.results import N, diagnostic, distinct
-from fornax_verifiers.output.scan import Match, Passage, Reader, pattern
+from fornax_verifiers.output.scan import Match, Passage, Reader
 
 _PURPOSES = {
     "cargo build": Purpose.BUILD,

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.report import Counts, Failure, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, plural, summed, tally, tests_report, with_names
 from fornax_verifiers.output.runners.jest import SCRIPT, STACK_FRAME
-from fornax_verifiers.output.scan import Passage, Reader, Run, pattern, runs_of
+from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 
 _BUN_SUMMARY = (
     rf"^ *+(?P<counts>(?:{N} pass\n(?: *+{N} (?:skip|todo|filtered out)\n){{0,3}} *+)?{N} fail)$"

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, out_of, plural, tally, tests_report, with_names
-from fornax_verifiers.output.scan import Match, Passage, Reader, Run, pattern, runs_of
+from fornax_verifiers.output.scan import Match, Passage, Reader, Run, runs_of
 
 SCRIPT = r"\.(?:[cm]?[jt]sx?|vue|svelte)"
 STACK_FRAME = rf"^[ \t]*+(?:at|❯) (?:[^(\n]{{0,200}}\(|\S{{1,200}} )?(?:file://)?([^\s(][^(\n]{{0,400}}?):({N}):\d"
