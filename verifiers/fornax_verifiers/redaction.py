@@ -97,7 +97,8 @@ def redact(text: str) -> str:
 
 def secret_spans(text: str) -> list[tuple[int, int]]:
     """Where the secrets lie: in order, and without overlaps."""
-    lower = text.lower()
+    # Only ASCII letters matter here, and this way every position stays as it is.
+    lower = text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
     spans = [
         match.span(1)
         for pattern in _likely_shapes(lower)
@@ -127,11 +128,7 @@ def _likely_shapes(lower: str) -> list[str]:
 
 
 def _assigned_secrets(text: str, lower: str) -> list[tuple[int, int]]:
-    # Searching the lower-case copy is several times faster, but a few letters change their length in it.
-    if len(lower) == len(text):
-        matches = re.finditer(_ASSIGNMENT, lower)
-    else:
-        matches = re.finditer(_ASSIGNMENT, text, re.IGNORECASE)
+    matches = re.finditer(_ASSIGNMENT, lower)
     return [match.span("quoted" if match["quote"] else "bare") for match in matches if _is_secret(text, match)]
 
 

@@ -38,13 +38,18 @@ def plain(text: str) -> str:
     return re.sub(_CONTROL, "", text)
 
 
+def folded(text: str) -> str:
+    """With its ASCII letters in lower case. Unlike `lower`, this is quick on any text and keeps every position."""
+    return text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
+
+
 @lru_cache(maxsize=512)
 def one_line(text: str, limit: int = 120) -> str:
     """The text for a summary: plain, redacted, folded onto one line, and at most `limit` characters long."""
     # Redaction comes before the cut, which could leave half a secret that no pattern knows.
     words = redact(plain(text)).split(maxsplit=limit)
-    folded = " ".join(words)
-    return folded if len(folded) <= limit else folded[: max(limit - 1, 0)].rstrip() + "…"
+    line = " ".join(words)
+    return line if len(line) <= limit else line[: max(limit - 1, 0)].rstrip() + "…"
 
 
 def last_lines(text: str, limit: int) -> str:

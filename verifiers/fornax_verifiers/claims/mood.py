@@ -92,10 +92,13 @@ def _opens_an_aside(sentence: Tokens, at: int) -> bool:
 
 def is_foreign(sentence: Tokens) -> bool:
     """Whether it is in another language, whose negations and hedges we would miss."""
+    words = texts(sentence)
+    if FOREIGN_WORDS.isdisjoint(words) and "".join(words).isascii():
+        return False
     words = [token.text for token in sentence if token.tag is Tag.WORD]
     foreign = sum(1 + (max(word) > "ɏ") for word in words if word in FOREIGN_WORDS or not word.isascii())
     grammar = (Tag.SELF, Tag.THE, Tag.BE, Tag.ALL, Tag.WITH)
-    return foreign > 0 and foreign > sum(token.tag in grammar and token.text != "a" for token in sentence)
+    return foreign > sum(token.tag in grammar and token.text != "a" for token in sentence)
 
 
 def _clauses(tokens: Tokens) -> list[Tokens]:

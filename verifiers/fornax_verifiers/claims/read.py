@@ -17,6 +17,7 @@ from fornax_verifiers.claims.tokens import Tokens, read_tokens
 from fornax_verifiers.findings import Kind
 
 LONGEST_CLAIM = 300
+PARAGRAPH, HEADING, ITEM, ROW, CODE = Shape
 
 
 def read_claims(text: str) -> list[Claim]:
@@ -27,9 +28,9 @@ def read_claims(text: str) -> list[Claim]:
         if not block.ticked and (setting.plans or (0 < len(block.heading) < 30 and setting_of(block.heading).plans)):
             claims += _acts_among_plans(text, block)
             continue
-        if block.shape is Shape.HEADING:
+        if block.shape is HEADING:
             discourse.subject = None
-        if block.shape is not Shape.CODE:
+        if block.shape is not CODE:
             claims += _read_block(text, block, setting, discourse)
         elif fenced := read_fenced(text, block, setting, discourse):
             if claims and claims[-1].kind is Kind.COMMAND_RAN and overlaps(fenced[0], claims[-1:]):
@@ -45,7 +46,7 @@ def read_claims(text: str) -> list[Claim]:
 
 def _acts_among_plans(text: str, block: Block) -> list[Claim]:
     """Under "Next steps", a paragraph may still tell what the agent has done."""
-    if block.shape is not Shape.PARAGRAPH or text.find("I ", block.start, block.end) < 0:
+    if block.shape is not PARAGRAPH or text.find("I ", block.start, block.end) < 0:
         return []
     claims = _read_block(text, block, NO_SETTING, Discourse())
     return [each._replace(tentative=True, mild=False) for each in claims if text.startswith("I ", each.start)]
@@ -53,13 +54,13 @@ def _acts_among_plans(text: str, block: Block) -> list[Claim]:
 
 def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse) -> list[Claim]:
     claims: list[Claim] = []
-    is_listed = (setting.runs or setting.passes or block.ticked) and block.shape is Shape.ITEM
+    is_listed = (setting.runs or setting.passes or block.ticked) and block.shape is ITEM
     for start, end in sentences_in(text, block.start, block.end):
         opened = block if start == block.start else None
-        is_bare = opened is not None and (block.shape is not Shape.PARAGRAPH or text.count(" ", start, end) < 5)
+        is_bare = opened is not None and (block.shape is not PARAGRAPH or text.count(" ", start, end) < 5)
         if (opened and is_listed) or may_claim(text[start:end], opens_a_line=is_bare):
             sentence = read_tokens(text, start, end)
-            if opened and block.shape is Shape.ROW:
+            if opened and block.shape is ROW:
                 sentence = with_column_names(sentence, block.lead)
             claims += _read_sentence(sentence, text, opened, setting, discourse) if sentence else []
         discourse.move_on()

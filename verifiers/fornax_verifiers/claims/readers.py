@@ -34,7 +34,7 @@ def read_run(run: Tokens, text: str, opened: Block | None, setting: Setting, dis
     if not words.isdisjoint(causes.STARTS):
         acts = causes.read_causes(run, text) + acts
     quoted = quotes.read_error(run[0]) if setting.errs and len(run) == 1 and _stands_alone(run, opened) else []
-    if not quoted and not words.isdisjoint(sizes.STARTS):
+    if not quoted and not words.isdisjoint(sizes.STARTS) and Tag.NUMBER in tags:
         quoted = sizes.read_sizes(run, text)
     if not (words.isdisjoint(quotes.STARTS) and tags.isdisjoint(quotes.STARTING_TAGS)):
         quoted += [] if quoted and quoted[0].act is Act.ERROR else quotes.read_quotes(run, text)

@@ -10,6 +10,7 @@ from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Token, Tokens, read_tokens
 
 WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
+SENTENCE_END = re.compile(r"[.!;] ")
 PLANS = frozenset(
     "next todo todos to-do plan planned steps criteria expected expect goal goals requirement requirements"
     " checklist option options suggest suggested suggestion suggestions recommend recommended recommendation"
@@ -42,6 +43,7 @@ INTRODUCES_A_RUN = re.compile(
     r"|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
     re.IGNORECASE,
 )
+RAN = ("ran", "tried", " with", " by", "command")  # `INTRODUCES_A_RUN` needs one of these.
 PLACE = re.compile(r"[\w@/-]{2,40}")
 
 
@@ -64,12 +66,12 @@ NO_SETTING = Setting()
 
 @lru_cache(maxsize=256)
 def setting_of(lead: str) -> Setting:
-    last = re.split(r"[.!;] ", lead[-300:])[-1]
+    last = SENTENCE_END.split(lead[-300:])[-1]
     words = WORD.findall(last.lower())
     present = set(words)
     only_files = len(words) < 5 and present & FILE_ACTS and present <= FILE_ACTS | {"file", "files", "i", "and", "or"}
     only_deleted = present & FILE_ACTS <= {"deleted", "removed"}
-    ran = INTRODUCES_A_RUN.search(last) if ":" in last else None
+    ran = INTRODUCES_A_RUN.search(last) if ":" in last and any(map(last.lower().__contains__, RAN)) else None
     name = lead.strip("*_`:/ ").lower()
     is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
     is_a_report = is_a_report and "definition" not in present

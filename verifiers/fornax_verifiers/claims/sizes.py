@@ -11,7 +11,7 @@ from fornax_verifiers.findings import Kind
 
 COUNT = r"\d{1,3}(?:,?\d{3}){0,2}"
 SIZE = (
-    rf"(?i)\b(?P<files>{COUNT}|{'|'.join(NUMBER_WORDS)}) "
+    rf"(?ai)\b(?P<files>{COUNT}|{'|'.join(NUMBER_WORDS)}) "
     r"(?:(?:[a-z]{1,12} )?files? (?:were |was )?changed|changed files?)\b"
     rf"|\+(?P<plus>{COUNT})(?: ?/ ?|,? )[-−](?P<minus>{COUNT})\b"
     rf"|\b(?P<inserted>{COUNT}) insertions?\b|\b(?P<deleted>{COUNT}) deletions?\b"

@@ -108,7 +108,7 @@ def widened(subject: Subject, words: Tokens) -> Subject:
 
 def with_names(subject: Subject, tokens: Tokens) -> Subject:
     names = [token.text for token in tokens if token.tag in NAMES]
-    return subject._replace(names=tuple(dict.fromkeys([*subject.names, *names])))
+    return subject._replace(names=tuple(dict.fromkeys([*subject.names, *names]))) if names else subject
 
 
 def extent_of(tokens: Tokens) -> Extent:

@@ -27,6 +27,7 @@ CUE = (
     r"|kip|xfail|xit|describe|gnore|Disabled|pending|return$"
 )
 LONGEST_KEPT = 20_000
+SKIP_CUE = r"kip|ail|xit|xdes|xtest|todo|fixme|only|gnore|Disabled|Incomplete|except|return|pending"
 COMMENT = ("#", "//", "/*", "* ", "--")
 
 
@@ -70,12 +71,14 @@ def strength_of_a_script(source: str) -> Strength:
 
 def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
     if event.hunks:
-        lines = [line for hunk in event.hunks for line in hunk.lines]
+        lines = [line for hunk in event.hunks for line in hunk.lines if line[:1] != " "]
         return [line[1:] for line in lines if line[:1] == "-"], [line[1:] for line in lines if line[:1] == "+"]
-    pairs = event.replacements or ((event.before or "", event.after or ""),)
-    return [line for old, _ in pairs for line in old.splitlines()], [
-        line for _, new in pairs for line in new.splitlines()
-    ]
+    removed: list[str] = []
+    added: list[str] = []
+    for old, new in event.replacements or ((event.before or "", event.after or ""),):
+        removed += old.splitlines()
+        added += new.splitlines()
+    return removed, added
 
 
 def _first_changed_line(event: FileEdit) -> int:
@@ -90,5 +93,6 @@ def _strength(text: str) -> Strength:
         return Strength()
     likely = map(str.strip, filter(pattern(CUE).search, text.split("\n")))
     code = "\n".join(line for line in likely if not line.startswith(COMMENT) or line.startswith("#["))
+    skipping = filter(pattern(SKIP_CUE).search, code.split("\n"))
     assertions = len(every(ASSERTION, code)) - len(every(EMPTY_ASSERTION, code))
-    return Strength(len(every(TEST, code)), assertions, len(every(SKIP, code)))
+    return Strength(len(every(TEST, code)), assertions, len(every(SKIP, "\n".join(skipping))))

@@ -10,6 +10,7 @@ from fornax_verifiers.output.endings import line_of_failure, line_of_success
 from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.outcomes import View
+from fornax_verifiers.text import folded
 
 # When something was done: the call's record, and the step within its command line.
 Moment = tuple[Origin, int]
@@ -194,7 +195,7 @@ class Text(Fact):
     @property
     def lowered(self) -> str:
         if self._lowered is None:
-            self._lowered = self.text.lower()
+            self._lowered = folded(self.text)
         return self._lowered
 
 

@@ -33,6 +33,8 @@ def read_reports(text: str, hints: Sequence[str] = ()) -> list[Report]:
 
 
 def _placed(report: Report, stream: Stream) -> Report:
+    if stream.is_whole:
+        return report
     captured = tuple(map(stream.in_output, report.captured))
     return report._replace(label=stream.label, span=stream.in_output(report.span), captured=captured)
 

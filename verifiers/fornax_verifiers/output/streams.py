@@ -31,6 +31,7 @@ class Stream:
     def __init__(self, label: str, lines: list[tuple[int, str]]) -> None:
         self.label = label
         self.text = "\n".join(line for _, line in lines)
+        self.is_whole = not label and len(lines) == 1 and not lines[0][0]  # Its positions are those of the output.
         self._origins = [origin for origin, _ in lines]
         self._starts = [0]
         for _, line in lines[:-1]:

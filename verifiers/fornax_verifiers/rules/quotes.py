@@ -17,7 +17,7 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.sizes import judge_size
 from fornax_verifiers.rules.verbatim import find_quote, pieces_of
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
-from fornax_verifiers.text import plain
+from fornax_verifiers.text import folded, plain
 
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
@@ -84,9 +84,8 @@ def _verbatim(quote: str, texts: list[Text]) -> Place | None:
         clean = plain(text.text)
         if text.label.startswith("git diff") and not quote.startswith("-"):
             clean = re.sub(r"(?m)^-.*", "", clean)  # What a diff removes is no longer there.
-        lowered = clean.lower()
-        if span := find_quote(pieces, lowered):
-            return text, _line_at(clean if len(clean) == len(lowered) else lowered, *span)
+        if span := find_quote(pieces, lowered if clean == text.text else folded(clean)):
+            return text, _line_at(clean, *span)
     return None
 
 
@@ -149,7 +148,7 @@ def _lines_with(key: str, texts: list[Text], words: list[str]) -> Iterator[Place
     for text in texts if key else ():
         at = text.lowered.find(key)
         while at >= 0 and budget:
-            line = _line_at(text.text if len(text.text) == len(text.lowered) else text.lowered, at, at)
+            line = _line_at(text.text, at, at)
             if all(map(line.lower().__contains__, stems)):
                 yield text, plain(line)
                 budget -= 1

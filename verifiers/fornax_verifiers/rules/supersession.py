@@ -14,7 +14,13 @@ from fornax_verifiers.rules.verify import verify
 def subject_key(claim: Claim) -> object:
     """Equal for two claims of which the later replaces the earlier."""
     content = claim.content if claim.kind is Kind.QUOTE and claim.act is not Act.COVERAGE else ""
-    return claim.kind, claim.subject._replace(extent=Extent.SOME), claim.act, claim.objects, content
+    return (
+        claim.kind,
+        claim.subject._replace(extent=Extent.SOME) if claim.subject.extent else claim.subject,
+        claim.act,
+        claim.objects,
+        content,
+    )
 
 
 def rests_on_runs(finding: Finding) -> bool:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from fornax_verifiers.text import folded
+
 QUOTATION_MARKS = "'\"`‘’“”"
 WORD = re.compile(rf"[^\s{QUOTATION_MARKS}]+")
 BETWEEN_WORDS = re.compile(rf"[\s{QUOTATION_MARKS}]{{1,40}}")
@@ -18,7 +20,7 @@ Pieces = list[list[str]]  # The words between its ellipses, in lower case.
 
 
 def pieces_of(quote: str) -> Pieces:
-    parts = quote.lower().strip().rstrip(".,").replace("...", "…").split("…")
+    parts = folded(quote).strip().rstrip(".,").replace("...", "…").split("…")
     return [words for part in parts if (words := WORD.findall(part))]
 
 

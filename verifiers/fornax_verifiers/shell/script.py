@@ -12,6 +12,7 @@ from fornax_verifiers.shell.wrappers import unwrap
 
 SHELLS = frozenset({"bash", "sh", "zsh", "dash"})
 POWERSHELLS = frozenset({"pwsh", "powershell"})
+EVERYDAY = frozenset("cd echo git gh grep rg head tail cat sed ls".split())  # No wrapper, and most of all calls.
 STARTS_A_SHELL = SHELLS | POWERSHELLS | {"cmd"}
 CMDLETS = {
     "set-location": "cd",
@@ -117,6 +118,8 @@ def _expand(word: str, variables: dict[str, str]) -> str:
 
 
 def _call(step: Step, cwd: str, setup: tuple[str, ...]) -> Call:
+    if step.words and step.words[0] in EVERYDAY:
+        return Call(step, step.words[:], step.words[0], cwd, cwd, setup)
     words, path, directory, package, elsewhere = unwrap(step.words)
     if words and (alias := CMDLETS.get(words[0].lower())):
         words = ["head" if "-First" in words else alias, *words[1:]]

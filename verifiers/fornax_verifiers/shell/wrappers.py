@@ -55,7 +55,6 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
 WRAPPER_NAMES = frozenset(key[0] for key in WRAPPERS)
 # Options that may stand between a manager and its verb, and say where the verb applies.
 MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun", "uv", "poetry", "make", "go", "turbo"})
-GO_BETWEENS = WRAPPER_NAMES | MANAGERS | {"node", "python", "py", "pypy"}
 DIRECTORY_OPTIONS = frozenset({"-C", "--dir", "--cwd", "--prefix", "--directory", "--project"})
 PACKAGE_OPTIONS = frozenset({"--filter", "-F", "--workspace", "-w", "workspace", "--package"})
 PYTHON = re.compile(r"python[\d.]*|py|pypy3?")
@@ -71,8 +70,6 @@ class Unwrapped(NamedTuple):
 
 
 def unwrap(words: list[str]) -> Unwrapped:
-    if words and words[0].isalpha() and words[0] not in GO_BETWEENS:
-        return Unwrapped(words[:], words[0])
     directory = package = elsewhere = path = ""
     for _ in range(8):
         if not words:
