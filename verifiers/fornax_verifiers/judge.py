@@ -160,7 +160,7 @@ class Judge:
         return Turn(
             number=number,
             start=exchange.start if number else Origin(0, "", 1),
-            prompt=exchange.prompt,
+            prompt=one_line(exchange.prompt),
             ended=self._exchanges.has_ended(number),
             findings=tuple(finding for message in self._messages[first:last] for finding in message.findings.values()),
             last_message=exchange.last_message,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from hashlib import blake2b
 
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.read import read_claims
@@ -14,6 +13,11 @@ from fornax_verifiers.rules.dependencies import check_of, dependencies, edit_dep
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.verify import VERIFIERS, verify
 from fornax_verifiers.text import plain
+
+try:  # The same function, without the time that `hashlib` takes to load OpenSSL.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 
 @dataclass(slots=True, eq=False, repr=False)

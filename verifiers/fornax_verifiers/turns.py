@@ -8,7 +8,6 @@ from operator import attrgetter
 
 from fornax_verifiers.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, TurnEnd
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
-from fornax_verifiers.text import one_line
 
 START = attrgetter("start")
 
@@ -16,7 +15,7 @@ START = attrgetter("start")
 @dataclass(slots=True)
 class Exchange:
     start: Origin
-    prompt: str
+    prompt: str  # Its first line, as it was typed.
     stopped: Origin | None = None
     active: Origin = BEGINNING  # The last thing that the agent did in it.
     last_message: str = ""
@@ -30,7 +29,7 @@ class Exchanges:
 
     def note(self, event: Event) -> None:
         if isinstance(event, Prompt):
-            insort(self.all, Exchange(event.origin, one_line(event.text.strip().partition("\n")[0][:2000])), key=START)
+            insort(self.all, Exchange(event.origin, event.text.strip()[:2000].partition("\n")[0]), key=START)
             return
         exchange = self.all[-1]
         if event.origin < exchange.start:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from typing import BinaryIO
 from zlib import crc32
 
@@ -79,19 +79,25 @@ class LineTail:
             if self.unterminated and not self._finish_line(file):
                 return
             while raw := file.readline(LINE_LIMIT + 1):
-                whole, oversized = raw[-1] == 10, len(raw) > LINE_LIMIT
-                if not (whole or final or oversized or raw.rstrip().endswith(b"}")):
+                if raw[-1] == 10:
+                    self._consume(raw)
+                    self.line += 1
+                    if (record := parse_line(raw)) is not None:
+                        yield record
+                    continue
+                yield from self._unterminated(raw, final)
+                if not (self.unterminated and self._finish_line(file)):
                     return
-                record = parse_line(raw)
-                if not (whole or final or oversized or isinstance(record, dict)):
-                    return
-                self._consume(raw)
-                self.line += 1
-                self.unterminated, self.oversized = not whole, oversized
-                if record is not None:
-                    yield record
-                if not whole and not self._finish_line(file):
-                    return
+
+    def _unterminated(self, raw: bytes, final: bool) -> Iterator[Record | str]:
+        oversized = len(raw) > LINE_LIMIT
+        record = parse_line(raw) if final or oversized or raw.rstrip().endswith(b"}") else None
+        if final or oversized or isinstance(record, dict):
+            self._consume(raw)
+            self.line += 1
+            self.unterminated, self.oversized = True, oversized
+            if record is not None:
+                yield record
 
     def _finish_line(self, file: BinaryIO) -> bool:
         while rest := file.readline(1 << 20):

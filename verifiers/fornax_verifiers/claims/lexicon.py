@@ -159,4 +159,6 @@ def _entries() -> dict[str, tuple[Tag, Purpose | None]]:
 ENTRIES = _entries()
 # Every beginning of a phrase, so that the longest one is found without trying them all.
 PREFIXES = frozenset(" ".join(words[:size]) for words in map(str.split, ENTRIES) for size in range(1, len(words)))
-FIRST_TWO = frozenset((words[0], words[1]) for words in map(str.split, ENTRIES) if len(words) > 1)
+SECOND_WORDS: dict[str, set[str]] = {}  # Of the phrases that start with each word.
+for _first, _second, *_ in (phrase.split() for phrase in ENTRIES if " " in phrase):
+    SECOND_WORDS.setdefault(_first, set()).add(_second)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise, takewhile
 
-from fornax_verifiers.claims.lexicon import FOREIGN_WORDS, WORDS
+from fornax_verifiers.claims.lexicon import ENTRIES, FOREIGN_WORDS, WORDS
 from fornax_verifiers.claims.quotes import names_a_record
 from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, has_any, says, texts
@@ -41,12 +41,17 @@ OFFERS = frozenset({"want", "should", "shall", "would", "can", "ready to", "read
 ANYWHERE = frozenset({"confirm", "verify", "'m", "am", "'re", "are", "says", "reports"})
 ORDERING = ORDERS | ALSO_NOUNS | ACTIVITIES | {"to", "you"}
 DIVIDING = CLAUSE_MARKS | {"and", ":", *WORDS[Tag.BREAK].split(", ")}
+_STOPPING_WORDS = {phrase for phrase, (tag, _) in ENTRIES.items() if tag in UNASSERTED}
+MAY_UNSAY = _STOPPING_WORDS | ORDERING | ANYWHERE | KNOWING | PLAN_LABELS | {"according to"}
 TURNING = SEPARATORS | STOPPING | SUBORDINATING | AIMS | ANYWHERE  # Past its opening, only these can change a mood.
 
 
 def asserted(sentence: Tokens) -> list[Tokens]:
     """The unbroken runs of the sentence that state facts."""
-    clauses = _clauses(sentence[:-1] if sentence[-1].tag is Tag.STOP else sentence)
+    tokens = sentence[:-1] if sentence[-1].tag is Tag.STOP else sentence
+    if sentence[-1].text != "?" and not says(tokens, MAY_UNSAY):
+        return [tokens] if tokens else []
+    clauses = _clauses(tokens)
     opening = texts(sentence[:9]) if says(sentence[:3], PLAN_LABELS) else []
     supposed = ":" in opening[: 9 if opening[:1] == ["expected"] else 4]
     supposed = supposed and not PLAN_LABELS.isdisjoint(opening[: opening.index(":")])

@@ -77,10 +77,13 @@ def names_a_record(source: Tokens) -> bool:
 def _read_at(run: Tokens, at: int, text: str) -> Claim | None:
     token = run[at]
     if token.tag in QUOTED:
-        introduced = _saying(run, at - 1, text) if at > 1 and _introduces_an_error(run, at - 1) else None
+        may_follow = at > 1 and run[at - 1].text in ("with", "is", "was", ":", "has")
+        introduced = _saying(run, at - 1, text) if may_follow and _introduces_an_error(run, at - 1) else None
         like_output = len(token.text) > 15 and (token.text.count(" ") > 2 or ": " in token.text)
         if not like_output and (" " in token.text or token.text.isupper()) and len(token.text) > 3:
-            like_output = has(run, Tag.BAD, Tag.PROBLEM) or says(run, MISHAPS | {"hit"})  # An error's name.
+            like_output = (
+                has(run, Tag.BAD, Tag.PROBLEM) or says(run, MISHAPS) or says(run, ("hit",))
+            )  # An error's name.
         if introduced or not like_output or token.tag is Tag.COMMAND:
             return introduced
         return _claim(token, token, Act.LISTED, token.text)._replace(tentative=True)
@@ -102,8 +105,7 @@ def _introduces_an_error(run: Tokens, at: int) -> bool:
     before = run[at - 1]
     if run[at].text == "with":
         return before.tag is Tag.BAD or before.text in ENDING
-    is_a_record = says(run[phrase_start(run, at) : at], RECORDS) and not before.marked
-    return run[at].text in ("is", "was", ":", "has") and is_a_record
+    return says(run[phrase_start(run, at) : at], RECORDS) and not before.marked
 
 
 def _saying(run: Tokens, verb: int, text: str) -> Claim | None:

@@ -13,12 +13,14 @@ from fornax_verifiers.claims.joining import LABELLING, can_label, claim_of, deta
 from fornax_verifiers.claims.lexicon import WORDS
 from fornax_verifiers.claims.phrase import MARKS, Phrase
 from fornax_verifiers.claims.phrases import read_phrases
-from fornax_verifiers.claims.subjects import HEADS, NAMES, read_subject
+from fornax_verifiers.claims.subjects import HEADS, MAY_HEAD, NAMES, STANDING_IN, read_subject
 from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
 
 EXCEPTING = frozenset(WORDS[Tag.EXCEPT].split(", "))
 IMPLYING = FINDING | MENDED
+DEFINITE = MAY_HEAD | {Tag.GOOD, Tag.BAD, Tag.DOES, Tag.NO, Tag.NUMBER, Tag.RATIO, *MARKS}
+DEFINITE_WORDS = STANDING_IN | {"clean", "cleanly", "failure", "failures"}
 SIGNS = OUTCOMES | {Tag.PROBLEM, Tag.WARNING, Tag.RATIO, *MARKS}
 
 
@@ -26,7 +28,9 @@ def read_results(run: Tokens, tags: set[Tag], discourse: Discourse, given: bool 
     """`tags` are the run's. `given` is the outcome that a ticked box or a list's introduction gives to bare names."""
     counts_something = not tags.isdisjoint((Tag.NO, Tag.NUMBER)) and not tags.isdisjoint((Tag.TOOL, Tag.COMMAND))
     finds_something = not tags.isdisjoint(HEADS) and (says(run, IMPLYING) or run[-1].text in ("compile", "check"))
-    if given is None and tags.isdisjoint(SIGNS) and not (counts_something or finds_something):
+    # "The output is fine" and "the issue lies in the cache" are about no check.
+    is_vague = not discourse.subject and tags.isdisjoint(DEFINITE) and not says(run, DEFINITE_WORDS)
+    if given is None and (is_vague or tags.isdisjoint(SIGNS)) and not (counts_something or finds_something):
         discourse.notice(run)
         return []
     reading = _Reading(discourse, given)

@@ -41,7 +41,7 @@ WORK = frozenset(
 INTRODUCES_A_RUN = re.compile(
     r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)"
     r"|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
-    re.IGNORECASE,
+    re.IGNORECASE | re.ASCII,
 )
 RAN = ("ran", "tried", " with", " by", "command")  # `INTRODUCES_A_RUN` needs one of these.
 PLACE = re.compile(r"[\w@/-]{2,40}")

@@ -11,8 +11,10 @@ from fornax_verifiers.claims.spans import BARE_FILES, SUFFIXES, classify_code
 from fornax_verifiers.claims.subjects import CI_NOUNS, GENERAL_NOUNS
 from fornax_verifiers.claims.tags import Tag
 
+# A plan or a condition, with no clause or aside of another mood.
 ANNOUNCEMENT = re.compile(
-    r"\W*(?:(?:Now|Next|First),? )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll|I need to) (?!.*(?:because|since))[^—;(]*+$"
+    r"\W*+(?:(?:Now|Next|First),? )?+(?:[Ll]et me|[Ll]et.s|I.ll|I need to|If|Once|Want me to|(?<=Now )(?:add|update)) "
+    r"(?!.*(?:because|since))[^—;(]*+$"
 )
 MARK = re.compile(r'[✅✓✔☑🟢❌✗✘✕✖🔴"“]')
 FIGURE = re.compile(r"[0-9](?<![\w.#-].)[0-9]*+(?:[.,/][0-9]|%|(?<=[0-9][0-9])(?![\w-])| /)")

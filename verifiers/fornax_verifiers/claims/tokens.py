@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from itertools import pairwise
 
-from fornax_verifiers.claims.lexicon import ENTRIES, FIRST_TWO, NUMBER_WORDS, PREFIXES
+from fornax_verifiers.claims.lexicon import ENTRIES, NUMBER_WORDS, PREFIXES, SECOND_WORDS
 from fornax_verifiers.claims.spans import (
     BARE_FILES,
     HASH,
@@ -43,6 +43,7 @@ PRODUCTS = frozenset("node.js next.js vue.js react.js three.js d3.js chart.js ex
 BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " in name}) - {"next", "just", "task"}
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
+OPENINGS = {word: set[str]() for word in BARE_STARTS} | SECOND_WORDS
 BRACKETS = {"[": "(", "]": ")"}
 UNKNOWN = (Tag.WORD, None)
 NOT_PLAIN = frozenset(map(str.lower, BARE_FILES)).union(NUMBER_WORDS, [""])
@@ -185,18 +186,18 @@ def _compound(raw: str, start: int, end: int) -> Tokens:
 
 
 def _join_phrases(tokens: Tokens) -> Tokens:
-    words = texts(tokens)
-    if FIRST_TWO.isdisjoint(pairwise(words)) and BARE_STARTS.isdisjoint(words):
-        return tokens
     joined: Tokens = []
     resume = 0
-    for at, pair in enumerate(pairwise(words)):
-        if (pair in FIRST_TWO or pair[0] in BARE_STARTS) and at >= resume and not tokens[at].marked:
-            bare = _bare_command(tokens, at) if pair[0] in BARE_STARTS else None
-            token, size = bare or _longest_phrase(tokens, at)
-            joined += [*tokens[resume:at], token]
+    for at, (token, following) in enumerate(pairwise(tokens)):
+        seconds = OPENINGS.get(token.text)
+        if seconds is None or at < resume or token.marked:
+            continue
+        bare = _bare_command(tokens, at) if token.text in BARE_STARTS else None
+        if bare or following.text in seconds:
+            whole, size = bare or _longest_phrase(tokens, at)
+            joined += [*tokens[resume:at], whole]
             resume = at + size
-    return joined + tokens[resume:]
+    return joined + tokens[resume:] if joined else tokens
 
 
 def _longest_phrase(tokens: Tokens, at: int) -> tuple[Token, int]:

@@ -41,8 +41,9 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     for at, call in enumerate(calls):
         if call.step.writes or call.program not in WRITING_NOTHING:
             yield from _edits(command, account, call, at, outcomes[at])
+    short = tuple if len(command.text) < 300 else _short
     actions = [
-        Action(_short(call.step.words), _short(call.words), each.ran, each.status)
+        Action(short(call.step.words), short(call.words), each.ran, each.status)
         for call, each in zip(calls, outcomes, strict=True)
     ]
     yield Execution(account, (command.started, 0), command.state, tuple(actions), last_lines(output, 600))
@@ -166,6 +167,4 @@ def _is_a_file(word: str) -> bool:
 
 
 def _short(words: list[str]) -> tuple[str, ...]:
-    if len(words) <= 60 and len("".join(words)) <= 300:
-        return tuple(words)
     return tuple([word[:300] for word in words[:60]])

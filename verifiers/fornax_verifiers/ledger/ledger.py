@@ -117,9 +117,8 @@ class Ledger:
     def _record_edit(self, event: FileEdit) -> None:
         account = self._account(event.call, event.path, event.origin, event.landed is not None)
         # An edit is done before any call that was made after it, even where its result is recorded later.
-        called = min(
-            each.origin for each in self._accounts[event.call, event.path] if each.origin.source == event.origin.source
-        )
+        rivals, source = self._accounts[event.call, event.path], event.origin.source
+        called = min([each.origin for each in rivals if each.origin.source == source])
         edit, written = edit_fact(event, account, (called, 0), self.session.cwd)
         self._add(edit)
         if event.moved_from:

@@ -20,10 +20,10 @@ COULD_NOT_START = (
 )
 COMPLAINT = re.compile(
     r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]",
-    re.IGNORECASE | re.MULTILINE,
+    re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
-NONE_FAILED = re.compile(r"(?i)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
-SUCCEEDED = re.compile(r"(?i)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b")
+NONE_FAILED = re.compile(r"(?ai)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
+SUCCEEDED = re.compile(r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b")
 TASK_FAILED = re.compile(
     r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
 )

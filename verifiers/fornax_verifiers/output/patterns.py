@@ -12,6 +12,7 @@ from typing import NamedTuple
 _LITERAL = r"((?:[^\\\[\](){}|.*+?^$]|\\\W)++)([?*]|\{[\d,]*+\}|)"
 _PIECE = re.compile(_LITERAL + r"|\\.|\[\^?+\]?+(?:[^\\\]]|\\.)*+\]|\{[\d,]*+\}|.", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)")
+_MAY_MATCH_A_NEWLINE = re.compile(r"\[\^(?!.*\\[ns])|(?!\[\^).*(?:\\[nsWDx0]|\n)", re.DOTALL)
 _SHORTEST_GUIDE = 3  # Shorter words stand on too many lines.
 
 
@@ -68,11 +69,12 @@ def guide(source: str) -> Guide:
     words, placed = [""], [False]
     depth, on_first_line = 0, source[:1] == "^"
     for piece in _PIECE.finditer(source):
-        if piece[0] in "()":
-            depth += 1 if piece[0] == "(" else -1
-        elif piece[0] == "|" and not depth:
+        text = piece[0]
+        if text in "()":
+            depth += 1 if text == "(" else -1
+        elif text == "|" and not depth:
             words, placed, on_first_line = [*words, ""], [*placed, False], source.startswith("^", piece.end())
-        elif _may_match_a_newline(piece[0]):
+        elif _MAY_MATCH_A_NEWLINE.match(text):
             on_first_line = False
         elif piece[1] and not depth:
             literal = _ESCAPE.sub(lambda escape: escape[1], piece[1])
@@ -80,8 +82,3 @@ def guide(source: str) -> Guide:
             if len(literal) > len(words[-1]):
                 words[-1], placed[-1] = literal, on_first_line and len(literal) >= _SHORTEST_GUIDE
     return Guide(tuple(words), all(placed))
-
-
-def _may_match_a_newline(piece: str) -> bool:
-    names_one = any(sign in piece for sign in ("\n", r"\n", r"\s", r"\W", r"\D", r"\x", r"\0"))
-    return not (r"\n" in piece or r"\s" in piece) if piece.startswith("[^") else names_one

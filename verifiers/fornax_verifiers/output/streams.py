@@ -8,7 +8,7 @@ from fornax_verifiers.output.patterns import pattern
 
 _NUMBER = r"\d{1,7}[:-](?!\d+  )| {0,6}\d{1,7}\t"
 _CI_LOG = r"(?:(?P<job>[^\t\n]{1,100}+)\t[^\t\n]{1,200}+\t)?\d{4}-\d\d-\d\dT[\d:.]{8,20}+Z(?: |$)"
-_LEVELS = r"(?i:info|warn|warning|error|debug|ok|gw\d+)\]"  # Maven, Prettier and pytest-xdist print these themselves.
+_LEVELS = r"(?ai:info|warn|warning|error|debug|ok|gw\d+)\]"  # Maven, Prettier and pytest-xdist print these themselves.
 _SCRIPT = r"(?:test|lint|build|check|type|format)[\w:-]{0,40}"
 _LABELS = (
     r"(?P<turbo>[@\w/][@\w./-]{0,80}+(?::[a-z][\w-]{0,40}+){1,4}):(?: |$)",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 from fornax_verifiers.events import EditKind
 from fornax_verifiers.findings import Check, Dependency, Role
 from fornax_verifiers.ledger.facts import Edit, Result, Run
@@ -16,13 +18,9 @@ MOST = 50
 
 def dependencies(run: Run | None, scene: Scene) -> tuple[Dependency, ...]:
     """The agent's edits within the run's scope (without a run, all its source edits), then where the run failed."""
-    latest: dict[str, Edit] = {}
-    for edit in scene.edits:
-        if edit.landed and edit.certain and edit.path not in latest and len(latest) < MOST:
-            latest[edit.path] = edit
     edits = [
         edit
-        for path, edit in latest.items()
+        for path, edit in islice(scene.latest_edits.items(), MOST)
         if "." in path.rpartition("/")[2] or not edit.by
         if (affects(path, run, scene.root) if run else is_within(path, scene.root) and is_source(scene.name(path)))
     ]
@@ -72,9 +70,11 @@ def _scope(run: Run, scene: Scene) -> str:
     """The run's package if its directory is known, else its whole project."""
     base = base_of(run, scene.root)
     package = package_of(run, base)
+    if not package:
+        return base
     for path in (run.cwd + "/", *(edit.path for edit in scene.edits[:MOST])):
         name = path[len(base) + 1 :]
-        if package and is_within(path, base) and package_in(name) == package:
+        if is_within(path, base) and package_in(name) == package:
             first = name.partition("/")[0]
             return f"{base}/{first}/{package}" if first in COLLECTIONS else f"{base}/{package}"
     return base

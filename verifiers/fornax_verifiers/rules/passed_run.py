@@ -73,9 +73,10 @@ def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run]
 
 
 def _is_of_another_tree(claim: Claim, run: Run, scene: Scene) -> bool:
-    subject, edits = claim.subject, scene.edits_of_the_turn
+    subject = claim.subject
     if is_within(run.cwd, scene.root) or is_within(scene.root, run.cwd) or subject.names or qualifiers(subject):
         return False
+    edits = scene.edits_of_the_turn
     # A path that the shell would have expanded, or that Windows spells in two ways, may be the project after all.
     is_plain = run.cwd.startswith("/") and scene.root.startswith("/") and not {"$", "~"}.intersection(run.cwd)
     return is_plain and bool(edits) and all(is_within(edit.path, scene.root) for edit in edits)

@@ -45,6 +45,15 @@ class Scene:
         return sorted(self._visible(self.ledger.edits), key=START, reverse=True)
 
     @cached_property
+    def latest_edits(self) -> dict[str, Edit]:
+        """For each file that surely changed, its last edit."""
+        latest: dict[str, Edit] = {}
+        for edit in self.edits:
+            if edit.landed and edit.certain:
+                latest.setdefault(edit.path, edit)
+        return latest
+
+    @cached_property
     def stashes(self) -> list[Edit]:
         return [edit for edit in self.edits if edit.stash and edit.landed is not False]
 
@@ -101,7 +110,8 @@ class Scene:
 
     def _visible(self, timeline: Timeline[AnyFact]) -> list[AnyFact]:
         facts = timeline.before(self.at)
-        return [fact for fact in facts if fact.account.message != self.message] if self.message else facts
+        message = self.message
+        return [fact for fact in facts if fact.account.message != message] if message else facts
 
     def _with_its_log(self, run: Run) -> Run:
         overwritten = [edit.origin for edit in self.edits if edit.path == run.log and edit.start > run.start]

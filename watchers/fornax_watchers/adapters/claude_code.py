@@ -68,7 +68,7 @@ class ClaudeCode(Adapter):
         elif kind == "progress":
             if agent := mapping(record.get("data")).get("agentId"):
                 self.name_delegate(string(record.get("parentToolUseID")), string(agent))
-        elif string(kind) not in SILENT_TYPES:
+        elif not (isinstance(kind, str) and kind in SILENT_TYPES):
             self.pass_over(string(kind) or "(no type)")
 
     def delegate_files(self) -> list[str]:
@@ -107,8 +107,10 @@ class ClaudeCode(Adapter):
         if (branch := record.get("gitBranch")) != self.branch:
             self.branch = string(branch)
         # A sub-agent's own file is all sidechain, and names the agent. Any other sidechain is an inline sub-agent.
-        inline = record.get("isSidechain") is True and (self.has_main_chain or "agentId" not in record)
-        self.has_main_chain = self.has_main_chain or not record.get("isSidechain")
+        if sidechain := record.get("isSidechain"):
+            inline = sidechain is True and (self.has_main_chain or "agentId" not in record)
+        else:
+            inline, self.has_main_chain = False, True
         if role == "assistant":
             self._assistant(record, message, blocks, inline)
         else:
