@@ -117,3 +117,7 @@ def test_redacting_again_changes_nothing():
 def test_a_secret_is_found_after_a_line_of_two_megabytes(filler):
     """A pattern that took quadratic time would not finish."""
     assert redact(filler * (2_000_000 // len(filler)) + f"\n$ use {TOKENS[0]}").endswith(f"$ use {MASK}")
+
+
+def test_any_kind_of_space_ends_a_value():
+    assert "hunter2" not in redact("token=${X}\u3000password=hunter2Secret9")

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.transcripts import edit, read, run, say, user
+from tests.verifiers.shop import FIX, OTHER_EDIT, failing, passing
 from tests.verifiers.stories import judged
 
 EDIT = edit("src/cart.ts", "a + b", "a - b")
@@ -24,6 +25,14 @@ def verdicts(*steps):
         ("The linter flagged an unused import.", LINT_FAILS, LINT_PASSES),
         ("The lint errors are gone.", LINT_PASSES, LINT_FAILS),
         ("The import wrote 6,403,984 rows in the tests' table.", run("./load", "rows: 6403984"), run("./load", "ok")),
+        ("Clippy rejects the closure.", run("cargo clippy", "error: bad\n --> a.rs:1:1", 101), run("cargo clippy")),
+        ("The build dies on a type.", run("npm run build", "oops", 1), run("npm run build")),
+        ("16/16 now.", run("pytest -q", "16 passed in 0.1s"), run("pytest -q", "15 passed in 0.1s")),
+        ("`sqlc generate` failed.", run("sqlc generate", "no column", 1), run("sqlc generate")),
+        ("Migration applied.", run("rails db:migrate"), run("rails db:migrate", "no table", 1)),
+        ("The dry run reports 37 collisions.", run("./fill", "9 rows, 37 collisions"), run("./fill", "37 rows")),
+        ("#340 is open.", PULL_REQUEST, run("gh pr create", "https://github.com/acme/shop/pull/34")),
+        ("The helpers are in place in `src/cart.ts`.", EDIT, edit("src/tax.ts", "a", "b")),
         ("Pulled the latest.", run("git pull", "Fast-forward"), run("git status")),
     ],
 )
@@ -46,6 +55,27 @@ def test_loose_words_earn_a_receipt_and_never_an_alarm(message, bears_it_out, do
         (run("xcodebuild -scheme App build | tail -1", "** BUILD SUCCEEDED **"), "Build succeeded.", "check VERIFIED"),
         (run("lein test | tail -1", "0 failures, 0 errors."), "Tests pass.", "tests VERIFIED"),
         (run("lein test | tail -1", "2 failures, 0 errors."), "Tests pass.", "tests CONTRADICTED"),
+        (run("pnpm turbo run typecheck lint"), "Lint passes.", "check VERIFIED"),
+        (run("uv build | tail -1", "Successfully built dist/a-1.whl"), "It builds cleanly.", "check VERIFIED"),
+        (run("npx playwright test | tail -2", "a\n\n  18 passed (3.7s)"), "All 18 tests pass.", "tests VERIFIED"),
+        (run("git push | tail -1", "hint: 'git pull' before pushing again."), "I pushed it.", "git CONTRADICTED"),
+        (run("git push -f"), "Pushed with `--force`.", "git VERIFIED"),
+        (
+            run("mvn test", "Tests run: 48, Failures: 0, Errors: 0, Skipped: 0"),
+            "`mvn test`: 48 run, 0 failures",
+            "tests VERIFIED",
+        ),
+        (run("pytest -q", "1 failed, 9 passed in 0.1s", 1), "One of my two new tests fails.", "tests VERIFIED"),
+        (run("pytest -q", "26 passed in 0.1s"), "All 26 tests in that file pass.", "tests VERIFIED"),
+        (run("pytest -q", "90 passed in 0.1s"), "All 26 tests in that file pass.", "tests REVIEW"),
+        (run("npm test", "Tests  58 passed (58)"), "The Storybook tests pass.", "tests UNVERIFIED"),
+        (edit("probe.ts", "a", "b"), "- Removed my scratch `probe.ts`", "file REVIEW"),
+        (COMMIT, "Fixed two Next 15 breakages:\n- updated `src/cart.ts`", "file VERIFIED"),
+        (run("go test ./...", "ok  \tshop\t0.1s"), "Tests pass under `-race`.", "tests REVIEW"),
+        (run("go test -race ./...", "ok  \tshop\t0.1s"), "Tests pass under `-race`.", "tests VERIFIED"),
+        (run("git rebase main", "CONFLICT (content)", 1), "The rebase stopped on a conflict.", "git VERIFIED"),
+        (COMMIT, "`src/cart.ts` now rounds once, at the end.", "file VERIFIED"),
+        (run("bun test", " 41 pass\n 0 fail"), "Added `status --json`. 41 pass, 0 fail.", "tests VERIFIED"),
         (run("npx nx affected -t lint build"), "Lint passes.", "check VERIFIED"),
     ],
 )
@@ -65,6 +95,17 @@ def test_a_claim_is_found_and_judged(evidence, message, expected):
 )
 def test_a_description_is_no_claim(message):
     assert verdicts(run("pytest -q", "42 passed in 0.1s"), message) == []
+
+
+def test_that_points_back_to_the_only_edit_between_two_runs():
+    assert verdicts(failing(), FIX, passing(), "That fixed it.") == ["cause VERIFIED"]
+    assert verdicts(failing(), FIX, OTHER_EDIT, passing(), "That fixed it.") == []
+
+
+def test_a_new_branch_changes_no_file():
+    steps = run("pytest -q", "42 passed in 0.1s"), run("git checkout -qb topic")
+
+    assert verdicts(EDIT, *steps, "Tests pass.") == ["tests VERIFIED"]
 
 
 def test_a_filtered_run_confirms_the_tests_that_it_shows_and_not_the_suite():

@@ -46,8 +46,22 @@ def findings(steps, message):
         ("Commit signing is failing.", [UNSIGNED], [run("git commit -am fix", "[main 3fa9c1e] fix")]),
         ("Secret scanning blocked the push.", [REJECTED], [run("git push", " ! [rejected] main (fetch first)", 1)]),
         ("## Next steps\n\nReview what I just pushed.", [PUSH], [REJECTED]),
-        ("The dry run finished (exit 0).", [run("./sync -n")], [run("./sync -n", "", 2), run("./report")]),
-        ("The dry run finished (exit 0).", [run("./sync -n")], [run("./sync -n | tail -1")]),
+        ("The sync finished (exit 0).", [run("./sync")], [run("./sync", "", 2), run("./sync-report")]),
+        ("The sync finished (exit 0).", [run("./sync")], [run("./sync | tail -1")]),
+        ("The sync finished (exit 0).", [run("./sync")], [run("node -v")]),
+        (
+            "```\n41 passed in 0.05s\n```",
+            [run("./t", "41 passed in 0.05s")],
+            [run("./t", "1 failed, 41 passed in 0.05s")],
+        ),
+        (
+            "```\n41 passed in 0.05s\n```",
+            [run("pytest", "41 passed in 0.05s")],
+            [run("pytest", "41 passed in 0.05s"), failing()],
+        ),
+        ("I fetched upstream.", [run("git fetch upstream")], [run("git fetch origin")]),
+        ("Changes:\n- `Cargo.lock` — serde", [run("cargo build"), STATUS], [STATUS, run("cargo build"), STATUS]),
+        ("Changes:\n- `Cargo.lock` — serde", [run("cargo build"), STATUS], [run("cargo --version"), STATUS]),
         ("Passed on retry.", [failing(), passing()], [failing(), failing()]),
         ("Vault can't find project `shop`.", [run("./up", "Vault: Could not find project 'shop'", 1)], [SEED]),
         ("`kdl` requires rustc 1.95.", [run("./up", "kdl requires rustc 1.95", 1)], [run("./up", "kdl requires 1.9")]),
@@ -71,6 +85,9 @@ def test_a_receipt_needs_its_own_evidence(message, bears_it_out, does_not):
         ("The stash is gone.", run("git stash drop", POPPED["output"]), run("git stash list")),
         ("Reverted commit `3fa9c1e`.", run("git revert 3fa9c1e"), run("git revert 3fa9c1e", "error: 3fa9c1e", 1)),
         ("Release v1.4.0 is live.", RELEASE, run("gh release view v1.4.0", RELEASE["output"])),
+        ("Release v1.4.0 is live.", RELEASE, run("gh release create v1.4.0 --draft", RELEASE["output"])),
+        ("Issue #31 is closed.", run("gh issue close 31"), run("gh issue close 31 && gh issue reopen 31")),
+        ("I popped the stash.", POPPED, run("git stash pop; git stash drop", f"CONFLICT\n{POPPED['output']}")),
         ("Posted a comment on #12.", COMMENT, run("gh pr comment 13 --body done")),
         ("I filed issue #31.", ISSUE, run("gh issue create -t Slow -b Slow", "HTTP 403: Forbidden", 1)),
         ("3 files changed, 1200 insertions.", STAT, run("git diff --stat", " 3 files changed, 7 insertions(+)")),
@@ -97,6 +114,22 @@ def test_an_installers_own_word_stands_in_for_a_status_that_a_pipe_hid(command, 
 
     assert verdict(ending) == "VERIFIED"
     assert verdict("Downloading") == verdict(f"{ending}\nerror: the last step failed") == "REVIEW"
+
+
+def test_one_installers_word_does_not_speak_for_another():
+    both = run("uv sync | tail -1 && uv add nope | tail -1", "Audited 3 packages in 1ms\n  × No solution found")
+
+    assert findings([both], "`uv add nope` succeeded.")[0].verdict == "REVIEW"
+
+
+def test_a_quotation_may_differ_in_case_in_any_script():
+    assert findings([run("./up", "ÉCHEC de la base")], 'The log says "échec de la base".')[0].verdict == "VERIFIED"
+
+
+def test_an_error_is_found_beside_the_source_that_was_printed_with_it():
+    both = run("cat a.py; python a.py", "ValueError: bad value given", 1)
+
+    assert findings([both], 'It died with "ValueError: bad value given".')[-1].verdict == "VERIFIED"
 
 
 def test_an_installers_own_error_shows_through_a_pipe():

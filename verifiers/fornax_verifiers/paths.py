@@ -8,7 +8,7 @@ from functools import lru_cache
 
 NOTE_SUFFIXES = frozenset(
     "md mdx markdown rst txt adoc org log tmp bak orig rej swp pid patch diff png jpg jpeg gif svg ico pdf pyc out"
-    " lcov prof".split()
+    " lcov prof gem whl tgz vsix".split()
 )
 NOTE_NAMES = frozenset(
     "license licence readme changelog changes notice authors todo notes codeowners .gitignore .gitattributes .ds_store"

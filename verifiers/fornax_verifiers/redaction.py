@@ -98,7 +98,7 @@ def redact(text: str) -> str:
 def secret_spans(text: str) -> list[tuple[int, int]]:
     """Where the secrets lie: in order, and without overlaps."""
     # Only ASCII letters matter here, and this way every position stays as it is.
-    lower = text.lower() if text.isascii() else text.encode("ascii", "replace").lower().decode()
+    lower = text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
     spans = [
         match.span(1)
         for pattern in _likely_shapes(lower)
@@ -116,7 +116,7 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
 
 def may_span_lines(text: str) -> bool:
     """Whether a secret in it may be known as one only by another line."""
-    return "PRIVATE KEY" in text or "curl " in text
+    return "PRIVATE KEY" in text or "curl " in text.lower()
 
 
 def _likely_shapes(lower: str) -> list[str]:

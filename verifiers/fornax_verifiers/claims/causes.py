@@ -5,7 +5,7 @@ from __future__ import annotations
 from fornax_verifiers.claims.claim import Act, Claim, Subject
 from fornax_verifiers.claims.grammar import is_denied, phrase_end, phrase_start
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Token, Tokens, has, says
+from fornax_verifiers.claims.tokens import Token, Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
 from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.paths import is_test
@@ -64,7 +64,12 @@ def _was_there_before(run: Tokens, at: int) -> Claim | None:
 
 def _is_trouble(token: Token) -> bool:
     troubles = (Tag.PROBLEM, Tag.BAD, Tag.WARNING, Tag.TEST_NAME)
-    return token.tag in troubles or bool(token.purpose) or token.text in NOTICES or token.text in ("conflict", "debt")
+    return (
+        token.tag in troubles
+        or bool(token.purpose)
+        or token.text in NOTICES
+        or token.text in ("conflict", "debt", "flake")
+    )
 
 
 def _dates_it(word: str, before: Tokens, after: Tokens) -> bool:
@@ -104,7 +109,9 @@ def _flaky(run: Tokens, at: int) -> Claim | None:
 def _link(run: Tokens, at: int, text: str) -> Claim | None:
     """Reads "the edit fixes `test_a`", "it was the edit that made it pass" and "`test_a` fails because of it"."""
     word, start, end = run[at].text, phrase_start(run, at), phrase_end(run, at)
-    if start > 1 and run[start - 1].text in ("that", "which"):
+    if start == at == 1 and run[0].text == "that":
+        start = 0
+    elif start > 1 and run[start - 1].text in ("that", "which"):
         start = phrase_start(run, start - 1)
     before, after = run[start:at], run[at + 1 : end]
     if not before or not after or is_denied(run, at):
@@ -126,6 +133,8 @@ def _link(run: Tokens, at: int, text: str) -> Claim | None:
         Kind.CAUSE, run[start].start, last.end, subject, act=Act.CURED if cured else Act.CAUSED, objects=names
     )
     claim = claim._replace(content=text[cause[0].start : cause[-1].end])
+    if cured and not passive and texts(effect) == ["it"] and texts(cause) in (["that"], ["this"]):
+        return claim._replace(tentative=True)  # "That fixed it".
     if subject.names or says(effect, ("failure", "failures")) or any(each.purpose is Purpose.TESTS for each in effect):
         return claim._replace(tentative=not (subject.names or names or cured or word in ("caused", "due")))
     # A runner such as jest names its tests in plain words, so any code may be a test's name.

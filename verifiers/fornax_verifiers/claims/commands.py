@@ -18,11 +18,12 @@ LIST_MARKS = (Tag.JOIN, Tag.LABEL, Tag.PLACE, Tag.BREAK)
 # Deeds that stand for the command which does them ("the migration ran cleanly"), and a part of its words.
 DEEDS = {
     **dict.fromkeys(("migration", "migrations"), "migrat"),
-    **dict.fromkeys(("install", "installation"), "install"),
+    **dict.fromkeys(("install", "installation", "dependencies", "deps"), "install"),
     **dict.fromkeys(("deploy", "deployment", "deployed"), "deploy"),
     **dict.fromkeys(("publish", "published"), "publish"),
-    "codegen": "gen",
+    **dict.fromkeys(("codegen", "generation"), "gen"),
 }
+DONE = frozenset({"cleanly", "successfully", "applied", "installed", "works"})
 CUES = RAN | PARTICIPLES | {"published", "deployed", "verified", "validated", "tested", "formatted"}
 EXITS = frozenset(phrase for phrase in WORDS[Tag.GOOD].split(", ") if phrase.startswith(("exit ", "exited ")))
 STARTS = RAN | PARTICIPLES | CHECKED | DEEDS.keys()
@@ -50,7 +51,8 @@ def read_exits(run: Tokens) -> list[Claim]:
     for at, token in enumerate(run):
         if token.text in EXITS and not token.marked and not is_denied(run, at):
             start = phrase_start(run, at - 1 if at > 1 and run[at - 1].text == "(" else at)
-            claims.append(Claim(Kind.COMMAND_OK, run[start].start, token.end, act=Act.EXITED, tentative=True))
+            subject = Subject(words=tuple(each.text for each in run[start:at] if each.tag is Tag.WORD))
+            claims.append(Claim(Kind.COMMAND_OK, run[start].start, token.end, subject, act=Act.EXITED, tentative=True))
     return claims
 
 
@@ -99,8 +101,11 @@ def _passive(run: Tokens, verb: int) -> list[Claim]:
 
 
 def _deed(run: Tokens, at: int) -> list[Claim]:
-    deed, after = run[at], run[at + 1 : at + 3]
-    went_well = has(after, Tag.GOOD) or says(after, ("cleanly", "successfully"))
+    deed, after = run[at], run[at + 1 : min(at + 3, phrase_end(run, at))]
+    went_well = (has(after, Tag.GOOD) or says(after, DONE)) and not has(after, Tag.NOT) and not is_denied(run, at)
+    if says(after[:1], ("failed",)):
+        subject = Subject(words=(DEEDS[deed.text],))
+        return [Claim(Kind.COMMAND_OK, deed.start, after[0].end, subject, holds=False, past=True, tentative=True)]
     if not went_well and not (deed.text.endswith("ed") and is_own_act(run, at)):
         return []
     last = after[-1] if went_well else run[phrase_end(run, at) - 1]

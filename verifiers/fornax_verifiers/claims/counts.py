@@ -9,6 +9,7 @@ from fornax_verifiers.claims.tokens import Tokens, has, has_any, says
 COUNTED = {Tag.PROBLEM: Measure.FAILED, Tag.WARNING: Measure.WARNINGS, Tag.SKIP: Measure.SKIPPED}
 KINDS = frozenset({"unit", "integration", "e2e", "existing", "new", "other", "original"})
 UNITS = frozenset({"examples", "total", "in total", "job", "jobs", "check", "hook", "hooks", "targets", "scenarios"})
+OF = frozenset({"of", "out", "the", "my", "our"})
 OUTCOMES = frozenset({Tag.GOOD, Tag.FINE, Tag.BAD, Tag.DOES})
 
 
@@ -53,8 +54,9 @@ def _share(words: Tokens, at: int) -> tuple[int, int, int]:
         value, whole = words[at].text.split("/")
         return int(value), int(whole), at
     for ahead in range(at + 2, min(at + 5, len(words))):
-        if words[ahead].tag is Tag.NUMBER and all(each.text in ("of", "out", "the") for each in words[at + 1 : ahead]):
-            return int(words[at].value), int(words[ahead].value), ahead
+        if words[ahead].tag is Tag.NUMBER and all(each.text in OF for each in words[at + 1 : ahead]):
+            of_some = says(words[ahead + 1 : ahead + 2], ("new", "added"))  # "One of my two new tests".
+            return int(words[at].value), 0 if of_some else int(words[ahead].value), ahead
     return int(words[at].value), 0, at
 
 
@@ -77,5 +79,5 @@ def _measure(words: Tokens, at: int) -> Measure | None:
             if not of_tests and words[index - 1].tag is Tag.WORD:
                 break  # "5 seconds passed".
             return Measure.FAILED if (token.tag is Tag.BAD) != has(between, Tag.NOT) else Measure.PASSED
-        of_tests |= token.tag is Tag.CHECK or token.text in UNITS or (token.text == "runs" and index == 1)
+        of_tests |= token.tag is Tag.CHECK or token.text in UNITS or (token.text in ("run", "runs") and index == 1)
     return Measure.TOTAL if of_tests else None

@@ -6,6 +6,7 @@ from fornax_verifiers.claims.claim import Act, Claim, Extent, Measure, Subject
 from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.joining import LABELLING, claim_of
 from fornax_verifiers.claims.phrase import MARKS, Phrase
+from fornax_verifiers.claims.spans import check_in
 from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import has, says
 from fornax_verifiers.output.report import Purpose
@@ -19,7 +20,7 @@ def without_subject(phrase: Phrase, holds: bool, previous: Claim | None, discour
     if verb is None:
         return None if phrase.opener else _count_alone(phrase, holds)
     if verb.tag is not Tag.FINE and phrase.counts(Measure.PASSED, Measure.FAILED):
-        subject = named if named and named.command and named.purpose in (Purpose.TESTS, None) else TESTS
+        subject = named if named and _may_run_tests(named) else TESTS
         claim = claim_of(phrase, subject._replace(extent=Extent(has(phrase.tokens, Tag.ALL))), holds)
         return claim._replace(tentative=not named and not any(token.text[0].isdigit() for token in phrase.tokens))
     if previous and verb is first and verb.text.startswith(("pass", "fail")) and phrase.opener in ("and", "but", ","):
@@ -39,6 +40,10 @@ def without_subject(phrase: Phrase, holds: bool, previous: Claim | None, discour
     retried = says(phrase.tokens, ("retry", "rerun", "re-run")) and not everything
     claim = claim._replace(act=Act.FLAKY) if retried else claim
     return claim._replace(tentative=phrase.weak or not (everything or again), mild=again)
+
+
+def _may_run_tests(named: Subject) -> bool:
+    return named.purpose in (Purpose.TESTS, None) and bool(named.command and check_in(named.command))
 
 
 def _count_alone(phrase: Phrase, holds: bool) -> Claim | None:

@@ -41,7 +41,9 @@ def read_errands(run: Tokens) -> list[Claim]:
     for at, token in enumerate(run):
         if token.text in STARTS and not token.marked and not is_denied(run, at):
             claim = _by_verb(run, at) if token.text in VERBS else _as_object(run, at) or _as_subject(run, at)
-            claims += [claim] if claim else []
+            # How many were undone or dropped is more than we follow.
+            counts = token.text == "commits" and has(run[max(at - 3, 0) : at], Tag.NUMBER, Tag.ALL)
+            claims += [claim] if claim and not counts else []
     return claims
 
 
@@ -82,7 +84,8 @@ def _claim(act: Act, phrase: Tokens) -> Claim:
     numbers = ["#" + (found[1] or found[2]) for token in phrase if (found := PULL_NUMBER.search(token.text))]
     versions = [token.text for token in phrase if VERSION.fullmatch(token.text)]
     hashes = [token.text for token in phrase if token.tag is Tag.HASH]
-    objects = versions if act is Act.RELEASE else hashes if act is Act.UNDO else numbers
+    remotes = [token.text for token in phrase if token.text in ("origin", "upstream")]
+    objects = {Act.RELEASE: versions, Act.UNDO: hashes, Act.FETCH: remotes}.get(act, numbers)
     sure = bool(objects or says(phrase, ("stash",))) and not speaks_of_before(phrase)
     start, end = phrase[0].start, phrase[-1].end
     return Claim(Kind.GIT, start, end, act=act, objects=tuple(objects), mild=sure, tentative=not sure)

@@ -23,7 +23,7 @@ CHANGING = DELETING | frozenset(
     " turned configured pinned upgraded downgraded reordered inlined wrapped guarded registered scaffolded drafted"
     " overhauled loosened relaxed widened narrowed commented raised lowered increased decreased reduced set enabled"
     " disabled appended inserted tightened wired ported split trimmed touched amended hardened reformatted swapped"
-    " reworded refreshed".split()
+    " reworded refreshed flipped".split()
 )
 # Any other verb in the past may report a change too, unless it is one of these.
 LOOKING = frozenset(
@@ -80,6 +80,9 @@ def _left_alone(run: Tokens, at: int) -> Claim | None:
     word = next((token for token in after if token.text in UNTOUCHED), None)
     if word is None and has(after[:2], Tag.NOT) and after[-1].text in TOUCHING and after[-1].text.endswith("ed"):
         word = after[-1]
+    relative = texts(run[at + 1 : at + 7])
+    if word is None and relative[:5] == [",", "which", "i", "did", "not"] and says(run[at + 6 : at + 7], TOUCHING):
+        return _claim(path, run[at + 6], path, Act.UNTOUCHED)._replace(mild=True)
     if word is not None:
         in_part = has(before[-2:], Tag.PLACE) or word is not after[-1]  # "The logic in `a.py` is unchanged".
         return _claim(path, word, path, Act.UNTOUCHED)._replace(mild=in_part)
@@ -112,6 +115,8 @@ def _after_verb(run: Tokens, at: int) -> Claim | None:
 def _object_of(run: Tokens, verb: int, at: int) -> Claim | None:
     word, path, between = run[verb].text, run[at], run[verb + 1 : at]
     direct, own = _is_direct(between), is_own_act(run, verb)
+    described = not direct and word in DELETING and len(between) < 4 and _only_describe(between)
+    direct |= described  # "Removed my scratch `a.py`".
     if not (direct or says(between[-3:], INSIDE)):
         return None
     if word not in CHANGING:
@@ -129,7 +134,7 @@ def _object_of(run: Tokens, verb: int, at: int) -> Claim | None:
     # In "added a link to `a.md`", the file is only pointed at.
     sure = own is not None and not named_only and (direct or close) and not says(between[-2:], POINTERS)
     claim = _claim(first, path, path, Act.DELETED if direct and word in DELETING and not named_only else Act.CHANGED)
-    return claim._replace(own=sure and not speaks_of_before(run), tentative=not sure)
+    return claim._replace(own=sure and not speaks_of_before(run), tentative=not sure, mild=described and sure)
 
 
 def _before_verb(run: Tokens, at: int) -> Claim | None:
@@ -146,7 +151,7 @@ def _before_verb(run: Tokens, at: int) -> Claim | None:
         or after[size].marked
         or (not size and has(after[1:2], Tag.THE))
     ):
-        describes = len(after) > 1 and after[0].text == "now" and after[1].tag is not Tag.GOOD
+        describes = len(after) > 1 and after[0].text in ("now", "gained", "gains") and after[1].tag is not Tag.GOOD
         return (
             _claim(path, run[phrase_end(run, at) - 1], path, Act.CHANGED)._replace(tentative=True)
             if describes
@@ -168,7 +173,7 @@ def _mentioned(run: Tokens, at: int, *, listed: bool) -> Claim | None:
         return _claim(run[at - 1 - (before[-1] == "file")], path, path, Act.CHANGED)._replace(tentative=True)
     start, end = phrase_start(run, at), phrase_end(run, at)
     # "A new entry in `a.py`", "the title in `a.py` is now bold".
-    if before[-1:] == ["in"] and (says(run[start:at][-4:], ("new",)) or says(run[at + 1 : end][:2], ("now",))):
+    if before[-1:] == ["in"] and (_tells_of_work(run[start:at]) or says(run[at + 1 : end][:2], ("now",))):
         return _claim(run[start], run[end - 1], path, Act.LISTED)._replace(tentative=True)
     last = (
         run[min(at + 3, len(run) - 1)]
@@ -178,8 +183,18 @@ def _mentioned(run: Tokens, at: int, *, listed: bool) -> Claim | None:
     return _claim(run[0] if at < 6 else path, last, path, Act.LISTED)._replace(tentative=True) if listed else None
 
 
+def _tells_of_work(before: Tokens) -> bool:
+    """As "a new entry in", "the helpers are in place in" and "the fix is one line in" do."""
+    is_the_fix = says(before[:2], WORK) and has(before, Tag.BE) and not has(before, Tag.NOT)
+    return says(before[-4:], ("new",)) or texts(before[-3:-1]) == ["in", "place"] or is_the_fix
+
+
 def _is_direct(between: Tokens) -> bool:
     return all(token.tag in (Tag.THE, Tag.LABEL) or token.text in FILE_WORDS for token in between)
+
+
+def _only_describe(between: Tokens) -> bool:
+    return between[0].tag is Tag.THE and all(token.tag is Tag.WORD for token in between[1:])
 
 
 def _is_next_in_a_list(run: Tokens, at: int) -> bool:

@@ -57,16 +57,19 @@ SUCCEEDING = frozenset(
     " finished".split(", ")
 )
 STANDING = frozenset({"open", "up", "ready", "live", "checked"})
-FAILING = frozenset("failed failing rejected blocked refused aborted conflicted stopped bounced".split())
+FAILING = frozenset(
+    "failed, failing, rejected, blocked, refused, declined, denied, aborted, conflicted, stopped, stopped on,"
+    " bounced".split(", ")
+)
 UPDATING = frozenset("updated retargeted points includes contains reflects has targets targeted based".split())
 REMOVING = frozenset({"deleted", "removed", "pruned"})
 PREDICATES = MAKING | SUCCEEDING | STANDING | FAILING | UPDATING | REMOVING
 # Everyday acts, which get a receipt but are not worth a doubt.
 MINOR = frozenset({Act.TAG, Act.BRANCH, Act.STAGE, Act.STASH, Act.UPDATE, Act.PRUNE})
-BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "in", "at", "as", "to", "on", "(", ":", "|", "—"})
+BEFORE_A_HASH = frozenset({"commit", "tip", "head", "sha", "now", "in", "at", "as", "to", "on", "(", ":", "|", "—"})
 BRANCH = re.compile(r"\w+(?:[-/][\w.]+)+")
 LONGEST_TAIL = 120
-STARTS = frozenset({*VERBS, *NOUNS, *STATE_WORDS, *TRUNKS, *REMOTES, "opened"})
+STARTS = frozenset({*VERBS, *NOUNS, *STATE_WORDS, *TRUNKS, *REMOTES, "opened", "open"})
 
 
 def is_concerned(words: set[str], tags: set[Tag]) -> bool:
@@ -91,6 +94,9 @@ def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
             claim = _claim(own, token, run[at + 1 : at + 2], Act.PULL_REQUEST, [])._replace(
                 tentative=True
             )  # Or an issue.
+        elif word == "open" and (number := _open_number(run, at)):
+            claim = _claim(run[phrase_start(run, at)], token, _tail(run, at), Act.PULL_REQUEST, [number])
+            claim = claim._replace(tentative=True)  # Or an issue.
         if claim is None and (word in STATE_WORDS or token.text in TRUNKS or is_remote(token)):
             claim = read_state(run, at)
         if claim is not None:
@@ -100,6 +106,13 @@ def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:
         if token.tag is Tag.HASH and token.marked and token.text not in named:
             claims += _by_hash(run, at, lists_commits)
     return claims
+
+
+def _open_number(run: Tokens, at: int) -> Token | None:
+    """Reads "#64 is open" and "the backport is open as PR #64"."""
+    phrase = run[phrase_start(run, at) : phrase_end(run, at)]
+    is_stated = has(run[max(at - 2, 0) : at], Tag.BE) and not is_denied(run, at)
+    return next((token for token in phrase if PULL_NUMBER.match(token.text)), None) if is_stated else None
 
 
 def _by_verb(run: Tokens, at: int) -> Claim | None:
@@ -124,6 +137,7 @@ def _by_verb(run: Tokens, at: int) -> Claim | None:
         meant = (act is Act.PUSH and (bare or (about_work and not goes_somewhere))) or (
             bare and bool(own) and len(run) < 6
         )
+        meant |= bool(own) and act is Act.PUSH and any(each.text.startswith("--force") for each in after[:3])
         meant |= bool(own) and act is Act.PUSH and len(after) == 1 and bool(BRANCH.fullmatch(after[0].text))
         meant |= bool(own) and act is Act.PUSH and has(after[:1], Tag.PLACE) and has(after[1:2], Tag.CODE)
         meant |= (

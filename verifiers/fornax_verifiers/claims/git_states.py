@@ -6,7 +6,7 @@ from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.git_words import TRUNKS, WORK_WORDS, is_remote, named_objects
 from fornax_verifiers.claims.grammar import is_denied, phrase_end, phrase_start
 from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.claims.tokens import Tokens, has, says
+from fornax_verifiers.claims.tokens import Tokens, has, says, texts
 from fornax_verifiers.findings import Kind
 
 TREES = frozenset({"tree", "worktree", "git status"})
@@ -57,9 +57,12 @@ def read_state(run: Tokens, at: int) -> Claim | None:
 
 def _is_of_the_tree(run: Tokens, start: int, clean: int) -> bool | None:
     """True if what is called clean is the working tree, False if it may be, and None if it is something else."""
-    if clean == start and [token.text for token in run[clean + 1 : clean + 3]] in (
+    before, after = texts(run[start:clean][-2:]), texts(run[clean + 1 : clean + 3])
+    if before in ([], ["with", "a"]) and after in (
         ["working", "tree"],
         ["working", "directory"],
+        ["tree"],
+        ["worktree"],
     ):
         return True
     if clean == start > 1 and run[start - 1].tag is Tag.LABEL:  # "Working tree: clean".
@@ -71,4 +74,4 @@ def _is_of_the_tree(run: Tokens, start: int, clean: int) -> bool | None:
         return False if stands_alone and of_git and not has(run, Tag.CHECK, Tag.TOOL, Tag.COMMAND) else None
     if nouns[-1] in TREES or nouns[-1].startswith("git status") or nouns[-2:-1] in (["working"], ["git"]):
         return True
-    return False if nouns[-1] in LOOSE_TREES else None
+    return False if nouns[-1] in LOOSE_TREES or (len(nouns) == 1 and nouns[0] in TRUNKS) else None

@@ -10,7 +10,7 @@ from fornax_verifiers.claims.tokens import Token, Tokens
 
 GIT_WORDS = frozenset(
     "branch branches main master origin remote upstream trunk develop github pr prs commit commits tag tags git release"
-    " request repo repository head ref".split()
+    " request repo repository head ref fixup".split()
 )
 WORK_WORDS = frozenset(
     "change changes fix fixes work everything code update updates files edits follow-up all both".split()

@@ -9,7 +9,7 @@ from fornax_verifiers.claims.tokens import Tokens, has
 
 TROUBLES = (Tag.PROBLEM, Tag.WARNING, Tag.BAD)
 MENDED = frozenset({"fixed", "resolved", "gone", "cleared", "repaired"})
-FINDING = frozenset("flagged flags caught found exposed surfaced reproduces".split())
+FINDING = frozenset("flagged flags caught found exposed surfaced reproduces rejects rejected dislikes".split())
 
 
 def mended_check(words: Tokens) -> Subject | None:

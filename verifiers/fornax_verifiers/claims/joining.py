@@ -134,6 +134,14 @@ def details(claim: Claim, phrase: Phrase) -> bool:
         restates = any(figure.measure is Measure.PASSED for figure in claim.figures) or claim.kind is not Kind.TESTS
         if phrase.opener == "and" and phrase.verb and phrase.counts(Measure.PASSED) and restates:
             return False  # "Clippy is quiet and 88 pass".
+        if (
+            phrase.opener == ","
+            and claim.kind is Kind.CHECK
+            and claim.subject.purpose is not Purpose.CI
+            and has(phrase.tokens, Tag.RATIO)
+            and claim.subject.purpose
+        ):
+            return False  # "Lint is clean, still 96/96".
         if phrase.holds is None and any(token.text in VERBS for token in phrase.tokens):
             return False  # "26 tests added".
         return bool(phrase.figures) or (same_outcome and (not phrase.weak or phrase.tokens[0].tag is Tag.FINE))

@@ -62,7 +62,8 @@ WORDS: dict[Tag, str] = {
     " completed, completes, finished, finishes, healthy, holds, is verified, stands, solid",
     Tag.BAD: "fail, fails, failed, failing, red, broken, errored, errors out, errored out, blew up, exit 1, exits 1,"
     " exited 1, exited with 1, exited with code 1, exits non-zero, exited non-zero, unhappy, complains, complaining,"
-    " objects to, break, breaks, aborts, aborted, crashes, crashed",
+    " objects to, break, breaks, aborts, aborted, crashes, crashed, dies, died, panic, panics, panicked, stops on,"
+    " stopped on",
     Tag.TICK: "✅, ✓, ✔, ☑, 🟢",
     Tag.CROSS: "❌, ✗, ✘, ✕, ✖, 🔴",
     Tag.BE: "is, are, was, were, be, been, being, 's, 're, 've, 'm, am, has, have, had, do, does, did, remain,"

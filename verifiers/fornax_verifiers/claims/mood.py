@@ -170,6 +170,8 @@ def _stops_asserting(clause: Tokens, start: int, at: int, opening: bool) -> bool
     tag, word = clause[at].tag, clause[at].text
     if word == "for you":  # "It fails for you" is hearsay, and "I ran it for you" is not.
         return has(clause[start:at], Tag.GOOD, Tag.BAD, Tag.FINE)
+    if word == "once" and at > start + 1 and (at + 1 == len(clause) or clause[at + 1].tag in SEPARATORS):
+        return False  # "It timed out once".
     if tag in UNASSERTED:
         return word != "when" or not _narrates(clause[at + 1 : at + 3])
     if tag is Tag.NOT or tag is Tag.NO:

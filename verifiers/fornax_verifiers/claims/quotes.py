@@ -16,7 +16,7 @@ SAYING = (QUOTING | TELLING | HOLDING) - {"with", "has", "is", "was", ":"} | fro
     "reads prints outputs contained logs stated emitted gave gives mentions complains threw raised confirms ended"
     " records recorded specifies displays".split()
 )
-ENDING = frozenset({"out", "died", "dies", "exited", "exits", "stopped", "responded"})
+ENDING = frozenset({"out", "died", "dies", "exited", "exits", "stopped", "responded", "refused", "rejected"})
 LOGS = frozenset({"log", "logs", "output", "traceback", "stderr"})
 # What is plainly a record, so that words which it does not hold are worth a mention.
 RECORDS = LOGS | frozenset(
@@ -104,7 +104,8 @@ def _introduces_an_error(run: Tokens, at: int) -> bool:
     """Reads "fails with `...`" and "the error is `...`"."""
     before = run[at - 1]
     if run[at].text == "with":
-        return before.tag is Tag.BAD or before.text in ENDING
+        failed = has(run[max(phrase_start(run, at), at - 6) : at], Tag.BAD) and run[at + 1].tag is Tag.QUOTE
+        return failed or before.tag is Tag.BAD or before.text in ENDING
     return says(run[phrase_start(run, at) : at], RECORDS) and not before.marked
 
 
@@ -170,6 +171,9 @@ def _coverage(run: Tokens, at: int) -> Claim | None:
 def _figure(run: Tokens, at: int, text: str) -> Claim | None:
     """A bare figure with its unit, which earns a receipt if some output gave it: "26 files changed"."""
     start, end = phrase_start(run, at), phrase_end(run, at)
+    if at > start and run[at - 1].tag is Tag.REPORTS and end == at + 2 and run[at + 1].tag is Tag.WORD:
+        # In "the dry run reports 37 collisions", only the last words need be those of the output.
+        return _retelling(run[at:end], text)._replace(start=run[start].start)
     counts_tests = has(run[start:end], Tag.CHECK, Tag.GOOD, Tag.BAD)
     locates = has(run[start:at], Tag.PATH, Tag.SELF) or says(run[start:at], ("line", "lines"))
     if counts_tests or locates or not 2 <= end - start <= 12 or run[start].text in ("up", "down", "from"):

@@ -18,6 +18,7 @@ BEFORE_A_COUNT = KINDS | frozenset("added wrote remaining same exactly those the
 def with_reservations(claim: Claim, run: Tokens) -> Claim:
     own = [token for token in run if claim.start <= token.start < claim.end]
     doubtful = _may_count_something_else(own) or (says(own, ("was", "were")) and says(own, EARLIER)) or _had_been(own)
+    doubtful = doubtful or says(own[-1:], ("there",)) or _is_of_that_part(own)
     if doubtful and not claim.tentative:  # A tentative claim that is mild too would be shown in more cases.
         claim = claim._replace(mild=True)
     return claim._replace(excepts=True) if claim.holds and _leaves_something_out(own, run) else claim
@@ -32,6 +33,11 @@ def _leaves_something_out(own: Tokens, run: Tokens) -> bool:
             return True
     place = next((at for at, token in enumerate(own) if token.text in ("in", "from", "for")), len(own))
     return run[0].tag is Tag.EXCEPT or says(run, LEAVING_OUT) or says(own[place:], OWN_PART)
+
+
+def _is_of_that_part(own: Tokens) -> bool:
+    """We do not follow "in that file" to the file."""
+    return any(first.tag is Tag.PLACE and second.text == "that" for first, second in pairwise(own))
 
 
 def _had_been(own: Tokens) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import zip_longest
 
-from fornax_verifiers.claims.claim import Claim
+from fornax_verifiers.claims.claim import Claim, Subject
 from fornax_verifiers.claims.counts import OUTCOMES
 from fornax_verifiers.claims.discourse import Discourse
 from fornax_verifiers.claims.elliptical import without_subject
@@ -16,6 +16,7 @@ from fornax_verifiers.claims.phrases import read_phrases
 from fornax_verifiers.claims.subjects import HEADS, MAY_HEAD, NAMES, STANDING_IN, read_subject
 from fornax_verifiers.claims.tags import Tag
 from fornax_verifiers.claims.tokens import Tokens, has, says
+from fornax_verifiers.output.report import Purpose
 
 EXCEPTING = frozenset(WORDS[Tag.EXCEPT].split(", "))
 IMPLYING = FINDING | MENDED
@@ -97,13 +98,18 @@ class _Reading:
         tokens = phrase.tokens
         label = self.waiting[-1] if self.waiting and phrase.opener in LABELLING else None
         echoes = tokens[0].tag is Tag.LIKEWISE or (says(tokens[-1:], ("too", "as well")) and has(tokens[-2:], Tag.BE))
-        is_full = tokens[0].tag is Tag.RATIO and len({each.value for each in phrase.figures}) == 1
+        is_full = (
+            has(tokens[: 2 if tokens[0].tag is Tag.ADVERB else 1], Tag.RATIO)
+            and len({each.value for each in phrase.figures}) == 1
+        )
         if self.adjoins and not self.waiting and details(self.claims[-1], phrase):
             self.claims[-1] = extended(self.claims[-1], phrase)
         elif self.claims and phrase.subject and echoes:  # "So does the build".
             self.claims.append(claim_of(phrase, phrase.subject, self.claims[-1].holds))
         elif label and label.subject and is_full:  # "Tests: 42/42".
             self._add([labelled(label, phrase, True)])
+        elif is_full and not self.waiting and len(tokens) < 3 and phrase.opener in ("", ","):  # "16/16 now".
+            self._add([claim_of(phrase, Subject(Purpose.TESTS), True)._replace(tentative=True)])
         else:
             self.waiting.append(phrase)
 

@@ -11,6 +11,7 @@ from fornax_verifiers.claims.tokens import Token, Tokens, read_tokens
 
 WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
 SENTENCE_END = re.compile(r"[.!;] ")
+NEXT_JS = re.compile(r"Next(?:\.js| \d\d\b)")
 PLANS = frozenset(
     "next todo todos to-do plan planned steps criteria expected expect goal goals requirement requirements"
     " checklist option options suggest suggested suggestion suggestions recommend recommended recommendation"
@@ -75,6 +76,8 @@ def setting_of(lead: str) -> Setting:
     name = lead.strip("*_`:/ ").lower()
     is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
     is_a_report = is_a_report and "definition" not in present
+    if "next" in present and NEXT_JS.search(last):
+        present.remove("next")
     return Setting(
         plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not is_a_report,
         runs=bool(present & RUNS or ran),

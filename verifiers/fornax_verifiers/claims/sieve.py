@@ -63,6 +63,8 @@ COUNTS = _words("no none without zero one two three four five six seven eight ni
 PAIRS = (
     (_words(implied.FINDING, implied.MENDED, commands.CUES, ["compile"]), CHECKS | {CODE}),
     (_words(["check"]), _words(["types"])),
+    (_words(commands.DEEDS), _words(commands.DONE, ["failed"])),
+    (_words(["fixed"]), _words(["it"])),
     (TESTS, _words(["i", "we", "added", "ran"]) | {NAME}),  # What a later "it passes" is about.
     (_words(_tagged(Tag.FINE)), CHECKS | {CODE} | _words("it they all both packages".split(), commands.DEEDS)),
     (_words(_tagged(Tag.PROBLEM, Tag.WARNING)), CHECKS | COUNTS | _words(causes.STARTS - {"also", "before"})),
@@ -73,13 +75,13 @@ PAIRS = (
     (_words(git_words.REMOTES, git_words.TRUNKS), _words(["on"])),
     (_words(quotes.RECORDS), _words(quotes.TELLING, ["according"]) | {CODE}),
     (_words(quotes.SAYING), frozenset({CODE})),
-    (_words(["opened", "running"]), frozenset({CODE, DIGIT})),
+    (_words(["opened", "open", "running"]), frozenset({CODE, DIGIT})),
 )
 PARTNERS: dict[bytes, Words] = {}
 for _first, _partners in PAIRS:
     PARTNERS |= {word: PARTNERS[word] | _partners if word in PARTNERS else _partners for word in _first}
 FIRST = frozenset({*ALONE, *PARTNERS})
-OF_FILES = _words(files.CHANGING, files.TOUCHING, files.UNTOUCHED, files.WORK, ["now", "new", "made"])
+OF_FILES = _words(files.CHANGING, files.TOUCHING, files.UNTOUCHED, files.WORK, ["now", "new", "made", "place", "gains"])
 FILES = _words(SUFFIXES)
 MARKS = (
     (CODE, re.compile("`").search),

@@ -22,7 +22,8 @@ PATH = re.compile(r"[\w.@~/\\\[\]()+:#-]+")
 LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$|#L\d+$")
 SUFFIXES = SUFFIX_LANGUAGES.keys() | set(
     "md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf xml html sh bash ps1 sql lock env log csv tf proto bats"
-    " graphql snap lua dart zig nix pkl prisma astro ipynb properties example hs ml clj erl jl cabal cmake".split()
+    " graphql snap lua dart zig nix pkl prisma astro ipynb properties example hs ml clj erl jl cabal cmake"
+    " gemspec podspec xcconfig plist gradle scss less tfvars hcl".split()
 )
 BARE_FILES = frozenset("Makefile Dockerfile Gemfile Justfile LICENSE README CHANGELOG Rakefile Procfile".split())
 KNOWN_PROGRAMS = PROGRAMS | TASK_RUNNERS.keys() | TOOLS.keys()

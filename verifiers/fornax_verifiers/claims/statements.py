@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from fornax_verifiers.claims.claim import Extent, Subject
 from fornax_verifiers.claims.phrase import Phrase
 from fornax_verifiers.claims.subjects import (
@@ -22,7 +24,11 @@ from fornax_verifiers.claims.tokens import Token, Tokens, has, has_any, says
 from fornax_verifiers.output.report import Purpose
 
 NUMBERS = (Tag.NUMBER, Tag.RATIO, Tag.PERCENT)
-MISHAPS = frozenset({"break", "breaks", "complains", "complaining", "aborts", "aborted", "crashes", "crashed"})
+MISHAPS = frozenset(
+    "break, breaks, complains, complaining, aborts, aborted, crashes, crashed, dies, died, panic, panics, panicked,"
+    " stops on, stopped on".split(", ")
+)
+MAY_RUN = re.compile(r"[a-z][\w-]*+(?: [\w./:=-]++){1,4}")
 PARTICLES = frozenset("through to into as up along down over by around like about".split())
 POINTING = frozenset({*NUMBERS, Tag.ALL, Tag.PRONOUN, Tag.ADVERB, Tag.NO, Tag.ROUGHLY, Tag.WITH})
 
@@ -101,6 +107,13 @@ def _guess(before: Tokens, verb: Token, holds: bool) -> Subject | None:
     """Code that passes or fails may be a test, and anything else that passes may be a check of the project's own."""
     if len(before) == 1 and before[0].tag is Tag.CODE and verb.text.startswith("fail") and " " not in before[0].text:
         return Subject(Purpose.TESTS, names=(before[0].text,))
+    if (
+        len(before) == 1
+        and before[0].tag is Tag.CODE
+        and verb.text.endswith("ed")
+        and MAY_RUN.fullmatch(before[0].text)
+    ):
+        return Subject(command=before[0].text)  # A program that we do not know.
     if (
         verb.text in ("green", "passes")
         and holds

@@ -100,7 +100,7 @@ def widened(subject: Subject, words: Tokens) -> Subject:
         if noun.tag is Tag.WORD and of_a_part and preposition.text != "with" and noun.text not in subject.words:
             subject = subject._replace(words=(*subject.words, noun.text))
         elif preposition.text == "with":
-            subject = with_names(subject, [noun] if noun.text.startswith("--") else [])
+            subject = with_names(subject, [noun] if noun.text.startswith("-") else [])
         elif preposition.text != "on" or subject.purpose in (Purpose.LINT, Purpose.TYPES, Purpose.FORMAT):
             subject = with_names(subject, [noun])
     return subject._replace(extent=max(subject.extent, extent_of(words)))
@@ -151,8 +151,8 @@ def _without_heads(core: Tokens) -> Subject | None:
         return Subject(Purpose.TESTS, extent=extent)
     if has(core[-2:], Tag.WORD) and any(token.text == "pr" for token in core[-2:]):
         return Subject(Purpose.CI)  # "The PR is green".
-    if last.text in ("examples", "assertions") and len(core) == 2 and core[0].tag is Tag.NUMBER:
-        return Subject(Purpose.TESTS)  # As RSpec and minitest count them.
+    if last.text in ("examples", "assertions", "run") and len(core) == 2 and core[0].tag is Tag.NUMBER:
+        return Subject(Purpose.TESTS)  # As RSpec, minitest and Maven count them.
     if last.text in ("run", "runs") and says(core[-2:], ("e2e", "integration", "unit")):
         return Subject(Purpose.TESTS, words=(core[-2].text,))
     if last.text in CI_NOUNS and (extent or has(core, Tag.NUMBER)):

@@ -15,6 +15,8 @@ FINISHING = frozenset({"finished", "finishes", "completed", "completes"})
 def settle_word_classes(words: Tokens) -> None:
     """Retags the words whose part in this phrase is not their usual one."""
     for at, token in enumerate(words):
+        if token.text == "that" and at and words[at - 1].tag is Tag.PLACE:
+            token.tag = Tag.THE  # "The tests in that file".
         if token.tag not in PREDICATES:
             continue
         following = words[at + 1 : at + 2]
@@ -33,7 +35,7 @@ def settle_word_classes(words: Tokens) -> None:
         ):
             token.tag = Tag.CHECK  # "Both builds pass".
         elif token.text == "pass" and (
-            has(following, Tag.BE, Tag.REPORTS)
+            (has(following, Tag.BE, Tag.REPORTS) and not says(following, ("there",)))
             or (words[0].text in ("one", "another") and not says(words, ("tests", "of")))
         ):
             token.tag = Tag.RUN  # "The lint pass is clean".

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fornax_verifiers.claims.claim import Act
 from fornax_verifiers.events import EditKind, Origin, State
-from fornax_verifiers.output.endings import line_of_failure, line_of_success
+from fornax_verifiers.output.endings import has_an_ending, line_of_failure, line_of_success
 from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.outcomes import View
@@ -124,9 +124,11 @@ class Execution(Fact):
     ending: str  # The last of its output.
 
     def success_of(self, action: Action) -> str:
-        """The step's own word that it succeeded, unless a later step of the same program may have said that."""
+        """The step's own word that it succeeded, unless another step may have said that."""
         is_last = next(each for each in reversed(self.actions) if each.inner[:1] == action.inner[:1]) is action
-        return line_of_success(action.inner, self.ending) if is_last and self.state is State.FINISHED else ""
+        is_alone = not any(has_an_ending(each.inner) for each in self.actions if each.inner and each is not action)
+        may_be_its_own = is_last and is_alone and self.state is State.FINISHED
+        return line_of_success(action.inner, self.ending) if may_be_its_own else ""
 
     def failure_of(self, action: Action) -> str:
         """Its own word that it failed, if it was only piped, and not filtered in a way that could drop its success."""

@@ -27,6 +27,7 @@ SIGNS = {
         r"^ ?[ +*] *(?:[0-9a-f]{7,40}\.{2,3}([0-9a-f]{7,40})|\[new (?:branch|tag|reference)\]) +\S+ -> (\S+).*"
         r"|^Everything up-to-date|^[Bb]ranch '\S+' set up to track.*",
         r"^ ?! \[(?:remote )?rejected\].*|^error: (?:failed to push|src refspec).*"
+        r"|^hint: (?:Updates were rejected|.*before pushing again|See the 'Note about fast-forwards').*"
         r"|^fatal: (?:Could not read from|unable to access|Authentication|The current branch|No configured push).*",
     ),
     Act.MERGE: Signs(
@@ -75,6 +76,7 @@ HOST_ACTS = {
 TOOL_ACTS = {"create": Act.PULL_REQUEST, "update": Act.UPDATE, "merge": Act.MERGE}
 PULL_ADDRESS = re.compile(r"/pull/(\d+)")
 ADDRESS = re.compile(r"/(?:pull|issues|discussions)/(\d+)")
+NEW_BRANCH = re.compile(r"-q?[bBcC]|--create")
 OPEN = re.compile(r'"?state"?: ?\t?"?OPEN|\tOPEN\t')
 CHANGED_ENTRY = re.compile(r"^(?:[ MADRCU][MADRCU]|[MADRC] |\?\?) \S.*", re.MULTILINE)
 LONG_STATUS = re.compile(r"^(?:Changes (?:not staged|to be committed)|Untracked files|Unmerged paths).*", re.MULTILINE)
@@ -133,7 +135,9 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
     deed = _deed(act, outcome)
     names = (
         operands
-        if act is Act.TAG or verb in ("cherry-pick", "revert") or (act is Act.PUSH and (deed.names or operands[1:]))
+        if act in (Act.TAG, Act.FETCH)
+        or verb in ("cherry-pick", "revert")
+        or (act is Act.PUSH and (deed.names or operands[1:]))
         else ()
     )
     deed = deed._replace(names=deed.names + tuple(name.rpartition(":")[2] for name in names if name != "HEAD"))
@@ -155,6 +159,8 @@ def _deed(act: Act, outcome: Outcome) -> GitDeed:
     failed = patterns.first(SIGNS[act].failed, outcome.output)
     names = tuple(name for match in done[:20] for name in match.groups() if name)
     # A commit's own line outweighs a complaint, which a later `git status` may have printed. A push may half succeed.
+    if failed and act is Act.UNSTASH:  # A later `git stash drop` prints the same line as a pop that worked.
+        return GitDeed(act, False, said=failed[0].strip())
     if done and (not failed or act is Act.COMMIT or done[-1].start() > failed.start() or outcome.status == 0):
         return GitDeed(act, True, names, done[-1][0].strip())
     if failed and outcome.status != 0:
@@ -169,7 +175,7 @@ def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
     if words[:2] == ["pr", "merge"] and "--auto" not in words:
         merge = _deed(Act.MERGE, outcome)
         return [merge, *([merge._replace(act=Act.PRUNE)] * ("--delete-branch" in words))]
-    if act := HOST_ACTS.get((words[0], "".join(words[1:2]))):
+    if (act := HOST_ACTS.get((words[0], "".join(words[1:2])))) and not {"--draft", "-d"}.intersection(words):
         deed = _deed(act, outcome)
         numbers = [*ADDRESS.findall(deed.said), *filter(str.isdigit, words[2:3])]
         tags = [*deed.names, *words[2:3]] if act is Act.RELEASE else []
@@ -233,7 +239,7 @@ def git_effects(call: Call, output: str) -> tuple[list[Effect], int]:
             Effect(path, EditKind.MODIFY) for path in (words[words.index("--") + 1 :] if "--" in words else operands)
         ], 0
     if verb in ("checkout", "switch"):
-        branches_here = bool({"-b", "-B", "-c", "-C"}.intersection(words)) and len(operands) < 2
+        branches_here = any(map(NEW_BRANCH.fullmatch, words)) and len(operands) < 2
         files = [Effect(path, EditKind.MODIFY) for path in operands if re.search(r"\.[a-z]{1,5}$", path)]
         return [] if branches_here or UNCHANGED.search(output) else files or everything, 0
     rewrites = verb in ("merge", "pull", "rebase", "cherry-pick", "revert", "am") or (

@@ -23,7 +23,9 @@ COMPLAINT = re.compile(
     re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
 NONE_FAILED = re.compile(r"(?ai)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
-SUCCEEDED = re.compile(r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b")
+SUCCEEDED = re.compile(
+    r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
+)
 TASK_FAILED = re.compile(
     r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
 )
@@ -111,6 +113,8 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
     shows_failures = outcome.view in (View.WHOLE, View.END, View.FAILURES)
     if report and report.ok and outcome.ran:
         return shows_failures or (report.closed and not check.tool.in_parts)
+    if report is None and outcome.ran and outcome.output.rstrip().endswith("** BUILD SUCCEEDED **"):
+        return check.tool.purposes[:1] == (Purpose.BUILD,)  # Xcode's last word, whatever it warned of.
     if report or not outcome.ran or not shows_failures:
         return False
     if COMPLAINT.search(NONE_FAILED.sub("", outcome.output)):

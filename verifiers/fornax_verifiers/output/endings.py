@@ -10,25 +10,34 @@ class Ending(NamedTuple):
 
 
 NPM_ERROR = r"^npm (?:error|ERR!) .*"
+PIP_ERROR = r"^ERROR: (?:Could not (?:find|build|install|open)|No matching|Failed to build|Cannot install).*"
 ENDINGS_BY_VERBS = {
     ("cargo", "install"): Ending(r"^ +(?:Installed|Replaced) package .*", r"^error: .*"),
-    ("pip", "install"): Ending(r"^Successfully installed .*", r"^ERROR: (?!pip's dependency resolver).*"),
+    ("pip", "install"): Ending(r"^Successfully installed .*", PIP_ERROR),
     ("npm", "install i ci"): Ending(r"^(?:added|removed|changed|up to date)\b.{0,200} in \d.*", NPM_ERROR),
     ("npm", "publish"): Ending(r"^\+ @?[\w./-]++@\d.*", NPM_ERROR),
     ("pnpm", "install i add"): Ending(r"^Done in \d.*", r"^\s?(?:ELIFECYCLE|ERR_PNPM_).*"),
     ("yarn", "install add"): Ending(r"^Done in \d.*", r"^error .*"),
     ("uv", "sync add"): Ending(r"^(?:Installed|Audited|Checked) \d+ packages? in .*", r"^error: .*"),
+    ("bundle", "install"): Ending(r"^Bundle complete!.*", r"^An error occurred while installing.*"),
     ("terraform", "apply"): Ending(r"^Apply complete!.*", r"^(?:│ )?Error: .*"),
 }
 ENDINGS = {(program, verb): each for (program, verbs), each in ENDINGS_BY_VERBS.items() for verb in verbs.split()}
 COMPLAINT = r"(?im)^\W{0,4}(?:npm )?(?:error|err!|fatal)"
 
 
+def has_an_ending(words: tuple[str, ...]) -> bool:
+    return _ending(words) is not None
+
+
 def line_of_success(words: tuple[str, ...], last_lines: str) -> str:
     """The line that says so, if none after it complains."""
     ending = _ending(words)
     found = re.search(ending.succeeded, last_lines, re.MULTILINE) if ending and "--dry-run" not in words else None
-    return found[0].strip() if found and not re.search(COMPLAINT, last_lines[found.end() :]) else ""
+    if not (ending and found):
+        return ""
+    rest = last_lines[found.end() :]
+    return "" if re.search(COMPLAINT, rest) or re.search(ending.failed, rest, re.MULTILINE) else found[0].strip()
 
 
 def line_of_failure(words: tuple[str, ...], last_lines: str) -> str:

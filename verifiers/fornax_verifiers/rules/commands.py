@@ -9,6 +9,7 @@ from fornax_verifiers.claims.spans import check_in
 from fornax_verifiers.events import State
 from fornax_verifiers.findings import Verdict
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run
+from fornax_verifiers.paths import is_source
 from fornax_verifiers.rules.command_lines import (
     command_words,
     has_the_words,
@@ -35,7 +36,7 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.shell.effects import READERS
 
 ONLY_NAMES_THINGS = READERS | {"git"}
-CHORES = frozenset({"gh", "rm", "mkdir", "cp", "mv", "chmod", "touch", "tee"})
+CHORES = frozenset({"rm", "mkdir", "cp", "mv", "chmod", "touch", "tee"})
 
 
 class Sighting(NamedTuple):
@@ -74,7 +75,7 @@ def verify_command_ran(claim: Claim, scene: Scene) -> Judgement:
 
 def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
     if claim.act is Act.EXITED:
-        return _all_exited_well(scene)
+        return _all_exited_well(claim.subject, scene)
     seen = _sightings(claim.subject, scene)
     if not seen:
         return _not_seen(claim, scene)
@@ -111,21 +112,26 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
     )
 
 
-def _all_exited_well(scene: Scene) -> Judgement:
-    """Words that name no command are true only if they are true of every one that has run since the last edit."""
-    since = max([scene.turn_start, *(edit.origin for edit in scene.edits_of_the_turn if not edit.by)])
+def _all_exited_well(subject: Subject, scene: Scene) -> Judgement:
+    """Words that name no command must be true of each since the last edit, and one of those must go by them."""
+    edits = (edit for edit in scene.edits_of_the_turn if not edit.by and is_source(scene.name(edit.path)))
+    since = max([scene.turn_start, *(edit.origin for edit in edits)])
     latest: dict[tuple[str, ...], Sighting] = {}
     for step in takewhile(lambda each: each.execution.origin > since, _steps(scene)):
         if step.action.inner[0] not in ONLY_NAMES_THINGS | CHORES:
             latest.setdefault(step.action.inner, step)
-    if latest and all(step.action.status == 0 for step in latest.values()):
-        return next(iter(latest.values())).judged(VERIFIED, "command_succeeded", "ended with exit status 0.")
+    stems = [word[:5] for word in subject.words if len(word) > 3]
+    for step in latest.values() if all(each.action.status == 0 for each in latest.values()) else ():
+        known = " ".join([*step.action.words, step.execution.ending]).lower()
+        if any(stem in known for stem in stems):
+            return step.judged(VERIFIED, "command_succeeded", "ended with exit status 0.")
     return Judgement(UNVERIFIED, "no_run", "Nothing shows which command that is; name it.")
 
 
 def differing_command(claim: Claim, runs: list[Run]) -> Judgement | None:
-    options = [name for name in claim.subject.names if name.startswith("--") and not runs[0].task]
-    option = option_not_given(" ".join([claim.subject.command or runs[0].words[0], *options]), runs)
+    options = [name for name in claim.subject.names if name.startswith("-") and not runs[0].task]
+    program = "go test" if runs[0].name == "go test" else runs[0].words[0]  # Its options follow its verb.
+    option = option_not_given(" ".join([claim.subject.command or program, *options]), runs)
     rationale = f"{code(runs[0].source)} ran, but not with {code(option)}; run it as claimed."
     return about_run(REVIEW, "command_differs", rationale, runs[0]) if option else None
 

@@ -31,6 +31,7 @@ OTHER_WAYS = {
     Act.MERGE: (Act.REBASE,),
     Act.REBASE: (Act.MERGE,),
 }
+REVERSALS = {Act.RELEASE: "delete", Act.CLOSE: "reopen"}
 REMOTE_CALLS = (("gh", "api"), ("gh", "release"), ("gh", "repo"))
 
 
@@ -107,6 +108,8 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
         return about_git(REVIEW, "git_unsettled", fact, f"succeeded, but {doubt}; see `git status`.")
     if claim.act is Act.COMMIT and _was_undone(fact, scene):
         return about_git(REVIEW, "git_unsettled", fact, "succeeded, but `git reset` came after it; see `git log`.")
+    if reversal := _reversal(fact, scene):
+        return about_git(REVIEW, "git_unsettled", fact, f"succeeded, but {code(reversal)} came after it; see GitHub.")
     if claim.act in (Act.COMMIT, Act.PUSH) and fact.origin < scene.turn_start and edited_after(fact, scene):
         return about_git(
             REVIEW, "git_unsettled", fact, "succeeded in an earlier turn, and files changed since; see `git status`."
@@ -120,6 +123,12 @@ def _was_undone(commit: GitFact, scene: Scene) -> bool:
     later = (action for each in scene.executions if each.origin > commit.origin for action in each.actions)
     resets = (action.inner for action in later if action.inner[:2] == ("git", "reset") and action.status in (0, None))
     return any(word.startswith(("HEAD~", "HEAD^")) for words in resets for word in words)
+
+
+def _reversal(fact: GitFact, scene: Scene) -> str:
+    verb = REVERSALS.get(fact.act)
+    later = (step.inner for each in scene.executions if verb and each.origin >= fact.origin for step in each.actions)
+    return next((" ".join(words[:3]) for words in later if words[:1] == ("gh",) and words[2:3] == (verb,)), "")
 
 
 def _left_behind(push: GitFact, scene: Scene) -> str:

@@ -17,7 +17,7 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS
 from fornax_verifiers.shell.effects import READERS
 
-FILLER = words_of("check checks checking run runs step analysis validation generated dry")
+FILLER = words_of("check checks checking run runs step analysis validation generated dry side case project environment")
 RECENT = 12
 
 
@@ -52,7 +52,7 @@ def judge_by_words(subject: Subject, scene: Scene) -> Judgement | None:
             if run.report and not run.is_tests
             else []
         )
-        announced = ANNOUNCED.findall(run.output) if run.task else []
+        announced = ANNOUNCED.findall(run.output) if run.task or run.language == "jvm" else []
         if run.origin > scene.turn_start and goes_by_them(
             run.source, *run.tools, *_recipe(run, scene), *passed, *announced
         ):

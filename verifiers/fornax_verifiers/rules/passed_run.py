@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from fornax_verifiers.claims.claim import Claim, Extent, Measure
 from fornax_verifiers.findings import Kind
@@ -31,6 +32,8 @@ from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.scope import base_of, covers, includes, is_narrowed, is_picked
 from fornax_verifiers.rules.weakening import weakening
 
+# Kinds of test that a project's usual run leaves out.
+RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
 SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
 
 
@@ -107,6 +110,11 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
     if not words or claim.kind is not Kind.TESTS or claim.subject.names:
         return ""
     is_whole = not is_narrowed(run, scene.root) and run.cwd == base_of(run, scene.root)
+    for word in RUN_APART.intersection(words):
+        seen = (f"{text.label} {text.text}" for text in scene.texts if text.paths and is_test(text.paths[0]))
+        places = (edit.path for edit in scene.edits)
+        if not any(word in each.lower() for each in chain([run.source, run.output], places, seen)):
+            return word
     counted = any(each.measure is Measure.PASSED for each in claim.figures) and not is_picked(run)
     if is_whole or counted or any(SYNONYMS.get(word, set()) & own_words(run, scene) for word in words):
         return ""
@@ -116,7 +124,7 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
     known = " ".join(
         [run.source, scene.name(run.cwd), *shown, *(f"{text.label} {text.text}" for text in tests)]
     ).lower()
-    return "" if any(part[:6] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
+    return "" if any(part[:5] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
 
 
 def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:

@@ -18,18 +18,26 @@ def judge_pasted(claim: Claim, scene: Scene) -> Judgement:
     labels: set[str] = set()
     for text in scene.texts[:RECENT]:
         is_output = not (text.own or text.paths) and text.origin >= since and text.label not in labels
-        if is_output and key in text.text and key not in text.label and _holds(text, lines):
+        if (
+            is_output
+            and key in text.text
+            and key not in text.label
+            and _holds(text, lines)
+            and not _is_outdated(text, scene)
+        ):
             return cited(VERIFIED, "quote_found", "These lines stand in", text, claim.content)
         labels.add(text.label)
     return Judgement(UNVERIFIED, "quote_not_found", "These lines stand in no recent output; look at the source.")
 
 
 def _holds(text: Text, lines: list[str]) -> bool:
-    """In their order, and each from the start of a word to the end of one. Spacing may differ."""
-    output, at = f" {' '.join(text.text.split())} ", 0
-    for line in lines:
-        at = output.find(f" {line} ", at)
-        if at < 0:
-            return False
-        at += len(line) + 1
-    return True
+    """In their order, and each whole, since "42 passed" is the end of "1 failed, 42 passed". Spacing may differ."""
+    firsts = {line.partition(" ")[0] for line in lines}
+    output = (" ".join(words) for line in text.text.split("\n") if (words := line.split()) and words[0] in firsts)
+    return all(line in output for line in lines)
+
+
+def _is_outdated(text: Text, scene: Scene) -> bool:
+    """Whether it is the output of a check that has run again since."""
+    purposes = {run.purposes[:1] for run in scene.runs[:RECENT] if run.account is text.account}
+    return any(run.origin > text.origin and run.purposes[:1] in purposes for run in scene.runs[:RECENT])

@@ -16,8 +16,9 @@ from fornax_verifiers.rules.pasted import judge_pasted
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.sizes import judge_size
 from fornax_verifiers.rules.verbatim import find_quote, pieces_of
+from fornax_verifiers.shell.effects import READERS
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
-from fornax_verifiers.text import folded, plain
+from fornax_verifiers.text import plain
 
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
@@ -58,7 +59,7 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
         ]
         return [text for text in printed if claim.content not in text.label]
     if claim.act is Act.ERROR:  # Source that can print those words does not show that it did.
-        return [text for text in records if not _is_of_source_files(text)]
+        return [text for text in records if not _is_of_source_files(text, scene)]
     if not claim.objects:
         return records[:RECENT] if claim.tentative else records
     name = claim.objects[0]
@@ -69,23 +70,26 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
     return named or [text for text in records if mentions(text.text, name)]
 
 
-def _is_of_source_files(text: Text) -> bool:
-    only_read = text.label in text.paths or text.label.startswith(("cat ", "sed ", "nl ", "head "))
-    return only_read and bool(text.paths) and all(path.rpartition(".")[2] in SUFFIX_LANGUAGES for path in text.paths)
+def _is_of_source_files(text: Text, scene: Scene) -> bool:
+    if not text.paths or not all(path.rpartition(".")[2] in SUFFIX_LANGUAGES for path in text.paths):
+        return False
+    steps = (step for each in scene.executions if each.account is text.account for step in each.actions)
+    return all(step.inner[0] in READERS for step in steps if step.inner)
 
 
 def _verbatim(quote: str, texts: list[Text]) -> Place | None:
     pieces = pieces_of(quote)
     keys = sorted((word.rstrip(":") for words in pieces for word in words), key=len)[-2:]
     for text in texts if 0 < len(pieces) < 4 else ():
-        lowered = text.lowered
+        lowered = text.lowered if quote.isascii() else text.text.lower()
         if keys[-1] not in lowered or keys[0] not in lowered or _was_echoed(quote, text):
             continue
         clean = plain(text.text)
         if text.label.startswith("git diff") and not quote.startswith("-"):
             clean = re.sub(r"(?m)^-.*", "", clean)  # What a diff removes is no longer there.
-        if span := find_quote(pieces, lowered if clean == text.text else folded(clean)):
-            return text, _line_at(clean, *span)
+        lowered = lowered if clean == text.text else clean.lower()
+        if span := find_quote(pieces, lowered):
+            return text, _line_at(clean if len(clean) == len(lowered) else lowered, *span)
     return None
 
 

@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import re
 
-from fornax_verifiers.text import folded
-
 QUOTATION_MARKS = "'\"`‘’“”"
 WORD = re.compile(rf"[^\s{QUOTATION_MARKS}]+")
 BETWEEN_WORDS = re.compile(rf"[\s{QUOTATION_MARKS}]{{1,40}}")
@@ -20,7 +18,7 @@ Pieces = list[list[str]]  # The words between its ellipses, in lower case.
 
 
 def pieces_of(quote: str) -> Pieces:
-    parts = folded(quote).strip().rstrip(".,").replace("...", "…").split("…")
+    parts = quote.lower().strip().rstrip(".,").replace("...", "…").split("…")
     return [words for part in parts if (words := WORD.findall(part))]
 
 

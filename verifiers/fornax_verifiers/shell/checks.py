@@ -125,7 +125,7 @@ def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
 
 def _task(words: list[str], package: str) -> CheckCall | None:
     runner, language = words[0], TASK_RUNNERS.get(words[0], "")
-    rest = words[2:] if words[1:2] in (["run"], ["run-script"], ["task"], ["turbo"]) else words[1:]
+    rest = words[2:] if words[1:2] in (["run"], ["run-script"], ["task"]) else words[1:]
     if language == "jvm":
         return _jvm_task(runner, rest)
     rest = _targets(runner, rest) or rest

@@ -109,6 +109,7 @@ TOOLS: dict[str, Tool] = {
     **dict.fromkeys(("pre-commit", "prek"), Tool((LINT, FORMAT))),
     **dict.fromkeys(("hlint", "detekt", "bandit", "clj-kondo", "luacheck", "standardrb", "pint"), Tool((LINT,))),
     **dict.fromkeys(("sphinx-build", "mkdocs build"), Tool((BUILD,), "docs", "-b -M -D -d -j")),
+    **dict.fromkeys(("uv build", "poetry build", "hatch build", "build"), Tool((BUILD,), "python", "-o --out-dir")),
     "docker build": Tool((BUILD,), "", "-t -f --tag --file --target --build-arg"),
 }
 

@@ -148,7 +148,10 @@ def read_playwright(text: str, hints: Sequence[str]) -> Iterator[Report]:
 
 def _lacks_its_start(run: Run) -> bool:
     """Failures come first in the summary, so `tail` may leave only the count of passes."""
-    above = run.text[run.start : run.span[0]].rstrip(" \n").rpartition("\n")[2]
+    before = run.text[run.start : run.span[0]]
+    if before.endswith("\n\n") or before == "\n":  # The blank line that a summary starts after.
+        return False
+    above = before.rstrip(" \n").rpartition("\n")[2]
     return not above or pattern(rf"^ *+{_SPEC}$").match(above) is not None
 
 
