@@ -35,11 +35,12 @@ def _transcript(judged: Judged) -> dict[str, Any]:
 
 
 def _finding(finding: Finding) -> dict[str, Any]:
+    """A claim's words and an evidence's summary were redacted when they were made."""
     return {
         "id": finding.id,
         **_place(finding.origin.line, finding.origin.source),
         "time": _timestamp(finding.origin.time),
-        "text": safe(finding.text),
+        "text": finding.text,
         "kind": finding.kind,
         "verdict": finding.verdict,
         "basis": finding.basis,
@@ -47,7 +48,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "verifier": finding.verifier,
         "rationale": safe(finding.rationale),
         "evidence": [
-            _place(evidence.origin.line, evidence.origin.source) | {"summary": safe(evidence.summary)}
+            _place(evidence.origin.line, evidence.origin.source) | {"summary": evidence.summary}
             for evidence in finding.evidence
         ],
         "depends_on": list(dict.fromkeys(safe(dependency.path) for dependency in finding.depends_on)),

@@ -6,7 +6,7 @@ from bisect import bisect_left, insort
 from collections.abc import Sequence
 from operator import attrgetter
 
-from fornax_verifiers.events import Command, Event, FileEdit, Gap, Origin, Prompt, Prose, Session, State
+from fornax_verifiers.events import Command, Event, FileEdit, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
 from fornax_verifiers.findings import Change, Finding, Turn, Update, Verdict
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
@@ -49,7 +49,7 @@ class Judge:
             if isinstance(event, Prose):
                 removed += self._read(event)
         for event in events:
-            if not isinstance(event, Prose):
+            if not isinstance(event, (Prose, Prompt, TurnEnd)):
                 self._record(event)
         changed: dict[str, Finding] = {}
         for message in self._messages[bisect_left(self._messages, earliest, key=ORIGIN) :]:
@@ -135,8 +135,8 @@ class Judge:
             rival = self._latest_on.get(key, message)
             earlier, self._latest_on[key] = sorted((rival, message), key=ORIGIN)
             if rival.key != message.key:
-                on_it = (id for id in earlier.findings if subject_key(earlier.claims[id][0]) == key)
-                replaced |= {id: earlier.findings[id] for id in on_it if id not in self._superseded}
+                standing = (id for id in earlier.findings if id not in self._superseded)
+                replaced |= {id: earlier.findings[id] for id in standing if subject_key(earlier.claims[id][0]) == key}
         self._superseded.update(replaced)
         return replaced
 

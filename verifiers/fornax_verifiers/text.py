@@ -31,11 +31,9 @@ def plain(text: str) -> str:
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     if text.isascii():
         return text.translate(_ASCII_CONTROLS)
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        text = re.sub(_SURROGATE, "\ufffd", text)
-    return re.sub(_CONTROL, "", text)
+    if text.replace("\n", "").replace("\t", "").isprintable():
+        return text
+    return re.sub(_CONTROL, "", re.sub(_SURROGATE, "\ufffd", text))
 
 
 def folded(text: str) -> str:

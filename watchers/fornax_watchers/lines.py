@@ -80,7 +80,10 @@ class LineTail:
                 return
             while raw := file.readline(LINE_LIMIT + 1):
                 if raw[-1] == 10:
-                    self._consume(raw)
+                    if self.offset < _HEAD:
+                        self._consume(raw)
+                    else:
+                        self.offset, self.tail = self.offset + len(raw), raw[-_TAIL:]
                     self.line += 1
                     if (record := parse_line(raw)) is not None:
                         yield record

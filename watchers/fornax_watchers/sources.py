@@ -93,7 +93,8 @@ class LineSource(Source):
         with closing(tail.records(final)) as records:
             for record in records:
                 self.feed(tail.line, record)
-                if tail.offset >= stop or self.must_pause(until, awaited):
+                # The last two are `must_pause`, spelled out since this runs for every line.
+                if tail.offset >= stop or adapter.time > until or len(adapter.delegates) > awaited:
                     return False
         self.read_at = self.checked_at
         return True

@@ -73,7 +73,7 @@ STARTS = frozenset({*VERBS, *NOUNS, *STATE_WORDS, *TRUNKS, *REMOTES, "opened", "
 
 
 def is_concerned(words: set[str], tags: set[Tag]) -> bool:
-    return Tag.HASH in tags or not words.isdisjoint(STARTS) or ("on" in words and any("/" in word for word in words))
+    return Tag.HASH in tags or not words.isdisjoint(STARTS) or ("on" in words and "/" in "".join(words))
 
 
 def read_git(run: Tokens, *, lists_commits: bool) -> list[Claim]:

@@ -23,10 +23,13 @@ IMPLYING = FINDING | MENDED
 DEFINITE = MAY_HEAD | {Tag.GOOD, Tag.BAD, Tag.DOES, Tag.NO, Tag.NUMBER, Tag.RATIO, *MARKS}
 DEFINITE_WORDS = STANDING_IN | {"clean", "cleanly", "failure", "failures"}
 SIGNS = OUTCOMES | {Tag.PROBLEM, Tag.WARNING, Tag.RATIO, *MARKS}
+BEARING = SIGNS | HEADS
 
 
 def read_results(run: Tokens, tags: set[Tag], discourse: Discourse, given: bool | None = None) -> list[Claim]:
     """`tags` are the run's. `given` is the outcome that a ticked box or a list's introduction gives to bare names."""
+    if given is None and tags.isdisjoint(BEARING):
+        return []
     counts_something = not tags.isdisjoint((Tag.NO, Tag.NUMBER)) and not tags.isdisjoint((Tag.TOOL, Tag.COMMAND))
     finds_something = not tags.isdisjoint(HEADS) and (says(run, IMPLYING) or run[-1].text in ("compile", "check"))
     # "The output is fine" and "the issue lies in the cache" are about no check.

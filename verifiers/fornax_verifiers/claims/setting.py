@@ -96,15 +96,17 @@ def setting_of(lead: str) -> Setting:
 def with_column_names(row: Tokens, header: str) -> Tokens:
     """Under the heading "Passed", the cell "45" reads "45 passed"."""
     columns = header[:300].strip("| ").split("|")
+    past = {at for at, name in enumerate(columns[:-1]) if name.strip("* ").lower() in ("before", "was", "baseline")}
     tokens: Tokens = []
     column = 0
     for at, token in enumerate(row):
         column += token.text == "|"
-        if column < len(columns) - 1 and columns[column].strip("* ").lower() in ("before", "was", "baseline"):
+        if column in past:
             continue  # The row's claim is how things stand now.
         tokens.append(token)
-        alone = all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2])
-        if token.tag is Tag.NUMBER and alone and column < len(columns):
+        if token.tag is not Tag.NUMBER or column >= len(columns):
+            continue
+        if all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2]):
             words = read_tokens(columns[column], 0, len(columns[column]))[:2]
             tokens += [Token(word.tag, word.text, token.end, token.end, word.purpose) for word in words]
     return tokens

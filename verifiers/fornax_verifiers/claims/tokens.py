@@ -46,7 +46,11 @@ PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 OPENINGS = {word: set[str]() for word in BARE_STARTS} | SECOND_WORDS
 BRACKETS = {"[": "(", "]": ")"}
 UNKNOWN = (Tag.WORD, None)
-NOT_PLAIN = frozenset(map(str.lower, BARE_FILES)).union(NUMBER_WORDS, [""])
+# A word without a tag here may be a file's name or a number.
+PLAIN_ENTRIES: dict[str, tuple[Tag | None, Purpose | None]] = {
+    **ENTRIES,
+    **dict.fromkeys([*map(str.lower, BARE_FILES), *NUMBER_WORDS, ""], (None, None)),
+}
 
 
 class Token:
@@ -97,7 +101,7 @@ def texts(tokens: Tokens) -> list[str]:
 
 def _scan(text: str, start: int, end: int) -> Tokens:
     tokens: Tokens = []
-    entry_of = ENTRIES.get
+    entry_of = PLAIN_ENTRIES.get
     for match in TOKEN.finditer(text, start, end):
         first, last = match.span()
         group = match.lastgroup or ""
@@ -105,8 +109,8 @@ def _scan(text: str, start: int, end: int) -> Tokens:
         if group == "words":  # Most of any text, and so taken several at a time.
             for word in raw.lower().split(" "):
                 last = first + len(word)
-                if word not in NOT_PLAIN:
-                    tag, purpose = entry_of(word, UNKNOWN)
+                tag, purpose = entry_of(word, UNKNOWN)
+                if tag:
                     tokens.append(Token(tag, word, first, last, purpose))
                 elif word:
                     tokens += _compound(text[first:last], first, last)

@@ -29,14 +29,15 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     if not calls or len(calls) > MOST_STEPS:
         # What we cannot read may have done anything, and its exit status may be anybody's.
         step = Step(command.text[:2000].split(), source=command.text, masked=True)
-        calls = [Call(step, ["?"], "", command.cwd, command.cwd)]
+        calls = [Call(step, "?", ["?"], "", command.cwd, command.cwd)]
     programs = {call.program for call in calls}
-    output = command.output if programs <= READERS else plain(command.output)
+    only_reads = programs <= READERS
+    output = command.output if only_reads else plain(command.output)
     output = in_english(output) if "dotnet" in programs else output
     outcomes = share_out(calls, output, command.exit_code if command.state is State.FINISHED else None)
     if command.state is State.REFUSED:
         outcomes = [Outcome("", ran=False) for _ in calls]
-    if not programs <= READERS or programs & {"find", "source", "."}:
+    if not only_reads or programs & {"find", "source", "."}:
         yield from _work(command, account, calls, outcomes, named)
     for at, call in enumerate(calls):
         if call.step.writes or call.program not in WRITING_NOTHING:
@@ -78,6 +79,8 @@ def _work(
             deeds[at] = git_deeds(call, outcomes[at])
         elif opaque:
             deeds[at] = deeds_shown(outcomes[at].output)
+    if not (checks or deeds):
+        return
     for at, own in deeds.items():
         if calls[at].program in ("git", "gh") and any(deed.ok and deed.said and not deed.seen_only for deed in own):
             note_ran(calls, outcomes, at)

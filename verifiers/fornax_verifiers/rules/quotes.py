@@ -42,6 +42,8 @@ def verify_quote(claim: Claim, scene: Scene) -> Judgement:
         judgement = found and cited(VERIFIED, "quote_found", f"{code(claim.content)} stands in", *found)
     if judgement:
         return judgement
+    if claim.tentative:  # It gets no finding, and so needs no words.
+        return Judgement(UNVERIFIED, "quote_not_found", "")
     where = f"what was read of {code(claim.objects[0])}" if claim.objects else "any recent output or file"
     return Judgement(
         UNVERIFIED, "quote_not_found", f"{code(claim.content)} does not stand in {where}; look at the source."
@@ -50,7 +52,7 @@ def verify_quote(claim: Claim, scene: Scene) -> Judgement:
 
 def _sources(claim: Claim, scene: Scene) -> list[Text]:
     """What the named file held, or else all that the agent did not write itself."""
-    records = [text for text in scene.texts if not text.own]
+    records = scene.records
     if claim.act is Act.LISTED:  # Nothing says that it is a quotation but that a command of this turn printed it.
         # Words from a file are more often code that is being discussed, unless they hold a figure.
         has_figure = any(map(str.isdigit, claim.content))

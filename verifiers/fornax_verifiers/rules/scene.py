@@ -70,6 +70,11 @@ class Scene:
         return self._visible(self.ledger.texts)
 
     @cached_property
+    def records(self) -> list[Text]:
+        """The texts that the agent did not write itself."""
+        return [text for text in self.texts if not text.own]
+
+    @cached_property
     def recipes(self) -> list[Recipes]:
         return self._visible(self.ledger.recipes)
 

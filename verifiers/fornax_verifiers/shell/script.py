@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.step import Step
@@ -41,17 +41,14 @@ class Call:
     """A step, seen through its wrappers."""
 
     step: Step
-    words: list[str]  # The first is the bare name of the program that does the work.
+    program: str  # The bare name of the one that does the work, or "".
+    words: list[str]  # From that name on.
     path: str  # That program as it was written.
     cwd: str
     launch: str  # Where `setup` and the step's source must be run from to do the same again.
     setup: tuple[str, ...] = ()  # The exports and activations that precede it.
     package: str = ""
     elsewhere: str = ""
-    program: str = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.program = self.words[0] if self.words else ""
 
 
 def read_script(source: str, cwd: str) -> list[Call] | None:
@@ -63,7 +60,9 @@ def read_script(source: str, cwd: str) -> list[Call] | None:
 
 def _is_powershell(source: str) -> bool:
     start = " " + source[:300]
-    may_be = "$" in start or "\\" in start or not start.islower()
+    may_be = (
+        "$env:" in start or "$L" in start or ".\\" in start or any(map(start.__contains__, ("-O", "-L", "-C", "-I")))
+    )
     return may_be and bool(POWERSHELL_SIGNS.search(start)) and "<<" not in source
 
 
@@ -119,11 +118,12 @@ def _expand(word: str, variables: dict[str, str]) -> str:
 
 def _call(step: Step, cwd: str, setup: tuple[str, ...]) -> Call:
     if step.words and step.words[0] in EVERYDAY:
-        return Call(step, step.words[:], step.words[0], cwd, cwd, setup)
+        return Call(step, step.words[0], step.words[:], step.words[0], cwd, cwd, setup)
     words, path, directory, package, elsewhere = unwrap(step.words)
     if words and (alias := CMDLETS.get(words[0].lower())):
         words = ["head" if "-First" in words else alias, *words[1:]]
-    return Call(step, words, path, resolve(cwd, directory) if directory else cwd, cwd, setup, package, elsewhere)
+    here = resolve(cwd, directory) if directory else cwd
+    return Call(step, "".join(words[:1]), words, path, here, cwd, setup, package, elsewhere)
 
 
 def _inner_calls(call: Call, depth: int) -> list[Call] | None:
