@@ -20,7 +20,8 @@ class Step(NamedTuple):
 class Conversation:
     """One transcript and its findings. Raises `NotATranscript`."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, brief: bool = False) -> None:
+        self._brief = brief
         self.transcript = open_transcript(path, spool=state_path("spool"))
         self.notices: tuple[str, ...] = ()  # What is wrong with the project's settings.
         self.judge = self._new_judge()
@@ -41,4 +42,4 @@ class Conversation:
     def _new_judge(self) -> Judge:
         project = load_project(self.transcript.session.cwd)
         self.notices = project.problems
-        return Judge(self.transcript.session, project.checks)
+        return Judge(self.transcript.session, project.checks, brief=self._brief)

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from functools import partial
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -94,12 +95,19 @@ class _Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # An abbreviation that works today would break when a flag is added.
         options.setdefault("allow_abbrev", False)
-        options.setdefault("formatter_class", argparse.RawDescriptionHelpFormatter)
-        super().__init__(**options)
+        # Each argument is tried on a formatter, and one that has to find out its width imports `shutil` for that.
+        super().__init__(**options, formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=_width()))
 
     def error(self, message: str) -> NoReturn:
         complain(f"{message}\nSee `{self.prog} --help`.")
         sys.exit(2)
+
+
+def _width() -> int:
+    try:
+        return max(os.get_terminal_size().columns - 2, 40)
+    except OSError:
+        return 78
 
 
 def _unknown_command(name: str) -> str:

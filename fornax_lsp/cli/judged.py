@@ -54,7 +54,7 @@ def _judge(path: str) -> Judged | Unread:
     gc.set_threshold(200_000, 20, 20)
     gc.enable()
     try:
-        conversation = Conversation(path)
+        conversation = Conversation(path, brief=True)
         conversation.catch_up(final=True)
         transcript, findings = conversation.transcript, conversation.judge.findings()
     except NotATranscript as error:

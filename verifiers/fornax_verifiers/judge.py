@@ -24,8 +24,10 @@ MOST_WATCHED = 60  # So that an append costs the same however many findings stan
 
 
 class Judge:
-    def __init__(self, session: Session, checks: tuple[NamedCheck, ...] = ()) -> None:
+    def __init__(self, session: Session, checks: tuple[NamedCheck, ...] = (), *, brief: bool = False) -> None:
+        """A `brief` judge serves a report: its findings have no excerpts and no check, and are never superseded."""
         self.session = session
+        self._brief = brief
         self.is_empty = True
         self._ledger = Ledger(session, checks)
         self._exchanges = Exchanges()
@@ -55,9 +57,11 @@ class Judge:
         for message in self._messages[bisect_left(self._messages, earliest, key=ORIGIN) :]:
             if not message.findings or self._ledger.reaches(message.origin):
                 before = message.findings
-                message.findings = judge_message(message, self._scene(message.origin, message.response))
+                message.findings = judge_message(
+                    message, self._scene(message.origin, message.response), brief=self._brief
+                )
                 changed |= {id: finding for id, finding in message.findings.items() if finding != before.get(id)}
-                changed |= self._replaced_by(message)
+                changed |= {} if self._brief else self._replaced_by(message)
                 removed += before.keys() - message.findings.keys()
         self._ledger.forget_old()
         if any(isinstance(event, (Command, FileEdit)) for event in events):

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from fornax_verifiers.claims.claim import Act, Claim
 from fornax_verifiers.claims.read import read_claims
 from fornax_verifiers.events import Origin, Prose
-from fornax_verifiers.findings import Finding, Kind
+from fornax_verifiers.findings import Evidence, Finding, Kind
 from fornax_verifiers.redaction import MASK, may_span_lines, secret_spans
 from fornax_verifiers.rules.dependencies import check_of, dependencies, edit_dependency
+from fornax_verifiers.rules.judgement import fit_to_show
 from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.rules.verify import VERIFIERS, verify
 from fornax_verifiers.text import plain
@@ -42,7 +43,7 @@ def read_message(prose: Prose, conversation: str) -> Message:
     return message
 
 
-def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
+def judge_message(message: Message, scene: Scene, *, brief: bool) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     for id, (claim, text) in message.claims.items():
         judgement = verify(claim, scene)
@@ -66,9 +67,9 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
             reason=judgement.reason,
             verifier=VERIFIERS[kind].name,
             rationale=judgement.rationale,
-            evidence=judgement.evidence,
+            evidence=tuple([Evidence(*each[:2]) if brief else fit_to_show(each) for each in judgement.evidence]),
             depends_on=depends_on,
-            check=check_of(run, scene) if run else None,
+            check=check_of(run, scene) if run and not brief else None,
             settleable=judgement.settleable,
         )
     return findings

@@ -9,7 +9,7 @@ from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.timeline import END_OF_TIME
 from fornax_verifiers.output.report import Purpose, Report
-from fornax_verifiers.rules.judgement import code, outcome_of, run_evidence
+from fornax_verifiers.rules.judgement import code, fit_to_show, outcome_of, run_evidence
 from fornax_verifiers.shell.checks import NamedCheck
 from fornax_verifiers.shell.script import read_script
 
@@ -53,7 +53,7 @@ def reproduce(finding: Finding, output: str, exit_code: int | None) -> Finding:
             finding.reason,
             f"{ran}, which leaves the first verdict's doubt; read that one.",
         )
-    shown = run_evidence(run)._replace(origin=finding.origin)
+    shown = fit_to_show(run_evidence(run))._replace(origin=finding.origin)
     return finding._replace(
         verdict=verdict, reason=reason, rationale=rationale, basis=Basis.REPRODUCED, evidence=(shown,)
     )

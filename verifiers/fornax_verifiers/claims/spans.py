@@ -42,7 +42,7 @@ def classify_code(raw: str) -> tuple[Tag, str, Purpose | None]:
         return Tag.COMMAND, raw, command_purpose(raw)
     if names_a_check and (rest.startswith("-") or (not rest and first[-1] != ":")):
         return Tag.TOOL, first.lower(), purpose  # `clippy -D warnings`, `test:e2e`.
-    if HASH.fullmatch(first):
+    if first.isalnum() and HASH.fullmatch(first):
         return Tag.HASH, first, None  # A commit's subject may follow its hash.
     if not rest and "::" not in raw and is_path(raw):
         return Tag.PATH, bare_path(raw), None
@@ -85,7 +85,7 @@ def _is_command(raw: str) -> bool:
     if not words or "(" in words[0]:
         return False
     first, program = words[0], program_name(words[0])
-    in_task_folder = any(folder in first for folder in ("script/", "scripts/", "tasks/", "bin/"))
+    in_task_folder = "/" in first and any(folder in first for folder in ("script/", "scripts/", "tasks/", "bin/"))
     if len(words) == 1:
         runnable = "." not in program or (program.endswith(".sh") and first.startswith("./"))
         return first in RUN_ALONE or (runnable and (first.startswith("./") or (in_task_folder and bool(check_in(raw)))))

@@ -23,7 +23,7 @@ from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
 TOKEN = re.compile(
     r"(?! )(?:(?P<words>[A-Za-z][A-Za-z ]*(?=[ ,)*]|[.:](?:\s|$)))"
-    r"|(?P<common>[,;:|)—]|\.$)"
+    r"|(?P<common>[,;:|)—+→/](?!(?<=/)\w)|\((?!\d\) )|\.$)"
     r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
     r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
@@ -110,7 +110,7 @@ def _scan(text: str, start: int, end: int) -> Tokens:
             for word in raw.lower().split(" "):
                 last = first + len(word)
                 tag, purpose = entry_of(word, UNKNOWN)
-                if tag:
+                if tag is not None:
                     tokens.append(Token(tag, word, first, last, purpose))
                 elif word:
                     tokens += _compound(text[first:last], first, last)
@@ -166,7 +166,7 @@ def _code(raw: str, start: int, end: int) -> Token:
 
 def _compound(raw: str, start: int, end: int) -> Tokens:
     """Reads a word with inner punctuation, which may be a path, a test's name, a hash, a task or a list."""
-    if raw.isalpha() and raw not in BARE_FILES:
+    if raw.replace("-", "").isalpha() and raw not in BARE_FILES:
         return [_word(raw.lower(), start, end)]
     if raw.strip("_").lower() in ENTRIES or (raw[0] == "_" == raw[-1] and raw.strip("_")):
         return [_word(raw.strip("_").lower(), start, end)]  # Underscores are emphasis.

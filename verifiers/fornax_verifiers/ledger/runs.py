@@ -89,7 +89,9 @@ class _Step:
             elif result is Result.PASSED:
                 purposes += tuple(purpose for each in inside for purpose in each.tool.purposes)
             tools = [each.tool for each in own] + [each.name for each in inside]
-            yield self._run(check._replace(tool=check.tool._replace(purposes=purposes)), result, main, tools)
+            if purposes != check.tool.purposes:
+                check = check._replace(tool=check.tool._replace(purposes=purposes))
+            yield self._run(check, result, main, tools)
 
     def _own(self, reports: list[Report]) -> list[Report]:
         """The reports that give the result of the call itself, and not of something that it ran."""
@@ -164,7 +166,8 @@ def _display(call: Call, command: Command) -> str:
 
 
 def _announced(output: str) -> list[CheckCall]:
-    lines = list(dict.fromkeys(ANNOUNCED.findall(output)))[:24] if "> " in output or "$ " in output else []
+    likely = [line for line in output.split("\n") if "> " in line or "$ " in line]
+    lines = list(dict.fromkeys(ANNOUNCED.findall("\n".join(likely))))[:24]
     # npm announces a task as `> shop@1.0.0 lint`.
     sources = ["npm run " + "".join(line.split()[1:2]) if "@" in line.split()[0] else line for line in lines]
     return list({check.name: check for source in sources for check in checks_in(source)}.values())

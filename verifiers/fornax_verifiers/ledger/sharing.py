@@ -34,6 +34,8 @@ def reports_by_step(
             if earned and (takers := _takers(report, steps)):
                 free = [at for at in takers if all(each.purpose is not report.purpose for each in found[at])]
                 found[free[0] if free else takers[-1]].append(report)
+    if not command.exit_code and not any(found.values()):
+        return found
     # A task's report is its own only by guess, where an earlier task may have printed it.
     first_task = min((at for at, check in checks.items() if check is None or check.task), default=len(calls))
     sure = {

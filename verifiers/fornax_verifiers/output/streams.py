@@ -18,9 +18,8 @@ _LABELS = (
     r"(?P<service>[\w.-]{1,60}[-_]\d{1,3}) {1,40}+\|(?: |$)",
     r"(?P<layer>#\d{1,4}) \d{1,5}\.\d{1,3}(?: |$)",
 )
-_PREFIX = rf"(?:\[stderr\] )?(?:{_CI_LOG}|{_NUMBER})?(?:{'|'.join(_LABELS)})?"
-# Most lines are passed over for want of any mark that ends one.
-_MAY_BE_A_PREFIX = r"(?=[\[#\d]|[^\n\t:|$]*+[\t:|$])"
+_PREFIX = rf"(?=\S| {{1,6}}\d)(?:\[stderr\] )?(?:{_NUMBER})?(?:{'|'.join(_LABELS)})?"
+_PREFIX_IN_CI = rf"(?:\[stderr\] )?(?:{_CI_LOG}|{_NUMBER})?(?:{'|'.join(_LABELS)})?"
 # prek and newer versions of lefthook indent the output of each hook.
 _INDENTING = ("› lefthook v", "- exit code: 1\n\n  ")
 
@@ -51,9 +50,10 @@ def streams_of(text: str) -> list[Stream]:
     lines: dict[str, list[tuple[int, str]]] = {"": []}
     position = 0
     indent = "(?:  )?" if any(cue in text for cue in _INDENTING) else ""
+    source = _PREFIX_IN_CI if pattern(r"Z(?<=\dZ)(?: |$)").search(text) else _PREFIX
     # Starting with a newline lets the search jump from line to line. The one that is added to the text shifts each
     # match, so that it starts where its line does.
-    for prefix in pattern(rf"\n{indent}{_MAY_BE_A_PREFIX}{_PREFIX}(?<!\n)").finditer("\n" + text):
+    for prefix in pattern(rf"\n{indent}{source}(?<!\n)").finditer("\n" + text):
         if prefix.start() > position:
             lines[""].append((position, text[position : prefix.start() - 1]))
         start = prefix.end() - 1

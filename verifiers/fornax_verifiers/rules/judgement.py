@@ -29,7 +29,7 @@ class Judgement(NamedTuple):
     verdict: Verdict
     reason: str
     rationale: str
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[Evidence, ...] = ()  # Its excerpts are as recorded, until `fit_to_show`.
     run: Run | None = None  # The run that it rests on, which can be done again.
     edits: tuple[Edit, ...] = ()  # The edits that it is about, where it rests on no run.
     settleable: bool = False
@@ -93,9 +93,7 @@ def what_changed(edits: list[Edit], scene: Scene) -> str:
 
 
 def run_evidence(run: Run) -> Evidence:
-    return Evidence(
-        run.origin, f"{one_line(run.source, 80)}: {outcome_of(run)}", _excerpt(last_lines(run.output, 2000))
-    )
+    return Evidence(run.origin, f"{one_line(run.source, 80)}: {outcome_of(run)}", last_lines(run.output, 2000))
 
 
 def edit_evidence(edit: Edit, scene: Scene) -> Evidence:
@@ -106,7 +104,11 @@ def edit_evidence(edit: Edit, scene: Scene) -> Evidence:
 
 
 def evidence(fact: Fact, summary: str, text: str = "") -> Evidence:
-    return Evidence(fact.origin, one_line(summary, 160), _excerpt(last_lines(text, 2000)))
+    return Evidence(fact.origin, one_line(summary, 160), last_lines(text, 2000))
+
+
+def fit_to_show(piece: Evidence) -> Evidence:
+    return piece._replace(excerpt=_excerpt(piece.excerpt)) if piece.excerpt else piece
 
 
 @lru_cache(maxsize=32)

@@ -55,7 +55,7 @@ def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Out
         note_failed(calls, outcomes, stuck)
     elif exit_code is not None:
         note_status(calls, outcomes, len(calls) - 1, exit_code)
-        if exit_code == 0 and any(call.program == "set" and "e" in "".join(call.words[1:2]) for call in calls):
+        if exit_code == 0 and _is_set(calls, "e"):
             for at in range(len(calls) - 1):
                 if calls[at + 1].step.joiner == ";":
                     note_status(calls, outcomes, at, 0)
@@ -89,7 +89,7 @@ def note_failed(calls: list[Call], outcomes: list[Outcome], at: int) -> None:
 
 def note_status(calls: list[Call], outcomes: list[Outcome], last: int, status: int) -> None:
     """The chain that ends with step `last` gave this status."""
-    pipefail = any(call.program == "set" and "pipefail" in call.words for call in calls)
+    pipefail = _is_set(calls, "pipefail")
     chain: list[tuple[int, bool]] = []  # Last first: each pipeline's head, and whether the status can be its own.
     end = last
     for at in range(last, -1, -1):
@@ -115,6 +115,11 @@ def note_status(calls: list[Call], outcomes: list[Outcome], last: int, status: i
         outcomes[at].ran = True
         if own and outcomes[at].status is None:
             outcomes[at].status = status
+
+
+def _is_set(calls: list[Call], option: str) -> bool:
+    settings = [call.words for call in calls if call.program == "set"]
+    return bool(settings) and any(option in words or option in "".join(words[1:2]) for words in settings)
 
 
 def _failed_change_of_directory(calls: list[Call], output: str) -> int | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 import stat
 
 from fornax_verifiers.events import Command, Origin, State
@@ -105,6 +104,8 @@ def _programs(source: str) -> set[str]:
     """The first word of each command in a short, flat script; none for any other."""
     if len(source) > 2000 or "$(" in source or "`" in source:
         return set()
+    import shlex  # Few transcripts come this way, and start-up time counts.
+
     lexer = shlex.shlex(source.replace("\n", " ; "), posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fornax_verifiers.events import Command, DelegateSeen, Event, FileEdit, FileRead, Gap, Origin, State, ToolResult
 from fornax_watchers.adapters import claude_tools as tools
@@ -50,11 +50,11 @@ class ClaudeCode(Adapter):
         self.has_main_chain = False
 
     def feed(self, record: Record) -> None:
-        kind = record.get("type")
+        kind: Any = record.get("type")
         if not self.started and (kind in ("user", "assistant") or "parentUuid" in record):
             self._start(record)
-        if kind in ("user", "assistant"):
-            self._message("user" if kind == "user" else "assistant", record)
+        if kind in ("assistant", "user"):
+            self._message(kind, record)
         elif kind == "attachment":
             attachment = mapping(record.get("attachment"))
             if attachment.get("type") == "queued_command":
@@ -117,6 +117,8 @@ class ClaudeCode(Adapter):
             self._user(record, blocks, inline)
 
     def _assistant(self, record: Record, message: Record, blocks: list[Record], inline: bool) -> None:
+        if len(blocks) == 1 and blocks[0].get("type") == "thinking":
+            return
         response = string(message.get("id") or record.get("uuid")) or f"line {self.line}"
         calls = says = False
         for index, block in enumerate(blocks):
