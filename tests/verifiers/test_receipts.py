@@ -59,6 +59,7 @@ def findings(steps, message):
             [run("pytest", "41 passed in 0.05s")],
             [run("pytest", "41 passed in 0.05s"), failing()],
         ),
+        ("The bundle is 204 kB.", [run("./size", "bundle 204 kB")], [run("./size", "bundle 204 bytes")]),
         ("I fetched upstream.", [run("git fetch upstream")], [run("git fetch origin")]),
         ("Changes:\n- `Cargo.lock` — serde", [run("cargo build"), STATUS], [STATUS, run("cargo build"), STATUS]),
         ("Changes:\n- `Cargo.lock` — serde", [run("cargo build"), STATUS], [run("cargo --version"), STATUS]),

@@ -22,6 +22,7 @@ from fornax_verifiers.text import plain
 
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
+SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
 DIGIT = re.compile(r"[0-9]")
 
 Place = tuple[Text, str]  # A line, and what it is a line of.
@@ -136,7 +137,8 @@ def _distinctive_figure(statement: Statement, texts: list[Text]) -> Place | None
         inside = {word for word in statement.words if word not in statement.exact and word in line.lower()}
         missing = set(statement.words) - set(source.words) - {word for word in inside if len(word) > 3}
         related = (missing != set(statement.words) or len(figures[0]) > 5) and missing.isdisjoint(statement.exact)
-        if related and _in_order(figures, source.numbers):
+        other_unit = not (SIZES.isdisjoint(missing) or SIZES.isdisjoint(source.words))
+        if related and not other_unit and _in_order(figures, source.numbers):
             points_elsewhere = any(word in text.lowered for word in missing if len(word) > 3)
             return None if points_elsewhere or source.negated != statement.negated else (text, line)
     return None
