@@ -6,23 +6,23 @@ import sys
 
 
 def main(argv: list[str] | None = None) -> int:
-    """`fornax`."""
     words = sys.argv[1:] if argv is None else argv
     if words[:1] == ["hook"] and "--help" not in words and "-h" not in words:
         from fornax_lsp.cli.hook import run_hook
 
         return run_hook(words[1:])
-    is_a_check = argv is None and words[:1] == ["check"]
-    if is_a_check:
-        gc.disable()  # Imports leave no garbage. The reading sets a pace of its own.
     from fornax_lsp.cli.commands import run_command
 
-    code = run_command(words)
-    if is_a_check:
-        # All is written, and the process holds nothing else that an orderly exit would have to see to.
-        sys.stderr.flush()
-        os._exit(code)
-    return code
+    return run_command(words)
+
+
+def fornax() -> int:
+    """`fornax`. A check owns its process, and so can spare it the collector's work at the start and at the end."""
+    if sys.argv[1:2] != ["check"]:
+        return main()
+    gc.disable()  # Imports leave no garbage, and the reading sets a pace of its own.
+    code = main()
+    os._exit(code)  # The report is flushed, errors are written by the line, and no worker is left.
 
 
 def serve() -> int:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from tests.bench.scratch import SOURCE, scratch
@@ -81,13 +82,17 @@ def hook(shop):
 
 def growth(shop):
     story = Story(shop.parent / "long.jsonl", shop, start=datetime(2026, 1, 1, tzinfo=UTC))
-    costs = []
+    files = []
     for size in (100 * MEGABYTE, 1000 * MEGABYTE):
         while not story.path.exists() or story.path.stat().st_size < size:
             story.add(*TURN)
-        costs.append(min(cost([*CHECK, story.path]) for _ in range(3)))
-    ratio, memory = costs[1].seconds / costs[0].seconds, costs[1].megabytes
-    print(f"check on 1 GB against 100 MB: {ratio:.2f} (target: at most 11); {costs[1].seconds:.0f} s")
+        files.append(story.path if files else shutil.copy(story.path, shop.parent / "short.jsonl"))
+    # A short run can fall into a quiet moment and a long one cannot, so each size gets the same time, in turns.
+    rounds = [([cost([*CHECK, files[0]]) for _ in range(10)], cost([*CHECK, files[1]])) for _ in range(3)]
+    short = fmean(each.seconds for shorts, _ in rounds for each in shorts)
+    long, memory = fmean(each.seconds for _, each in rounds), max(each.megabytes for _, each in rounds)
+    ratio = long / short
+    print(f"check on 1 GB against 100 MB: {ratio:.2f} (target: at most 11); {long:.0f} s")
     print(f"memory on 1 GB: {memory:.0f} MB (target: at most 300)")
     return ratio <= 11 and memory <= 300
 

@@ -113,7 +113,7 @@ def test_ctrl_c_ends_the_workers_too():
     endless = (
         "import os, signal, sys, time; from fornax_lsp.cli import judged, main; import multiprocessing\n"
         "multiprocessing.set_start_method('fork'); signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "judged.Conversation = lambda path: (os.write(1, b'.'), time.sleep(600))\n"
+        "judged.Conversation = lambda path, **_: (os.write(1, b'.'), time.sleep(600))\n"
         "sys.exit(main.main(['check', 'logs', '--jobs', '2']))"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -91,6 +91,11 @@ def test_a_simple_line_gives_the_steps_that_the_grammar_would(sources):
         assert read_simple(source) in (None, by_grammar(source))
 
 
+def test_a_source_with_thousands_of_pipes_is_left_unread():
+    assert by_grammar("ls | " * 100 + "cat") is not None
+    assert by_grammar("ls | " * 3000 + "cat") is None
+
+
 def test_lines_after_a_long_pipeline_are_commands_of_their_own():
     source = "(cd a) 2>/dev/null | sort | head -1\npytest -q 2>/dev/null && ls"
 

@@ -23,18 +23,15 @@ from fornax_verifiers.text import plain
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
 SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
+OWN_RULES = {Act.COVERAGE: judge_coverage, Act.SIZE: judge_size, Act.PASTED: judge_pasted}
 DIGIT = re.compile(r"[0-9]")
 
 Place = tuple[Text, str]  # A line, and what it is a line of.
 
 
 def verify_quote(claim: Claim, scene: Scene) -> Judgement:
-    if claim.act is Act.COVERAGE:
-        return judge_coverage(claim, scene)
-    if claim.act is Act.SIZE:
-        return judge_size(claim, scene)
-    if claim.act is Act.PASTED:
-        return judge_pasted(claim, scene)
+    if judge := OWN_RULES.get(claim.act):
+        return judge(claim, scene)
     texts = _sources(claim, scene)
     if claim.act is Act.PARAPHRASE:
         judgement = _paraphrase(claim, texts)

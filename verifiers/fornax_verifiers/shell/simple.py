@@ -42,4 +42,6 @@ def read_simple(source: str) -> list[Step] | None:
 def _word(text: str) -> str:
     if '"' not in text and "'" not in text:
         return text
+    if text[0] in "\"'" and text.find(text[0], 1) == len(text) - 1:  # One string, and nothing else.
+        return unquoted(text) if text[0] == '"' else text[1:-1]
     return STRINGS.sub(lambda match: unquoted(match[0]) if match[0][0] == '"' else match[0][1:-1], text)

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 LONGEST = 200_000  # Longer source is data, not a command, and is left unread.
 CHUNK = 512
 DEEPEST = 150
+MOST_PIPES = 2000  # The grammar takes quadratic time to recover from an error in a long pipeline.
 ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 SEQUENCES = frozenset({"program", "list", "pipeline", "do_group"})
@@ -43,7 +44,7 @@ def parse(source: str) -> list[Step] | None:
 
 def by_grammar(source: str) -> list[Step] | None:
     data = source.encode(errors="replace")
-    if len(data) > 4 * CHUNK and not _parses_in_linear_time(data):
+    if len(data) > 4 * CHUNK and (data.count(b"|") > MOST_PIPES or not _parses_in_linear_time(data)):
         return None
     root = _parser().parse(data).root_node
     if root.has_error:

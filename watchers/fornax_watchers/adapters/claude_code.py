@@ -24,6 +24,7 @@ from fornax_watchers.adapters.fields import (
 )
 
 _AGENT_ID = re.compile(r"\bagentId: ([\w-]+)")
+_REMEMBERED_RECORDS = 2048
 _POLL_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
 _STOP_TOOLS = ("TaskStop", "KillShell", "KillBash")
 
@@ -41,7 +42,8 @@ class ClaudeCode(Adapter):
         super().__init__(path, session_id, cwd, source)
         self.calls: Recent[str, Call] = Recent(256)
         self.early_results: Recent[str, tuple[float, Outcome]] = Recent(32)  # Some are written before their call.
-        self.records_seen: Recent[str, None] = Recent(2048)
+        self.records_seen: set[str] = set()
+        self.records_seen_earlier: set[str] = set()  # So that memory does not grow with the transcript.
         self.tasks = BackgroundTasks()
         self.spills = SpilledOutputs(os.path.join(side_folder(path), "tool-results"))
         self.users_command: Command | None = None
@@ -98,9 +100,12 @@ class ClaudeCode(Adapter):
         if not isinstance(timestamp, str):
             timestamp = ""
         if isinstance(uuid, str) and uuid and timestamp:
-            if (key := uuid + timestamp) in self.records_seen:
+            seen, key = self.records_seen, uuid + timestamp
+            if key in seen or key in self.records_seen_earlier:
                 return
-            self.records_seen.put(key, None)
+            seen.add(key)
+            if len(seen) == _REMEMBERED_RECORDS:
+                self.records_seen, self.records_seen_earlier = set(), seen
         self.move_to(timestamp)
         if (cwd := record.get("cwd")) and cwd != self.cwd:
             self.cwd = resolve(cwd, self.cwd)
