@@ -141,3 +141,11 @@ def test_a_lower_count_shows_weakening_only_after_an_edit_that_can_select_tests(
 
     assert verdicts(failing, edit("cart.py", "a + b", "a - b"), passing, "All tests pass.") == ["tests VERIFIED"]
     assert verdicts(failing, edit("pytest.ini", "-ra", "-k cart"), passing, "All tests pass.") == ["tests REVIEW"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("visual", "browser"), ("browser", "visual")])
+def test_of_two_kinds_of_test_that_were_not_run_the_first_is_named(first, second):
+    story = user("Fix it."), run("npm test", "Tests  58 passed (58)"), say(f"The {first} {second} tests pass.")
+    (finding,) = judged(*story).findings()
+
+    assert f"`{first}`" in finding.rationale

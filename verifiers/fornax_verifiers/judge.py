@@ -61,7 +61,8 @@ class Judge:
                     message, self._scene(message.origin, message.response), brief=self._brief
                 )
                 changed |= {id: finding for id, finding in message.findings.items() if finding != before.get(id)}
-                changed |= {} if self._brief else self._replaced_by(message)
+                if not self._brief:
+                    changed |= self._replaced_by(message)
                 removed += before.keys() - message.findings.keys()
         self._ledger.forget_old()
         if any(isinstance(event, (Command, FileEdit)) for event in events):

@@ -6,6 +6,8 @@ call: a pattern is compiled only once one of its cues is seen, and none takes mo
 
 import re
 
+from fornax_verifiers.folding import folded
+
 MASK = "[REDACTED]"
 
 _START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"  # In JSON, a line starts after the letter of an escape.
@@ -97,8 +99,7 @@ def redact(text: str) -> str:
 
 def secret_spans(text: str) -> list[tuple[int, int]]:
     """Where the secrets lie: in order, and without overlaps."""
-    # Only ASCII letters matter here, and this way every position stays as it is.
-    lower = text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
+    lower = folded(text)
     spans = [
         match.span(1)
         for pattern in _likely_shapes(lower)

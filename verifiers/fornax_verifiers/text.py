@@ -36,11 +36,6 @@ def plain(text: str) -> str:
     return re.sub(_CONTROL, "", re.sub(_SURROGATE, "\ufffd", text))
 
 
-def folded(text: str) -> str:
-    """With its ASCII letters in lower case. Unlike `lower`, this is quick on any text and keeps every position."""
-    return text.lower() if text.isascii() else text.encode(errors="replace").lower().decode()
-
-
 @lru_cache(maxsize=512)
 def one_line(text: str, limit: int = 120) -> str:
     """The text for a summary: plain, redacted, folded onto one line, and at most `limit` characters long."""

@@ -33,7 +33,6 @@ VERBS = {
 }
 POPPING = frozenset({"pop", "apply", "restore"})
 STARTS = NOUNS | VERBS.keys()
-CUES = frozenset({"stash", "release", "posted", "left", "filed", "closed", *VERBS})
 
 
 def read_errands(run: Tokens) -> list[Claim]:

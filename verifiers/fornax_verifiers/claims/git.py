@@ -181,7 +181,8 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
     if has(after[:1], Tag.WORD) and after[0].text not in PREDICATES | {"because"} and not is_git_word(after[0]):
         return None  # "The PR description", "a commit message".
     own, verb = _governing_verb(run, start, at)
-    verb = verb or _predicate(after, act) or _obstacle(before)
+    obstacle = _obstacle(before)
+    verb = verb or _predicate(after, act) or obstacle
     if run[at].text == "signing" and verb not in FAILING:
         return None
     labelled = len(after) == 2 and after[0].tag is Tag.LABEL and (len(before) < 3 or after[1].tag is Tag.LINK)
@@ -197,8 +198,8 @@ def _by_noun(run: Tokens, at: int) -> Claim | None:
     claim = _claim(own or run[max(start, at - 3)], run[at], after, act, before)
     sure = (verb in MAKING or verb == "succeeded") and not speaks_of_before(before + after)
     minor = (act in MINOR and not (act is Act.TAG and claim.objects)) or not verb or verb in UPDATING
-    minor |= run[at].text == "signing" or verb in ("failing", _obstacle(before))
-    if verb and verb == _obstacle(before):
+    minor |= run[at].text == "signing" or verb in ("failing", obstacle)
+    if verb and verb == obstacle:
         blamed = tuple(token.text for token in before[:-2] if token.tag in (Tag.WORD, Tag.RUN, Tag.TOOL))
         claim = claim._replace(subject=Subject(words=blamed))
     return claim._replace(holds=not failed, own=sure, past=verb in FAILING, tentative=minor)

@@ -34,11 +34,6 @@ COVERAGE_LIMITS = frozenset(
 COVERAGE_PARTS = frozenset("new patch diff effectively for was by".split())
 QUOTED = (Tag.QUOTE, Tag.CODE, Tag.COMMAND)
 FIGURES = (Tag.NUMBER, Tag.PERCENT)
-CUES = (
-    MISHAPS
-    | RECORDS
-    | {"cannot", "couldn", "find", "says", "reports", "shows", "printed", "returned", "contains", "according to"}
-)
 STARTS = SAYING | MISHAPS | {"according to", "has"}
 STARTING_TAGS = frozenset(QUOTED + FIGURES)
 

@@ -36,8 +36,9 @@ def read_run(run: Tokens, text: str, opened: Block | None, setting: Setting, dis
     quoted = quotes.read_error(run[0]) if setting.errs and len(run) == 1 and _stands_alone(run, opened) else []
     if not quoted and not words.isdisjoint(sizes.STARTS) and Tag.NUMBER in tags:
         quoted = sizes.read_sizes(run, text)
-    if not (words.isdisjoint(quotes.STARTS) and tags.isdisjoint(quotes.STARTING_TAGS)):
-        quoted += [] if quoted and quoted[0].act is Act.ERROR else quotes.read_quotes(run, text)
+    is_an_error = quoted and quoted[0].act is Act.ERROR
+    if not is_an_error and not (words.isdisjoint(quotes.STARTS) and tags.isdisjoint(quotes.STARTING_TAGS)):
+        quoted += quotes.read_quotes(run, text)
     claims = reconcile(results, ran, acts, files, quoted) if ran or acts or files or quoted else results
     if not words.isdisjoint(commands.EXITS):
         claims += [each for each in commands.read_exits(run) if not _is_taken(each, claims)]

@@ -13,14 +13,13 @@ from fornax_verifiers.ledger.runs import find_runs
 from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.paths import is_test, resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
-from fornax_verifiers.shell.effects import READERS, Effect, file_effects, is_opaque
+from fornax_verifiers.shell.effects import READERS, WRITING_NOTHING, Effect, file_effects, is_opaque
 from fornax_verifiers.shell.outcomes import HARMLESS, Outcome, View, note_ran, share_out
 from fornax_verifiers.shell.script import Call, read_script
 from fornax_verifiers.shell.step import Step
 from fornax_verifiers.text import last_lines, plain
 
 MOST_STEPS = 200
-WRITING_NOTHING = READERS - {"sed", "find"}
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
 
 

@@ -158,9 +158,9 @@ def _deed(act: Act, outcome: Outcome) -> GitDeed:
     done = patterns.every(SIGNS[act].done, outcome.output)
     failed = patterns.first(SIGNS[act].failed, outcome.output)
     names = tuple(name for match in done[:20] for name in match.groups() if name)
-    # A commit's own line outweighs a complaint, which a later `git status` may have printed. A push may half succeed.
     if failed and act is Act.UNSTASH:  # A later `git stash drop` prints the same line as a pop that worked.
         return GitDeed(act, False, said=failed[0].strip())
+    # A commit's own line outweighs a complaint, which a later `git status` may have printed. A push may half succeed.
     if done and (not failed or act is Act.COMMIT or done[-1].start() > failed.start() or outcome.status == 0):
         return GitDeed(act, True, names, done[-1][0].strip())
     if failed and outcome.status != 0:

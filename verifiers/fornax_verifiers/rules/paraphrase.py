@@ -63,7 +63,7 @@ def read_statement(text: str, *, with_names: bool = False) -> Statement:
         text.lower(),
     )
     for piece in PIECE.findall(text):
-        if not piece[0].isalpha() and _is_number(piece):
+        if _is_number(piece):
             pieces.append("~" * (rough or piece[0] in "~≈") + piece.lstrip("~≈").rstrip(","))
         elif piece in NEGATIONS:
             negated = True

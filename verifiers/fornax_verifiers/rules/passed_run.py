@@ -110,7 +110,7 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
     if not words or claim.kind is not Kind.TESTS or claim.subject.names:
         return ""
     is_whole = not is_narrowed(run, scene.root) and run.cwd == base_of(run, scene.root)
-    for word in RUN_APART.intersection(words):
+    for word in filter(RUN_APART.__contains__, words):
         seen = (f"{text.label} {text.text}" for text in scene.texts if text.paths and is_test(text.paths[0]))
         places = (edit.path for edit in scene.edits)
         if not any(word in each.lower() for each in chain([run.source, run.output], places, seen)):

@@ -22,6 +22,7 @@ PLAIN = READERS | frozenset(
     "git gh rm mv cp mkdir rmdir touch tee chmod ln kill pkill curl wget tar unzip patch mktemp terraform kubectl helm"
     " pip pip3 uv poetry go cargo dotnet bundle gem brew apt apt-get alembic aws gcloud psql sqlite3 perl".split()
 )
+WRITING_NOTHING = READERS - {"sed", "find"}
 # Of those, these may write files that their arguments do not name.
 UNPACKERS = frozenset("tar unzip curl wget gh terraform helm alembic uv poetry go cargo dotnet bundle gem aws".split())
 RUNS_PROJECT_CODE = frozenset({"run", "generate", "xtask"})
@@ -53,7 +54,7 @@ class Effect(NamedTuple):
 def file_effects(call: Call) -> list[Effect]:
     effects = [Effect(path, CREATE) for path in call.step.writes if not path.startswith(("/dev/", "&", "$null"))]
     program = call.program
-    if program in ("git", "gh") or call.elsewhere or (program in READERS and program not in ("sed", "find")):
+    if program in ("git", "gh") or call.elsewhere or program in WRITING_NOTHING:
         return effects
     operands = [path for word in call.words[1:] if word and word[0] != "-" for path in _without_braces(word)]
     if program in ("rm", "unlink", "rmdir"):
