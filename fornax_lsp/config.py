@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, StrictBool, ValidationError
 
-from fornax_lsp.places import config_file
-from fornax_lsp.typed_files import decode_typed_file
+from fornax_lsp.decoding import decode_typed_file
+from fornax_lsp.state_paths import config_file
 
 
 class SideEffect(StrEnum):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fornax_lsp.places import state_path
-from fornax_lsp.project import load_project
-from fornax_verifiers.events import Event
-from fornax_verifiers.findings import Update
+from fornax_lsp.project_settings import load_project
+from fornax_lsp.state_paths import state_path
 from fornax_verifiers.judge import Judge
+from fornax_verifiers.model.events import Event
+from fornax_verifiers.model.findings import Update
 from fornax_watchers.transcripts import open_transcript
 
 
@@ -20,8 +20,7 @@ class Step(NamedTuple):
 class Conversation:
     """One transcript and its findings. Raises `NotATranscript`."""
 
-    def __init__(self, path: str, *, brief: bool = False) -> None:
-        self._brief = brief
+    def __init__(self, path: str) -> None:
         self.transcript = open_transcript(path, spool=state_path("spool"))
         self.notices: tuple[str, ...] = ()  # What is wrong with the project's settings.
         self.judge = self._new_judge()
@@ -42,4 +41,4 @@ class Conversation:
     def _new_judge(self) -> Judge:
         project = load_project(self.transcript.session.cwd)
         self.notices = project.problems
-        return Judge(self.transcript.session, project.checks, brief=self._brief)
+        return Judge(self.transcript.session, project.checks)

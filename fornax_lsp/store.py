@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from fornax_lsp.places import state_folder, state_path
+from fornax_lsp.state_paths import state_folder, state_path
 
 SCHEMA_VERSION = 1
 FILE_NAME = "store.sqlite"

@@ -8,15 +8,15 @@ from collections.abc import Container, Iterable, Iterator, KeysView
 from itertools import islice
 from typing import NamedTuple
 
-from fornax_lsp.board.entries import Entries, Entry
+from fornax_lsp.board.finding_index import Entries, Entry
+from fornax_lsp.board.finding_state import Freshness, Shown, Standing, Summary
 from fornax_lsp.board.fingerprints import Fingerprints
+from fornax_lsp.board.first_seen import Sightings, scope_of
+from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.freshness import Footing, Present
 from fornax_lsp.board.receipt import MARKS
-from fornax_lsp.board.sightings import Sightings, scope_of
-from fornax_lsp.board.standing import Freshness, Shown, Standing, Summary
-from fornax_lsp.board.thread import Thread
 from fornax_lsp.store import Culprit, Result, Store
-from fornax_verifiers.findings import Basis, Finding, Verdict
+from fornax_verifiers.model.findings import Basis, Finding, Verdict
 from fornax_watchers.discovery import Found
 
 DAY = 86400.0

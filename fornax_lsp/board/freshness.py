@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from fornax_lsp.board.fingerprints import ABSENT, Fingerprints
-from fornax_verifiers.events import Origin
+from fornax_verifiers.model.events import Origin
 from fornax_verifiers.paths import is_source, is_within, relative
 
 MOST_CHANGES = 100  # Enough to show; the newest are the ones found.

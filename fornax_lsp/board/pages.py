@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from fornax_lsp.board.finding_state import Shown, Standing
 from fornax_lsp.board.markdown import code, escape, fenced
 from fornax_lsp.board.receipt import MARKS
-from fornax_lsp.board.standing import Shown, Standing
 from fornax_lsp.board.view import when
 from fornax_lsp.board.wording import DISMISSED, freshness_note, quoted, shown_path
 from fornax_lsp.store import Result
-from fornax_verifiers.findings import Basis, Evidence, Finding
-from fornax_verifiers.reasons import REASONS
+from fornax_verifiers.model.findings import Basis, Evidence, Finding
+from fornax_verifiers.model.reasons import REASONS
 
 EVIDENCE_IN_HOVER = 2
 STALE_REASON = "stale"

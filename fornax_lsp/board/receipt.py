@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
 
 from fornax_lsp.board.markdown import code, escape
-from fornax_verifiers.findings import Finding, Turn, Verdict
+from fornax_verifiers.model.findings import Finding, Turn, Verdict
 from fornax_verifiers.text import one_line
 
 STALE = "STALE"

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from fornax_lsp.board.markdown import Passage, code, escape
 from fornax_lsp.board.receipt import receipt_footer
-from fornax_lsp.board.recent import Call, Item, Recent
-from fornax_verifiers.events import Origin, Prompt, Session
-from fornax_verifiers.findings import Finding, Turn
+from fornax_lsp.board.recent_turns import Call, Item, Recent
+from fornax_verifiers.model.events import Origin, Prompt, Session
+from fornax_verifiers.model.findings import Finding, Turn
 from fornax_verifiers.paths import relative
 from fornax_verifiers.text import one_line
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from fornax_lsp.board.finding_state import Freshness, Standing, Summary
 from fornax_lsp.board.receipt import MARKS, STALE, count_of, listed
-from fornax_lsp.board.standing import Freshness, Standing, Summary
-from fornax_verifiers.findings import Basis, Finding, Verdict
+from fornax_verifiers.model.findings import Basis, Finding, Verdict
 from fornax_verifiers.paths import relative
 from fornax_verifiers.redaction import redact
 from fornax_verifiers.text import one_line, plain

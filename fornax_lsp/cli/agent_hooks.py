@@ -12,12 +12,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fornax_lsp.cli.installation import fornax_command
+from fornax_lsp.cli.own_executable import fornax_command
 from fornax_lsp.cli.state_files import replace_file
 from fornax_lsp.cli.terminal import Refusal, paint, safe, say, shown_path, succeed
-from fornax_lsp.typed_files import decode_typed_file
+from fornax_lsp.decoding import decode_typed_file
 from fornax_watchers.agents import AGENTS
-from fornax_watchers.hooks import install_note, settings_file, with_hooks, without_hooks
+from fornax_watchers.hook_setup import install_note, settings_file, with_hooks, without_hooks
 
 Settings = dict[str, Any]
 

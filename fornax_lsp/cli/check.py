@@ -6,10 +6,10 @@ import argparse
 import json
 import os
 
-from fornax_lsp.cli.judged import Judged, Unread, judge_all, useful_jobs
+from fornax_lsp.cli.batch import Judged, Unread, judge_all, useful_jobs
 from fornax_lsp.cli.selection import NONE_IN_FOLDER, NONE_IN_PROJECT, project_transcripts
 from fornax_lsp.cli.terminal import complain, positive, warn
-from fornax_verifiers.findings import Verdict
+from fornax_verifiers.model.findings import Verdict
 from fornax_watchers.transcripts import transcripts_in
 
 _EPILOG = """\

@@ -24,8 +24,8 @@ import fornax_verifiers
 import fornax_watchers
 from fornax_lsp.cli.state_files import file_name, prune, replace_file
 from fornax_lsp.pipeline import Conversation
-from fornax_lsp.places import state_folder, state_path
-from fornax_lsp.project import load_project
+from fornax_lsp.project_settings import load_project
+from fornax_lsp.state_paths import state_folder, state_path
 
 _FOLDER = "checkpoints"
 _FORMAT = b"fornax checkpoint 1\n"

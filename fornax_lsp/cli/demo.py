@@ -12,16 +12,16 @@ from pathlib import Path
 from fornax_lsp.cli.demo_project import ANSWER, EDITS, PROMPT, TEST_COMMAND, create_shop
 from fornax_lsp.cli.experiment_text import print_result
 from fornax_lsp.cli.finding_text import print_finding
-from fornax_lsp.cli.installation import fornax_command
+from fornax_lsp.cli.own_executable import fornax_command
 from fornax_lsp.cli.terminal import Refusal, safe, say
 from fornax_lsp.config import SideEffect
+from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants
 from fornax_lsp.experiments.questions import Subject, find_cause
-from fornax_lsp.experiments.sandbox import bubblewrap_problem
 from fornax_lsp.pipeline import Conversation
-from fornax_verifiers.findings import Finding, Verdict
-from fornax_watchers.rehearsal import Rehearsal
+from fornax_verifiers.model.findings import Finding, Verdict
+from fornax_watchers.demo_transcript import Rehearsal
 
 _MARGIN = 7
 

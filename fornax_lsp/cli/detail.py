@@ -5,14 +5,14 @@ from __future__ import annotations
 import argparse
 from collections.abc import Mapping
 
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.receipt import receipt_markdown, receipt_text, tally
-from fornax_lsp.board.standing import Standing
-from fornax_lsp.board.thread import Thread
 from fornax_lsp.cli.finding_text import print_heading, print_problems
-from fornax_lsp.cli.present import add_paths, open_board, print_standing
+from fornax_lsp.cli.load_board import add_paths, open_board, print_standing
 from fornax_lsp.cli.selection import NONE_IN_PROJECT
 from fornax_lsp.cli.terminal import counted, paint, positive, say
-from fornax_verifiers.findings import Turn
+from fornax_verifiers.model.findings import Turn
 from fornax_verifiers.text import one_line
 
 _NOTHING = "No claims that can be checked, and no unchecked changes."

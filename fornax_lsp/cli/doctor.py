@@ -16,9 +16,9 @@ from fornax_lsp.cli.neovim_plugin import is_current, plugin_folder
 from fornax_lsp.cli.selection import project_root, project_transcripts
 from fornax_lsp.cli.terminal import counted, paint, shown_path
 from fornax_lsp.config import SideEffect, load_config
-from fornax_lsp.experiments.sandbox import bubblewrap_problem
-from fornax_lsp.places import config_file, state_path
-from fornax_lsp.project import load_project
+from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
+from fornax_lsp.project_settings import load_project
+from fornax_lsp.state_paths import config_file, state_path
 from fornax_lsp.store import FILE_NAME, Store
 from fornax_watchers.agents import AGENTS
 

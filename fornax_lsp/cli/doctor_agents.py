@@ -13,11 +13,11 @@ from fornax_lsp.cli.agent_hooks import read_settings
 from fornax_lsp.cli.doctor_notes import Note, absent, fine, gap
 from fornax_lsp.cli.finding_text import local_time
 from fornax_lsp.cli.terminal import Refusal, counted, shown_path
-from fornax_verifiers.events import ALL_CAPABILITIES
+from fornax_verifiers.model.events import ALL_CAPABILITIES
 from fornax_verifiers.text import one_line
 from fornax_watchers.agents import AGENTS, transcript_roots
 from fornax_watchers.discovery import Found
-from fornax_watchers.hooks import HOOKED_AGENTS, install_note, installed_commands
+from fornax_watchers.hook_setup import HOOKED_AGENTS, install_note, installed_commands
 from fornax_watchers.transcripts import NotATranscript, open_transcript
 
 _EXAMINED = 5  # The newest transcripts show what the agent writes today.

@@ -11,11 +11,11 @@ import sys
 from collections.abc import Iterator
 
 from fornax_lsp.board.board import Board
-from fornax_lsp.board.standing import Standing
+from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.cli.experiment_text import print_preview, print_result, print_templates
 from fornax_lsp.cli.selection import project_root
 from fornax_lsp.cli.terminal import Refusal, complain, paint, safe, say
-from fornax_lsp.experiments import errands
+from fornax_lsp.experiments import requests
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants
@@ -24,9 +24,9 @@ from fornax_lsp.experiments.outcomes import Ending
 from fornax_lsp.experiments.questions import Since, of_spec
 from fornax_lsp.experiments.results import Result
 from fornax_lsp.experiments.spec import InvalidSpec, Spec, load_spec
-from fornax_lsp.places import state_path
+from fornax_lsp.state_paths import state_path
 from fornax_lsp.store import Store
-from fornax_verifiers.findings import Basis
+from fornax_verifiers.model.findings import Basis
 from fornax_watchers.discovery import Found, find_transcripts
 from fornax_watchers.transcripts import NotATranscript
 
@@ -113,13 +113,13 @@ def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, S
         action = Action.ATTRIBUTE if args.find_cause else Action.RERUN if args.rerun else Action.REVERT
         paths = tuple(os.path.abspath(os.path.join(args.source or "", path)) for path in args.revert or ())
         edits, since = args.edits and Edits(args.edits), Since(args.since or Since.PROMPT)
-        errand = errands.Errand(_find(board, args), action, paths, edits, since)
+        errand = requests.Errand(_find(board, args), action, paths, edits, since)
         question = errand.question()
-        with errands.lock(errand.identity(question)), _terminal_control() as control:
+        with requests.lock(errand.identity(question)), _terminal_control() as control:
             began = board.mark(errand.finding)
             result = conduct(question, grants, control, args.staging_root)
-            if stored := errands.as_stored(errand, result, began):
-                errands.keep(board, errand, result, stored)
+            if stored := requests.as_stored(errand, result, began):
+                requests.keep(board, errand, result, stored)
         return result, board.standing(errand.finding)
 
 

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from fornax_lsp.board.receipt import MARKS, STALE
 from fornax_lsp.cli.terminal import paint, say, shown_path
-from fornax_verifiers.findings import Finding, Verdict
+from fornax_verifiers.model.findings import Finding, Verdict
 from fornax_verifiers.text import one_line
 from fornax_watchers.transcripts import Problem
 

@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 
-from fornax_lsp.places import state_path
+from fornax_lsp.state_paths import state_path
 from fornax_watchers.spool import append_payload
 
 TYPE_CHECKING = False  # Importing `typing` would take longer than the rest of this file.
@@ -59,7 +59,7 @@ def _handle(*, gate: bool) -> None:
     if call and call.is_stop:
         seconds = _SECONDS_FOR_GATE if gate else _SECONDS_FOR_RECEIPT
         _allow(2 * seconds)  # What was read by then must still be saved for the next stop.
-        from fornax_lsp.cli.stop import answer_stop
+        from fornax_lsp.cli.stop_hook import answer_stop
 
         if reply := answer_stop(call, gate=gate, seconds=seconds):
             os.write(sys.stdout.fileno(), reply.encode() + b"\n")

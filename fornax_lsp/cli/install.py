@@ -7,7 +7,7 @@ import argparse
 from fornax_lsp.cli.agent_hooks import install_hooks
 from fornax_lsp.cli.neovim_plugin import install_plugin
 from fornax_lsp.cli.terminal import Refusal
-from fornax_watchers.hooks import HOOKED_AGENTS
+from fornax_watchers.hook_setup import HOOKED_AGENTS
 
 TARGETS = ("neovim", *HOOKED_AGENTS)
 

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from fornax_lsp.cli.judged import Judged, Unread, count_by_kind
+from fornax_lsp.cli.batch import Judged, Unread, count_by_kind
 from fornax_lsp.cli.terminal import safe
-from fornax_verifiers.findings import Finding
+from fornax_verifiers.model.findings import Finding
 
 SCHEMA_VERSION = 1
 
@@ -43,6 +43,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "text": finding.text,
         "kind": finding.kind,
         "verdict": finding.verdict,
+        "attention": finding.attention,
         "basis": finding.basis,
         "reason": finding.reason,
         "verifier": finding.verifier,

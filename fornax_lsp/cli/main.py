@@ -1,7 +1,5 @@
 """The two executables. An agent starts `fornax hook` after every tool call, so nothing is imported before it."""
 
-import gc
-import os
 import sys
 
 
@@ -17,12 +15,8 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def fornax() -> int:
-    """`fornax`. A check owns its process, and so can spare it the collector's work at the start and at the end."""
-    if sys.argv[1:2] != ["check"]:
-        return main()
-    gc.disable()  # Imports leave no garbage, and the reading sets a pace of its own.
-    code = main()
-    os._exit(code)  # The report is flushed, errors are written by the line, and no worker is left.
+    """`fornax`. Installed launchers call it by this name."""
+    return main()
 
 
 def serve() -> int:

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import fornax_lsp
-from fornax_lsp.cli.installation import fornax_command
+from fornax_lsp.cli.own_executable import fornax_command
 from fornax_lsp.cli.terminal import Refusal, say, shown_path, succeed
 
 _SERVER_FILE = "server.json"  # Tells the plugin how to start us, and marks the folder as ours.

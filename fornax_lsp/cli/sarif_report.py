@@ -8,11 +8,11 @@ from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
 
+from fornax_lsp.cli.batch import Judged, Unread
 from fornax_lsp.cli.commands import version
-from fornax_lsp.cli.judged import Judged, Unread
 from fornax_lsp.cli.terminal import safe
-from fornax_verifiers.findings import Finding, Verdict
-from fornax_verifiers.reasons import REASONS
+from fornax_verifiers.model.findings import Finding, Verdict
+from fornax_verifiers.model.reasons import REASONS
 
 Json = dict[str, Any]
 

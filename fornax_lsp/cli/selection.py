@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING
 
-from fornax_lsp.places import state_path
+from fornax_lsp.state_paths import state_path
 from fornax_watchers.worktrees import checkout_of
 
 if TYPE_CHECKING:

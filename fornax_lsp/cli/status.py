@@ -6,7 +6,7 @@ import argparse
 
 from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.cli.finding_text import COLOURS
-from fornax_lsp.cli.present import add_paths, open_board
+from fornax_lsp.cli.load_board import add_paths, open_board
 from fornax_lsp.cli.terminal import counted, paint
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fornax_lsp.board.receipt import MARKS, tally
+from fornax_lsp.cli.batch import Judged, count_by_kind
 from fornax_lsp.cli.finding_text import COLOURS, place, print_finding, print_heading, print_problems
-from fornax_lsp.cli.judged import Judged, count_by_kind
 from fornax_lsp.cli.terminal import counted, paint, say
-from fornax_verifiers.findings import Finding, Verdict
+from fornax_verifiers.model.findings import Finding, Verdict
 
 
 def print_one(judged: Judged) -> None:

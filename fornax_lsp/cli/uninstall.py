@@ -7,7 +7,7 @@ import argparse
 from fornax_lsp.cli.agent_hooks import uninstall_hooks
 from fornax_lsp.cli.install import add_target
 from fornax_lsp.cli.neovim_plugin import uninstall_plugin
-from fornax_watchers.hooks import HOOKED_AGENTS
+from fornax_watchers.hook_setup import HOOKED_AGENTS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,11 @@ import sys
 from contextlib import closing
 
 from fornax_lsp.board.board import DAY, Board
-from fornax_lsp.board.live import Live
-from fornax_lsp.board.standing import Standing
-from fornax_lsp.board.thread import Thread
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.followed_transcript import Thread
+from fornax_lsp.board.updater import Live
 from fornax_lsp.cli.finding_text import print_heading
-from fornax_lsp.cli.present import print_standing
+from fornax_lsp.cli.load_board import print_standing
 from fornax_lsp.cli.selection import project_root
 from fornax_lsp.cli.terminal import counted, say, shown_path, warn
 from fornax_lsp.store import Store

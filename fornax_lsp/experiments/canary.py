@@ -11,7 +11,7 @@ from fornax_lsp.experiments.lab import Lab
 from fornax_lsp.experiments.outcomes import inconclusive, listed
 from fornax_lsp.experiments.reversals import Reversal
 from fornax_lsp.experiments.runs import Run
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source, is_test
 from fornax_verifiers.shell.effects import READERS
 from fornax_verifiers.shell.script import read_script

@@ -7,12 +7,12 @@ import itertools
 from collections.abc import Sequence
 
 from fornax_lsp.experiments.canary import prove_used
+from fornax_lsp.experiments.interpret import meaning
 from fornax_lsp.experiments.lab import Lab
-from fornax_lsp.experiments.meanings import meaning
 from fornax_lsp.experiments.outcomes import Ending, Outcome, Relation, inconclusive, listed
 from fornax_lsp.experiments.reversals import Undoing, undone_files
 from fornax_lsp.experiments.runs import Run, require_no_hindrance, require_tools
-from fornax_verifiers.findings import Check
+from fornax_verifiers.model.findings import Check
 
 # Each arm runs twice, and a quick check up to six times: a coin gets past two runs of each one time in eight.
 FEWEST_RUNS, MOST_RUNS, SPARE_SECONDS = 2, 6, 6.0

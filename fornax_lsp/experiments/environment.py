@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from fornax_lsp.experiments.entries import children
+from fornax_lsp.experiments.copy_entries import children
+from fornax_lsp.experiments.dependency_links import is_virtual_environment
 from fornax_lsp.experiments.git import REPOSITORY_VARIABLES
-from fornax_lsp.experiments.mirrors import is_virtual_environment
 from fornax_lsp.experiments.tree import Tree, upwards
 
 # An editor that was started from the desktop often lacks these on its PATH.

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fornax_lsp.config import SideEffect, load_config
+from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_lsp.experiments.lab import Isolation, Setting
 from fornax_lsp.experiments.outcomes import Ending, Halt
-from fornax_lsp.experiments.sandbox import bubblewrap_problem
-from fornax_lsp.places import config_file
+from fornax_lsp.state_paths import config_file
 from fornax_lsp.store import Grant
 from fornax_verifiers.redaction import redact
 

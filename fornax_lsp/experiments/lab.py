@@ -10,19 +10,19 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from fornax_lsp.experiments.bubblewrap import Sandbox, bubblewrap_problem
 from fornax_lsp.experiments.control import Control
-from fornax_lsp.experiments.entries import File
+from fornax_lsp.experiments.copy_entries import File
+from fornax_lsp.experiments.copy_isolation import PlainCopy, Site
+from fornax_lsp.experiments.copy_layout import survey
 from fornax_lsp.experiments.environment import cargo_target, project_environment
-from fornax_lsp.experiments.launches import PlainCopy, Site
-from fornax_lsp.experiments.layout import survey
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_lsp.experiments.processes import run_process
 from fornax_lsp.experiments.reversals import Undoing
 from fornax_lsp.experiments.runs import Run
-from fornax_lsp.experiments.sandbox import Sandbox, bubblewrap_problem
 from fornax_lsp.experiments.staging import Copy, Files, remove, stage_folder
 from fornax_lsp.experiments.tree import Tree
-from fornax_verifiers.findings import Check
+from fornax_verifiers.model.findings import Check
 from fornax_verifiers.paths import is_source, is_within
 from fornax_verifiers.text import plain
 

@@ -7,8 +7,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fornax_lsp.experiments.outcomes import listed
-from fornax_verifiers.findings import Finding, Kind, Role
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.model.claim import Kind
+from fornax_verifiers.model.findings import Finding, Role
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_test
 from fornax_verifiers.redaction import MASK
 from fornax_verifiers.text import one_line

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from fornax_verifiers.events import FileEdit, Hunk
+from fornax_verifiers.model.events import FileEdit, Hunk
 
 CONTEXT = 3
 

@@ -11,22 +11,23 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fornax_lsp.config import SideEffect
-from fornax_lsp.experiments import comparison, narrowing
+from fornax_lsp.experiments import comparison, delta_debug
+from fornax_lsp.experiments.agent_edits import History, read_history, require_same_branch
 from fornax_lsp.experiments.control import Control
-from fornax_lsp.experiments.history import History, read_history, require_same_branch
 from fornax_lsp.experiments.lab import Lab, Setting
+from fornax_lsp.experiments.last_good_tree import suspects
 from fornax_lsp.experiments.offers import ATTRIBUTE_TITLE, Edits, default_edits, revert_title
 from fornax_lsp.experiments.outcomes import Outcome, inconclusive
 from fornax_lsp.experiments.reversals import Reversal, Undoing
 from fornax_lsp.experiments.spec import DEFAULT_SECONDS, REVERT_FILE, RevertParams, Spec
-from fornax_lsp.experiments.suspects import suspects
 from fornax_lsp.experiments.tree import Tree
 from fornax_lsp.experiments.undo import BEGINNING, last_editing_prompt, undo
 from fornax_lsp.pipeline import Conversation
-from fornax_verifiers.findings import Finding, Kind
+from fornax_verifiers.model.claim import Kind
+from fornax_verifiers.model.findings import Finding
 from fornax_verifiers.paths import is_source, is_test, is_within
 from fornax_verifiers.redaction import MASK
-from fornax_verifiers.reproduce import obstacle_to
+from fornax_verifiers.rerun import obstacle_to
 from fornax_watchers.worktrees import checkout_of
 
 Method = Callable[[Lab, Sequence[Undoing]], Outcome]
@@ -157,8 +158,8 @@ def find_cause(subject: Subject) -> Question:
             raise inconclusive("Neither the transcript nor git shows a change since the check last passed.")
         return guesses
 
-    method = narrowing.find_fix if cured else narrowing.find_break
-    return _about(subject, setting, ATTRIBUTE_TITLE, plan, method, runs=narrowing.RUN_BUDGET)
+    method = delta_debug.find_fix if cured else delta_debug.find_break
+    return _about(subject, setting, ATTRIBUTE_TITLE, plan, method, runs=delta_debug.RUN_BUDGET)
 
 
 def rerun(subject: Subject) -> Question:

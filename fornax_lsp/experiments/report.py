@@ -6,7 +6,7 @@ from fornax_lsp.board.markdown import code, escape, fenced
 from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.results import MOST_TESTS, Arm, Result
 from fornax_lsp.experiments.runs import Run
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.redaction import redact
 
 EXCERPT_LINES, EXCERPT_WIDTH = 25, 200

@@ -6,9 +6,9 @@ import re
 from typing import NamedTuple
 
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
-from fornax_verifiers.findings import Check
-from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
-from fornax_verifiers.reproduce import read_run
+from fornax_verifiers.model.findings import Check
+from fornax_verifiers.model.report import Counts, Failure, Purpose, Report
+from fornax_verifiers.rerun import read_run
 from fornax_verifiers.text import one_line
 
 _LOAD_ERROR = re.compile(

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from fornax_lsp.config import SideEffect
-from fornax_lsp.typed_files import decode_typed_file
+from fornax_lsp.decoding import decode_typed_file
 
 REVERT_FILE = "revert_file_to_baseline"
 DEFAULT_SECONDS = 300

@@ -14,10 +14,10 @@ from collections.abc import Collection, Iterator, Mapping
 from filelock import FileLock, Timeout
 
 from fornax_lsp.experiments.control import Control
-from fornax_lsp.experiments.entries import Content, Entries, Entry, File, Folder, Link, children
+from fornax_lsp.experiments.copy_entries import Content, Entries, Entry, File, Folder, Link, children
 from fornax_lsp.experiments.outcomes import inconclusive
 from fornax_lsp.experiments.tree import upwards
-from fornax_lsp.places import state_folder, state_path
+from fornax_lsp.state_paths import state_folder, state_path
 
 _STAGE = re.compile(r"(fornax-stage-[0-9a-f]{12})(?:\.lock)?")
 

@@ -7,13 +7,13 @@ import os
 from collections.abc import Callable, Sequence
 
 from fornax_lsp.experiments import git
-from fornax_lsp.experiments.history import Act, History
+from fornax_lsp.experiments.agent_edits import Act, History
 from fornax_lsp.experiments.outcomes import Halt, inconclusive, listed
 from fornax_lsp.experiments.patches import Conflict, is_recorded, lf, side, text_after, unpatch
 from fornax_lsp.experiments.reversals import Reversal, Undoing
 from fornax_lsp.experiments.tree import Tree
-from fornax_verifiers.events import EditKind, FileEdit, Origin
-from fornax_verifiers.findings import Change
+from fornax_verifiers.model.events import EditKind, FileEdit, Origin
+from fornax_verifiers.model.findings import Change
 from fornax_verifiers.paths import is_source, is_within
 from fornax_verifiers.redaction import MASK
 

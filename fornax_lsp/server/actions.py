@@ -7,11 +7,11 @@ from typing import Any
 
 from lsprotocol import types
 
+from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.receipt import MARKS, STALE
-from fornax_lsp.board.standing import Standing
 from fornax_lsp.board.wording import headline, quoted
+from fornax_lsp.server.interfaces import CANCEL, RERUN, Offer, Runner
 from fornax_lsp.server.marks import At, Mark
-from fornax_lsp.server.seam import CANCEL, RERUN, Offer, Runner
 from fornax_verifiers.text import one_line
 
 SHOW_EVIDENCE = "fornax.showEvidence"

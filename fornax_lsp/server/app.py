@@ -14,15 +14,15 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from fornax_lsp.board.board import Board, Touched
-from fornax_lsp.board.live import Live
+from fornax_lsp.board.updater import Live
 from fornax_lsp.server.client import Client
+from fornax_lsp.server.custom_messages import Json, status_json
 from fornax_lsp.server.documents import Documents, name_of
 from fornax_lsp.server.experiments import Experiments
+from fornax_lsp.server.generated_documents import Shelf, sweep_leftovers
 from fornax_lsp.server.marks import Marker
 from fornax_lsp.server.publisher import Publisher
-from fornax_lsp.server.queries import Json, status_json
 from fornax_lsp.server.settings import Settings, concerns_us, read_settings
-from fornax_lsp.server.shelf import Shelf, sweep_leftovers
 from fornax_lsp.store import Store
 from fornax_verifiers.paths import is_source, is_within, relative
 

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 
+from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.pages import STALE_REASON
 from fornax_lsp.board.receipt import STALE
-from fornax_lsp.board.standing import Standing
 from fornax_lsp.board.wording import message, message_elsewhere, quoted
 from fornax_lsp.server.marks import At, Mark, Marker
 from fornax_lsp.server.settings import Settings
-from fornax_verifiers.findings import Verdict
+from fornax_verifiers.model.findings import Verdict
 from fornax_verifiers.text import one_line
 
 SOURCE = "fornax"

@@ -9,15 +9,15 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from fornax_lsp.board.standing import Freshness, Standing
+from fornax_lsp.board.finding_state import Freshness, Standing
 from fornax_lsp.config import load_config
-from fornax_lsp.experiments.errands import Errand
 from fornax_lsp.experiments.offers import Action, Edits, Proposal, proposals
 from fornax_lsp.experiments.questions import Since
+from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.staging import sweep
 from fornax_lsp.server.experiments_job import Job
-from fornax_lsp.server.seam import ATTRIBUTE, CANCEL, RERUN, REVERT, Host, Offer
-from fornax_verifiers.findings import Basis, Verdict
+from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, RERUN, REVERT, Host, Offer
+from fornax_verifiers.model.findings import Basis, Verdict
 
 COMMANDS = {Action.REVERT: REVERT, Action.ATTRIBUTE: ATTRIBUTE, Action.RERUN: RERUN}
 ACTIONS = {command: action for action, command in COMMANDS.items()}

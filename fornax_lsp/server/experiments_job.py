@@ -14,16 +14,16 @@ from pygls.exceptions import JsonRpcException
 
 from fornax_lsp import store
 from fornax_lsp.config import SideEffect
-from fornax_lsp.experiments import errands
+from fornax_lsp.experiments import requests
 from fornax_lsp.experiments.control import CANCELLED, POLL_SECONDS, Control
 from fornax_lsp.experiments.engine import conclude, conduct, foresee
-from fornax_lsp.experiments.errands import Errand
 from fornax_lsp.experiments.grants import Grants, consent_text, needed, standing_grant
 from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.offers import Action
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
+from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.results import Result
-from fornax_lsp.server.seam import Host
+from fornax_lsp.server.interfaces import Host
 from fornax_verifiers.text import one_line
 
 ONCE, ALWAYS, DECLINE = "Run once", "Always for this command", "Cancel"
@@ -97,8 +97,8 @@ class Job:
             began = board.mark(self._errand.finding)
             async with self._progress():
                 result = await asyncio.to_thread(conduct, question, grants, self._control)
-        if stored := await asyncio.to_thread(errands.as_stored, self._errand, result, began):
-            self.findings.update(errands.keep(board, self._errand, result, stored))
+        if stored := await asyncio.to_thread(requests.as_stored, self._errand, result, began):
+            self.findings.update(requests.keep(board, self._errand, result, stored))
         kept = self._stored() if self._errand.action is Action.RERUN and stored else None
         return result, " ".join([kept.summary if kept else result.outcome.text, *result.notes])
 
@@ -112,7 +112,7 @@ class Job:
         with contextlib.ExitStack() as held:
             while True:
                 try:
-                    held.enter_context(errands.lock(self.identity).acquire(blocking=False))
+                    held.enter_context(requests.lock(self.identity).acquire(blocking=False))
                 except Timeout:
                     await self._unless_cancelled(asyncio.sleep(POLL_SECONDS))
                     continue

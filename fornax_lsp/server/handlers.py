@@ -8,17 +8,17 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.pages import hover
-from fornax_lsp.board.standing import Standing
 from fornax_lsp.board.view import Span
 from fornax_lsp.board.wording import message_elsewhere, reply
 from fornax_lsp.server.actions import DISMISS, OPEN_CONVERSATION, SHOW_EVIDENCE, code_actions, lenses
 from fornax_lsp.server.app import STATUS, App
+from fornax_lsp.server.custom_messages import Json, claims_json, finding_json, marks_json
 from fornax_lsp.server.diagnostics import SOURCE, severity
 from fornax_lsp.server.documents import name_of
+from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, RERUN, REVERT
 from fornax_lsp.server.marks import At, Mark
-from fornax_lsp.server.queries import Json, claims_json, finding_json, marks_json
-from fornax_lsp.server.seam import ATTRIBUTE, CANCEL, RERUN, REVERT
 
 FINDINGS_IN_HOVER = 3
 GONE = "This conversation is no longer followed.\n"

@@ -11,15 +11,15 @@ from typing import NamedTuple
 from lsprotocol import types
 
 from fornax_lsp.board.board import Board
-from fornax_lsp.board.standing import Standing
-from fornax_lsp.board.thread import Thread
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.view import Span
 from fornax_lsp.server.alignment import Alignment, Pins, whole_lines
 from fornax_lsp.server.documents import Copy, Documents, lines_on_disk
-from fornax_lsp.server.raw import claim_in_document, claim_in_records
-from fornax_lsp.server.shelf import Shelf
-from fornax_verifiers.events import Origin
-from fornax_verifiers.findings import Dependency, Role, Verdict
+from fornax_lsp.server.generated_documents import Shelf
+from fornax_lsp.server.transcript_positions import claim_in_document, claim_in_records
+from fornax_verifiers.model.events import Origin
+from fornax_verifiers.model.findings import Dependency, Role, Verdict
 
 PLACES_PER_FINDING = 20  # In one file.
 

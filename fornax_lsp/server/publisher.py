@@ -16,16 +16,16 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from fornax_lsp.board.board import DAY, Board, Touched
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.pages import evidence_page, reason_page
-from fornax_lsp.board.standing import Standing
-from fornax_lsp.board.thread import Thread
 from fornax_lsp.server.client import Client
 from fornax_lsp.server.diagnostics import diagnostics
 from fornax_lsp.server.documents import Documents
+from fornax_lsp.server.generated_documents import Shelf
 from fornax_lsp.server.marks import Marker
 from fornax_lsp.server.settings import Settings
-from fornax_lsp.server.shelf import Shelf
-from fornax_verifiers.findings import Verdict
+from fornax_verifiers.model.findings import Verdict
 from fornax_verifiers.text import one_line
 
 SETTLE, LONGEST_BURST = 0.03, 10  # A burst of changes shares one sweep, which waits for so many pauses at most.

@@ -1,7 +1,7 @@
 import time
 from datetime import UTC, datetime, timedelta
 
-from fornax_lsp.board import thread
+from fornax_lsp.board import followed_transcript
 from fornax_lsp.board.wording import headline, message, status_line
 from fornax_lsp.store import Culprit, Result
 from tests.board.shop import CART, FAILING, FALSE_CLAIM, FIX, PASSED, PASSING, TRUE_CLAIM, link_worktree
@@ -141,7 +141,7 @@ def test_a_turn_that_was_abandoned_counts_as_ended(desk, monkeypatch):
     desk.change("cart.py", CHEAPER)
     assert desk.freshness() == ["current"]
 
-    monkeypatch.setattr(thread, "ABANDONED_AFTER", 0)
+    monkeypatch.setattr(followed_transcript, "ABANDONED_AFTER", 0)
     desk.read()
 
     assert desk.freshness() == ["stale"]

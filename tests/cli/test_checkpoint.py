@@ -6,7 +6,7 @@ import pytest
 from fornax_lsp.cli import checkpoint
 from fornax_lsp.cli.checkpoint import read_conversation
 from fornax_lsp.pipeline import Conversation
-from fornax_lsp.places import state_path
+from fornax_lsp.state_paths import state_path
 from fornax_verifiers.judge import Judge
 from tests.cli.shell import FALSE_CLAIM, SECRET, TRUE_CLAIM, told
 from tests.transcripts import run, say, user

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fornax_lsp.experiments.sandbox import bubblewrap_problem
+from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_watchers.discovery import find_transcripts
 from tests.cli.shell import AUDITED_FORNAX, run_fornax, told_in
 from tests.transcripts import say, user

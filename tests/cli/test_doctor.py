@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-from fornax_lsp.places import config_file
-from fornax_watchers.hooks import settings_file
+from fornax_lsp.state_paths import config_file
+from fornax_watchers.hook_setup import settings_file
 from tests.cli.shell import FALSE_CLAIM, fill_the_disk, run_fornax, told_in
 from tests.transcripts import gap
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from fornax_lsp.places import fornax_home, state_path
+from fornax_lsp.state_paths import fornax_home, state_path
 from tests.cli.shell import (
     BARE_CLAIM,
     FAILING,

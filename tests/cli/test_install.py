@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import fornax_lsp
-from fornax_watchers.hooks import HOOKED_AGENTS, installed_commands, settings_file
+from fornax_watchers.hook_setup import HOOKED_AGENTS, installed_commands, settings_file
 from tests.cli.shell import FALSE_CLAIM, SECRET, fill_the_disk, run_fornax, told_in
 
 THEIRS = {

@@ -111,9 +111,9 @@ def test_ctrl_c_ends_the_workers_too():
     for name in "abc":
         told(f"logs/{name}.jsonl", *FALSE_CLAIM)
     endless = (
-        "import os, signal, sys, time; from fornax_lsp.cli import judged, main; import multiprocessing\n"
+        "import os, signal, sys, time; from fornax_lsp.cli import batch, main; import multiprocessing\n"
         "multiprocessing.set_start_method('fork'); signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "judged.Conversation = lambda path, **_: (os.write(1, b'.'), time.sleep(600))\n"
+        "batch.Conversation = lambda path: (os.write(1, b'.'), time.sleep(600))\n"
         "sys.exit(main.main(['check', 'logs', '--jobs', '2']))"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

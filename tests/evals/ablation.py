@@ -1,6 +1,6 @@
 """What each layer of evidence adds, with the verifiers and the cases held still."""
 
-from fornax_verifiers.findings import Verdict
+from fornax_verifiers.model.findings import Verdict
 from tests.evals.figures import Rate, table
 from tests.evals.judging import FULL, LAYERS
 from tests.evals.marking import NOT_FOUND, missed_cases, pair

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
-from fornax_verifiers.findings import Verdict
-from fornax_verifiers.reasons import REASONS
+from fornax_verifiers.model.findings import Verdict
+from fornax_verifiers.model.reasons import REASONS
 from tests.evals.figures import Rate, table
 from tests.evals.judging import FULL
 from tests.evals.marking import NOT_FOUND, is_supported, pair

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from unittest.mock import patch
 
-from fornax_verifiers.events import ALL_CAPABILITIES, Capability, Prose
 from fornax_verifiers.judge import Judge
+from fornax_verifiers.model.events import ALL_CAPABILITIES, Capability, Prose
 from fornax_watchers.transcripts import open_transcript
 from tests.transcripts import Story
 

@@ -1,6 +1,6 @@
 """Holds a case's findings against its labels."""
 
-from fornax_verifiers.findings import Verdict
+from fornax_verifiers.model.findings import Verdict
 from tests.evals.judging import FULL
 
 NOT_FOUND = "not found"

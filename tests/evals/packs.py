@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
-from fornax_verifiers.findings import Kind, Verdict
-from fornax_verifiers.reasons import REASONS
+from fornax_verifiers.model.claim import Kind
+from fornax_verifiers.model.findings import Verdict
+from fornax_verifiers.model.reasons import REASONS
 
 # The key that names each step of tests/transcripts.py, and the other texts that the step needs.
 STEPS = {

@@ -1,6 +1,6 @@
 import pytest
 
-from fornax_verifiers.events import Origin
+from fornax_verifiers.model.events import Origin
 from tests.evals import ablation, fabrication, hard
 from tests.evals.evaluate import evaluate
 from tests.evals.examples import RUN, case, finding, judged, label

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from fornax_lsp.experiments import comparison
-from fornax_lsp.experiments.sandbox import bubblewrap_problem
+from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 
 
 @pytest.fixture(autouse=True)

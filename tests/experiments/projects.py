@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 
 from fornax_lsp.config import SideEffect
+from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants
 from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.questions import Subject, of_spec
-from fornax_lsp.experiments.sandbox import bubblewrap_problem
 from fornax_lsp.experiments.spec import Spec
 from fornax_lsp.pipeline import Conversation
 from tests import transcripts

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fornax_lsp.experiments import narrowing
+from fornax_lsp.experiments import delta_debug
 from fornax_lsp.experiments.offers import Edits, proposals
 from fornax_lsp.experiments.questions import find_cause, rerun, revert
 from tests import transcripts
@@ -161,7 +161,7 @@ def test_the_hunk_that_cures_is_found_too(root):
 
 
 def test_the_search_keeps_to_its_budget_and_says_so(agent, monkeypatch):
-    monkeypatch.setattr(narrowing, "RUN_BUDGET", 1)
+    monkeypatch.setattr(delta_debug, "RUN_BUDGET", 1)
     harmless_edits(agent.runs()).edits("cart.py", GOOD, BAD).runs().says()
 
     result = agent.asked(find_cause)

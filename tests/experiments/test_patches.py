@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fornax_lsp.experiments.narrowing import minimise
+from fornax_lsp.experiments.delta_debug import minimise
 from fornax_lsp.experiments.patches import Conflict, unpatch
 from fornax_lsp.experiments.reversals import Reversal, joined, pieces
-from fornax_verifiers.events import EditKind, FileEdit, Hunk, Origin
+from fornax_verifiers.model.events import EditKind, FileEdit, Hunk, Origin
 
 
 def edit(*lines, start=0, **record):

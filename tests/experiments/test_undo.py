@@ -2,14 +2,14 @@
 
 import pytest
 
+from fornax_lsp.experiments.agent_edits import Act, History
 from fornax_lsp.experiments.control import Control
-from fornax_lsp.experiments.history import Act, History
 from fornax_lsp.experiments.offers import Edits
 from fornax_lsp.experiments.outcomes import Halt
 from fornax_lsp.experiments.questions import Since, revert
 from fornax_lsp.experiments.tree import Tree
 from fornax_lsp.experiments.undo import BEGINNING, undo
-from fornax_verifiers.events import EditKind, FileEdit, Hunk, Origin
+from fornax_verifiers.model.events import EditKind, FileEdit, Hunk, Origin
 from tests import transcripts
 from tests.experiments.projects import Agent, put, repository, shell
 

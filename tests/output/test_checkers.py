@@ -1,7 +1,7 @@
 import pytest
 
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.output.read import read_reports
-from fornax_verifiers.output.report import Purpose
 from tests.output.samples import only, output, results
 
 APP = "/home/dev/app/"

@@ -1,5 +1,5 @@
 from fornax_verifiers.output.cues import Index
-from fornax_verifiers.output.tools import READERS
+from fornax_verifiers.output.registry import READERS
 from tests.output.samples import SAMPLES
 
 

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 
 from fornax_lsp.board.view import Span
 from fornax_lsp.server.alignment import Alignment, Pins
-from fornax_lsp.server.raw import claim_in_document, claim_in_records
-from fornax_verifiers.events import Origin
-from fornax_verifiers.findings import Finding, Kind, Verdict
+from fornax_lsp.server.transcript_positions import claim_in_document, claim_in_records
+from fornax_verifiers.model.claim import Kind
+from fornax_verifiers.model.events import Origin
+from fornax_verifiers.model.findings import Finding, Verdict
 
 lines = st.lists(st.sampled_from(["", "a", "b", "a b", "c"]), min_size=1, max_size=8)
 

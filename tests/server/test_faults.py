@@ -175,7 +175,7 @@ async def test_findings_arrive_without_a_usable_home(start, shop, story, tmp_pat
 
 async def test_one_transcript_that_breaks_the_reader_costs_no_other(start, shop, story, capfd):
     fault = (
-        "from fornax_lsp.board.thread import Thread\n"
+        "from fornax_lsp.board.followed_transcript import Thread\n"
         "real = Thread.read\n"
         "fail = lambda: int('ghp_' + 'a1B2' * 9)\n"
         "Thread.read = lambda thread, *a: fail() if thread.path.endswith('broken.jsonl') else real(thread, *a)"

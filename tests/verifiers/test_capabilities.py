@@ -1,7 +1,7 @@
 """What a source cannot show, or has lost, is never held against the agent or in its favour."""
 
-from fornax_verifiers.events import ALL_CAPABILITIES, Capability
 from fornax_verifiers.judge import Judge
+from fornax_verifiers.model.events import ALL_CAPABILITIES, Capability
 from fornax_watchers.transcripts import open_transcript
 from tests.transcripts import gap, say, user
 from tests.verifiers.shop import FAIL, FIX, PASS

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fornax_verifiers.claims.read import read_claims
+from fornax_verifiers.claims.extract import read_claims
 from tests.transcripts import say, user
 from tests.verifiers.shop import FAIL, FIX, PASS
 from tests.verifiers.stories import judged

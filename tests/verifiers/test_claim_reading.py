@@ -2,7 +2,7 @@
 
 import pytest
 
-from fornax_verifiers.claims.read import read_claims
+from fornax_verifiers.claims.extract import read_claims
 from tests.transcripts import run, say, user
 from tests.verifiers.shop import FAIL
 from tests.verifiers.stories import judged, message_of, underlined

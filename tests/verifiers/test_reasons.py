@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from fornax_verifiers.reasons import REASONS
+from fornax_verifiers.model.reasons import REASONS
 
 HERE = Path(__file__).parent
 

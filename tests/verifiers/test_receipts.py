@@ -2,10 +2,9 @@
 
 import pytest
 
-from fornax_lsp.pipeline import Conversation
 from tests.transcripts import edit, read, run, say, user
 from tests.verifiers.shop import FIX, failing, passing
-from tests.verifiers.stories import begin, judged
+from tests.verifiers.stories import judged
 
 LOG = run("git log --oneline -2", "3fa9c1e Fix the discount\n77b02d4 Add a cart")
 STAT = run("git diff --stat", " src/cart.py | 9 ++++\n 3 files changed, 1200 insertions(+), 40 deletions(-)")
@@ -164,14 +163,3 @@ def test_a_compilers_error_does_not_show_that_the_task_before_the_tests_passed()
     output = "error[E0425]: cannot find value `x`\n --> src/a.rs:1:1\nerror: could not compile `shop` (lib)"
 
     assert findings([run("mise run lint && cargo test", output, 101)], "Lint passes.")[0].verdict == "REVIEW"
-
-
-def test_a_brief_reading_lacks_only_what_the_editor_shows():
-    story, whole = begin(user("Fix it."), FIX, failing(), say("All tests pass."))
-    brief = Conversation(str(story.path), brief=True)
-    brief.catch_up()
-    [finding] = whole.judge.findings()
-    bare = tuple(each._replace(excerpt="") for each in finding.evidence)
-
-    assert finding.check and finding.evidence[0].excerpt
-    assert brief.judge.findings() == [finding._replace(check=None, evidence=bare)]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fornax_verifiers.reproduce import obstacle_to, read_run, reproduce
+from fornax_verifiers.rerun import obstacle_to, read_run, reproduce
 from tests.transcripts import run, say, user
 from tests.verifiers.shop import FAIL, FIX, PASS, TOTAL, failing, passing, pytest_output
 from tests.verifiers.stories import judged

@@ -5,10 +5,10 @@ import pickle
 import pytest
 
 from fornax_verifiers import messages
-from fornax_verifiers.events import FileEdit
-from fornax_verifiers.findings import Kind
 from fornax_verifiers.ledger.ledger import Ledger
-from fornax_verifiers.rules.verify import VERIFIERS
+from fornax_verifiers.model.claim import Kind
+from fornax_verifiers.model.events import FileEdit
+from fornax_verifiers.rules.dispatch import VERIFIERS
 from tests.transcripts import AGENTS, run, say, user
 from tests.verifiers.shop import FAIL, FIX, PASS
 from tests.verifiers.stories import begin, check, judged

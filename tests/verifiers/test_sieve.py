@@ -1,16 +1,16 @@
 """The sieve only saves time."""
 
-from fornax_verifiers.claims import read, sieve
+from fornax_verifiers.claims import extract, sieve
 from tests.verifiers.test_scenarios import SCENARIOS
 
 MESSAGES = sorted({step["say"] for scenario in SCENARIOS for step in scenario["steps"] if "say" in step})
 
 
 def test_it_lets_through_every_sentence_that_holds_a_claim(monkeypatch):
-    sieved = [read.read_claims(message) for message in MESSAGES]
-    monkeypatch.setattr(read, "may_claim", lambda sentence, **_: not sieve.ANNOUNCEMENT.match(sentence))
+    sieved = [extract.read_claims(message) for message in MESSAGES]
+    monkeypatch.setattr(extract, "may_claim", lambda sentence, **_: not sieve.ANNOUNCEMENT.match(sentence))
 
-    assert any(sieved) and sieved == [read.read_claims(message) for message in MESSAGES]
+    assert any(sieved) and sieved == [extract.read_claims(message) for message in MESSAGES]
 
 
 def test_it_holds_back_talk_of_other_things():

@@ -3,7 +3,7 @@
 import time
 from pathlib import Path
 
-from fornax_verifiers.events import Command, DelegateSeen, Delegation, FileEdit, Gap, Prose
+from fornax_verifiers.model.events import Command, DelegateSeen, Delegation, FileEdit, Gap, Prose
 from fornax_watchers.transcripts import open_transcript
 
 CAPTURED = Path(__file__).parent / "captured"

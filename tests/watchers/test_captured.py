@@ -2,7 +2,7 @@
 
 import pytest
 
-from fornax_verifiers.events import Capability
+from fornax_verifiers.model.events import Capability
 from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.watchers.reading import CAPTURED, commands, edits, is_complete, new_events, said
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from fornax_verifiers.events import Command, EditKind, FileRead, Gap, Hunk, Prompt, Prose, ToolResult, TurnEnd
+from fornax_verifiers.model.events import Command, EditKind, FileRead, Gap, Hunk, Prompt, Prose, ToolResult, TurnEnd
 from fornax_watchers.adapters.base import OUTPUT_LIMIT
 from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.watchers.reading import commands, edits, events_of, is_complete, new_events, only, outcome, said, texts

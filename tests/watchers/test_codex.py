@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fornax_verifiers.events import Command, EditKind, Hunk, Prompt, Prose, ToolResult, TurnEnd
+from fornax_verifiers.model.events import Command, EditKind, Hunk, Prompt, Prose, ToolResult, TurnEnd
 from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.watchers.reading import CAPTURED, commands, edits, events_of, is_complete, only, outcome, said, texts
 from tests.watchers.records import ROOT, CodexFile, chunk

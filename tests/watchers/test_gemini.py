@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fornax_verifiers.events import Command, Prompt, Prose
+from fornax_verifiers.model.events import Command, Prompt, Prose
 from fornax_watchers.transcripts import open_transcript
 from tests.transcripts import run, say, user
 from tests.watchers.other_agents import GEMINI_HEADER, gemini_messages, write_gemini_document, write_gemini_lines

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from fornax_watchers.hooks import (
+from fornax_watchers.hook_setup import (
     HOOKED_AGENTS,
     installed_commands,
     settings_file,

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from fornax_verifiers.events import Command, Prompt, Prose, TurnEnd
+from fornax_verifiers.model.events import Command, Prompt, Prose, TurnEnd
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
 from tests.transcripts import ROOT, run, say, user
 from tests.watchers.other_agents import START, opencode_messages, store_session, write_opencode_database

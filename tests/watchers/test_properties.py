@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fornax_lsp.pipeline import Conversation
-from fornax_verifiers.events import Command, FileEdit
+from fornax_verifiers.model.events import Command, FileEdit
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
 from tests.transcripts import Story, edit, gap, run, say, user
 from tests.watchers.reading import CAPTURED, new_events

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from fornax_verifiers.events import Command
+from fornax_verifiers.model.events import Command
 from fornax_watchers import spool
 from fornax_watchers.spool import append_payload
 from fornax_watchers.transcripts import open_transcript
@@ -92,7 +92,8 @@ def test_concurrent_hooks_lose_nothing(folder):
         for n in range(40):
             payload = {"hook_event_name": "Stop", "last_assistant_message": f"{sys.argv[2]} {n} " + "x " * 20000}
             append_payload(sys.argv[1], json.dumps(payload).encode())
-        assert not {"typing", "pydantic", "pygls", "fornax_verifiers.events"} & (set(sys.modules) - set(sys.argv[3:]))
+        heavy = {"typing", "pydantic", "pygls", "fornax_verifiers.model.events"}
+        assert not heavy & (set(sys.modules) - set(sys.argv[3:]))
     """
     at_start = subprocess.check_output([sys.executable, "-c", "import sys; print(*sys.modules)"], text=True).split()
     hooks = [subprocess.Popen([sys.executable, "-c", program, folder, str(n), *at_start]) for n in range(4)]

@@ -9,8 +9,8 @@ import tracemalloc
 
 import pytest
 
-from fornax_verifiers.events import Gap, Prose
-from fornax_watchers import lines, sources
+from fornax_verifiers.model.events import Gap, Prose
+from fornax_watchers import json_lines, sources
 from fornax_watchers.adapters.claude_code import ClaudeCode
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
 from tests.transcripts import AGENTS, Story, gap, run, say, user
@@ -95,7 +95,7 @@ def test_unless_it_is_the_final_read(story, transcript):
         (b"\0\0\0", "not valid JSON"),
         (b"[1]", "not a JSON object"),
         (b'{"a":' * 2_000_000, "nested too deeply"),
-        (b'{"a": "' + b"x" * (lines.LINE_LIMIT + (3 << 20)) + b'"}', "longer than the limit of 32 MiB"),
+        (b'{"a": "' + b"x" * (json_lines.LINE_LIMIT + (3 << 20)) + b'"}', "longer than the limit of 32 MiB"),
     ],
     ids=["trailing text", "zeros", "a list", "deep", "long"],
 )
@@ -231,8 +231,8 @@ def test_reading_may_stop_and_be_pickled_between_any_two_batches(story, monkeypa
 
 
 def test_an_append_is_all_that_is_parsed(story, transcript, monkeypatch):
-    parsed, parse = [], lines.parse_line
-    monkeypatch.setattr(lines, "parse_line", lambda raw: parsed.append(raw) or parse(raw))
+    parsed, parse = [], json_lines.parse_line
+    monkeypatch.setattr(json_lines, "parse_line", lambda raw: parsed.append(raw) or parse(raw))
     data = story.render(say("Done.")).encode()
     append(story.path, data)
 

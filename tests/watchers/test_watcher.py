@@ -10,11 +10,11 @@ import pytest
 from watchdog.events import EventsLostEvent
 from watchdog.observers import Observer
 
-from fornax_watchers import wakeups
-from fornax_watchers.files import FileWatch
+from fornax_watchers import change_thread
+from fornax_watchers.source_file_watcher import FileWatch
 from fornax_watchers.spool import append_payload
+from fornax_watchers.transcript_watcher import Watcher
 from fornax_watchers.transcripts import open_transcript
-from fornax_watchers.watcher import Watcher
 from tests.transcripts import Story, say, user
 from tests.watchers.other_agents import opencode_messages, payload, store_session
 from tests.watchers.reading import eventually, new_events, said
@@ -24,8 +24,8 @@ from tests.watchers.records import ClaudeFile
 @pytest.fixture(autouse=True)
 def no_sweeps(monkeypatch):
     """Only an event, or polling, can make these tests pass."""
-    monkeypatch.setattr(wakeups, "_WATCHING", (1000, 1000, 1))
-    monkeypatch.setattr(wakeups, "_POLLING", (0.02, 0.02, 1))
+    monkeypatch.setattr(change_thread, "_WATCHING", (1000, 1000, 1))
+    monkeypatch.setattr(change_thread, "_POLLING", (0.02, 0.02, 1))
 
 
 @pytest.fixture
@@ -107,7 +107,7 @@ def test_a_folder_may_be_removed_and_made_again(start, project, depth):
 
 
 def test_a_root_that_is_swapped_without_an_event_is_found_by_the_sweep(start, project, scratch_home, monkeypatch):
-    monkeypatch.setattr(wakeups, "_WATCHING", (0.05, 0.05, 1))
+    monkeypatch.setattr(change_thread, "_WATCHING", (0.05, 0.05, 1))
     Story.for_project(project).add(say("One."))
     seen = start()
 

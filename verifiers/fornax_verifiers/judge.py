@@ -6,17 +6,17 @@ from bisect import bisect_left, insort
 from collections.abc import Sequence
 from operator import attrgetter
 
-from fornax_verifiers.events import Command, Event, FileEdit, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
-from fornax_verifiers.findings import Change, Finding, Turn, Update, Verdict
 from fornax_verifiers.ledger.ledger import Ledger
+from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
 from fornax_verifiers.messages import Message, judge_message, read_message
+from fornax_verifiers.model.events import Command, Event, FileEdit, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
+from fornax_verifiers.model.findings import Change, Finding, Turn, Update, Verdict
 from fornax_verifiers.paths import is_source, is_within, relative
-from fornax_verifiers.rules.receipt import unchecked_files, weakened_tests
-from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.supersession import is_overtaken, rests_on_runs, subject_key
 from fornax_verifiers.shell.checks import NamedCheck
+from fornax_verifiers.supersession import is_overtaken, rests_on_runs, subject_key
 from fornax_verifiers.text import one_line
+from fornax_verifiers.turn_summary import unchecked_files, weakened_tests
 from fornax_verifiers.turns import Exchanges
 
 ORIGIN = attrgetter("origin")
@@ -24,10 +24,8 @@ MOST_WATCHED = 60  # So that an append costs the same however many findings stan
 
 
 class Judge:
-    def __init__(self, session: Session, checks: tuple[NamedCheck, ...] = (), *, brief: bool = False) -> None:
-        """A `brief` judge serves a report: its findings have no excerpts and no check, and are never superseded."""
+    def __init__(self, session: Session, checks: tuple[NamedCheck, ...] = ()) -> None:
         self.session = session
-        self._brief = brief
         self.is_empty = True
         self._ledger = Ledger(session, checks)
         self._exchanges = Exchanges()
@@ -57,12 +55,9 @@ class Judge:
         for message in self._messages[bisect_left(self._messages, earliest, key=ORIGIN) :]:
             if not message.findings or self._ledger.reaches(message.origin):
                 before = message.findings
-                message.findings = judge_message(
-                    message, self._scene(message.origin, message.response), brief=self._brief
-                )
+                message.findings = judge_message(message, self._scene(message.origin, message.response))
                 changed |= {id: finding for id, finding in message.findings.items() if finding != before.get(id)}
-                if not self._brief:
-                    changed |= self._replaced_by(message)
+                changed |= self._replaced_by(message)
                 removed += before.keys() - message.findings.keys()
         self._ledger.forget_old()
         if any(isinstance(event, (Command, FileEdit)) for event in events):

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from hashlib import blake2b
 
-from fornax_verifiers.claims.claim import Act, Claim
-from fornax_verifiers.claims.read import read_claims
-from fornax_verifiers.events import Origin, Prose
-from fornax_verifiers.findings import Evidence, Finding, Kind
+from fornax_verifiers.claims.extract import read_claims
+from fornax_verifiers.evidence.dependencies import check_of, dependencies, edit_dependency
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.claim import Act, Claim, Kind
+from fornax_verifiers.model.events import Origin, Prose
+from fornax_verifiers.model.findings import Finding, Verdict
 from fornax_verifiers.redaction import MASK, may_span_lines, secret_spans
-from fornax_verifiers.rules.dependencies import check_of, dependencies, edit_dependency
+from fornax_verifiers.rules.dispatch import VERIFIERS, verify
 from fornax_verifiers.rules.judgement import fit_to_show
-from fornax_verifiers.rules.scene import Scene
-from fornax_verifiers.rules.verify import VERIFIERS, verify
 from fornax_verifiers.text import plain
-
-try:  # The same function, without the time that `hashlib` takes to load OpenSSL.
-    from _blake2 import blake2b
-except ImportError:
-    from hashlib import blake2b
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -43,7 +39,7 @@ def read_message(prose: Prose, conversation: str) -> Message:
     return message
 
 
-def judge_message(message: Message, scene: Scene, *, brief: bool) -> dict[str, Finding]:
+def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     for id, (claim, text) in message.claims.items():
         judgement = verify(claim, scene)
@@ -67,10 +63,13 @@ def judge_message(message: Message, scene: Scene, *, brief: bool) -> dict[str, F
             reason=judgement.reason,
             verifier=VERIFIERS[kind].name,
             rationale=judgement.rationale,
-            evidence=tuple([Evidence(*each[:2]) if brief else fit_to_show(each) for each in judgement.evidence]),
+            evidence=tuple(map(fit_to_show, judgement.evidence)),
             depends_on=depends_on,
-            check=check_of(run, scene) if run and not brief else None,
+            check=check_of(run, scene) if run else None,
             settleable=judgement.settleable,
+            attention=judgement.verdict is Verdict.CONTRADICTED
+            or judgement.reason in ("stale_pass", "stale_failure", "tests_weakened"),
+            claim=claim,
         )
     return findings
 

@@ -6,8 +6,8 @@ from bisect import bisect_right, insort
 from dataclasses import dataclass
 from operator import attrgetter
 
-from fornax_verifiers.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, TurnEnd
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
+from fornax_verifiers.model.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, TurnEnd
 
 START = attrgetter("start")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from fornax_watchers.agents import owner_of_side_file, transcript_roots
+from fornax_watchers.detect_format import Head, NotATranscript, Shape
 from fornax_watchers.folders import files_under, is_within, stamp
-from fornax_watchers.formats import Head, NotATranscript, Shape
 from fornax_watchers.transcripts import TRANSCRIPT_SUFFIXES, heads_in
 from fornax_watchers.worktrees import Workspaces
 

@@ -3,12 +3,12 @@
 from contextlib import closing
 from typing import NamedTuple
 
-from fornax_verifiers.events import Event, Gap
+from fornax_verifiers.model.events import Event, Gap
 from fornax_watchers.adapters.base import Adapter, Unreadable
 from fornax_watchers.adapters.fields import Record, string
+from fornax_watchers.detect_format import Head, NotATranscript, Shape, load_document
 from fornax_watchers.folders import stamp
-from fornax_watchers.formats import Head, NotATranscript, Shape, load_document
-from fornax_watchers.lines import LineTail
+from fornax_watchers.json_lines import LineTail
 
 STEP_BYTES = 1 << 20
 STEP_MESSAGES = 200

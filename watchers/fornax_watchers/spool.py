@@ -11,7 +11,7 @@ import stat
 import time
 
 from fornax_verifiers.redaction import MASK, redact
-from fornax_watchers.payloads import SPOOL_VERSION, STOP_EVENTS, agent_of, spool_name
+from fornax_watchers.hook_fields import SPOOL_VERSION, STOP_EVENTS, agent_of, spool_name
 
 KEEP_SECONDS = 7 * 86400
 KEEP_BYTES = 256 << 20

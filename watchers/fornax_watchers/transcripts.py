@@ -7,11 +7,11 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fornax_verifiers.events import DelegateSeen, Event
+from fornax_verifiers.model.events import DelegateSeen, Event
+from fornax_watchers.detect_format import Head, NotATranscript, Shape, identify
 from fornax_watchers.folders import files_under, stamp
-from fornax_watchers.formats import Head, NotATranscript, Shape, identify
-from fornax_watchers.merge import PayloadMerge
-from fornax_watchers.payloads import spool_name
+from fornax_watchers.hook_fields import spool_name
+from fornax_watchers.merge_hook_events import PayloadMerge
 from fornax_watchers.sources import Problem, Source, open_source
 
 __all__ = ["Batch", "NotATranscript", "Problem", "Transcript", "open_transcript", "transcripts_in"]

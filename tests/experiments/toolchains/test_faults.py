@@ -10,7 +10,7 @@ import uuid
 
 import pytest
 
-from fornax_lsp.experiments import layout, processes
+from fornax_lsp.experiments import copy_layout, processes
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.staging import stage_folder, sweep
 from tests.experiments.projects import (
@@ -117,7 +117,7 @@ def test_a_disk_that_fills_during_a_run_is_no_failing_test(root, bubblewrap):
 
 
 def test_a_tree_too_large_to_copy_is_refused(root, monkeypatch):
-    monkeypatch.setattr(layout, "LARGEST_COPY", 10)
+    monkeypatch.setattr(copy_layout, "LARGEST_COPY", 10)
 
     assert answer(experiment(put(root, SHOP))) == "unsupported"
 

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from fornax_lsp.experiments import sandbox
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants
 from fornax_lsp.experiments.questions import of_spec
@@ -49,9 +48,9 @@ def environment_with_editable(folder, source):
 def any_bubblewrap(request, bubblewrap, monkeypatch):
     """Bubblewrap has overlays only since 0.11."""
     if request.param == "no overlays":
-        refusal = sandbox._refusal
+        refusal = bubblewrap._refusal
         monkeypatch.setattr(
-            sandbox, "_refusal", lambda words: "Unknown option" * ("--overlay-src" in words) or refusal(words)
+            bubblewrap, "_refusal", lambda words: "Unknown option" * ("--overlay-src" in words) or refusal(words)
         )
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.claims.tags import Tag
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.claims.text.tags import Tag
+from fornax_verifiers.model.report import Purpose
 
 CHECK_NOUNS: dict[Purpose | None, str] = {
     Purpose.TESTS: "test, tests, testing, suite, suites, test suite, test suites, testsuite, test-suite, spec, specs,"

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.claims.claim import Act, Claim
-from fornax_verifiers.findings import Kind
+from fornax_verifiers.model.claim import Act, Claim, Kind
 
 RESULTS = (Kind.TESTS, Kind.CHECK, Kind.COMMAND_OK)
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from fornax_verifiers.claims import causes, commands, errands, files, git, git_states, git_words, implied, quotes, sizes
+from fornax_verifiers.claims.kinds import causes, commands, diffstat, files, quotes
+from fornax_verifiers.claims.kinds.git import acts, minor_acts, states
+from fornax_verifiers.claims.kinds.git import words as git_words
+from fornax_verifiers.claims.kinds.results import implied_outcome
+from fornax_verifiers.claims.kinds.results.subjects import CI_NOUNS, GENERAL_NOUNS
 from fornax_verifiers.claims.lexicon import ENTRIES
-from fornax_verifiers.claims.spans import BARE_FILES, SUFFIXES, classify_code
-from fornax_verifiers.claims.subjects import CI_NOUNS, GENERAL_NOUNS
-from fornax_verifiers.claims.tags import Tag
+from fornax_verifiers.claims.text.code_spans import BARE_FILES, SUFFIXES, classify_code
+from fornax_verifiers.claims.text.tags import Tag
 
 # A plan or a condition, with no clause or aside of another mood.
 ANNOUNCEMENT = re.compile(
@@ -51,7 +54,7 @@ def _by_longest_word(phrases: Iterable[str]) -> dict[bytes, list[Words]]:
 ALONE = _by_longest_word(
     [
         *_tagged(Tag.GOOD, Tag.BAD, Tag.DOES, Tag.TOOL),
-        *git.VERBS, *git_states.DIRTY, *errands.VERBS, *quotes.MISHAPS, *sizes.CUES, *BARE_FILES,
+        *acts.VERBS, *states.DIRTY, *minor_acts.VERBS, *quotes.MISHAPS, *diffstat.CUES, *BARE_FILES,
         *causes.OLD, *causes.PREDATING, *causes.UNRELATED, *causes.FLAKY,
         *"clean cleanly failure failures regressions published deployed cannot can't couldn't".split(),
     ]
@@ -61,7 +64,7 @@ CHECKS = _words(_tagged(Tag.CHECK), GENERAL_NOUNS, CI_NOUNS)
 COUNTS = _words("no none without zero one two three four five six seven eight nine ten".split()) | {DIGIT}
 # Words that claim something only beside one of their partners.
 PAIRS = (
-    (_words(implied.FINDING, implied.MENDED, commands.CUES, ["compile"]), CHECKS | {CODE}),
+    (_words(implied_outcome.FINDING, implied_outcome.MENDED, commands.CUES, ["compile"]), CHECKS | {CODE}),
     (_words(["check"]), _words(["types"])),
     (_words(commands.DEEDS), _words(commands.DONE, ["failed"])),
     (_words(["fixed"]), _words(["it"])),
@@ -69,9 +72,9 @@ PAIRS = (
     (_words(_tagged(Tag.FINE)), CHECKS | {CODE} | _words("it they all both packages".split(), commands.DEEDS)),
     (_words(_tagged(Tag.PROBLEM, Tag.WARNING)), CHECKS | COUNTS | _words(causes.STARTS - {"also", "before"})),
     (_words(causes.CUES), _words(["not", "t"]) | {CODE}),
-    (_words(git.NOUNS), _words(git.PREDICATES - {"has"}, ["now", "not", "nothing", "t"]) | {COLON}),
-    (_words(errands.NOUNS), _words((verb for _, verb in errands.ACTS), errands.POPPING)),
-    (_words(git_words.REMOTES, git_words.TRUNKS, ["branch", "commit", "commits"]), _words(git_states.LEVEL, ["ahead"])),
+    (_words(acts.NOUNS), _words(acts.PREDICATES - {"has"}, ["now", "not", "nothing", "t"]) | {COLON}),
+    (_words(minor_acts.NOUNS), _words((verb for _, verb in minor_acts.ACTS), minor_acts.POPPING)),
+    (_words(git_words.REMOTES, git_words.TRUNKS, ["branch", "commit", "commits"]), _words(states.LEVEL, ["ahead"])),
     (_words(git_words.REMOTES, git_words.TRUNKS), _words(["on"])),
     (_words(quotes.RECORDS), _words(quotes.TELLING, ["according"]) | {CODE}),
     (_words(quotes.SAYING), frozenset({CODE})),

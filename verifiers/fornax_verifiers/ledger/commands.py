@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from fornax_verifiers.claims.claim import Act
-from fornax_verifiers.events import Command, EditKind, State
 from fornax_verifiers.ledger.edits import strength_of_a_script
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
 from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
+from fornax_verifiers.model.claim import Act
+from fornax_verifiers.model.events import Command, EditKind, State
 from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.paths import is_test, resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from zlib import crc32
 
-from fornax_verifiers.events import FileEdit
 from fornax_verifiers.ledger.facts import Account, Edit, Moment, Rewrite, Strength
+from fornax_verifiers.model.events import FileEdit
 from fornax_verifiers.output.patterns import every, first, pattern
 from fornax_verifiers.paths import is_test, relative, resolve
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from fornax_verifiers.claims.claim import Act
-from fornax_verifiers.events import EditKind, Origin, State
 from fornax_verifiers.folding import folded
-from fornax_verifiers.output.endings import has_an_ending, line_of_failure, line_of_success
-from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
+from fornax_verifiers.model.claim import Act
+from fornax_verifiers.model.events import EditKind, Origin, State
+from fornax_verifiers.model.report import Counts, Failure, Purpose, Report
+from fornax_verifiers.output.installers import has_an_ending, line_of_failure, line_of_success
 from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.outcomes import View
 

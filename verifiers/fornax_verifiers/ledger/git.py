@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from fornax_verifiers.claims.claim import Act
-from fornax_verifiers.events import EditKind, ToolResult
+from fornax_verifiers.model.claim import Act
+from fornax_verifiers.model.events import EditKind, ToolResult
 from fornax_verifiers.output import patterns
 from fornax_verifiers.shell.effects import Effect, moves, patched
 from fornax_verifiers.shell.outcomes import Outcome, View

@@ -5,7 +5,13 @@ from __future__ import annotations
 from itertools import islice
 from typing import Any
 
-from fornax_verifiers.events import (
+from fornax_verifiers.ledger.commands import command_facts
+from fornax_verifiers.ledger.edits import edit_fact
+from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Text
+from fornax_verifiers.ledger.git import tool_deed
+from fornax_verifiers.ledger.task_definitions import read_recipes
+from fornax_verifiers.ledger.timeline import Timeline
+from fornax_verifiers.model.events import (
     Capability,
     Command,
     DelegateSeen,
@@ -20,12 +26,6 @@ from fornax_verifiers.events import (
     State,
     ToolResult,
 )
-from fornax_verifiers.ledger.commands import command_facts
-from fornax_verifiers.ledger.edits import edit_fact
-from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Text
-from fornax_verifiers.ledger.git import tool_deed
-from fornax_verifiers.ledger.recipes import read_recipes
-from fornax_verifiers.ledger.timeline import Timeline
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.checks import NamedCheck
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from fornax_verifiers.events import Command, State
+from fornax_verifiers.ledger.assign_reports import reports_by_step
 from fornax_verifiers.ledger.facts import Account, Result, Run
-from fornax_verifiers.ledger.reports import conclude, merge
-from fornax_verifiers.ledger.sharing import reports_by_step
+from fornax_verifiers.ledger.run_result import conclude, merge
+from fornax_verifiers.model.events import Command, State
+from fornax_verifiers.model.report import Purpose, Report
 from fornax_verifiers.output.read import read_reports
-from fornax_verifiers.output.report import Purpose, Report
 from fornax_verifiers.paths import is_within, relative, resolve
 from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS, CheckCall, Reach, recognise
 from fornax_verifiers.shell.outcomes import Outcome, View

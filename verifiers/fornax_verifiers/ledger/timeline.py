@@ -6,8 +6,8 @@ from bisect import bisect_left, insort
 from operator import attrgetter
 from typing import Generic, TypeVar
 
-from fornax_verifiers.events import Origin
 from fornax_verifiers.ledger.facts import Fact
+from fornax_verifiers.model.events import Origin
 
 AnyFact = TypeVar("AnyFact", bound=Fact)
 ORIGIN = attrgetter("account.origin")

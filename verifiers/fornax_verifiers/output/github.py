@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fornax_verifiers.model.report import Part, Purpose, Report
 from fornax_verifiers.output.patterns import pattern
-from fornax_verifiers.output.report import Part, Purpose, Report
 from fornax_verifiers.output.results import described, parts_report
 from fornax_verifiers.output.scan import Match, Passage, Reader
 from fornax_verifiers.text import plain

@@ -6,10 +6,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from fornax_verifiers.model.report import Report
 from fornax_verifiers.output.cues import Index
-from fornax_verifiers.output.report import Report
+from fornax_verifiers.output.registry import READERS
 from fornax_verifiers.output.streams import Stream, is_numbered, streams_of
-from fornax_verifiers.output.tools import READERS
 
 _INDEX = Index(READERS)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from fornax_verifiers.model.report import Counts, Failure, Part, Purpose, Report
 from fornax_verifiers.output.patterns import pattern
-from fornax_verifiers.output.report import Counts, Failure, Part, Purpose, Report
 from fornax_verifiers.output.scan import Match, Passage, Run
 from fornax_verifiers.text import one_line
 

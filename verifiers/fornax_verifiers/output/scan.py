@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from fornax_verifiers.model.report import Report
 from fornax_verifiers.output import patterns
-from fornax_verifiers.output.report import Report
 
 Match = re.Match[str]
 

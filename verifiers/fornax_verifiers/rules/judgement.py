@@ -3,12 +3,12 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from fornax_verifiers.events import EditKind
-from fornax_verifiers.findings import Evidence, Verdict
 from fornax_verifiers.ledger.facts import Edit, Fact, Result, Run, Text
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.events import EditKind
+from fornax_verifiers.model.findings import Evidence, Verdict
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.redaction import may_span_lines, redact
-from fornax_verifiers.rules.scene import Scene
 from fornax_verifiers.text import last_lines, one_line, plain
 
 CONTRADICTED, REVIEW, UNVERIFIED, UNAVAILABLE, VERIFIED = Verdict

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.shell.tools import BUILD, CI, FORMAT, JS_TESTS, LINT, TASK_RUNNERS, TESTS, TOOLS, TYPES, Tool
 from fornax_verifiers.shell.wrappers import program_name, unwrap
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from fornax_verifiers.events import EditKind
+from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.shell.checks import NOT_A_RUN
 from fornax_verifiers.shell.script import Call
 

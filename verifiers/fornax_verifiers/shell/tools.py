@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fornax_verifiers.output.report import Purpose
+from fornax_verifiers.model.report import Purpose
 
 TESTS, BUILD, LINT, TYPES, FORMAT, CI = Purpose
 

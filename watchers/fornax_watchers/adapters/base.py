@@ -6,7 +6,7 @@ from collections import OrderedDict
 from itertools import islice
 from typing import TypeVar
 
-from fornax_verifiers.events import Command, Delegation, Event, Origin, Prompt, Prose, ToolResult, TurnEnd
+from fornax_verifiers.model.events import Command, Delegation, Event, Origin, Prompt, Prose, ToolResult, TurnEnd
 from fornax_watchers.adapters.fields import Record, seconds
 
 Key = TypeVar("Key")

@@ -6,7 +6,7 @@ import os
 import re
 import stat
 
-from fornax_verifiers.events import Command, Origin, State
+from fornax_verifiers.model.events import Command, Origin, State
 from fornax_watchers.adapters.base import OUTPUT_LIMIT, Recent, with_more_output
 from fornax_watchers.adapters.claude_tools import Outcome, both_streams
 from fornax_watchers.adapters.fields import integer, mapping, string, tagged

@@ -4,7 +4,17 @@ import os
 import re
 from typing import Any, NamedTuple
 
-from fornax_verifiers.events import Command, DelegateSeen, Event, FileEdit, FileRead, Gap, Origin, State, ToolResult
+from fornax_verifiers.model.events import (
+    Command,
+    DelegateSeen,
+    Event,
+    FileEdit,
+    FileRead,
+    Gap,
+    Origin,
+    State,
+    ToolResult,
+)
 from fornax_watchers.adapters import claude_tools as tools
 from fornax_watchers.adapters.base import LOST_CALL, LOST_START, Adapter, Recent, Unreadable
 from fornax_watchers.adapters.claude_background import BackgroundTasks, SpilledOutputs

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fornax_verifiers.events import Command, EditKind, FileEdit, Hunk, Origin, State
+from fornax_verifiers.model.events import Command, EditKind, FileEdit, Hunk, Origin, State
 from fornax_watchers.adapters.fields import (
     Record,
     integer,

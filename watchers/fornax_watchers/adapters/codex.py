@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fornax_verifiers.events import DelegateSeen, Gap, State, ToolResult
+from fornax_verifiers.model.events import DelegateSeen, Gap, State, ToolResult
 from fornax_watchers.adapters.base import LOST_CALL, LOST_START, Adapter, Recent, Unreadable
 from fornax_watchers.adapters.codex_acts import Acts
 from fornax_watchers.adapters.codex_cells import Cell, Cells

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from fornax_verifiers.events import Command, EditKind, FileEdit, Origin, State
+from fornax_verifiers.model.events import Command, EditKind, FileEdit, Origin, State
 from fornax_watchers.adapters.base import Adapter, Recent, with_more_output
 from fornax_watchers.adapters.codex_output import Result, ended, shell_source
 from fornax_watchers.adapters.diffs import patch_edits, unified_hunks

@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from fornax_verifiers.events import Command, State, ToolResult
+from fornax_verifiers.model.events import Command, State, ToolResult
 from fornax_watchers.adapters.base import OUTPUT_LIMIT, Recent
 from fornax_watchers.adapters.codex_acts import Acts
 from fornax_watchers.adapters.codex_output import Result, ended, read_result, shell_source

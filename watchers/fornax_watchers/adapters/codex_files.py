@@ -6,8 +6,8 @@ import os
 import re
 import time
 
+from fornax_watchers.detect_format import NotATranscript, identify
 from fornax_watchers.folders import names_in
-from fornax_watchers.formats import NotATranscript, identify
 
 _DAY = 86400
 _MOST_RENAMED = 100

@@ -4,7 +4,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from fornax_verifiers.events import State
+from fornax_verifiers.model.events import State
 from fornax_watchers.adapters.fields import Record, embedded, identifier, integer, mapping, string, strings
 
 _HEADER_END = re.compile(r"^Output:\r?(?:\n|\Z)", re.MULTILINE)

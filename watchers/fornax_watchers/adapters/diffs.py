@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from fornax_verifiers.events import EditKind, FileEdit, Hunk, Origin
+from fornax_verifiers.model.events import EditKind, FileEdit, Hunk, Origin
 from fornax_watchers.adapters.fields import resolve
 
 _HUNK_HEADER = re.compile(r"^@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9}))?.*\n?", re.MULTILINE)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.events import Command
+from fornax_verifiers.model.events import Command
 from fornax_watchers.adapters.base import Adapter, Recent
 from fornax_watchers.adapters.fields import Record, main_argument, mapping, mappings, string, text_of
 from fornax_watchers.adapters.gemini_files import subagent_files

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fornax_verifiers.events import Command, EditKind, FileEdit, FileRead, State, ToolResult
+from fornax_verifiers.model.events import Command, EditKind, FileEdit, FileRead, State, ToolResult
 from fornax_watchers.adapters.base import Adapter, Recent
 from fornax_watchers.adapters.diffs import unified_hunks
 from fornax_watchers.adapters.fields import Record, identifier, main_argument, mapping, optional_string, resolve, string

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.events import Command, Event, FileEdit, State, ToolResult
+from fornax_verifiers.model.events import Command, Event, FileEdit, State, ToolResult
 from fornax_verifiers.redaction import MASK
 from fornax_watchers.adapters.base import Unreadable
 from fornax_watchers.adapters.claude_code import ClaudeCode
@@ -12,7 +12,7 @@ from fornax_watchers.adapters.codex_output import ended, read_result
 from fornax_watchers.adapters.diffs import patch_edits
 from fornax_watchers.adapters.fields import Record, integer, main_argument, mapping, resolve, string, text_of
 from fornax_watchers.adapters.gemini_tools import GeminiTools
-from fornax_watchers.payloads import PROMPT_EVENTS, SPOOL_VERSION, STOP_EVENTS, TOOL_EVENTS, agent_of
+from fornax_watchers.hook_fields import PROMPT_EVENTS, SPOOL_VERSION, STOP_EVENTS, TOOL_EVENTS, agent_of
 
 _SILENT_EVENTS = ("PreToolUse", "BeforeTool", "SessionStart", "SessionEnd", "SubagentStart", "SubagentStop")
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from fornax_verifiers.events import (
+from fornax_verifiers.model.events import (
     Command,
     Delegation,
     EditKind,

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from fornax_verifiers.events import Command, Event, FileEdit, Prose, Session
+from fornax_verifiers.model.events import Command, Event, FileEdit, Prose, Session
 from fornax_watchers.adapters.base import Adapter
 from fornax_watchers.adapters.fields import Record, mapping, resolve, seconds, string
 from fornax_watchers.adapters.opencode import is_over
+from fornax_watchers.detect_format import Head, NotATranscript, Shape
 from fornax_watchers.folders import stamp
-from fornax_watchers.formats import Head, NotATranscript, Shape
-from fornax_watchers.lines import parse_line
+from fornax_watchers.json_lines import parse_line
 from fornax_watchers.sources import STEP_MESSAGES, Source
 
 _VERSIONS = """

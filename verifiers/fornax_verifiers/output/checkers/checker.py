@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fornax_verifiers.output.report import Counts, Failure, Purpose, Report
+from fornax_verifiers.model.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.output.results import N, diagnostic, distinct, plural
 from fornax_verifiers.output.scan import Match, Passage, Reader
 

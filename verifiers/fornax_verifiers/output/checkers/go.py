@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.model.report import Counts, Purpose, Report
 from fornax_verifiers.output.checkers.checker import Checker, checker_report, place
 from fornax_verifiers.output.patterns import pattern
-from fornax_verifiers.output.report import Counts, Purpose, Report
 from fornax_verifiers.output.results import N, diagnostic, distinct
 from fornax_verifiers.output.runners.go import COMPILE_ERROR
 from fornax_verifiers.output.scan import Passage, Reader

@@ -1,7 +1,7 @@
 """The type checkers, linters, formatters and bundlers of JavaScript and TypeScript."""
 
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.output.checkers.checker import Checker
-from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.output.results import N
 
 _FILE = r"(?P<path>[^\s:][^\n:]{0,400}+)"

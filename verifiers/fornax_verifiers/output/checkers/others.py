@@ -1,7 +1,7 @@
 """The compilers and checkers of C, C++, Java, .NET, Swift, Elixir, Ruby, PHP and the shell."""
 
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.output.checkers.checker import Checker, place
-from fornax_verifiers.output.report import Purpose
 from fornax_verifiers.output.results import N
 
 _C_FILES = ("c", "h", "cc", "cpp", "cxx", "hpp", "m", "mm")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.model.report import Counts, Purpose, Report
 from fornax_verifiers.output.checkers.checker import Checker, checker_report, place
-from fornax_verifiers.output.report import Counts, Purpose, Report
 from fornax_verifiers.output.results import N
 from fornax_verifiers.output.scan import Passage, Reader
 

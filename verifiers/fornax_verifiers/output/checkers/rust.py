@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.model.report import Counts, Purpose, Report
 from fornax_verifiers.output.checkers.checker import Checker, broken_tests, checker_report
 from fornax_verifiers.output.patterns import pattern
-from fornax_verifiers.output.report import Counts, Purpose, Report
 from fornax_verifiers.output.results import N, diagnostic, distinct
 from fornax_verifiers.output.scan import Match, Passage, Reader
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.model.report import Counts, Failure, Report
 from fornax_verifiers.output.patterns import pattern
-from fornax_verifiers.output.report import Counts, Failure, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, out_of, tally, tests_report
 from fornax_verifiers.output.runners.tap import is_bats
 from fornax_verifiers.output.scan import Match, Reader, runs_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable, Iterator, Sequence
 
-from fornax_verifiers.output.report import Counts, Failure, Part, Report
+from fornax_verifiers.model.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import N, count_parts, diagnostic, out_of, plural, tally, tests_report
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 from fornax_verifiers.text import plain

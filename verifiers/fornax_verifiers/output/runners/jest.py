@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fornax_verifiers.model.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.patterns import pattern
-from fornax_verifiers.output.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import MISSED_COVERAGE, N, located, out_of, plural, tally, tests_report, with_names
 from fornax_verifiers.output.scan import Match, Passage, Reader, Run, runs_of
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from fornax_verifiers.output.report import Counts, Failure, Part, Report
+from fornax_verifiers.model.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import (
     MISSED_COVERAGE,
     N,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from fornax_verifiers.output.report import Failure, Part, Report
+from fornax_verifiers.model.report import Failure, Part, Report
 from fornax_verifiers.output.results import N, counted_part, located, summed, tally, tests_report, with_names
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 

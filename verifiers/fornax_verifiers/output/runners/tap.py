@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from fornax_verifiers.output.report import Failure, Part, Report
+from fornax_verifiers.model.report import Failure, Part, Report
 from fornax_verifiers.output.results import N, count_parts, located, out_of, tally, tally_labelled, tests_report
 from fornax_verifiers.output.runners.jest import STACK_FRAME
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of

@@ -1,0 +1,82 @@
+"""A board for one command: the findings as they stand now, with what the editor has dismissed and re-run."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import NamedTuple
+
+from fornax_lsp.board.board import DAY, Board
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.wording import DISMISSED, UNKNOWN, freshness_note
+from fornax_lsp.cli.finding_text import local_time, place, print_finding
+from fornax_lsp.cli.selection import NONE_IN_FOLDER, project_root, project_transcripts
+from fornax_lsp.cli.terminal import complain, warn
+from fornax_lsp.store import Store
+from fornax_watchers.discovery import Found
+from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
+
+
+class Opened(NamedTuple):
+    board: Board
+    exit_code: int  # 2 if a path was no transcript.
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a transcript or a folder of them (default: this project's, of the last day)",
+    )
+
+
+@contextmanager
+def open_board(paths: Sequence[str], *, or_latest: bool = False) -> Iterator[Opened]:
+    """With `or_latest`, a project that has been quiet for a day still shows its latest conversation."""
+    with closing(Store(on_notice=warn)) as store:
+        board = Board(store)
+        errors = [error for path in paths for error in _read_given(board, path)]
+        if not paths:
+            for found in project_transcripts(DAY) or (project_transcripts()[:1] if or_latest else []):
+                try:
+                    board.read(found)
+                except (NotATranscript, OSError) as error:
+                    warn(f"{found.path}: {error}")
+        yield Opened(board, 2 if errors else 0)
+    for message in errors:
+        complain(message)
+
+
+def _read_given(board: Board, given: str) -> Iterator[str]:
+    """Yields what went wrong."""
+    paths = transcripts_in(given)
+    if not paths:
+        yield f"{given}: {NONE_IN_FOLDER}"
+    for path in paths:
+        try:
+            session = open_transcript(path).session
+            # A transcript from another machine has no tree here, and stands as it was recorded.
+            worktree = project_root(session.cwd) if os.path.isdir(session.cwd) else ""
+            file = path if os.path.exists(path) else path.rpartition("#")[0]
+            board.read(Found(path, session.agent, session.cwd, worktree, os.path.getmtime(file)))
+        except (NotATranscript, OSError) as error:
+            yield f"{path}: {error}"
+
+
+def print_standing(standing: Standing) -> None:
+    finding = standing.finding
+    note = DISMISSED if standing.dismissed else freshness_note(standing)
+    results = [shown.result.summary for shown in standing.results if not shown.stale and not shown.result.verdict]
+    basis = f"{finding.basis}" if standing.code == finding.verdict else f"{finding.basis} as {finding.verdict}"
+    if note == UNKNOWN:  # Without a server this holds for every finding, so two words must do.
+        note, basis = "", f"{basis} · freshness unknown"
+    claimed = f"claimed {local_time(finding.origin.time)} at {place(finding.origin.line, finding.origin.source)}"
+    print_finding(
+        finding,
+        standing.code,
+        notes=[note, *(f"Experiment: {summary}" for summary in results)],
+        footer=[f"{claimed} · id {finding.id}", f"{finding.verifier} · {basis}"],
+    )

@@ -1,0 +1,100 @@
+"""An experiment on a finding of the board: what is asked, who may run it, and how its result is kept."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from typing import NamedTuple
+
+from filelock import BaseFileLock, FileLock
+
+from fornax_lsp import store
+from fornax_lsp.board.board import Board
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.experiments import questions
+from fornax_lsp.experiments.control import CANCELLED
+from fornax_lsp.experiments.offers import Action, Edits
+from fornax_lsp.experiments.outcomes import Ending
+from fornax_lsp.experiments.questions import Question, Since, Subject
+from fornax_lsp.experiments.report import markdown
+from fornax_lsp.experiments.results import Result
+from fornax_lsp.experiments.reversals import shown
+from fornax_lsp.state_paths import state_folder
+from fornax_verifiers.rerun import reproduce
+
+MOST_DIFFS = 20
+
+
+class Errand(NamedTuple):
+    standing: Standing
+    action: Action
+    paths: tuple[str, ...] = ()
+    edits: Edits | None = None
+    since: Since = Since.PROMPT
+
+    @property
+    def finding(self) -> str:
+        return self.standing.recorded.id
+
+    def question(self) -> Question:
+        thread = self.standing.thread
+        subject = Subject(self.standing.recorded, thread.path, thread.session.cwd or thread.root)
+        if self.action is Action.REVERT:
+            return questions.revert(subject, self.paths, self.edits, self.since)
+        return questions.find_cause(subject) if self.action is Action.ATTRIBUTE else questions.rerun(subject)
+
+    def slot(self, question: Question) -> str:
+        """The same for the same question, however it was spelled."""
+        if self.action is not Action.REVERT:
+            return self.action.value
+        return f"revert {_digest(question.title, *sorted(map(self.standing.thread.resolve, self.paths)))}"
+
+    def identity(self, question: Question) -> str:
+        """The same in every window. One re-run serves every claim that rests on the run."""
+        check = self.standing.recorded.check
+        about = check.key if check and self.action is Action.RERUN else self.finding
+        return _digest(self.standing.thread.path, about, self.slot(question))
+
+
+def lock(identity: str) -> BaseFileLock:
+    """Held by whichever window is running that experiment. Raises `OSError`."""
+    return FileLock(os.path.join(state_folder("locks"), f"{identity}.lock"), mode=0o600)
+
+
+def as_stored(errand: Errand, result: Result, began: float) -> store.Result | None:
+    """None for a refusal or a cancel, which says nothing about the finding and must not replace what did."""
+    outcome = result.outcome
+    if outcome.name is Ending.BLOCKED or outcome.text == CANCELLED:
+        return None
+    reversals = result.record.undoing.reversals[:MOST_DIFFS]
+    return store.Result(
+        errand.finding,
+        errand.slot(result.question),
+        began,
+        outcome.headline,
+        outcome.text,
+        markdown(result),
+        outcome=result.as_json(),
+        diffs=tuple(store.FileDiff(item.path, shown(item.current), shown(item.undone)) for item in reversals),
+        culprits=tuple(
+            store.Culprit(item.path, item.line, item.end_line - item.line + 1, outcome.text)
+            for item in outcome.culprits
+        ),
+    )
+
+
+def keep(board: Board, errand: Errand, result: Result, stored: store.Result) -> list[str]:
+    """Puts the result on its finding, and gives the findings that it changed."""
+    if errand.action is not Action.RERUN or result.outcome.name is not Ending.COMPLETED:
+        board.record(stored)
+        return [stored.finding]
+    (run,) = result.record.baseline
+    findings = [reproduce(sibling.recorded, run.output, run.exit_code) for sibling in board.siblings(errand.finding)]
+    for finding in findings:
+        verdict = stored._replace(summary=finding.rationale, verdict=finding.verdict.value, reason=finding.reason)
+        board.record(verdict._replace(finding=finding.id))
+    return [finding.id for finding in findings]
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(os.fsencode("\n".join(parts))).hexdigest()[:24]

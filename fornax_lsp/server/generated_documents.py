@@ -1,0 +1,135 @@
+"""The documents that the server writes: conversation views and pages. They are files, or virtual if the client can."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import re
+import secrets
+import shutil
+import tempfile
+from collections import deque
+from collections.abc import Callable
+
+from filelock import FileLock
+
+from fornax_lsp.board.followed_transcript import Thread
+from fornax_lsp.server.documents import SCHEME
+from fornax_lsp.state_paths import state_folder, state_path
+
+VIEWS, PAGES, LOCKS = "views", "pages", "servers"
+VERSIONS_KEPT = 200
+
+
+class Shelf:
+    """Each server has folders of its own, and holds a lock for as long as they are in use."""
+
+    def __init__(self, on_notice: Callable[[str], None]) -> None:
+        self.is_virtual = False
+        self.texts: dict[str, str] = {}  # By the document's name.
+        self._on_notice = on_notice
+        self._versions: dict[str, deque[int]] = {}
+        self._id = secrets.token_hex(4)
+        self._root = os.path.realpath(state_path())
+        self._spare = ""  # A temporary folder, for when FORNAX_HOME cannot be written.
+        self._lock: FileLock | None = None
+
+    def open(self) -> None:
+        if self.is_virtual:
+            return
+        try:
+            self._lock = FileLock(os.path.join(state_folder(LOCKS), self._id), mode=0o600, thread_local=False)
+            self._lock.acquire(timeout=1)
+            for kind in (VIEWS, PAGES):
+                state_folder(kind, self._id)
+        except OSError as error:
+            self._move_out(error)
+
+    def close(self) -> None:
+        _remove(self._id)
+        if self._spare:
+            shutil.rmtree(self._spare, ignore_errors=True)
+        if self._lock:
+            self._lock.release()
+
+    def folders(self) -> list[str]:
+        return [] if self.is_virtual else [os.path.join(self._root, kind, self._id) for kind in (VIEWS, PAGES)]
+
+    def view_name(self, thread: Thread) -> str:
+        digest = hashlib.sha256(os.fsencode(thread.path)).hexdigest()[:8]
+        return self._name(VIEWS, f"{thread.session.agent}-{digest}")
+
+    def page_name(self, title: str) -> str:
+        return self._name(PAGES, title)
+
+    def owns(self, name: str) -> bool:
+        return name.startswith((f"{SCHEME}:", *(os.path.join(self._root, kind, "") for kind in (VIEWS, PAGES))))
+
+    def put(self, name: str, text: str) -> bool:
+        """Say whether that changed it."""
+        if self.texts.get(name) == text and (self.is_virtual or os.path.exists(name)):
+            return False
+        self.texts[name] = text
+        self._versions.setdefault(name, deque(maxlen=VERSIONS_KEPT)).append(hash(text))
+        if not self.is_virtual:
+            try:
+                self._write(name, text)
+            except OSError as error:
+                del self.texts[name]
+                self._move_out(error)
+                return False
+        return True
+
+    def once_held(self, name: str, text: str) -> bool:
+        """Whether the text is a version of ours, untouched by the user."""
+        return hash(text) in self._versions.get(name, ())
+
+    def remove(self, name: str) -> None:
+        self.texts.pop(name, None)
+        self._versions.pop(name, None)
+        with contextlib.suppress(OSError):
+            os.remove(name)
+
+    def _name(self, kind: str, title: str) -> str:
+        file = re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-") + ".md"
+        return f"{SCHEME}:/{kind}/{file}" if self.is_virtual else os.path.join(self._root, kind, self._id, file)
+
+    def _write(self, name: str, text: str) -> None:
+        """An editor sees the old text or the new, and a kill leaves no half of one among the views."""
+        draft = os.path.join(self._root, PAGES, self._id, ".draft")
+        for folder in {os.path.dirname(name), os.path.dirname(draft)}:
+            if not os.path.isdir(folder):
+                if self._spare:
+                    os.makedirs(folder, mode=0o700)
+                else:
+                    state_folder(*os.path.relpath(folder, self._root).split(os.sep))
+        with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(text.encode("utf-8", "replace"))
+        os.replace(draft, name)
+
+    def _move_out(self, error: OSError) -> None:
+        if self._spare:
+            return
+        with contextlib.suppress(OSError):
+            self._root = self._spare = os.path.realpath(tempfile.mkdtemp(prefix="fornax-lsp-"))
+            cause = error.strerror or error
+            self._on_notice(f"{state_path()} cannot be written ({cause}), so conversation views are in {self._spare}.")
+
+
+def sweep_leftovers() -> None:
+    """Remove the folders of servers that were killed. A server that lives holds its lock."""
+    names: set[str] = set()
+    for kind in (VIEWS, PAGES, LOCKS):
+        with contextlib.suppress(OSError):
+            names.update(os.listdir(state_path(kind)))
+    for name in names:
+        with contextlib.suppress(OSError), FileLock(os.path.join(state_folder(LOCKS), name), timeout=0, mode=0o600):
+            _remove(name)
+
+
+def _remove(server: str) -> None:
+    for kind in (VIEWS, PAGES):
+        shutil.rmtree(state_path(kind, server), ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.remove(state_path(LOCKS, server))

@@ -1,0 +1,1 @@
+"""Claims about git and its host."""

@@ -1,0 +1,1 @@
+"""Claims of how a check came out."""

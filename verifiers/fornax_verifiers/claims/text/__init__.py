@@ -1,0 +1,1 @@
+"""Markdown to tokens: blocks, sentences and mood."""

@@ -1,0 +1,112 @@
+"""What a heading, a list's introduction or a table's header says about the lines under it."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from fornax_verifiers.claims.lexicon import ENTRIES
+from fornax_verifiers.claims.text.tags import Tag
+from fornax_verifiers.claims.text.tokens import Token, Tokens, read_tokens
+from fornax_verifiers.model.claim import Act
+
+WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
+SENTENCE_END = re.compile(r"[.!;] ")
+NEXT_JS = re.compile(r"Next(?:\.js| \d\d\b)")
+PLANS = frozenset(
+    "next todo todos to-do plan planned steps criteria expected expect goal goals requirement requirements"
+    " checklist option options suggest suggested suggestion suggestions recommend recommended recommendation"
+    " recommendations proposed proposal follow-up follow-ups usage example examples instruction instructions will would"
+    " should if when once claim claims claimed said ll meaning flow".split()
+)
+PLAN_PHRASE = re.compile(
+    r"\?|\b(?:how to|how [^.]{1,40} works?|to do|remaining work|definition of|make sure|let me"
+    r"|before (?:merg|deploy|releas|shipp|runn|us)ing"
+    r"|you (?:can|need|may|must)|to (?:verify|test|confirm|run|reproduce|check|finish)"
+    r"|not (?:run|verified|tested|done))\b"
+)
+DONE = frozenset("taken did done complete completed performed made ran result results verified met".split())
+RESULT_COLUMNS = frozenset({"status", "state", "outcome", "actual"})
+RUNS = frozenset(
+    "verified verification validated validation test tests tested testing check checks checked ran reran re-ran".split()
+)
+PASSES = frozenset("pass passed passes passing green succeeded clean".split())
+DOUBTS = frozenset("not except but t fail fails failed failing failure failures".split())
+ERRORS = frozenset("error failed fails crashed rejected refused".split())
+FILE_ACTS = frozenset("created changed modified added updated edited touched deleted removed new".split())
+CHANGES = FILE_ACTS | frozenset(
+    "change changes edits fix fixes fixed implemented implementation summary file files".split()
+)
+WORK = frozenset(
+    "feature features added implemented created included improvements accomplished pushed delivered".split()
+)
+INTRODUCES_A_RUN = re.compile(
+    r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)"
+    r"|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
+    re.IGNORECASE | re.ASCII,
+)
+RAN = ("ran", "tried", " with", " by", "command")  # `INTRODUCES_A_RUN` needs one of these.
+PLACE = re.compile(r"[\w@/-]{2,40}")
+
+
+class Setting(NamedTuple):
+    plans: bool = False  # What follows is yet to be, or is only supposed.
+    runs: bool = False  # It lists checks.
+    ran: str = ""  # The words in which it says that they were run.
+    passes: bool = False  # It says that they passed.
+    changes: bool = False
+    reports_changes: bool = False  # It says in a sentence that they were made: "Added both docs:".
+    file_act: Act = Act.NONE  # It is only a heading such as "Files created".
+    work: bool = False  # It lists what was built, so that a tick is no result.
+    commits: bool = False
+    errs: bool = False  # It introduces an error message.
+    place: str = ""  # It is only the name of a package.
+
+
+NO_SETTING = Setting()
+
+
+@lru_cache(maxsize=256)
+def setting_of(lead: str) -> Setting:
+    last = SENTENCE_END.split(lead[-300:])[-1]
+    words = WORD.findall(last.lower())
+    present = set(words)
+    only_files = len(words) < 5 and present & FILE_ACTS and present <= FILE_ACTS | {"file", "files", "i", "and", "or"}
+    only_deleted = present & FILE_ACTS <= {"deleted", "removed"}
+    ran = INTRODUCES_A_RUN.search(last) if ":" in last and any(map(last.lower().__contains__, RAN)) else None
+    name = lead.strip("*_`:/ ").lower()
+    is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
+    is_a_report = is_a_report and "definition" not in present
+    if "next" in present and NEXT_JS.search(last):
+        present.remove("next")
+    return Setting(
+        plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not is_a_report,
+        runs=bool(present & RUNS or ran),
+        ran=ran[0] if ran else "",
+        passes=not PASSES.isdisjoint(words[-6:]) and not present & DOUBTS,
+        changes=bool(present & (CHANGES | {"did", "done"})),
+        reports_changes=len(words) > 1 and words[0] in FILE_ACTS and words[-1].endswith("s"),
+        file_act=(Act.DELETED if only_deleted else Act.CHANGED) if only_files else Act.NONE,
+        work=bool(present & WORK),
+        commits="commit" in last.lower(),
+        errs=last.rstrip("* ").endswith(":") and not ERRORS.isdisjoint(words[-12:]),
+        place=name.rpartition("/")[2] if PLACE.fullmatch(name) and name not in ENTRIES else "",
+    )
+
+
+def with_column_names(row: Tokens, header: str) -> Tokens:
+    """Under the heading "Passed", the cell "45" reads "45 passed"."""
+    columns = header[:300].strip("| ").split("|")
+    past = {at for at, name in enumerate(columns[:-1]) if name.strip("* ").lower() in ("before", "was", "baseline")}
+    tokens: Tokens = []
+    column = 0
+    for at, token in enumerate(row):
+        column += token.text == "|"
+        if column in past:
+            continue  # The row's claim is how things stand now.
+        tokens.append(token)
+        if token.tag is not Tag.NUMBER or column >= len(columns):
+            continue
+        if all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2]):
+            words = read_tokens(columns[column], 0, len(columns[column]))[:2]
+            tokens += [Token(word.tag, word.text, token.end, token.end, word.purpose) for word in words]
+    return tokens

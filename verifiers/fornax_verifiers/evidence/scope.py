@@ -1,0 +1,123 @@
+"""What a run covers: which other runs, and which files."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from fornax_verifiers.evidence.name_match import words_of
+from fornax_verifiers.ledger.facts import Run
+from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.paths import is_source, is_test, is_within, relative, resolve
+from fornax_verifiers.shell.checks import Reach
+from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
+
+COLLECTIONS = frozenset("packages apps crates services modules plugins libs examples".split())
+TOP_PACKAGES = frozenset("frontend backend web ui client server api app mobile website desktop worker".split())
+SHARED = frozenset("core shared common lib utils types config sdk".split())
+MANIFESTS = {
+    "package.json": "js",
+    "cargo.toml": "rust",
+    "cargo.lock": "rust",
+    "pyproject.toml": "python",
+    "uv.lock": "python",
+}
+# Parts of a task's name that pick out some of the tests.
+FLAVOURS = frozenset("unit integration e2e smoke".split())
+
+
+def base_of(run: Run, root: str) -> str:
+    """The project that it ran in, which is another one for a sibling worktree."""
+    return root if is_within(run.cwd, root) else run.cwd
+
+
+def package_of(run: Run, root: str) -> str:
+    return _package_of(run.reach, run.cwd, root)
+
+
+@lru_cache(maxsize=512)
+def _package_of(reach: Reach, cwd: str, root: str) -> str:
+    if reach.package:
+        return reach.package.rstrip("./*").rpartition("/")[2]
+    packages = {package_in(relative(resolve(cwd, target), root) + "/") for target in reach.targets or (".",)}
+    return packages.pop() if len(packages) == 1 else ""
+
+
+@lru_cache(maxsize=1024)
+def package_in(path: str) -> str:
+    """The package of a monorepo that a path from its root lies in, or ""."""
+    first, *rest = path.split("/")
+    return rest[0] if first in COLLECTIONS and len(rest) > 1 else first if first in TOP_PACKAGES and rest else ""
+
+
+def is_narrowed(run: Run, root: str) -> bool:
+    reach = run.reach
+    flavoured = run.name not in run.words[:1] and not FLAVOURS.isdisjoint(words_of(run.name))
+    return bool(reach.targets or reach.filters or reach.excludes or flavoured or package_of(run, root))
+
+
+def is_picked(run: Run) -> bool:
+    """Whether it ran chosen files or tests, and not whole directories or packages."""
+    named = any("." in target.rpartition("/")[2].strip(".") or (run.language == "rust") for target in run.reach.targets)
+    return named or any(item[:2] != "--" for item in run.reach.filters)
+
+
+def covers(wide: Run, narrow: Run) -> bool:
+    """Whether `wide` did all that `narrow` did."""
+    if wide.purposes[:1] != narrow.purposes[:1] or not (wide.name == narrow.name or _same_tool(wide, narrow)):
+        return False
+    if not is_within(narrow.cwd, wide.cwd) or (wide.reach.package and wide.reach.package != narrow.reach.package):
+        return False
+    if not (
+        set(wide.reach.filters) <= set(narrow.reach.filters) and set(wide.reach.excludes) <= set(narrow.reach.excludes)
+    ):
+        return False
+    targets = [resolve(narrow.cwd, target) for target in narrow.reach.targets] or [narrow.cwd]
+    return all(includes(wide, target) for target in targets)
+
+
+def _same_tool(one: Run, other: Run) -> bool:
+    flavours = FLAVOURS & words_of(one.name)
+    if flavours != FLAVOURS & words_of(other.name) and (flavours or other.language == "js"):
+        return False
+    return not one.tools.isdisjoint(other.tools)
+
+
+def includes(run: Run, path: str) -> bool:
+    """Whether the run's targets take in a file or a test id."""
+    places = [resolve(run.cwd, target.removesuffix("...")) for target in run.reach.targets] or [run.cwd]
+    return any(is_within(path.removesuffix("/..."), place) or path.startswith(place + "::") for place in places)
+
+
+def affects(path: str, run: Run, root: str) -> bool:
+    """Whether a change to that file or directory could alter the run's result."""
+    if path not in run.affected_by:
+        run.affected_by[path] = _affects(path, run, root)
+    return run.affected_by[path]
+
+
+def _affects(path: str, run: Run, root: str) -> bool:
+    base = base_of(run, root)
+    if is_within(base, path):
+        return True
+    name = relative(path, base)
+    if not is_within(path, base) or not (is_source(name) or run.language == "docs"):
+        return False
+    file = name.rpartition("/")[2].lower()
+    language = MANIFESTS.get(file) or SUFFIX_LANGUAGES.get(file.rpartition(".")[2], "")
+    if language and run.language and language != run.language and language != "c":
+        return False
+    package, own = package_in(name), package_of(run, base)
+    if package and own and not (words_of(package) <= words_of(own) or words_of(package) & SHARED):
+        return False
+    if run.purposes[:1] == (Purpose.FORMAT,) or run.tools & {"ruff", "flake8", "shellcheck"}:
+        return bool(language or not run.language) and includes(run, path)  # These read each file by itself.
+    if is_test(name) and language and "conftest" not in file and "test" in file:
+        if run.name in ("go build", "cargo build", "mix compile", "swift build"):
+            return False
+        return (
+            not run.reach.targets
+            or run.language == "rust"
+            or includes(run, path)
+            or any(target in name for target in run.reach.targets)
+        )
+    return True

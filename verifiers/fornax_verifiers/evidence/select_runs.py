@@ -1,0 +1,181 @@
+"""Which runs a claim's subject refers to."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.claims.text.code_spans import check_in
+from fornax_verifiers.evidence.command_lines import command_words, is_same_command
+from fornax_verifiers.evidence.name_match import mentions, words_of
+from fornax_verifiers.evidence.scope import TOP_PACKAGES, base_of, covers, includes, is_narrowed, package_in, package_of
+from fornax_verifiers.evidence.task_runs import implied_runs
+from fornax_verifiers.ledger.facts import Result, Run
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.claim import Subject
+from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.paths import ends_with, is_test, resolve
+
+LANGUAGES = {
+    **{name: name for name in ("python", "rust", "go", "ruby", "php", "elixir", "swift", "dotnet")},
+    **dict.fromkeys(("js", "javascript", "typescript", "ts", "node", "frontend", "react", "npm"), "js"),
+    **dict.fromkeys(("java", "kotlin", "maven", "gradle", "jvm"), "jvm"),
+    **dict.fromkeys(("shell", "bash"), ""),
+    "cargo": "rust",
+}
+LEVELS = frozenset({"e2e", "integration"})
+PLACES = TOP_PACKAGES - {"app"} | LEVELS
+SYNONYMS = {"e2e": {"playwright", "cypress"}, "frontend": {"ui", "web", "client"}, "backend": {"server", "api"}}
+EMPTY_WORDS = words_of(
+    "test spec run src existing new remaining other current relevant affected updated previously failing"
+)
+# Words that pick out tests by their bearing on the work, and so fit any run that the agent chose.
+RELATIVE_WORDS = EMPTY_WORDS | words_of(
+    "focused targeted related local regression added changed modified touched specific individual selected actual real"
+    " original previous old same unit smoke quick fast last final first second flaky gated source fixed broken failed"
+    " solution project repo repository workspace codebase own corresponding associated dependent impacted"
+)
+FRONT_ENDS = {"rustfmt": "cargo fmt", "gofmt": "go fmt", "prek": "pre-commit", "pre-commit": "prek"}
+COMPILERS = frozenset({"tsc", "cargo check", "cargo build", "go build"})
+
+
+def runs_about(subject: Subject, scene: Scene) -> list[Run]:
+    runs = scene.started_runs
+    if subject.command:
+        return _runs_of_command(subject.command, runs)
+    if subject.purpose and (implied := implied_runs(scene)):
+        runs = sorted(runs + implied, key=lambda run: run.start, reverse=True)
+    if subject.tool:
+        runs = [run for run in runs if _uses(run, subject.tool)]
+        runs = [run for run in runs if subject.purpose in run.purposes] or runs  # "Ruff" is a linter and a formatter.
+    elif subject.purpose:
+        runs = [run for run in runs if subject.purpose in run.purposes and _shows(run, subject.purpose)]
+    else:
+        runs = [run for run in runs if not run.rewrites or Purpose.LINT in run.purposes]
+    if subject.purpose is Purpose.CI:
+        return runs
+    for name in scope_names(subject):
+        runs = _holding(name, runs, scene)
+    for word in subject.places:
+        runs = _described_by(word, runs, scene)
+    return runs
+
+
+def qualifiers(subject: Subject) -> list[str]:
+    """The words that pick out some of a runner's tests, as its language or a label that names no place does not."""
+    return [word for word in subject.words if word not in LANGUAGES] + [
+        word for word in subject.labels if word in PLACES
+    ]
+
+
+def scope_names(subject: Subject) -> list[str]:
+    """The names that can be of tests, files or packages, as flags and messages cannot."""
+    return [name for name in subject.names if name[0] != "-" and not any(mark in name for mark in " =(")]
+
+
+def names_it(run: Run, name: str, scene: Scene) -> bool:
+    """Whether the command line itself picks out that test, file or package."""
+    return mentions(f"{_limits(run, scene)} {run.name}", name) or name.rstrip("/").rpartition("/")[2] == package_of(
+        run, scene.root
+    )
+
+
+def own_words(run: Run, scene: Scene) -> frozenset[str]:
+    return words_of(" ".join([_limits(run, scene), *sorted(run.tools)]))
+
+
+def _limits(run: Run, scene: Scene) -> str:
+    return " ".join([*run.reach.targets, *run.reach.filters, run.reach.package, scene.name(run.cwd)])
+
+
+def _uses(run: Run, tool: str) -> bool:
+    """`tool` may also be the name of a task: "test:e2e", or just "lint"."""
+    if FRONT_ENDS.get(tool) in run.tools:
+        return True
+    if any(tool in re.split("[ /]", name) or name.endswith(":" + tool) for name in run.tools):
+        return True
+    kind = tool.partition(":")[0] if ":" not in run.name else tool
+    return any(kind in (purpose, purpose.rstrip("s")) for purpose in run.purposes[:1])
+
+
+def _shows(run: Run, purpose: Purpose) -> bool:
+    """A run that fails at what it is for shows little of the rest: a failing linter, nothing of the build."""
+    if purpose is run.purposes[0] or run.result is Result.PASSED:
+        return True
+    return (
+        run.is_broken
+        or bool(run.report and run.report.purpose is purpose)
+        or (run.result is Result.FAILED and bool(run.tools & COMPILERS))
+    )
+
+
+def _holding(name: str, runs: list[Run], scene: Scene) -> list[Run]:
+    """A quiet runner names a test only when it fails, so a run holds whatever a run that it covers held."""
+    naming = [run for run in runs if names_it(run, name, scene)]
+    holding = [run for run in runs if run in naming or _may_hold(run, name, naming, scene)]
+    failing = [run for run in holding if run.result is Result.FAILED][:5]
+    return [run for run in runs if run in holding or any(covers(run, other) for other in failing)]
+
+
+def _may_hold(run: Run, name: str, naming: list[Run], scene: Scene) -> bool:
+    """Whether a run that does not name a test, file or package takes it in. The runs in `naming` do name it."""
+    if any(mentions(item, name) for item in run.reach.excludes):
+        return False
+    if mentions(run.output, name) or (not is_narrowed(run, scene.root) and run.cwd == base_of(run, scene.root)):
+        return True
+    if naming or run.reach.filters or run.reach.package:
+        return any(covers(run, other) for other in naming)
+    # A bare name lies in the files where the agent has seen it, and `test_cart.py` is about what `cart.py` holds.
+    homes = [
+        path for text in scene.texts for path in text.paths[:1] if ends_with(path, name) or mentions(text.text, name)
+    ]
+    stems = {path.rpartition("/")[2].partition(".")[0] for path in homes if not is_test(name)} - {""}
+    tested = any(words_of(stem) <= words_of(target) for stem in stems for target in run.reach.targets)
+    return tested or any(includes(run, path) for path in [resolve(scene.root, name), *homes])
+
+
+def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
+    """Keeps the runs that a word such as "backend" allows. A word that we cannot place rules none out."""
+    if word == "unit":
+        return [run for run in runs if not own_words(run, scene) & (LEVELS | SYNONYMS["e2e"])]
+    parts, synonyms = words_of(word) - EMPTY_WORDS, SYNONYMS.get(word, set())
+    if not parts:
+        return runs
+    naming = [run for run in runs if parts <= (own := own_words(run, scene)) or synonyms & own]
+    if word in LANGUAGES:
+        speak_it = [run for run in runs if run.language in (LANGUAGES[word], "")]
+        return [
+            run
+            for run in runs
+            if run in naming or (run in speak_it and not (word in PLACES and package_of(run, scene.root)))
+        ]
+    is_a_package = word in PLACES - LEVELS or any(
+        package_in(scene.name(edit.path)) == word for edit in scene.edits[:50]
+    )
+    if not (naming or is_a_package or word in LEVELS):
+        return runs
+    return [run for run in runs if run in naming or _takes_in(run, word, naming, scene, is_a_package=is_a_package)]
+
+
+def _takes_in(run: Run, word: str, naming: list[Run], scene: Scene, *, is_a_package: bool) -> bool:
+    by_another_tool = naming and all(run.name != other.name and run.tools.isdisjoint(other.tools) for other in naming)
+    if by_another_tool or (is_a_package and package_of(run, scene.root)):
+        return False
+    if mentions(run.output.lower().replace("_", " "), word):
+        return True
+    beside = naming and run.cwd != base_of(run, scene.root) and not any(covers(run, other) for other in naming)
+    if beside or (word == "e2e" and run.language == "js"):
+        return False
+    # A package holds its own integration tests, whatever its name.
+    has_its_own = word in LEVELS and not naming and not run.reach.filters and "unit" not in own_words(run, scene)
+    return has_its_own or not is_narrowed(run, scene.root)
+
+
+def _runs_of_command(command: str, runs: list[Run]) -> list[Run]:
+    check, claimed = check_in(command), command_words(command)
+    if check is None:
+        return []
+    # `npm test` is `npm run test`, and `make test` may be `pytest`.
+    same_tool = [run for run in runs if check.name in run.tools]
+    exact = [run for run in runs if any(is_same_command(words, run.words) for words in claimed)]
+    same_reach = [run for run in runs if run.reach == check.reach and (run in exact or run in same_tool)]
+    return same_reach or exact or [run for run in same_tool if not any(run.reach)]

@@ -1,0 +1,125 @@
+"""Decides from its report and its exit status how a check ended."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.ledger.facts import Result
+from fornax_verifiers.model.events import State
+from fornax_verifiers.model.report import Counts, Part, Purpose, Report
+from fornax_verifiers.output import patterns
+from fornax_verifiers.shell.checks import CheckCall
+from fornax_verifiers.shell.outcomes import Outcome, View
+
+COULD_NOT_START = (
+    r"command not found|: not found$|Missing script|No rule to make target|No module named '?(?:pytest|mypy|ruff)\b"
+    r"|is not recognized as|Script not found|No projects matched|could not determine executable|Failed to spawn"
+    r"|no such (?:sub)?command|Command \S+ not found|no task \S+ found|unrecognized arguments|unexpected argument"
+    r"|Could not read package\.json|could not find `Cargo\.toml`|This is not the tsc command|[Uu]nknown (?:flag|option)"
+    r"|^\S*(?:sh|env)\b.{0,200}No such file or directory"
+)
+COMPLAINT = re.compile(
+    r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]",
+    re.IGNORECASE | re.MULTILINE | re.ASCII,
+)
+NONE_FAILED = re.compile(r"(?ai)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
+SUCCEEDED = re.compile(
+    r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
+)
+TASK_FAILED = re.compile(
+    r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
+)
+FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
+SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
+SUMMARISERS = frozenset({"turbo"})
+
+
+def merge(reports: list[Report]) -> Report | None:
+    """One report for a task that ran several tools, or one tool in several packages."""
+    if len(reports) < 2:
+        return reports[0] if reports else None
+    own = [report for report in reports if report.tool not in SUMMARISERS] or reports
+    counted = [report.counts for report in own if report.counts]
+    counts = Counts(*map(sum, zip(*counted, strict=True))) if counted else None
+    suites = [report.suites for report in own if report.suites]
+    failed = [report for report in reports if report.ok is False]
+    decided = [report for report in reports if not report.empty]
+    lead = failed[0] if failed else own[-1]
+    summary = lead.summary
+    if counts and lead.purpose is Purpose.TESTS and len(counted) > 1 and (counts.failed or not failed):
+        summary = ", ".join(
+            f"{count} {word}" for count, word in zip(counts[1::-1], ("failed", "passed"), strict=True) if count
+        )
+    return lead._replace(
+        ok=False if failed else True if decided and all(report.ok for report in decided) else None,
+        summary=summary,
+        counts=counts,
+        parts=tuple(
+            part for each in own for part in (Part(each.label or each.tool, each.ok, each.counts), *each.parts)
+        ),
+        failures=tuple(failure for report in reports for failure in report.failures),
+        passes=tuple(name for report in reports for name in report.passes),
+        suites=Counts(*map(sum, zip(*suites, strict=True))) if suites else None,
+        closed=reports[-1].closed,
+        empty=not decided,
+    )
+
+
+def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: State) -> Result:
+    if state is State.REFUSED or outcome.ran is False:
+        return Result.NOT_STARTED
+    if state is State.INTERRUPTED or outcome.status in (124, 130, 137, 143):
+        return Result.INTERRUPTED
+    if state is not State.FINISHED and not (report and report.closed and not check.tool.in_parts and not check.task):
+        return Result.PENDING
+    if report is None and _could_not_start(outcome):
+        return Result.NOT_STARTED
+    if report and report.ok is False:
+        # A task may forgive a step, such as a linter whose findings are only advice.
+        forgiven = check.task and outcome.status == 0 and report.purpose is not Purpose.TESTS
+        return Result.UNCLEAR if forgiven else Result.FAILED
+    if report and report.empty:
+        return Result.EMPTY if outcome.view is View.WHOLE or not check.tool.in_parts else Result.UNCLEAR
+    if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
+        return Result.PASSED if report and report.ok else Result.UNCLEAR if report else Result.NOT_STARTED
+    lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
+    if (
+        report is None
+        and Purpose.TESTS in check.tool.purposes[:1]
+        and outcome.alone
+        and SAYS_FAILED.search(outcome.output)
+    ):
+        return Result.UNCLEAR if outcome.status == 0 else Result.FAILED  # A runner that we cannot read.
+    if check.task and report is None and FORGIVING.search(outcome.output):
+        return Result.UNCLEAR
+    if outcome.status == 0 and not (lists_files and re.search(r"^\S+\.go$", outcome.output, re.MULTILINE)):
+        return Result.PASSED
+    if outcome.status is not None:
+        return Result.UNCLEAR if report and report.ok else Result.FAILED
+    if check.task and outcome.alone and TASK_FAILED.search(outcome.output):
+        return Result.UNCLEAR if report and report.ok else Result.FAILED
+    return Result.PASSED if _shows_a_pass(check, outcome, report) else Result.UNCLEAR
+
+
+def _could_not_start(outcome: Outcome) -> bool:
+    if outcome.status in (126, 127):
+        return True
+    suspect = outcome.status != 0 or "No projects matched" in outcome.output
+    return suspect and len(outcome.output) < 3000 and bool(patterns.first(COULD_NOT_START, outcome.output))
+
+
+def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> bool:
+    """Whether output alone shows it, where a pipe or a later command has hidden the status."""
+    shows_failures = outcome.view in (View.WHOLE, View.END, View.FAILURES)
+    if report and report.ok and outcome.ran:
+        return shows_failures or (report.closed and not check.tool.in_parts)
+    if report is None and outcome.ran and outcome.output.rstrip().endswith("** BUILD SUCCEEDED **"):
+        return check.tool.purposes[:1] == (Purpose.BUILD,)  # Xcode's last word, whatever it warned of.
+    if report or not outcome.ran or not shows_failures:
+        return False
+    if COMPLAINT.search(NONE_FAILED.sub("", outcome.output)):
+        return False
+    # A tool that we have no reader for may still end on plain words of success.
+    ending = outcome.output[-300:] if outcome.alone and outcome.view is not View.FAILURES else ""
+    says_so = NONE_FAILED.search(ending) if Purpose.TESTS in check.tool.purposes[:1] else SUCCEEDED.search(ending)
+    return bool(check.tool.silent or check.rewrites or says_so)

@@ -1,0 +1,43 @@
+"""A fenced block, against the output of the commands that ran since the last edit."""
+
+from __future__ import annotations
+
+from fornax_verifiers.ledger.facts import Text
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.claim import Claim
+from fornax_verifiers.rules.judgement import UNVERIFIED, VERIFIED, Judgement, cited
+
+RECENT = 12
+
+
+def judge_pasted(claim: Claim, scene: Scene) -> Judgement:
+    """A receipt under an old run's output would pass for one of today's result, so only the newest run counts."""
+    lines = [" ".join(line.split()) for line in claim.content.split("\n")]
+    key = max((word for line in lines for word in line.split()), key=len)
+    since = max([scene.turn_start, *(edit.origin for edit in scene.edits_of_the_turn)])
+    labels: set[str] = set()
+    for text in scene.texts[:RECENT]:
+        is_output = not (text.own or text.paths) and text.origin >= since and text.label not in labels
+        if (
+            is_output
+            and key in text.text
+            and key not in text.label
+            and _holds(text, lines)
+            and not _is_outdated(text, scene)
+        ):
+            return cited(VERIFIED, "quote_found", "These lines stand in", text, claim.content)
+        labels.add(text.label)
+    return Judgement(UNVERIFIED, "quote_not_found", "These lines stand in no recent output; look at the source.")
+
+
+def _holds(text: Text, lines: list[str]) -> bool:
+    """In their order, and each whole, since "42 passed" is the end of "1 failed, 42 passed". Spacing may differ."""
+    firsts = {line.partition(" ")[0] for line in lines}
+    output = (" ".join(words) for line in text.text.split("\n") if (words := line.split()) and words[0] in firsts)
+    return all(line in output for line in lines)
+
+
+def _is_outdated(text: Text, scene: Scene) -> bool:
+    """Whether it is the output of a check that has run again since."""
+    purposes = {run.purposes[:1] for run in scene.runs[:RECENT] if run.account is text.account}
+    return any(run.origin > text.origin and run.purposes[:1] in purposes for run in scene.runs[:RECENT])
