@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.model.events import Command, EditKind, Hunk, Prompt, Prose, ToolResult, TurnEnd
 from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.watchers.reading import CAPTURED, commands, edits, events_of, is_complete, only, outcome, said, texts
@@ -376,3 +377,18 @@ def test_nor_is_it_where_no_ordinal_marks_its_end(tmp_path):
     child.write(burst | {"type": "event_msg", "payload": {"type": "agent_message", "message": "Its own."}})
 
     assert said(events_of(child)) == ["Its own."]
+
+
+@pytest.mark.parametrize("claim", ["I ran `terraform apply`.", "Created `tax.py`.", "Committed as 3f2a9c1."])
+def test_what_was_done_before_a_revert_is_not_denied(tmp_path, claim):
+    base = {"thread_id": "thread-1", "end_ordinal_exclusive": 40, "end_byte_offset": 9000}
+    file = CodexFile(tmp_path / "rollout.jsonl", history_base=base)
+    file.message("user", "Sum up")
+    file.use("exec_command", {"cmd": "ls"}, chunk("exited with code 0", "cart.py"))
+    file.message("assistant", claim)
+    conversation = Conversation(str(file.path))
+
+    conversation.catch_up(final=True)
+
+    assert not is_complete(events_of(file))
+    assert [finding.verdict for finding in conversation.judge.findings()] in (["UNVERIFIED"], ["UNAVAILABLE"])

@@ -84,7 +84,10 @@ class Codex(Adapter):
         if self.records == 1:
             is_header = kind == "session_meta" or (not kind and "id" in record)
             if is_header:
-                self.header = {name: payload.get(name) for name in ("timestamp", "forked_from_id", "source")}
+                self.header = {name: payload.get(name) for name in ("timestamp", "source")}
+                # After a revert or a fork, what came before lies in another rollout. Following `history_base` would
+                # not make the trace whole, since the turns that were taken back have still changed the files.
+                self.header["continues"] = bool(payload.get("forked_from_id") or payload.get("history_base"))
                 self.header |= {"start": payload.get("subagent_history_start_ordinal"), "time": self.time}
                 self._context(payload)
             else:
@@ -93,7 +96,7 @@ class Codex(Adapter):
         if self.header:
             inherits = kind == "session_meta" and payload.get("id") != self.session_id
             self.replaying = isinstance(self.header["source"], dict) and bool(inherits or self.header["start"])
-            if not self.source and (self.replaying or (self.header["forked_from_id"] and not inherits)):
+            if not self.source and (self.replaying or (self.header["continues"] and not inherits)):
                 self.events.append(Gap(self.here(), LOST_START))
         return False
 
