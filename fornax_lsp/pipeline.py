@@ -20,8 +20,8 @@ class Step(NamedTuple):
 class Conversation:
     """One transcript and its findings. Raises `NotATranscript`."""
 
-    def __init__(self, path: str) -> None:
-        self.transcript = open_transcript(path, spool=state_path("spool"))
+    def __init__(self, path: str, *, last_bytes: int | None = None) -> None:
+        self.transcript = open_transcript(path, spool=state_path("spool"), last_bytes=last_bytes)
         self.notices: tuple[str, ...] = ()  # What is wrong with the project's settings.
         self.judge = self._new_judge()
 

@@ -58,7 +58,7 @@ def _handle(*, gate: bool) -> None:
     call = append_payload(state_path("spool"), raw)
     if call and call.is_stop:
         seconds = _SECONDS_FOR_GATE if gate else _SECONDS_FOR_RECEIPT
-        _allow(2 * seconds)  # What was read by then must still be saved for the next stop.
+        _allow(2 * seconds)  # The reply must still be worked out after the reading.
         from fornax_lsp.cli.stop_hook import answer_stop
 
         if reply := answer_stop(call, gate=gate, seconds=seconds):

@@ -1,10 +1,9 @@
-"""Writing files so that a crash or a full disk loses nothing, and clearing old ones away."""
+"""Writing files so that a crash or a full disk loses nothing, and naming them."""
 
 from __future__ import annotations
 
 import hashlib
 import os
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,11 +27,3 @@ def replace_file(path: Path, content: bytes) -> None:
 def file_name(*key: object) -> str:
     """A name that gives nothing away, and is safe whatever the key holds."""
     return hashlib.sha256(ascii(key).encode()).hexdigest()[:32]
-
-
-def prune(folder: str, max_age: float) -> None:
-    oldest = time.time() - max_age
-    for entry in Path(folder).iterdir():
-        with suppress(OSError):
-            if entry.stat().st_mtime < oldest:
-                entry.unlink()

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import closing
 
 from fornax_lsp.board.receipt import STALE, listed, receipt_line
-from fornax_lsp.cli.checkpoint import read_conversation
+from fornax_lsp.cli.last_turn import read_last_turn
 from fornax_lsp.cli.state_files import file_name
 from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.model.findings import Finding, Turn, Verdict
@@ -26,7 +26,7 @@ _MOST_CLAIMS = 8
 
 def answer_stop(call: HookCall, *, gate: bool, seconds: float) -> str:
     path = call.transcript_path if os.path.isfile(call.transcript_path) else call.spool_file
-    conversation = read_conversation(path, seconds)
+    conversation = read_last_turn(path, seconds)
     if conversation is None or not (turns := conversation.judge.turns(last=1)):
         return ""
     turn = turns[-1]
@@ -65,7 +65,7 @@ def _not_yet_told(findings: list[Finding], call: HookCall, turn: Turn) -> list[F
         return []
     from fornax_lsp.store import Store
 
-    this_turn = (call.transcript_path, call.session_id, turn.number, turn.prompt)
+    this_turn = (call.transcript_path, call.session_id, turn.start.line, turn.prompt)
     with closing(Store(patience=1.0)) as store:
         dismissed = store.dismissals()
         wanted = [finding for finding in findings if finding.id not in dismissed]

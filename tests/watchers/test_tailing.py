@@ -2,7 +2,6 @@
 
 import json
 import os
-import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -218,14 +217,13 @@ def test_an_emptied_transcript_may_become_another_agents(story, transcript):
     assert (transcript.session.agent, transcript.session.cwd) == (other.agent, "/srv/other")
 
 
-def test_reading_may_stop_and_be_pickled_between_any_two_batches(story, monkeypatch):
+def test_reading_may_stop_between_any_two_batches(story, monkeypatch):
     monkeypatch.setattr(sources, "STEP_BYTES", 1)
     story.add(gap(), run("pytest", background=True), say("Done."))
     transcript, events = open_transcript(str(story.path)), []
 
     while batch := next(transcript.read(), None):
         events += batch.events
-        transcript = pickle.loads(pickle.dumps(transcript))
 
     assert events == events_of(story)
 

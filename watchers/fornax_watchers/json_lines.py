@@ -92,6 +92,16 @@ class LineTail:
                 if not (self.unterminated and self._finish_line(file)):
                     return
 
+    def lines_before(self, offset: int) -> Iterator[bytes]:
+        """The whole lines that end by that offset, unparsed. They count as read. Raises `OSError`."""
+        with open(self.path, "rb", buffering=1 << 16) as file:
+            self.inode = os.fstat(file.fileno()).st_ino
+            file.seek(self.offset)
+            while (raw := file.readline(LINE_LIMIT + 1)).endswith(b"\n") and self.offset + len(raw) <= offset:
+                self._consume(raw)
+                self.line += 1
+                yield raw
+
     def _unterminated(self, raw: bytes, final: bool) -> Iterator[Record | str]:
         oversized = len(raw) > LINE_LIMIT
         record = parse_line(raw) if final or oversized or raw.rstrip().endswith(b"}") else None

@@ -1,18 +1,20 @@
 """One file of a conversation, read through its adapter."""
 
-from contextlib import closing
+import os
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 from fornax_verifiers.model.events import Event, Gap
-from fornax_watchers.adapters.base import Adapter, Unreadable
+from fornax_watchers.adapters.base import LOST_START, Adapter, Unreadable
 from fornax_watchers.adapters.fields import Record, string
 from fornax_watchers.detect_format import Head, NotATranscript, Shape, load_document
 from fornax_watchers.folders import stamp
-from fornax_watchers.json_lines import LineTail
+from fornax_watchers.json_lines import LineTail, parse_line
 
 STEP_BYTES = 1 << 20
 STEP_MESSAGES = 200
 _MOST_PROBLEMS = 1000
+_LEAD_IN = 256 << 10  # Bytes before a tail, from which the adapter learns the time and the calls that are still open.
 
 
 class Problem(NamedTuple):
@@ -37,6 +39,10 @@ class Source:
     def read(self, until: float, final: bool) -> bool:
         """Feed the adapter a bounded number of records, the last being the first after `until`. True at the end."""
         raise NotImplementedError
+
+    def skip_to_last(self, size: int) -> bool:
+        """Leave out all but about that many bytes, with a gap in their place. False if nothing was left out."""
+        return False
 
     def delegates(self) -> list[str]:
         """The addresses of the sub-agents' transcripts."""
@@ -98,6 +104,20 @@ class LineSource(Source):
                     return False
         self.read_at = self.checked_at
         return True
+
+    def skip_to_last(self, size: int) -> bool:
+        tail, adapter = self.tail, self.adapter
+        with suppress(OSError):
+            cut = os.path.getsize(adapter.path) - size
+            for raw in tail.lines_before(cut):
+                needed = tail.line <= 2 or tail.offset > cut - _LEAD_IN or adapter.counts_on(raw)
+                if needed and (record := parse_line(raw)) is not None:
+                    self.feed(tail.line, record)
+                    adapter.events.clear()
+        if tail.line:
+            adapter.line = tail.line
+            adapter.events.append(Gap(adapter.here(), LOST_START))
+        return bool(tail.line)
 
 
 class DocumentSource(Source):

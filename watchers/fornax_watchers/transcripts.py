@@ -25,9 +25,12 @@ class Batch(NamedTuple):
     reset: bool  # Forget all earlier batches, and look at `Transcript.session` again.
 
 
-def open_transcript(path: str, *, spool: str | None = None) -> Transcript:
-    """Raises `NotATranscript`. Payloads in the `spool` folder are merged in."""
-    return Transcript(path, head_of(path), spool)
+def open_transcript(path: str, *, spool: str | None = None, last_bytes: int | None = None) -> Transcript:
+    """Raises `NotATranscript`. Payloads in the `spool` folder are merged in.
+
+    With `last_bytes`, only that much of each file of lines is told, under the same line numbers and keys.
+    """
+    return Transcript(path, head_of(path), spool, last_bytes)
 
 
 def transcripts_in(path: str) -> list[str]:
@@ -70,17 +73,19 @@ def head_of(address: str) -> Head:
 
 
 class Transcript:
-    """It can be pickled between any two batches, and holds no open file then."""
+    """It holds no open file between two batches."""
 
-    def __init__(self, path: str, head: Head, spool: str | None) -> None:
+    def __init__(self, path: str, head: Head, spool: str | None, last_bytes: int | None = None) -> None:
         self.path = path
-        self._spool = spool
+        self._spool, self._last_bytes = spool, last_bytes
         self._start(head)
 
     def _start(self, head: Head) -> None:
         self.session = head.session
         self._head = head
         self._main = open_source(self.path, head)
+        self.is_cut = self._last_bytes is not None and self._main.skip_to_last(self._last_bytes)
+        self._cut_at = self._main.adapter.time
         self._sources = {self.path: self._main}
         self._delegate_names: set[str] = set()  # Of the sub-agents whose transcripts are being read.
         self._merge = PayloadMerge()
@@ -153,7 +158,7 @@ class Transcript:
             addresses.append(self._spool_file())
         opened = []
         for address in addresses:
-            if address in self._sources:
+            if address in self._sources or (self.is_cut and _ended_before(address, self._cut_at)):
                 continue
             try:
                 head = head_of(address)
@@ -161,6 +166,8 @@ class Transcript:
                 continue
             if head.settled and (head.session.id != self.session.id or head.shape is Shape.PAYLOADS):
                 source = self._sources[address] = open_source(address, head, delegated=True)
+                if self._last_bytes is not None:
+                    source.skip_to_last(self._last_bytes)
                 self._delegate_names.update(source.adapter.names())
                 opened.append(source)
         return opened
@@ -198,6 +205,13 @@ class Transcript:
         if not self._spool or self._head.shape is Shape.PAYLOADS:
             return ""
         return os.path.join(self._spool, spool_name(self.session.agent, self.session.id))
+
+
+def _ended_before(path: str, time: float) -> bool:
+    try:
+        return os.path.getmtime(path) < time
+    except OSError:
+        return False
 
 
 def _is_lost(source: Source) -> bool:

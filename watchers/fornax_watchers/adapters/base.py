@@ -57,6 +57,10 @@ class Adapter:
         """Append the record's events to `events`. Raises `Unreadable`."""
         raise NotImplementedError
 
+    def counts_on(self, line: bytes) -> bool:
+        """Whether a line must be fed even when only a tail is read, since the keys of later prose count it."""
+        return False
+
     def delegate_files(self) -> list[str]:
         """The sub-agents' transcripts that exist now."""
         return []

@@ -25,6 +25,7 @@ from fornax_watchers.adapters.fields import (
 )
 
 _INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][^<>]*>|<skill>|# AGENTS\.md|Warning: )")
+_TALK = re.compile(rb'"type": ?"(?:\w*[mM]essage|task_\w+|turn_\w+|item_completed)"')
 _PATCHED = "Success. Updated the following files"
 
 
@@ -73,6 +74,9 @@ class Codex(Adapter):
         else:
             self.has_history = True
             self._response_item(subtype, payload)
+
+    def counts_on(self, line: bytes) -> bool:
+        return bool(_TALK.search(line, 0, 400))
 
     def delegate_files(self) -> list[str]:
         wanted = self.awaited_delegates()

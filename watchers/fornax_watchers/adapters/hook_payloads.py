@@ -46,6 +46,9 @@ class HookPayloads(ClaudeCode):
         elif event not in _SILENT_EVENTS:
             self.pass_over(event or "(no hook_event_name)")
 
+    def counts_on(self, line: bytes) -> bool:
+        return b'"last_assistant_message"' in line or b'"prompt_response"' in line
+
     def delegate_files(self) -> list[str]:
         return []  # A sub-agent's calls fire the same hooks.
 
