@@ -11,6 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from fornax_watchers.decoding import decode_text
+
 
 class Rehearsal:
     def __init__(self, project: Path, config_folder: Path) -> None:
@@ -44,7 +46,7 @@ class Rehearsal:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
         )
-        output = done.stdout.decode(errors="replace").rstrip()
+        output = decode_text(done.stdout).rstrip()
         if done.returncode:
             failure = f"Exit code {done.returncode}\n{output}"
             self._result(call, failure, f"Error: {failure}", failed=True)

@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 from fornax_verifiers.model.events import ALL_CAPABILITIES, Capability, Session
 from fornax_watchers.adapters.fields import Record, mapping, mappings, resolve, string, tagged, text_of
+from fornax_watchers.decoding import decode_text
 from fornax_watchers.hook_fields import agent_of
 from fornax_watchers.json_lines import LINE_LIMIT, parse_line
 
@@ -69,11 +70,10 @@ def load_document(path: str) -> Record:
         raise NotATranscript(f"it is a single JSON document of more than {DOCUMENT_LIMIT >> 20} MiB")
     with open(path, "rb") as file:
         data = file.read()
-    encoding = json.detect_encoding(data)
     try:
-        return mapping(json.loads(data.decode(encoding, "replace")))
+        return mapping(json.loads(decode_text(data)))
     except json.JSONDecodeError as error:
-        advice = "; JSON lines must be saved as UTF-8" if "16" in encoding else ""
+        advice = "; JSON lines must be saved as UTF-8" if b"\0" in data[:4] else ""
         raise NotATranscript(f"it is not valid JSON (line {error.lineno}){advice}") from error
     except (ValueError, RecursionError) as error:
         raise NotATranscript("it is nested too deeply, or holds a number that is too long") from error

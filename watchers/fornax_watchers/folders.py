@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from fornax_watchers.decoding import decode_text
+
 _NEVER_ENTERED = frozenset({".git", "node_modules", ".venv", "__pycache__", "tool-results", "tool-outputs"})
 
 
@@ -28,8 +30,8 @@ def small_text(path: str) -> str:
     try:
         if not os.path.isfile(path):
             return ""
-        with open(path, encoding="utf-8-sig", errors="replace") as file:
-            return file.read(1 << 20)
+        with open(path, "rb") as file:
+            return decode_text(file.read(1 << 20))
     except OSError:
         return ""
 

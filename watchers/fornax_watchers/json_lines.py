@@ -11,12 +11,12 @@ from zlib import crc32
 import orjson
 
 from fornax_watchers.adapters.fields import Record
+from fornax_watchers.decoding import decode_text
 
 LINE_LIMIT = 32 << 20
 # A file that is deleted and made again usually gets the same inode, so its first and last bytes are compared too.
 _HEAD = 128 << 10
 _TAIL = 512
-_decode = json.JSONDecoder().raw_decode
 
 
 def parse_line(raw: bytes) -> Record | str | None:
@@ -24,24 +24,17 @@ def parse_line(raw: bytes) -> Record | str | None:
     if len(raw) > LINE_LIMIT:
         return f"longer than the limit of {LINE_LIMIT >> 20} MiB"
     try:
+        # orjson takes 8% off `fornax check`, which misses its target without it. It refuses a BOM, invalid UTF-8 and
+        # the lone surrogates that Node writes, so the standard parser has the last word.
         record = orjson.loads(raw)
     except ValueError:
-        return _parse_leniently(raw.decode("utf-8", "replace"))
-    return record if isinstance(record, dict) else "not a JSON object"
-
-
-def _parse_leniently(text: str) -> Record | str | None:
-    """orjson is twice as fast, but refuses a BOM, lone surrogates and invalid UTF-8, which real transcripts hold."""
-    if text[:1] != "{" and not (text := text.lstrip("\ufeff \t\r\n")):
-        return None
-    try:
-        record, end = _decode(text)
-    except ValueError:
-        return "not valid JSON"
-    except RecursionError:
-        return "nested too deeply"
-    if text[end:].strip():
-        return "not valid JSON"
+        text = decode_text(raw)
+        try:
+            record = json.loads(text)
+        except ValueError:
+            return "not valid JSON" if text.strip() else None
+        except RecursionError:
+            return "nested too deeply"
     return record if isinstance(record, dict) else "not a JSON object"
 
 

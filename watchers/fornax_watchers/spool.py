@@ -11,6 +11,7 @@ import stat
 import time
 
 from fornax_verifiers.redaction import MASK, redact
+from fornax_watchers.decoding import decode_text
 from fornax_watchers.hook_fields import SPOOL_VERSION, STOP_EVENTS, agent_of, spool_name
 
 KEEP_SECONDS = 7 * 86400
@@ -39,7 +40,7 @@ class HookCall:
 def append_payload(folder: str, raw: bytes) -> HookCall | None:
     """None if `raw` is no payload."""
     try:
-        payload = json.loads(raw.decode("utf-8-sig", "replace"))
+        payload = json.loads(decode_text(raw))
     except (ValueError, RecursionError):
         return None
     if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):

@@ -10,6 +10,7 @@ from fornax_verifiers.model.events import Command, Origin, State
 from fornax_watchers.adapters.base import OUTPUT_LIMIT, Recent, with_more_output
 from fornax_watchers.adapters.claude_tools import Outcome, both_streams
 from fornax_watchers.adapters.fields import integer, mapping, string, tagged
+from fornax_watchers.decoding import decode_text
 
 _STATES = {
     "completed": State.FINISHED,
@@ -150,7 +151,7 @@ class SpilledOutputs:
         self.awaited[path] = (command, promised, size)
         if 0 < promised <= size:
             del self.awaited[path]
-        output = data.decode(errors="replace")
+        output = decode_text(data)
         if len(output) < len(command.output):
             return None
         return command._replace(output=output, truncated=not promised <= size <= OUTPUT_LIMIT)

@@ -12,6 +12,7 @@ from fornax_verifiers.model.events import Command, Event, FileEdit, Prose, Sessi
 from fornax_watchers.adapters.base import Adapter
 from fornax_watchers.adapters.fields import Record, mapping, resolve, seconds, string
 from fornax_watchers.adapters.opencode import is_over
+from fornax_watchers.decoding import decode_text
 from fornax_watchers.detect_format import Head, NotATranscript, Shape
 from fornax_watchers.folders import stamp
 from fornax_watchers.json_lines import parse_line
@@ -135,7 +136,7 @@ def _connect(file: str) -> Iterator[sqlite3.Connection]:
     mode = "immutable=1" if logs_ahead and not stamp(os.path.realpath(file) + "-wal") else "mode=ro"
     try:
         with closing(sqlite3.connect(f"{Path(file).absolute().as_uri()}?{mode}", uri=True, timeout=2)) as database:
-            database.text_factory = lambda data: data.decode(errors="replace")
+            database.text_factory = decode_text
             yield database
     except sqlite3.Error as error:
         raise OSError(str(error)) from error
