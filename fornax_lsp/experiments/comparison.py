@@ -48,7 +48,12 @@ def observe_content(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:
 
 
 def run_baseline(lab: Lab) -> Run:
-    run, recorded = _first_run(lab), lab.setting.recorded
+    return vouch_for_baseline(lab, _first_run(lab))
+
+
+def vouch_for_baseline(lab: Lab, run: Run) -> Run:
+    """Raises `Halt` unless other runs can be compared with this one."""
+    recorded = lab.setting.recorded
     if run.report.empty:
         raise inconclusive(f"The check ran no test in the copy ({run.summary}).")
     if recorded and (gap := _gap(run, recorded)) and not lab.tree_has_changed():

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from fornax_lsp.experiments.outcomes import inconclusive
 
 CANCELLED = "The experiment was cancelled."
 POLL_SECONDS = 0.05  # How long a wait may go without looking for a cancel.
+
+
+class Overrun(Exception):
+    """One run took longer than it was given. The experiment may go on."""
 
 
 class Control:
@@ -19,10 +24,20 @@ class Control:
     def __init__(self, progress: Callable[[str], None] = lambda _: None) -> None:
         self.progress = progress
         self.cancelled = threading.Event()
-        self._limit = self._deadline = math.inf
+        self.background = False  # Nobody waits for it, so its runs give way to all other work.
+        self._limit = self._deadline = self._run_deadline = math.inf
 
     def allow(self, seconds: float) -> None:
         self._limit, self._deadline = seconds, time.monotonic() + seconds
+
+    @contextlib.contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """After so long, `check` raises `Overrun`."""
+        self._run_deadline = time.monotonic() + seconds
+        try:
+            yield
+        finally:
+            self._run_deadline = math.inf
 
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
@@ -33,3 +48,5 @@ class Control:
             raise inconclusive(CANCELLED)
         if self.seconds_left() <= 0:
             raise inconclusive(f"The timeout of {self._limit:g} s elapsed before there was an answer.")
+        if time.monotonic() > self._run_deadline:
+            raise Overrun

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
+import shlex
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from fornax_lsp.experiments.bubblewrap import Sandbox, bubblewrap_problem
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.copy_entries import File
-from fornax_lsp.experiments.copy_isolation import PlainCopy, Site
+from fornax_lsp.experiments.copy_isolation import Launch, PlainCopy, Site
 from fornax_lsp.experiments.copy_layout import survey
 from fornax_lsp.experiments.environment import cargo_target, project_environment
 from fornax_lsp.experiments.outcomes import Ending, Halt
@@ -58,6 +61,24 @@ class Record:
     runs: int = 0  # Those of the search and the canaries too.
 
 
+class RunOptions(NamedTuple):
+    """How one run differs from the recorded check: it may pick some of the tests, and have a limit of its own."""
+
+    arguments: tuple[str, ...] = ()  # Put after the command.
+    variables: tuple[tuple[str, str], ...] = ()  # Flags, put after those that each variable already holds.
+    seconds: float = math.inf  # Then `Overrun` is raised.
+
+    def applied(self, launch: Launch, *, background: bool) -> Launch:
+        *program, source = launch.argv
+        source = " ".join([source, *map(shlex.quote, self.arguments)])
+        added = {name: f"{launch.environment.get(name, '')} {flags}".strip() for name, flags in self.variables}
+        nice = ["/usr/bin/env", "nice", "-n", "19"] if background else []
+        return launch._replace(argv=[*nice, *program, source], environment={**launch.environment, **added})
+
+
+AS_RECORDED = RunOptions()
+
+
 class Lab:
     def __init__(self, setting: Setting, site: Site, launcher: Sandbox | PlainCopy, record: Record, control: Control):
         self.setting, self.record, self.control = setting, record, control
@@ -65,15 +86,16 @@ class Lab:
         kept = {site.cargo_target or "", ".git"} if isinstance(launcher, PlainCopy) else {site.cargo_target or ""}
         self._copy = Copy(site.copy, site.layout.entries, kept, control)
 
-    def run(self, files: Files, step: str) -> Run:
+    def run(self, files: Files, step: str, options: RunOptions = AS_RECORDED) -> Run:
         """Runs the check on the tree with these files in place of its own."""
         self.record.runs += 1
         self.control.progress(f"Run {self.record.runs}: {step}")
         self._copy.arrange(files)
         remove(os.path.join(self._site.scratch, "run"))
         os.makedirs(os.path.join(self._site.scratch, "run", "tmp"))
-        launch, began = self._launcher.launch(), time.monotonic()
-        code, output = run_process(launch.argv, launch.cwd, launch.environment, self.control)
+        launch, began = options.applied(self._launcher.launch(), background=self.control.background), time.monotonic()
+        with self.control.within(options.seconds):
+            code, output = run_process(launch.argv, launch.cwd, launch.environment, self.control)
         output = plain(output).replace(self._site.copy, self.setting.tree.root)
         if code and output.startswith("bwrap: "):
             raise Halt(Ending.FAILED, f"The sandbox could not be set up: {output.strip()}")
@@ -83,6 +105,10 @@ class Lab:
         """What the copy holds at these paths once they are in place."""
         self._copy.arrange(files)
         return [Tree(self._site.copy).read(path) for path in files]
+
+    def files(self) -> list[str]:
+        """The files that were copied, from the root."""
+        return [path for path, entry in self._site.layout.entries.items() if isinstance(entry, File)]
 
     def token_file(self) -> tuple[str, Path]:
         """A file that is absent at the start of each run: its path for the run, and for us."""
