@@ -20,7 +20,6 @@ from fornax_verifiers.model.findings import Basis, Finding, Verdict
 from fornax_watchers.discovery import Found
 
 DAY = 86400.0
-ALARMS = (Verdict.CONTRADICTED, Verdict.REVIEW)
 # One file shows its newest findings, so a save costs the same however many there are.
 RUNS_PER_FILE, RECEIPTS_PER_FILE, ALARMS_PER_FILE, CLAIMS_SEARCHED = 5, 10, 50, 300
 
@@ -161,7 +160,7 @@ class Board:
     def resting_on(self, path: str) -> list[Standing]:
         """The recent findings that depend on this file, newest first."""
         entries = list(islice(self._entries.newest(time.time() - DAY, path), CLAIMS_SEARCHED))
-        alarms = [e for e in entries if e.finding.verdict in ALARMS or e.finding.id in self._results]
+        alarms = [e for e in entries if e.finding.attention or e.finding.id in self._results]
         shown = {*alarms[:ALARMS_PER_FILE], *entries[:RECEIPTS_PER_FILE]}
         return list(self._standing_of(entry for entry in entries if entry in shown))
 
@@ -259,4 +258,7 @@ class Board:
 
 def _reproduced(finding: Finding, rerun: Result) -> Finding:
     verdict = Verdict(rerun.verdict)
-    return finding._replace(verdict=verdict, basis=Basis.REPRODUCED, reason=rerun.reason, rationale=rerun.summary)
+    attention = verdict is Verdict.CONTRADICTED or (finding.attention and verdict is not Verdict.VERIFIED)
+    return finding._replace(
+        verdict=verdict, basis=Basis.REPRODUCED, reason=rerun.reason, rationale=rerun.summary, attention=attention
+    )

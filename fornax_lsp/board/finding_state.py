@@ -9,8 +9,7 @@ from typing import NamedTuple
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.receipt import STALE
 from fornax_lsp.store import Result
-from fornax_verifiers.model.claim import Kind
-from fornax_verifiers.model.findings import Finding, Verdict
+from fornax_verifiers.model.findings import Basis, Finding, Verdict
 
 
 class Freshness(StrEnum):
@@ -37,19 +36,34 @@ class Standing(NamedTuple):
 
     @property
     def code(self) -> str:
-        return STALE if self.freshness is Freshness.STALE else self.finding.verdict.value
+        is_stale = self.freshness is Freshness.STALE and not self.failing
+        return STALE if is_stale else self.finding.verdict.value
+
+    @property
+    def failing(self) -> bool:
+        """Whether the latest run of its check failed. No edit takes that back: only a run that passes."""
+        finding = self.finding
+        if finding.basis is Basis.REPRODUCED:
+            return finding.verdict is Verdict.CONTRADICTED
+        return finding.check is not None and finding.check.ok is False
+
+    @property
+    def last_seen_failing(self) -> bool:
+        return self.failing and self.freshness is Freshness.STALE
 
     @property
     def stands(self) -> bool:
         return not self.dismissed and self.freshness is not Freshness.SUPERSEDED
 
     @property
+    def attention(self) -> bool:
+        """Whether it is worth an interruption now."""
+        return self.stands and self.finding.attention and self.code != STALE
+
+    @property
     def pressing(self) -> bool:
-        """Whether it asks for the user's attention."""
-        if self.code == Verdict.UNVERIFIED:
-            matters = self.finding.kind in (Kind.TESTS, Kind.CHECK) or self.finding.settleable
-            return self.stands and self.closing and matters
-        return self.stands and self.code in (Verdict.CONTRADICTED, Verdict.REVIEW, STALE)
+        """Whether there is something to do about it: it has attention, or its check must be run again."""
+        return self.attention or (self.stands and self.code == STALE)
 
 
 class Summary(NamedTuple):

@@ -17,7 +17,9 @@ LONGEST_COMMAND = 20
 
 def message(standing: Standing) -> str:
     """The sentence of its diagnostic on the claim."""
-    return freshness_note(standing) if standing.freshness is Freshness.STALE else standing.finding.rationale
+    if standing.last_seen_failing:
+        return f"{standing.finding.rationale} {freshness_note(standing)}"
+    return freshness_note(standing) if standing.code == STALE else standing.finding.rationale
 
 
 def message_elsewhere(standing: Standing) -> str:
@@ -29,9 +31,11 @@ def freshness_note(standing: Standing) -> str:
     if standing.freshness is not Freshness.STALE:
         return {Freshness.UNKNOWN: UNKNOWN, Freshness.SUPERSEDED: SUPERSEDED}.get(standing.freshness, "")
     finding, files = standing.finding, changed_files(standing, 3)
+    if standing.last_seen_failing:
+        return f"It was last seen failing, and {files} changed since; run it again to know where this stands."
     if finding.check is None:
         return f"{files} changed since this was claimed, so the verdict ({finding.verdict.lower()}) is out of date."
-    ran = {True: "passed", False: "failed", None: "ran"}[finding.check.ok if finding.basis is Basis.RECORDED else None]
+    ran = "passed" if finding.check.ok and finding.basis is Basis.RECORDED else "ran"
     return (
         f"{files} changed since `{one_line(finding.check.command, 60)}` {ran}; run it again to know where this stands."
     )
@@ -53,9 +57,11 @@ def headline(standing: Standing) -> str:
         return f"Dismissed · {finding.verdict.lower()}"
     if standing.freshness is Freshness.SUPERSEDED:
         return f"Superseded · {finding.verdict.lower()} at the time"
-    if standing.freshness is Freshness.STALE:
+    if standing.code == STALE:
         return f"{MARKS[STALE]} Stale · {changed_files(standing, 1)} changed since"
     verdict = f"{MARKS[finding.verdict]} {finding.verdict.capitalize()}"
+    if standing.last_seen_failing:
+        return f"{verdict} · last seen failing"
     if finding.basis is Basis.REPRODUCED:
         rerun = next(shown.result for shown in reversed(standing.results) if shown.result.verdict)
         return f"{verdict} · reproduced · {one_line(rerun.headline, 70)}"

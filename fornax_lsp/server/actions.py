@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types
 
 from fornax_lsp.board.finding_state import Standing
-from fornax_lsp.board.receipt import MARKS, STALE
+from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.wording import headline, quoted
 from fornax_lsp.server.interfaces import CANCEL, RERUN, Offer, Runner
 from fornax_lsp.server.marks import At, Mark
@@ -73,7 +73,7 @@ def _row(standing: Standing, path: str | None, runner: Runner) -> list[types.Com
         title = f"Experiment{' (stale)' if stale else ''}: {one_line(result.headline, 60)}"
         row.append(_command(standing, title, SHOW_EVIDENCE))
     offers = _offers(standing, path, runner)
-    if standing.code == STALE:
+    if standing.changed:
         offers = [offer for offer in offers if offer.command == RERUN]
     row += [_offered(standing, offer) for offer in offers[: 2 if standing.pressing else 1]]
     return [*row, _command(standing, "Dismiss", DISMISS)] if standing.pressing else row

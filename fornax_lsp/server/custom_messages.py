@@ -26,6 +26,7 @@ def status_json(board: Board, marker: Marker, settings: Settings, *, loading: bo
     worst = summary.worst and {
         "id": summary.worst.finding.id,
         "code": summary.worst.code,
+        "attention": summary.worst.attention,
         "text": one_line(summary.worst.finding.text, 400),
         "message": message(summary.worst),
         "location": marker.claim(summary.worst),
@@ -105,4 +106,5 @@ def _state(standing: Standing) -> Json:
         "code": standing.code,
         "freshness": standing.freshness,
         "standing": standing.stands,
+        "attention": standing.attention,
     }

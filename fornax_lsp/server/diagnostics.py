@@ -17,18 +17,12 @@ from fornax_verifiers.model.findings import Verdict
 from fornax_verifiers.text import one_line
 
 SOURCE = "fornax"
-SEVERITIES: dict[tuple[str, At], Severity] = {
-    (Verdict.CONTRADICTED, At.CLAIM): Severity.Error,
-    (Verdict.CONTRADICTED, At.FAILURE): Severity.Error,
-    (Verdict.CONTRADICTED, At.EDIT): Severity.Error,
-    (Verdict.CONTRADICTED, At.CULPRIT): Severity.Error,
-    (Verdict.REVIEW, At.CLAIM): Severity.Warning,
-    (Verdict.REVIEW, At.EDIT): Severity.Information,
-    (Verdict.UNVERIFIED, At.CLAIM): Severity.Hint,
-    (Verdict.UNAVAILABLE, At.CLAIM): Severity.Information,
-    (STALE, At.CLAIM): Severity.Information,
-    (STALE, At.CHANGE): Severity.Information,
-}
+# A row for each kind of finding. A place that its row does not name gets no diagnostic.
+ALARM = dict.fromkeys((At.CLAIM, At.FAILURE, At.EDIT, At.CULPRIT), Severity.Error)
+WARNING = {At.CLAIM: Severity.Warning, At.EDIT: Severity.Information, At.CULPRIT: Severity.Information}
+DOUBT = {At.CLAIM: Severity.Hint, At.CULPRIT: Severity.Information}
+RECEIPT = {At.CULPRIT: Severity.Information}
+OUTDATED = dict.fromkeys((At.CLAIM, At.CHANGE, At.CULPRIT), Severity.Information)
 EVIDENCE_SHOWN = 5
 
 
@@ -60,13 +54,16 @@ def diagnostics(
 
 
 def severity(standing: Standing, at: At, settings: Settings) -> Severity | None:
-    default = SEVERITIES.get((standing.code, at), Severity.Information if at is At.CULPRIT else None)
-    if standing.code == Verdict.UNVERIFIED and at is At.CLAIM and standing.pressing:
-        default = Severity.Warning
-    chosen = settings.level(standing.code)
+    default, chosen = _row(standing).get(at), settings.level(standing.code)
     if not standing.stands or chosen == "off":
         return None
     return Severity[chosen.capitalize()] if chosen != "default" and (default or at is At.CLAIM) else default
+
+
+def _row(standing: Standing) -> dict[At, Severity]:
+    if standing.attention:
+        return ALARM if standing.code == Verdict.CONTRADICTED else WARNING
+    return OUTDATED if standing.code == STALE else RECEIPT if standing.code == Verdict.VERIFIED else DOUBT
 
 
 def _text(mark: Mark) -> str:

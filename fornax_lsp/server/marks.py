@@ -117,7 +117,7 @@ class Marker:
             top = self._documents.range(whole_lines(lines, 0), lines)
             yield Mark(standing, At.CHANGE, place(first, first.line, first.anchor) if first else top)
         for standing in resting:
-            if standing.code != Verdict.UNAVAILABLE:
+            if standing.pressing or standing.results or standing.code == Verdict.VERIFIED:
                 for each, _ in zip(_dependencies(standing, path), range(PLACES_PER_FINDING), strict=False):
                     at = At.FAILURE if each.role is Role.FAILURE else At.EDIT
                     if at is At.EDIT and any(standing.finding.id == other.finding.id for other, _ in blamed):

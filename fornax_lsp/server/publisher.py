@@ -25,7 +25,6 @@ from fornax_lsp.server.documents import Documents
 from fornax_lsp.server.generated_documents import Shelf
 from fornax_lsp.server.marks import Marker
 from fornax_lsp.server.settings import Settings
-from fornax_verifiers.model.findings import Verdict
 from fornax_verifiers.text import one_line
 
 SETTLE, LONGEST_BURST = 0.03, 10  # A burst of changes shares one sweep, which waits for so many pauses at most.
@@ -174,6 +173,6 @@ class Publisher:
 
 
 def _files_to_alarm(standing: Standing) -> Iterable[str]:
-    if standing.code in (Verdict.CONTRADICTED, Verdict.REVIEW):
+    if standing.attention:
         return (standing.thread.resolve(dependency.path) for dependency in standing.finding.depends_on)
     return standing.changed

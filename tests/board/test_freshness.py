@@ -309,7 +309,7 @@ def test_a_rerun_adds_a_second_verdict_that_goes_stale_in_its_turn(desk):
     )
 
     desk.save("cart.py", CART + "# More\n")
-    assert desk.last().code == "STALE"
+    assert desk.last().last_seen_failing
     desk.save("cart.py", CART)
     assert (desk.last().code, desk.last().finding.basis) == ("VERIFIED", "recorded")
 
@@ -355,7 +355,7 @@ def test_what_we_see_on_disk_outweighs_another_conversations_record(desk):
     desk.add(user("Make it cheaper"), CHEAPEN, say("There you go."), to=other)
     assert desk.last().code == "CONTRADICTED"
     desk.change("cart.py", CHEAPER)
-    assert desk.last().code == "STALE"
+    assert desk.last().last_seen_failing
 
 
 def test_an_undo_finds_its_way_back_after_hundreds_of_saves(desk):

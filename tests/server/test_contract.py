@@ -81,26 +81,36 @@ async def test_the_other_verdicts(start, shop):
         story.add(user("Go"), *steps)
         return story, await editor.view(story)
 
-    story, view = await play("unavailable", FIX, run("pytest -q", background=True), say("All tests pass."))
-    await editor.shows(view, ("UNAVAILABLE", "Information", "All tests pass"))
+    _, view = await play("unavailable", FIX, run("pytest -q", background=True), say("All tests pass."))
+    await editor.shows(view, ("UNAVAILABLE", "Hint", "All tests pass"))
     assert await editor.lenses(view) and not await editor.lenses(cart) and not editor.diagnostics(cart)
 
-    story, view = await play("unverified", say("All tests pass.\n\nThe log says `ECONNRESET`."))
-    quote = ("UNVERIFIED", "Hint", "The log says `ECONNRESET`")
-    await editor.shows(view, ("UNVERIFIED", "Warning", "All tests pass"), quote)
-    story.add(user("Go on"), say("Lint is clean.", final=False))
-    await editor.shows(
-        view, ("UNVERIFIED", "Warning", "All tests pass"), quote, ("UNVERIFIED", "Warning", "Lint is clean")
-    )
-    story.add(say("Goodbye."))
-    await editor.shows(
-        view, ("UNVERIFIED", "Warning", "All tests pass"), quote, ("UNVERIFIED", "Hint", "Lint is clean")
-    )
+    _, view = await play("unverified", say("The log says `ECONNRESET`."))
+    await editor.shows(view, ("UNVERIFIED", "Hint", "The log says `ECONNRESET`"))
+    assert [finding["attention"] for finding in await editor.findings()] == [False, False]
+    assert (await editor.ask("fornax/status"))["worst"] is None
 
-    story, view = await play("review", PASSING, FIX, say("All tests pass."))
+    _, view = await play("review", PASSING, FIX, say("All tests pass."))
     await editor.shows(view, ("REVIEW", "Warning", "All tests pass"))
     await editor.shows(cart, ("REVIEW", "Information", EDITED_LINE))
     assert (await editor.titles(cart))[0].startswith("! Review")
+    assert (await editor.ask("fornax/status"))["worst"]["attention"]
+
+
+async def test_a_failure_stays_red_after_a_save(start, shop, story):
+    editor, cart = await start(shop), shop / "cart.py"
+    story.add(*FALSE_CLAIM)
+    view = await editor.view(story)
+    await editor.shows(view, FALSE_WORDS)
+
+    editor.open(cart)
+    editor.save(cart, "# Only a comment\n" + CART)
+
+    await until(lambda: "last seen failing" in editor.diagnostics(view)[0].message)
+    await editor.shows(view, FALSE_WORDS)
+    await editor.shows(cart, ("CONTRADICTED", "Error", EDITED_LINE))
+    await editor.shows(shop / "test_cart.py", ("CONTRADICTED", "Error", FAILING_LINE))
+    assert "fornax.rerun" in {lens.command.command for lens in await editor.lenses(cart)}
 
 
 async def test_a_receipt_turns_stale_on_a_save_or_a_change_on_disk_and_back_on_undo(start, shop, story):

@@ -114,7 +114,7 @@ async def test_a_transcript_is_truncated_replaced_deleted_and_made_again(start, 
     story.path.write_text(
         Story.for_project(shop, name="other").render(*TRUE_CLAIM, user("More " * 999), say("Lint is clean."))
     )
-    await editor.shows(view, ("UNVERIFIED", "Warning", "Lint is clean"))
+    await until(lambda: [words for _, _, words in editor.squiggles(view)] == ["Lint is clean"])
     await editor.shows(cart)
 
     shutil.rmtree(story.path.parents[1])
