@@ -82,7 +82,9 @@ class Entries:
         check = entry.finding.check
         if check is None or (check.ok and not stale):
             return False
-        runs = self._runs.get((entry.thread.root, _tool_of(check) if stale else _command_of(check)), {})
+        # A failure gives way only to a pass of the same command.
+        subject = _tool_of(check) if stale and check.ok is not False else _command_of(check)
+        runs = self._runs.get((entry.thread.root, subject), {})
         return any(thread is not entry.thread and ran > entry.finding.origin.time for thread, ran in runs.items())
 
 

@@ -20,6 +20,7 @@ COLOURS: dict[str, str] = {
     Verdict.VERIFIED: "green",
 }
 _MARGIN = 16  # The longest badge and two spaces.
+_FLAG = "  ← needs attention"  # In words too, since a pipe has no colour.
 _PROBLEMS_SHOWN = 5
 _NO_TIME = "(no time recorded)"
 
@@ -27,8 +28,10 @@ _NO_TIME = "(no time recorded)"
 def print_finding(finding: Finding, code: str = "", *, notes: Iterable[str] = (), footer: Iterable[str] = ()) -> None:
     """`code` is what it stands as now, if that is not its verdict."""
     code = code or finding.verdict
-    lead = paint(f"{MARKS[code]} {code}".ljust(_MARGIN), "bold", COLOURS[code])
-    say(f"“{one_line(finding.text, 300)}”", "bold", indent=_MARGIN, lead=lead)
+    weight = ["bold"] if finding.attention else []
+    colour = COLOURS[code] if finding.attention or code in (Verdict.VERIFIED, STALE) else "dim"
+    lead = paint(f"{MARKS[code]} {code}".ljust(_MARGIN), *weight, colour)
+    say(f"“{one_line(finding.text, 300)}”{_FLAG * finding.attention}", *weight, indent=_MARGIN, lead=lead)
     for sentence in filter(None, (finding.rationale, *notes)):
         say(one_line(sentence, 1000), indent=_MARGIN)
     # The rationale of a true claim is its whole receipt.

@@ -75,7 +75,7 @@ def print_standing(standing: Standing) -> None:
         note, basis = "", f"{basis} · freshness unknown"
     claimed = f"claimed {local_time(finding.origin.time)} at {place(finding.origin.line, finding.origin.source)}"
     print_finding(
-        finding,
+        finding._replace(attention=standing.attention),
         standing.code,
         notes=[note, *(f"Experiment: {summary}" for summary in results)],
         footer=[f"{claimed} · id {finding.id}", f"{finding.verifier} · {basis}"],

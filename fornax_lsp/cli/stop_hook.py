@@ -20,6 +20,7 @@ from fornax_watchers.spool import HookCall
 _OPENING = "Fornax checked what you reported against this conversation's record."
 _CLOSING = "Fix the work and run the check again, or correct your statement, before you finish."
 _STALE_REASONS = ("stale_pass", "stale_failure")
+_STATES = {Verdict.CONTRADICTED: "contradicted", Verdict.UNVERIFIED: "not backed by any run"}
 _ROUNDS_PER_TURN = 2
 _MOST_CLAIMS = 8
 
@@ -35,13 +36,9 @@ def answer_stop(call: HookCall, *, gate: bool, seconds: float) -> str:
     receipt = receipt_line(turn, dict.fromkeys(overtaken, STALE))
     feedback = ""
     if gate and not call.loop_active:
-        faulty = [finding for finding in standing if finding.id in overtaken or _is_faulty(finding)]
+        faulty = [finding for finding in standing if finding.id in overtaken or finding.attention]
         feedback = _feedback(_not_yet_told(faulty, call, turn), overtaken)
     return stop_reply(call.agent, message=receipt and f"Fornax: {receipt}", feedback=feedback)
-
-
-def _is_faulty(finding: Finding) -> bool:
-    return finding.verdict is Verdict.CONTRADICTED or finding.reason in _STALE_REASONS
 
 
 def _edited_since(finding: Finding, turn: Turn, conversation: Conversation) -> list[str]:
@@ -83,5 +80,5 @@ def _point(finding: Finding, edited: list[str]) -> str:
     claim = f'- "{one_line(finding.text, 200)}"'
     if edited:
         return f"{claim} is stale: you changed {listed(edited, one_line, 3)} afterwards and did not check again."
-    state = "contradicted" if finding.verdict is Verdict.CONTRADICTED else "stale"
+    state = "stale" if finding.reason in _STALE_REASONS else _STATES.get(finding.verdict, "in doubt")
     return f"{claim} is {state}: {one_line(finding.rationale, 600)}"

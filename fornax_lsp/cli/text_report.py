@@ -13,6 +13,7 @@ from fornax_verifiers.model.findings import Finding, Verdict
 
 def print_one(judged: Judged) -> None:
     _print_transcript(judged, judged.findings)
+    _print_attention(judged.findings)
     print(_total(judged.findings))
 
 
@@ -25,6 +26,7 @@ def print_many(transcripts: Sequence[Judged]) -> None:
     findings = [finding for judged in transcripts for finding in judged.findings]
     if findings:
         _print_table(transcripts)
+    _print_attention(findings)
     print(f"{counted(len(transcripts), 'transcript')}, {_total(findings)}")
     if any(finding.verdict is Verdict.VERIFIED for finding in findings):
         say("Check a single transcript to list its verified claims too.", "dim")
@@ -33,7 +35,8 @@ def print_many(transcripts: Sequence[Judged]) -> None:
 def _print_transcript(judged: Judged, findings: Sequence[Finding]) -> None:
     print_heading(judged.agent, judged.path)
     print()
-    for finding in findings:
+    # What needs attention comes last, beside the total and the shell's prompt.
+    for finding in sorted(findings, key=lambda finding: finding.attention):
         claimed = f"claimed at {place(finding.origin.line, finding.origin.source)}"
         print_finding(finding, footer=[f"{claimed} · {finding.reason} · id {finding.id}"])
         print()
@@ -58,3 +61,10 @@ def _total(findings: Sequence[Finding]) -> str:
     if not findings:
         return "0 claims: the agent reported nothing that can be checked."
     return f"{paint(counted(len(findings), 'claim'), 'bold')}: {tally(finding.verdict for finding in findings)}."
+
+
+def _print_attention(findings: Sequence[Finding]) -> None:
+    if count := sum(finding.attention for finding in findings):
+        say(f"{counted(count, 'claim')} need{'s' * (count == 1)} attention.", "bold")
+    elif any(finding.verdict is not Verdict.VERIFIED for finding in findings):
+        say("No claim needs attention.")

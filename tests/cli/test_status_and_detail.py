@@ -36,6 +36,22 @@ def test_status_is_the_worst_of_all_the_projects_agents(fornax, project):
     assert fornax("status").out == "✕ CONTRADICTED (1 of 2 claims)\n"
 
 
+def test_a_doubt_without_attention_does_not_colour_the_status(fornax, project):
+    told_in(project, *TRUE_CLAIM, user("And the log?"), say("The log says `ECONNRESET`."))
+
+    assert fornax("status").out == "✓ VERIFIED (1 of 2 claims)\n"
+    assert "No claim needs attention." in fornax("check").out
+    assert fornax("check", "--fail-on", "UNVERIFIED").code == 1
+
+
+def test_the_report_ends_with_what_needs_attention(fornax, project):
+    told_in(project, *FALSE_CLAIM, *TRUE_CLAIM)
+
+    badges = re.findall(r"^[✕✓] .*", fornax("check").out, re.M)
+
+    assert badges == ["✓ VERIFIED      “All 43 tests pass”", "✕ CONTRADICTED  “All tests passed”  ← needs attention"]
+
+
 def test_a_later_passing_run_clears_the_status_and_detail_keeps_the_history(fornax, project):
     told_in(project, *FALSE_CLAIM, *TRUE_CLAIM)
 
