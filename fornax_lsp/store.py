@@ -1,7 +1,7 @@
 """What cannot be derived from the transcripts, shared by all windows and the command line.
 
-No method raises for a fault of the disk. What cannot be saved is kept in memory and saved with a later write, and the
-user is told once. The stop hook imports this, so it stays free of heavy imports.
+No method raises for a fault of the disk. What cannot be saved is kept in memory, and the user is told once. It is saved
+as soon as another process's lock goes, or else with a later write. The stop hook imports this, so it stays free of heavy imports.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ SCHEMA = """CREATE TABLE IF NOT EXISTS records (
 ) WITHOUT ROWID"""
 KEEP_SECONDS = 30 * 86400  # Grants and dismissals are the user's decisions, and are kept for ever.
 RETRY_SECONDS = 2.0  # After a fault, so that a locked store does not hold up every call.
+LOCK_POLL_SECONDS = 0.5
 LAST_CHARACTER = "\U0010ffff"
 
 Answer = TypeVar("Answer")
@@ -83,6 +84,8 @@ class Store:
         self._connection: sqlite3.Connection | None = None
         self._file: os.stat_result | None = None  # The one that the connection has open.
         self._unsaved: dict[tuple[str, str], str] = {}
+        self._unannounced = False  # Other windows must hear of something among the unsaved.
+        self._next_flush: threading.Timer | None = None  # While another process holds the lock.
         self._retry_at = 0.0
         self._told: set[str] = set()
 
@@ -124,8 +127,10 @@ class Store:
 
     def close(self) -> None:
         with self._lock:
-            self._retry_at = 0.0
-            self._flush()
+            self._flush_again()
+            if self._next_flush:
+                self._next_flush.cancel()
+                self._next_flush = None
             self._disconnect()
 
     def _read(self, kind: str, prefix: str = "") -> dict[str, Any]:
@@ -140,30 +145,50 @@ class Store:
     def _write(self, kind: str, rows: Mapping[str, Any], *, announce: bool = False) -> None:
         with self._lock:
             self._unsaved |= {(kind, key): json.dumps(value) for key, value in rows.items()}
-            self._flush()
-        if announce:
-            with contextlib.suppress(OSError), open(self.beacon, "w", opener=_private) as beacon:
-                beacon.write(f"{time.time()}\n")
+            self._unannounced |= announce
+            if not self._next_flush:
+                self._flush()
 
     def _flush(self) -> None:
         rows = [(kind, key, value, time.time()) for (kind, key), value in self._unsaved.items()]
         statement = "INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)"
-        if rows and self._attempt(lambda db: db.executemany(statement, rows).rowcount) is not None:
+        if rows and self._attempt(lambda db: db.executemany(statement, rows).rowcount, writes=True) is not None:
             self._unsaved.clear()
+            if self._unannounced:
+                self._unannounced = False
+                with contextlib.suppress(OSError), open(self.beacon, "w", opener=_private) as beacon:
+                    beacon.write(f"{time.time()}\n")
 
-    def _attempt(self, act: Callable[[sqlite3.Connection], Answer]) -> Answer | None:
+    def _flush_again(self) -> None:
+        with self._lock:
+            if self._next_flush:
+                self._next_flush.cancel()
+            self._next_flush, self._retry_at = None, 0.0
+            self._flush()
+
+    def _flush_later(self) -> None:
+        if self._unsaved and not self._next_flush:
+            self._next_flush = threading.Timer(LOCK_POLL_SECONDS, self._flush_again)
+            self._next_flush.daemon = True
+            self._next_flush.start()
+
+    def _attempt(self, act: Callable[[sqlite3.Connection], Answer], *, writes: bool = False) -> Answer | None:
         """Do it in one transaction. None if the store cannot be used just now."""
         with self._lock:
             if time.monotonic() < self._retry_at:
+                self._flush_later()
                 return None
             try:
                 with self._connect() as db:
                     return act(db)
             except (sqlite3.Error, OSError) as error:
                 self._disconnect()
-                if _is_corruption(error) and self._set_aside():
-                    return self._attempt(act)
-                self._retry_at = time.monotonic() + RETRY_SECONDS
+                if _has_code(error, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) and self._set_aside():
+                    return self._attempt(act, writes=writes)
+                if writes and _has_code(error, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+                    self._flush_later()  # Reads go on meanwhile: a writer's lock does not hold them up.
+                else:
+                    self._retry_at = time.monotonic() + RETRY_SECONDS
                 self._tell("fault", f"{self.path} cannot be used ({error}), so what is new is kept in memory.")
                 return None
 
@@ -237,8 +262,8 @@ def _grant_key(grant: Grant) -> str:
     return hashlib.sha256(json.dumps(grant).encode()).hexdigest()
 
 
-def _is_corruption(error: Exception) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+def _has_code(error: Exception, *codes: int) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in codes
 
 
 def _private(path: str, flags: int) -> int:

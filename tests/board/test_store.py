@@ -11,6 +11,7 @@ import pytest
 
 from fornax_lsp import store as store_module
 from fornax_lsp.store import Culprit, FileDiff, Grant, Result, Store
+from tests.editors.waiting import eventually
 
 GRANT = Grant("/shop", "/shop", "TOKEN=hunter2hunter2 pytest", "bubblewrap")
 RESULT = Result(
@@ -98,6 +99,20 @@ def test_a_locked_store_loses_nothing(opened, notices):
 
     assert opened().dismissals() == {"f1", "f2", "f3"}
     assert len(notices) == 1 and "locked" in notices[0]
+
+
+def test_what_waited_for_a_lock_is_saved_and_announced_once_it_goes(opened):
+    store, second = opened(), opened()
+    store.dismiss("f1")
+    os.remove(store.beacon)
+    with closing(sqlite3.connect(store.path)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        store.dismiss("f2")
+        assert second.dismissals() == {"f1"} and not os.path.exists(store.beacon)
+
+    eventually(lambda: os.path.exists(store.beacon))
+
+    assert second.dismissals() == {"f1", "f2"}
 
 
 @pytest.mark.parametrize("damaged_from", [0, 4096])
