@@ -21,6 +21,7 @@ LIVE = (
 IN_PROSE = re.compile(rf"{LIVE}|\\(?=[\\<(:@.\[~`])")
 IN_PHRASE = re.compile(rf"{LIVE}|[\\*|]|(?<![^\W_])_|_(?![^\W_])|^[#>]|[\]!]$|&(?=#?\w{{1,32}};)")
 FENCE = re.compile(r"([ \t]*+)(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
+LANGUAGE = re.compile(r"[\w +#.,=\t-]*")
 BACKTICKS = re.compile("`+")
 
 
@@ -96,6 +97,11 @@ def _passage_edits(text: str) -> Iterator[Edit]:
         if marker and (not fence or (marker[2].startswith(fence) and not marker[3].strip(" \t"))):
             fence = "" if fence else marker[2]
             yield Edit(start, start + len(marker[1]), "")
+            # Above `|-|-|`, a renderer takes even a fence's first line for the head of a table. So only a name stays.
+            if fence and not LANGUAGE.fullmatch(marker[3]):
+                yield Edit(start + marker.start(3), start + marker.start(3), "\n")
+                if FENCE.match(marker[3]):  # On a line of its own, it could close the fence.
+                    yield Edit(start + marker.start(3), start + marker.start(3), "·")
         elif not fence:
             yield from _line_edits(line, start, IN_PROSE)
         start += len(line) + 1

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
@@ -37,6 +37,14 @@ def test_no_phrase_comes_alive(first, second, third):
     line = f"{escape(first)} {code(second)} ({escape(third)})"
 
     assert live_parts(f"- {line}\n\n**{escape(first)}**: {code(third)}\n\n{fenced(second)}") == []
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(["~~~", "```"]), hostile, hostile)
+@example("~~~", " ![i](url) ", " <b>x</b>")
+@example("~~~", " ~~~\n<b>", "")
+def test_a_fences_first_line_is_no_head_of_a_table(fence, left, right):
+    assert live_parts(Passage(f"{fence}{left}|{right}\n|-|-|\n<b>\n{fence}").text) == []
 
 
 @pytest.mark.parametrize("address", ["https://example.com/x", "www.example.com", "me@example.com"])
