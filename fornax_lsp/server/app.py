@@ -57,7 +57,7 @@ class App:
         self._loop = asyncio.get_running_loop()
         self.publisher.settings, self._problems = read_settings(params.initialization_options)
         self.trusted = not self.settings.untrusted
-        self.documents.encoding = self.ls.workspace.position_encoding or self.documents.encoding
+        self.documents.codec = self.ls.workspace.position_codec
         uris = [folder.uri for folder in params.workspace_folders or ()] or [self.ls.workspace.root_uri]
         self.documents.workspaces = _folders(uris) or [os.getcwd()]
 

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
+from pygls.workspace import PositionCodec
 
 from fornax_lsp.board.view import Span
 from fornax_verifiers.paths import is_within
@@ -39,7 +40,7 @@ class Documents:
     def __init__(self) -> None:
         self.open: dict[str, Copy] = {}
         self.workspaces: list[str] = []
-        self.encoding: str = types.PositionEncodingKind.Utf16
+        self.codec = PositionCodec()
 
     def put(self, uri: str, text: str) -> str:
         name = name_of(uri)
@@ -63,16 +64,11 @@ class Documents:
 
     def range(self, span: Span, lines: list[str]) -> types.Range:
         def position(line: int, column: int) -> types.Position:
-            return types.Position(line=line, character=self._units(lines[line][:column]) if line < len(lines) else 0)
+            before = lines[line][:column] if line < len(lines) else ""
+            # The codec counts letter by letter, and a transcript's line may be megabytes long.
+            return types.Position(line, len(before) if before.isascii() else self.codec.client_num_units(before))
 
         return types.Range(start=position(span.line, span.column), end=position(span.end_line, span.end_column))
-
-    def _units(self, text: str) -> int:
-        if text.isascii() or self.encoding == types.PositionEncodingKind.Utf32:
-            return len(text)
-        if self.encoding == types.PositionEncodingKind.Utf8:
-            return len(text.encode("utf-8", "surrogatepass"))
-        return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def name_of(uri: str) -> str:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Generator
-from concurrent.futures import Future
+from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
 from pygls.lsp.server import LanguageServer
-from pygls.protocol import LanguageServerProtocol
+from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from fornax_lsp.server.app import App
 from fornax_lsp.server.handlers import register
@@ -48,25 +47,29 @@ class MendedProtocol(LanguageServerProtocol):
             data.setdefault("params", None)
         return super().structure_message(data)
 
-    def handle_message(self, message: Any) -> None:
-        """pygls keeps a future for each notification that it handles, which is one for each keystroke, for ever."""
-        super().handle_message(message)
-        for finished in [key for key, future in self._request_futures.items() if future.done()]:
-            del self._request_futures[finished]
+    @lsp_method(types.WORKSPACE_EXECUTE_COMMAND)
+    async def lsp_workspace__execute_command(self, params: types.ExecuteCommandParams) -> Any:  # type: ignore[override]
+        """In the request's own task. pygls would start another, and leave it running when the request is cancelled."""
+        command, arguments, _ = next(super().lsp_workspace__execute_command(params))
+        return await command(*arguments)
 
-    def _run_generator(
-        self, future: Future[Any] | None, *, gen: Generator[Any, Any, Any], result_future: Future[Any]
-    ) -> None:
-        """pygls runs a command as a step of its request, and would leave it running when the request is cancelled."""
-        earlier = set(self._request_futures)
-        super()._run_generator(future, gen=gen, result_future=result_future)
-        steps = [step for key, step in self._request_futures.items() if key not in earlier]
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        _run_at_once(super().lsp_text_document__did_change(params))
 
-        def cancel_steps(request: Future[Any]) -> None:
-            for step in steps if request.cancelled() else ():
-                step.cancel()
+    @lsp_method(types.TEXT_DOCUMENT_DID_OPEN)
+    def lsp_text_document__did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        _run_at_once(super().lsp_text_document__did_open(params))
 
-        result_future.add_done_callback(cancel_steps)
+    @lsp_method(types.TEXT_DOCUMENT_DID_CLOSE)
+    def lsp_text_document__did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        _run_at_once(super().lsp_text_document__did_close(params))
+
+
+def _run_at_once(steps: Iterable[tuple[Callable[..., None], tuple[Any, ...], object]]) -> None:
+    """pygls keeps a future for ever for each notification that it handles in steps, which is one a keystroke."""
+    for handler, arguments, _ in steps:
+        handler(*arguments)
 
 
 class QuietServer(LanguageServer):
