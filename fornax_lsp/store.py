@@ -1,7 +1,8 @@
 """What cannot be derived from the transcripts, shared by all windows and the command line.
 
 No method raises for a fault of the disk. What cannot be saved is kept in memory, and the user is told once. It is saved
-as soon as another process's lock goes, or else with a later write. The stop hook imports this, so it stays free of heavy imports.
+as soon as another process's lock goes, or else with a later write. The stop hook imports this, so it stays free of
+heavy imports.
 """
 
 from __future__ import annotations
@@ -48,6 +49,19 @@ class Culprit(NamedTuple):
     message: str
 
 
+class FailedTest(NamedTuple):
+    """A test that failed when Fornax ran it, or a checker's error."""
+
+    name: str
+    path: str  # Absolute, or "" if the output names no file that exists.
+    line: int
+    message: str
+
+    @property
+    def note(self) -> str:
+        return ": ".join(filter(None, (self.name, self.message)))
+
+
 class Result(NamedTuple):
     """A re-run or an experiment, as it is shown on its finding. All its text is already redacted."""
 
@@ -62,6 +76,9 @@ class Result(NamedTuple):
     outcome: Mapping[str, Any] | None = None  # The result object of an experiment.
     diffs: tuple[FileDiff, ...] = ()
     culprits: tuple[Culprit, ...] = ()
+    failures: tuple[FailedTest, ...] = ()
+    run: str = ""  # Only for a re-run: "pytest -q: 1 failed, 42 passed".
+    excerpt: str = ""  # A few lines of that run's output.
 
 
 class Grant(NamedTuple):
@@ -254,7 +271,8 @@ class Store:
 def _as_result(row: dict[str, Any]) -> Result:
     diffs = tuple(FileDiff(*diff) for diff in row["diffs"])
     culprits = tuple(Culprit(*culprit) for culprit in row["culprits"])
-    return Result(**row)._replace(diffs=diffs, culprits=culprits)
+    failures = tuple(FailedTest(*failure) for failure in row.get("failures", ()))
+    return Result(**row)._replace(diffs=diffs, culprits=culprits, failures=failures)
 
 
 def _grant_key(grant: Grant) -> str:

@@ -15,8 +15,8 @@ from fornax_lsp.board.first_seen import Sightings, scope_of
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.freshness import Footing, Present
 from fornax_lsp.board.receipt import MARKS
+from fornax_lsp.board.reproduced import reproduced
 from fornax_lsp.store import Culprit, Result, Store
-from fornax_verifiers.model.findings import Basis, Finding, Verdict
 from fornax_watchers.discovery import Found
 
 DAY = 86400.0
@@ -234,7 +234,7 @@ class Board:
             results.append(Shown(result, bool(since)))
             # After an undo, the recorded verdict may fit the tree again while the re-run's does not.
             if result.verdict and (changed or not since):
-                finding, changed, known = _reproduced(finding, result), since, True
+                finding, changed, known = reproduced(finding, result), since, True
         if superseded or (finding is entry.finding and self._entries.is_overtaken(entry, stale=bool(changed))):
             freshness, changed = Freshness.SUPERSEDED, ()
         else:
@@ -254,11 +254,3 @@ class Board:
         self._epoch += 1
         self._present.work = [work for thread in self._threads.values() if (work := thread.work())]
         self._prints.save()
-
-
-def _reproduced(finding: Finding, rerun: Result) -> Finding:
-    verdict = Verdict(rerun.verdict)
-    attention = verdict is Verdict.CONTRADICTED or (finding.attention and verdict is not Verdict.VERIFIED)
-    return finding._replace(
-        verdict=verdict, basis=Basis.REPRODUCED, reason=rerun.reason, rationale=rerun.summary, attention=attention
-    )

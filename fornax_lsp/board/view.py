@@ -28,6 +28,7 @@ class View:
     def __init__(self, session: Session, recent: Recent, turns: Sequence[Turn]) -> None:
         self.lines = [f"# {escape(session.agent)} in {code(session.cwd or 'an unknown folder')}"]
         self.claims: list[str] = []  # The ids of the findings in it.
+        self.receipts: dict[int, Turn] = {}  # By the line that holds each.
         self._messages: dict[str, tuple[int, Passage]] = {}  # By the key of the prose.
         self._calls: dict[Origin | None, int] = {}
         if recent.is_cut:
@@ -82,6 +83,7 @@ class View:
                 lines += ["", *item.passage.text.split("\n")]
         if ended and (receipt := receipt_footer(turn)):
             lines += ["", f"**Receipt:** {receipt}."]
+            self.receipts[len(lines) - 1] = turn
 
 
 def when(moment: float, lead: str = "") -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from fornax_lsp.board.finding_state import Freshness, Standing, Summary
 from fornax_lsp.board.receipt import MARKS, STALE, count_of, listed
 from fornax_verifiers.model.findings import Basis, Finding, Verdict
+from fornax_verifiers.model.report import Failure
 from fornax_verifiers.paths import relative
 from fornax_verifiers.redaction import redact
 from fornax_verifiers.text import one_line, plain
@@ -13,6 +14,7 @@ UNKNOWN = "Fornax was not watching when this ran, so it cannot tell whether the 
 SUPERSEDED = "A later run or claim has superseded this."
 DISMISSED = "You dismissed this."
 LONGEST_COMMAND = 20
+FAILURES_IN_REPLY = 10
 
 
 def message(standing: Standing) -> str:
@@ -85,8 +87,13 @@ def reply(standing: Standing) -> str:
     finding = standing.finding
     paragraphs = [f"You said {quoted(finding, 400)}. {message(standing)}"]
     for piece in finding.evidence:
+        source = "Recorded" if piece in standing.recorded.evidence else "Run again in a copy of the tree"
         excerpt = redact(plain(piece.excerpt)).strip("\n").split("\n") if piece.excerpt else []
-        paragraphs.append("\n".join([f"Recorded: {piece.summary}", *(f"    {line}" for line in excerpt)]))
+        paragraphs.append("\n".join([f"{source}: {piece.summary}", *(f"    {line}" for line in excerpt)]))
+    if failures := finding.check.failures if finding.check and standing.failing else ():
+        named = [f"- {_failure(standing, each)}" for each in failures[:FAILURES_IN_REPLY]]
+        rest = [f"- and {len(failures) - len(named)} more"] * (len(failures) > len(named))
+        paragraphs.append("\n".join(["Failing:", *named, *rest]))
     paragraphs += [
         f"Tried in a copy of the tree: {shown.result.summary}"
         for shown in standing.results
@@ -95,6 +102,12 @@ def reply(standing: Standing) -> str:
     if standing.code != Verdict.VERIFIED:
         paragraphs.append("Please check this, then fix the work or correct the claim.")
     return "\n\n".join(paragraphs) + "\n"
+
+
+def _failure(standing: Standing, failure: Failure) -> str:
+    place = relative(failure.path, standing.thread.root) + f":{failure.line}" * bool(failure.line)
+    named = f"{failure.name} ({place})" if failure.name and failure.path else failure.name or place
+    return one_line(": ".join(filter(None, (named, failure.message))), 400)
 
 
 def status_line(summary: Summary) -> str:

@@ -13,6 +13,7 @@ from fornax_lsp.board.board import Board
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.experiments import questions
 from fornax_lsp.experiments.control import CANCELLED
+from fornax_lsp.experiments.failed_tests import failed_tests
 from fornax_lsp.experiments.offers import Action, Edits
 from fornax_lsp.experiments.outcomes import Ending
 from fornax_lsp.experiments.questions import Question, Since, Subject
@@ -80,6 +81,7 @@ def as_stored(errand: Errand, result: Result, began: float) -> store.Result | No
             store.Culprit(item.path, item.line, item.end_line - item.line + 1, outcome.text)
             for item in outcome.culprits
         ),
+        failures=failed_tests(result),
     )
 
 
@@ -92,7 +94,8 @@ def keep(board: Board, errand: Errand, result: Result, stored: store.Result) -> 
     findings = [reproduce(sibling.recorded, run.output, run.exit_code) for sibling in board.siblings(errand.finding)]
     for finding in findings:
         verdict = stored._replace(summary=finding.rationale, verdict=finding.verdict.value, reason=finding.reason)
-        board.record(verdict._replace(finding=finding.id))
+        seen = finding.evidence[0]
+        board.record(verdict._replace(finding=finding.id, run=seen.summary, excerpt=seen.excerpt))
     return [finding.id for finding in findings]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import uuid
 from pathlib import Path
 
@@ -134,6 +135,20 @@ async def test_only_always_spares_the_next_prompt(desk):
     desk.agent.runs(f"{UNITTEST} -v").says()
     other = await until(lambda: _newer(editor, desk.finding))
     assert (await outcome(editor, REVERT, other))[0] == "blocked"
+
+
+async def test_what_a_rerun_saw_replaces_the_agents_output(desk):
+    desk.hears_a_true_claim()
+    editor = await desk.open()
+    editor.save(desk.cart, CART.replace(GOOD, BAD))
+
+    finding = as_json(await editor.execute(RERUN, desk.finding))
+
+    (evidence,) = finding["evidence"]
+    assert "1 failed" in evidence["summary"] and "test_cart.py" in " ".join(finding["depends_on"])
+    reply = (await editor.ask("fornax/reply", finding=desk.finding))["text"]
+    assert "Recorded" not in reply and "FAILED (failures=1)" in reply
+    assert re.search(r"Failing:\n- .*test_1.* \(test_cart.py:\d+\): AssertionError", reply)
 
 
 async def _newer(editor, finding):
