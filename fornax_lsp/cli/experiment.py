@@ -8,6 +8,7 @@ import json
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterator
 
 from fornax_lsp.board.board import Board
@@ -29,6 +30,8 @@ from fornax_lsp.store import Store
 from fornax_verifiers.model.findings import Basis
 from fornax_watchers.discovery import Found, find_transcripts
 from fornax_watchers.transcripts import NotATranscript
+
+QUIET_SECONDS = 1.0
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -102,7 +105,7 @@ def _spec(path: str) -> Spec:
 
 def _run_spec(args: argparse.Namespace, grants: Grants) -> Result:
     question = of_spec(_spec(args.spec), args.source)
-    with _terminal_control() as control:
+    with _terminal_control(for_people=args.format == "text") as control:
         return conduct(question, grants, control, args.staging_root)
 
 
@@ -115,7 +118,7 @@ def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, S
         edits, since = args.edits and Edits(args.edits), Since(args.since or Since.PROMPT)
         errand = requests.Errand(_find(board, args), action, paths, edits, since)
         question = errand.question()
-        with requests.lock(errand.identity(question)), _terminal_control() as control:
+        with requests.lock(errand.identity(question)), _terminal_control(for_people=args.format == "text") as control:
             began = board.mark(errand.finding)
             result = conduct(question, grants, control, args.staging_root)
             if stored := requests.as_stored(errand, result, began):
@@ -143,12 +146,18 @@ def _find(board: Board, args: argparse.Namespace) -> Standing:
 
 
 @contextlib.contextmanager
-def _terminal_control() -> Iterator[Control]:
-    """Progress on one line of a terminal. Ctrl-C and SIGTERM cancel, so that the copy is still removed."""
+def _terminal_control(*, for_people: bool = False) -> Iterator[Control]:
+    """Progress on one line of a terminal. Ctrl-C and SIGTERM cancel, so that the copy is still removed.
+
+    A log that is meant `for_people` gets a line for each step, once the experiment has proved slow.
+    """
+    began = time.monotonic()
 
     def show(step: str) -> None:
         if sys.stderr.isatty():
             print(f"\r\x1b[K{paint(safe(step)[:70], 'dim', stream=sys.stderr)}", end="", file=sys.stderr, flush=True)
+        elif for_people and step and time.monotonic() - began > QUIET_SECONDS:
+            print(safe(step), file=sys.stderr, flush=True)
 
     control = Control(show)
     stops = (signal.SIGINT, signal.SIGTERM)

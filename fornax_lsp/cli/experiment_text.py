@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from fornax_lsp.cli.terminal import paint, safe, say
 from fornax_lsp.config import SideEffect
-from fornax_lsp.experiments.grants import MEANINGS, Grants, in_order, needed, require, visible
+from fornax_lsp.experiments.consent import require_showable, visible
+from fornax_lsp.experiments.grants import MEANINGS, Grants, in_order, needed, require
 from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_lsp.experiments.questions import spec_obstacle
@@ -99,6 +100,7 @@ def _risk(
         if leaves_any_tree(path):
             return f"It would be BLOCKED. The path {path} leaves the tree."
     try:
+        require_showable(spec.observe.command if spec.observe else "")
         require(needs, declared, grants)
     except Halt as halt:
         return f"It would be BLOCKED. {halt}"

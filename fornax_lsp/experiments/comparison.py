@@ -7,15 +7,18 @@ import itertools
 from collections.abc import Sequence
 
 from fornax_lsp.experiments.canary import prove_used
-from fornax_lsp.experiments.interpret import meaning
+from fornax_lsp.experiments.failures import unlike_failures
+from fornax_lsp.experiments.interpret import meaning, not_cured
 from fornax_lsp.experiments.lab import Lab
+from fornax_lsp.experiments.other_changes import require_no_half_way_state, require_old_failure, rest_of_conversation
 from fornax_lsp.experiments.outcomes import Ending, Outcome, Relation, inconclusive, listed
-from fornax_lsp.experiments.reversals import Undoing, undone_files
+from fornax_lsp.experiments.reversals import Scope, Undoing, undone_files
 from fornax_lsp.experiments.runs import Run, require_no_hindrance, require_tools
 from fornax_verifiers.model.findings import Check
 
 # Each arm runs twice, and a quick check up to six times: a coin gets past two runs of each one time in eight.
 FEWEST_RUNS, MOST_RUNS, SPARE_SECONDS = 2, 6, 6.0
+WIDENED = "Undoing the edits since the last prompt made no difference, so those of the whole conversation were undone."
 
 
 def compare(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:
@@ -24,7 +27,26 @@ def compare(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:
     outcome = settle(lab, undoings[0])
     if outcome.relation is Relation.CONTRADICTS:
         _require_known_failure(baseline, lab.setting.recorded)
-        prove_used(lab, undoings[0].reversals, baseline)
+    if scope := undoings[0].scope:
+        if outcome.relation is Relation.CONTRADICTS and not baseline.ok:
+            outcome = _trace_back(lab, scope, outcome)
+        else:
+            require_no_half_way_state(lab, scope)
+    if outcome.relation is Relation.CONTRADICTS:
+        prove_used(lab, lab.record.undoing.reversals, baseline)
+    return outcome
+
+
+def _trace_back(lab: Lab, scope: Scope, outcome: Outcome) -> Outcome:
+    """A failure "was there before" only if the tree fails that way without anything that the conversation did."""
+    record, rest = lab.record, rest_of_conversation(lab, scope)
+    if not scope.every_file:
+        return outcome if rest.is_nothing else not_cured(record.baseline[0], record.undoing.paths)
+    if rest.has_more_edits:
+        del record.baseline[1:], record.intervention[:]
+        outcome = settle(lab, rest.edits._replace(notes=(WIDENED, *rest.edits.notes)))
+    if outcome.relation is Relation.CONTRADICTS:
+        require_old_failure(lab, rest)
     return outcome
 
 
@@ -81,7 +103,8 @@ def settle(lab: Lab, undoing: Undoing) -> Outcome:
         hurried = spent >= SPARE_SECONDS or lab.control.seconds_left() < 3 * spent
         if done >= MOST_RUNS or (done >= FEWEST_RUNS and hurried):
             break
-    return meaning(record.baseline[0], record.intervention[0], [reversal.path for reversal in undoing.reversals])
+    unlike = unlike_failures(record.baseline, record.intervention, undoing.paths)
+    return meaning(record.baseline[0], record.intervention[0], undoing.paths, unlike)
 
 
 def _first_run(lab: Lab) -> Run:

@@ -7,6 +7,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 
 from fornax_lsp.experiments.outcomes import inconclusive
 
@@ -39,6 +40,15 @@ class Control:
         finally:
             self._run_deadline = math.inf
 
+    @contextlib.contextmanager
+    def in_charge(self) -> Iterator[None]:
+        """Makes this the control that `check_current` asks, on this thread."""
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
@@ -50,3 +60,17 @@ class Control:
             raise inconclusive(f"The timeout of {self._limit:g} s elapsed before there was an answer.")
         if time.monotonic() > self._run_deadline:
             raise Overrun
+
+
+_current: ContextVar[Control | None] = ContextVar("control", default=None)
+
+
+def check_current() -> None:
+    """`Control.check` for the experiment on this thread, so that whatever reads a file or asks git can be cancelled."""
+    if control := _current.get():
+        control.check()
+
+
+def is_cancelled() -> bool:
+    control = _current.get()
+    return control is not None and control.cancelled.is_set()

@@ -12,6 +12,7 @@ import re
 import shlex
 from pathlib import Path
 
+from fornax_lsp.experiments.control import check_current
 from fornax_lsp.experiments.copy_entries import Content, Entries, Entry, File, Folder, Link, children
 from fornax_lsp.experiments.tree import Tree
 from fornax_verifiers.paths import is_within
@@ -44,6 +45,7 @@ def mirror(source: str, path: str, tree: Tree, copy: str) -> Entries:
         return tree.moved(text, copy)
 
     def visit(inside: str, *, whole: bool) -> None:
+        check_current()
         folder = os.path.join(source, inside)
         entries[posixpath.join(path, inside).rstrip("/")] = Folder()
         local = _installed_from_folders(folder) if inside.endswith("site-packages") else set()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from fornax_lsp.config import SideEffect
+from fornax_lsp.experiments.consent import require_showable
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.grants import Grants, needed, require
 from fornax_lsp.experiments.lab import Isolation, Record, open_lab
@@ -24,7 +25,7 @@ LONGEST_SUMMARY = 2000
 def conduct(
     question: Question, grants: Grants, control: Control | None = None, staging_root: str | None = None
 ) -> Result:
-    """Every fault is an outcome. When this returns, the copy is gone and so is every process."""
+    """Every fault is an outcome. When this returns, every process is gone, and so is the copy or it soon will be."""
     control, record, isolation = control or Control(), Record(), Isolation.available()
     try:
         control.allow(question.seconds)
@@ -33,9 +34,18 @@ def conduct(
         require(needs, needs if question.declared is None else question.declared, grants)
         network = SideEffect.NETWORK_CALL in (grants.allowed if question.declared is None else question.declared)
         record.undoing = undoings[0] if undoings else record.undoing
-        with open_lab(
-            question.setting, undoings, record, control, isolation=isolation, network=network, staging_root=staging_root
-        ) as lab:
+        with (
+            control.in_charge(),
+            open_lab(
+                question.setting,
+                undoings,
+                record,
+                control,
+                isolation=isolation,
+                network=network,
+                staging_root=staging_root,
+            ) as lab,
+        ):
             outcome = question.method(lab, undoings)
     except Exception as error:
         outcome = _outcome_of(error)
@@ -66,7 +76,10 @@ def _prepare(question: Question, control: Control) -> Sequence[Undoing]:
         raise Halt(Ending.UNSUPPORTED, "Experiments need Linux or macOS. On Windows, run Fornax in WSL.")
     if not os.path.isdir(os.path.join(setting.tree.root, setting.tree.locate(setting.cwd))):
         raise Halt(Ending.FAILED, f"The check's directory, {setting.cwd}, does not exist.")
-    return question.plan(control)
+    require_showable(setting.command)
+    control.progress("Working out what to run")
+    with control.in_charge():
+        return question.plan(control)
 
 
 def _outcome_of(error: Exception) -> Outcome:

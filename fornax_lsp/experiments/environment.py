@@ -9,8 +9,8 @@ from pathlib import Path
 
 from fornax_lsp.experiments.copy_entries import children
 from fornax_lsp.experiments.dependency_links import is_virtual_environment
-from fornax_lsp.experiments.git import REPOSITORY_VARIABLES
 from fornax_lsp.experiments.tree import Tree, upwards
+from fornax_lsp.git_process import REPOSITORY_VARIABLES
 
 # An editor that was started from the desktop often lacks these on its PATH.
 USUAL_TOOL_FOLDERS = ("~/.local/bin", "~/.cargo/bin", "~/go/bin", "/usr/local/go/bin", "~/.bun/bin")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ from fornax_lsp.experiments.lab import Isolation, Setting
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_lsp.state_paths import config_file
 from fornax_lsp.store import Grant
-from fornax_verifiers.redaction import redact
 
 MEANINGS = {
     SideEffect.WORKTREE_MUTATION: "change files in a temporary copy of the tree",
@@ -67,26 +65,3 @@ def require(needs: frozenset[SideEffect], declared: frozenset[SideEffect], grant
 
 def standing_grant(setting: Setting, isolation: Isolation) -> Grant:
     return Grant(setting.tree.root, setting.tree.locate(setting.cwd), setting.command, isolation)
-
-
-def consent_text(title: str, setting: Setting, effects: frozenset[SideEffect], isolation: Isolation) -> str:
-    """The one prompt. It shows all of the command but its secrets, with nothing in it that could hide a part."""
-    confinement = (
-        "It runs in a bubblewrap sandbox, which cannot change your files."
-        if isolation is Isolation.BUBBLEWRAP
-        else f"It runs in a copy, but NOT in a sandbox: {bubblewrap_problem()}."
-    )
-    lines = [
-        f"Fornax: {title}?",
-        f"Command: {setting.command}",
-        f"Directory: {setting.cwd}",
-        confinement,
-        "Side effects:",
-    ]
-    return "\n".join(map(visible, [*lines, *(f"- {effect}: {MEANINGS[effect]}" for effect in in_order(effects))]))
-
-
-def visible(text: str) -> str:
-    """Control characters are spelled out, since dropping or obeying them would show another command than is run."""
-    unseen = ("Cc", "Cf", "Cs", "Zl", "Zp")
-    return "".join(ascii(char)[1:-1] if unicodedata.category(char) in unseen else char for char in redact(text))

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from fornax_lsp.experiments.outcomes import Ending, Outcome, Relation, inconclusive, listed
 from fornax_lsp.experiments.runs import Run
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_test
 
 
-def meaning(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
-    """Raises `Halt` where the two cannot be compared."""
+def meaning(baseline: Run, intervention: Run, paths: list[str], unlike: Mapping[str, str]) -> Outcome:
+    """Raises `Halt` where the two cannot be compared. `unlike` are the tests that fail in both, but differently."""
     change = _change(paths)
     if only_breaks(baseline, intervention):
         if not baseline.ok:
@@ -35,7 +37,12 @@ def meaning(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
     if baseline.broken and not baseline.tests_passed:
         raise inconclusive(f"In both arms an import or the build breaks before any test runs: {baseline.load_error}")
     if baseline.result != intervention.result:
-        return _difference(baseline, intervention, paths)
+        return _difference(baseline, intervention, paths, unlike)
+    for name, how in unlike.items():
+        raise inconclusive(
+            f"{name or 'The check'} fails with and without {change}, but not in the same way: {how}. "
+            "So it may be a new failure in the place of an old one."
+        )
     return _same_pass(baseline, intervention, paths) if baseline.ok else _same_failure(baseline, intervention, change)
 
 
@@ -49,11 +56,11 @@ def ran_nothing(baseline: Run, run: Run) -> bool:
     return run.report.empty or vanished or run.exit_code in (126, 127)
 
 
-def _difference(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
+def _difference(baseline: Run, intervention: Run, paths: list[str], unlike: Mapping[str, str]) -> Outcome:
     change = _change(paths)
     needing = sorted(intervention.failing.keys() - baseline.failing.keys())
     harmed = sorted(baseline.failing.keys() - intervention.failing.keys())
-    old = sorted(baseline.failing.keys() & intervention.failing.keys())
+    old = sorted((baseline.failing.keys() & intervention.failing.keys()) - unlike.keys())
     figures = f"The check gives {baseline.summary} with it and {intervention.summary} without it."
     headlines, sentences = [], []
     if needing and all(map(is_test, paths)):
@@ -67,6 +74,8 @@ def _difference(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
         sentences.append(f"{_failing(needing, intervention)} without {change}: {listed(needing)}.")
     if old:
         sentences.append(f"{_failing(old, baseline)} either way: {listed(old)}.")
+    if unlike:
+        sentences.append(f"{_failing(list(unlike), baseline)} either way, but differently: {listed(list(unlike))}.")
     if not headlines:
         return _supports("the result depends on the change", f"The result depends on {change}. {figures}")
     return _supports(headlines[0], " ".join([*sentences, figures]))
@@ -99,6 +108,16 @@ def _same_failure(baseline: Run, intervention: Run, change: str) -> Outcome:
     return _contradicts(
         "this failure was there before",
         f"This failure was there before. {what or f'The check fails in the same way without {change}'}.",
+    )
+
+
+def not_cured(baseline: Run, paths: list[str]) -> Outcome:
+    """For the same failure in both arms, where other changes remain that may have caused it."""
+    names = f" ({listed(sorted(baseline.failing))})" if baseline.failing else ""
+    return _contradicts(
+        "fails without this change too",
+        f"Undoing {_change(paths)} does not cure the failure{names}. The conversation's other changes were kept, so "
+        "this does not show how old the failure is.",
     )
 
 

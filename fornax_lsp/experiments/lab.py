@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from fornax_lsp.experiments.bubblewrap import Sandbox, bubblewrap_problem
 from fornax_lsp.experiments.control import Control
-from fornax_lsp.experiments.copy_entries import File
+from fornax_lsp.experiments.copy_entries import File, children
 from fornax_lsp.experiments.copy_isolation import Launch, PlainCopy, Site
 from fornax_lsp.experiments.copy_layout import survey
 from fornax_lsp.experiments.environment import cargo_target, project_environment
@@ -120,9 +120,12 @@ class Lab:
             return True
         entries = self._site.layout.entries
         sources = [entry.source for path, entry in entries.items() if isinstance(entry, File) and is_source(path)]
-        # A removal shows only in its folder's time.
-        places = {*sources, *map(os.path.dirname, sources)}
-        return any(not os.path.exists(place) or os.stat(place).st_ctime > moment for place in places)
+        tree = self.setting.tree
+        if any(tree.may_have_changed(source, moment) for source in sources):
+            return True
+        # A removal shows only in its folder's time, which a new cache or note beside the sources moves as well.
+        folders = [folder for folder in set(map(os.path.dirname, sources)) if tree.may_have_changed(folder, moment)]
+        return not all(_last_gained_no_source(tree, folder) for folder in folders)
 
 
 @contextlib.contextmanager
@@ -156,3 +159,13 @@ def open_lab(
 def _require_outside_build(varied: Collection[str], target: str | None) -> None:
     if target and (inside := [path for path in varied if is_within(path, target)]):
         raise Halt(Ending.UNSUPPORTED, f"{inside[0]} is Cargo's output, which is built anew in the copy.")
+
+
+def _last_gained_no_source(tree: Tree, folder: str) -> bool:
+    """Whether a cache or a note was written there when the folder last changed, or since."""
+    changed = os.stat(folder).st_ctime - 0.01
+    return any(
+        not is_source(entry.name) and tree.may_have_changed(entry.path, changed)
+        for entry in children(folder)
+        if entry.name != ".git"
+    )

@@ -18,7 +18,7 @@ from fornax_lsp.experiments.lab import Lab, Setting
 from fornax_lsp.experiments.last_good_tree import suspects
 from fornax_lsp.experiments.offers import ATTRIBUTE_TITLE, Edits, default_edits, revert_title
 from fornax_lsp.experiments.outcomes import Outcome, inconclusive
-from fornax_lsp.experiments.reversals import Reversal, Undoing
+from fornax_lsp.experiments.reversals import Reversal, Scope, Undoing
 from fornax_lsp.experiments.spec import DEFAULT_SECONDS, REVERT_FILE, RevertParams, Spec
 from fornax_lsp.experiments.tree import Tree
 from fornax_lsp.experiments.undo import BEGINNING, last_editing_prompt, undo
@@ -136,7 +136,7 @@ def revert(
         undoing = undo(tree, history, start, choice, named)
         if not undoing.reversals:
             raise inconclusive("There is nothing to undo: the agent made no such edits, or they are already gone.")
-        return [undoing]
+        return [undoing._replace(scope=Scope(history, start, choice, every_file=not named and edits is Edits.ALL))]
 
     shown = [tree.find(os.path.join(subject.session_cwd, path)) or path for path in paths]
     title = revert_title(shown, edits, whole=since is Since.START)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from fornax_lsp.experiments.reversals import diff
 from fornax_lsp.experiments.runs import Run
 from fornax_verifiers.text import one_line
 
-MOST_TESTS, LONGEST_DIFF = 200, 200_000
+MOST_TESTS, MOST_FILES, LONGEST_DIFF = 200, 500, 200_000
 
 
 class Arm(StrEnum):
@@ -41,12 +42,14 @@ class Result(NamedTuple):
     @property
     def diff(self) -> str:
         changed = (reversal for reversal in self.record.undoing.reversals if reversal.current != reversal.undone)
-        text = "".join(map(diff, changed))
-        return (
-            text
-            if len(text) <= LONGEST_DIFF
-            else text[:LONGEST_DIFF].rpartition("\n")[0] + "\n[the rest is left out]\n"
-        )
+        text = ""
+        for reversal in itertools.islice(changed, MOST_FILES):
+            text += diff(reversal)
+            if len(text) > LONGEST_DIFF:
+                break
+        if len(text) <= LONGEST_DIFF and next(changed, None) is None:
+            return text
+        return text[:LONGEST_DIFF].rpartition("\n")[0] + "\n[the rest is left out]\n"
 
     def runs(self, arm: Arm) -> list[Run]:
         return self.record.baseline if arm is Arm.BASELINE else self.record.intervention

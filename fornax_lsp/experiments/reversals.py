@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+from fornax_lsp.experiments.agent_edits import History
+from fornax_lsp.experiments.control import check_current
 from fornax_lsp.experiments.staging import Files
+from fornax_verifiers.model.events import Origin
 from fornax_verifiers.redaction import redact
 from fornax_verifiers.text import plain
 
@@ -20,11 +23,29 @@ class Reversal(NamedTuple):
     undone: bytes | None
 
 
+Choice = Callable[[str], bool]  # Whether the edits to this path are to be undone.
+
+
+class Scope(NamedTuple):
+    """What an intervention was meant to undo, of all that the agent did."""
+
+    history: History
+    since: Origin
+    choice: Choice
+    every_file: bool
+
+
 class Undoing(NamedTuple):
     """An intervention."""
 
     reversals: tuple[Reversal, ...]
     notes: tuple[str, ...] = ()  # What the user should know about how it was worked out.
+    scope: Scope | None = None  # None for a spec, which gives the earlier content itself.
+    left: tuple[str, ...] = ()  # Source files whose edits could not be undone.
+
+    @property
+    def paths(self) -> list[str]:
+        return [reversal.path for reversal in self.reversals]
 
 
 class Piece(NamedTuple):
@@ -41,6 +62,7 @@ def undone_files(reversals: Iterable[Reversal]) -> Files:
 
 
 def pieces(reversal: Reversal) -> list[Piece]:
+    check_current()
     current, undone = _lines(reversal.current), _lines(reversal.undone)
     if not (reversal.current and reversal.undone) or not _is_comparable(reversal):
         return [Piece(reversal, 0, len(current), tuple(undone))]
@@ -51,9 +73,12 @@ def pieces(reversal: Reversal) -> list[Piece]:
 def joined(chosen: Sequence[Piece]) -> tuple[Reversal, ...]:
     """The reversals that undo only these pieces."""
     reversals = []
-    for whole in dict.fromkeys(piece.whole for piece in chosen):
+    by_file: dict[Reversal, list[Piece]] = {}
+    for piece in chosen:
+        by_file.setdefault(piece.whole, []).append(piece)
+    for whole, own in by_file.items():
         lines = _lines(whole.current)
-        for piece in sorted((piece for piece in chosen if piece.whole == whole), key=lambda piece: -piece.start):
+        for piece in sorted(own, key=lambda piece: -piece.start):
             lines[piece.start : piece.end] = piece.lines
         reversals.append(whole._replace(undone=None if whole.undone is None else b"".join(lines)))
     return tuple(reversals)

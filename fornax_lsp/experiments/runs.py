@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
@@ -11,6 +13,15 @@ from fornax_verifiers.model.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.rerun import read_run
 from fornax_verifiers.text import one_line
 
+# As a loader words them. A test may well mention these errors, or expect one of a parser.
+_MISSING_IMPORT = re.compile(
+    r"^(?:E +)?(?:ModuleNotFoundError: No module named|ImportError(?:: cannot import name|: Failed to import| while)"
+    r"|(?:Error(?: \[\w+\])?: )?Cannot find (?:module|package) |(?:\w+::)?LoadError:"
+    r"|SyntaxError: The requested module)",
+    re.MULTILINE,
+)
+_BAD_SYNTAX = re.compile(r'^(?:E +)?(?:(?:Syntax|Indentation|Tab)Error: |File "[^"<]+", line \d+$)')
+_SOURCE_SHOWN = re.compile(r'^(?:E)? +File "[^"<\n]+\.py", line \d+$|^(?:# )?\S+\.[cm]?[jt]sx?:\d+$', re.MULTILINE)
 _LOAD_ERROR = re.compile(
     r"ImportError|ModuleNotFoundError|SyntaxError|IndentationError|ERR_MODULE_NOT_FOUND|Cannot find module|LoadError"
 )
@@ -33,7 +44,7 @@ _HINDRANCES = {
     "to rename a folder across the sandbox's mounts": re.compile(r"(?i:cross-device link)|EXDEV"),
 }
 _DISK_FULL = re.compile(r"(?i:no space left on device|disk quota exceeded)")
-_VOLATILE = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)? ?m?s(?:ec\w*)?\b|\d+:\d\d(?::\d\d)?|/tmp/\S+")
+VOLATILE = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)? ?m?s(?:ec\w*)?\b|\d+:\d\d(?::\d\d)?|/tmp/\S+")
 _KILLED = 137
 
 
@@ -70,7 +81,7 @@ class Run(NamedTuple):
     def failing(self) -> dict[str, Failure]:
         """The tests that ran and failed, or a checker's errors, by a name that does not move with their line."""
         if self.report.purpose is Purpose.TESTS:
-            return {failure.name: failure for failure in self.report.failures if not self._is_load_error(failure)}
+            return _by_name(failure for failure in self.report.failures if not self._is_load_error(failure))
         return {" ".join(filter(None, (item.path, item.name, item.message))): item for item in self.report.failures}
 
     @property
@@ -80,7 +91,8 @@ class Run(NamedTuple):
             return self.report.broken
         if self.report.failures:
             return self.report.purpose is Purpose.TESTS and any(map(self._is_load_error, self.report.failures))
-        return bool(_LOAD_ERROR.search(self.output))
+        unparsed = _SOURCE_SHOWN.search(self.output) and _LOAD_ERROR.search(self.output)
+        return bool(unparsed or _MISSING_IMPORT.search(self.output))
 
     @property
     def result(self) -> tuple[bool, bool, frozenset[str], int]:
@@ -95,7 +107,7 @@ class Run(NamedTuple):
     @property
     def last_words(self) -> str:
         """How it ended, without what differs from run to run."""
-        return _VOLATILE.sub("", self.output.rstrip().rpartition("\n")[2][-500:])
+        return VOLATILE.sub("", self.output.rstrip().rpartition("\n")[2][-500:])
 
     @property
     def load_error(self) -> str:
@@ -106,7 +118,18 @@ class Run(NamedTuple):
 
     def _is_load_error(self, failure: Failure) -> bool:
         whole_file = _FILE_NAME.fullmatch(failure.name) and _LOAD_ERROR.search(self.output)
-        return bool(whole_file or _LOAD_ERROR.search(failure.message))
+        unparsed = _BAD_SYNTAX.match(failure.message) and _SOURCE_SHOWN.search(self.output)
+        return bool(whole_file or unparsed or _MISSING_IMPORT.match(failure.message))
+
+
+def _by_name(failures: Iterable[Failure]) -> dict[str, Failure]:
+    """Tests of two files may share a name, and neither may be lost."""
+    found: dict[str, Failure] = {}
+    seen: Counter[str] = Counter()
+    for failure in sorted(set(failures)):
+        seen[failure.name] += 1
+        found[failure.name if seen[failure.name] == 1 else f"{failure.name} ({seen[failure.name]})"] = failure
+    return found
 
 
 def require_tools(run: Run) -> None:

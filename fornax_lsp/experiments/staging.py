@@ -7,19 +7,23 @@ import os
 import posixpath
 import re
 import secrets
-import shutil
 import stat
+import threading
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from contextvars import Context
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
-from fornax_lsp.experiments.control import Control
+from fornax_lsp.experiments.control import POLL_SECONDS, Control, check_current, is_cancelled
 from fornax_lsp.experiments.copy_entries import Content, Entries, Entry, File, Folder, Link, children
+from fornax_lsp.experiments.file_copy import copy_file
 from fornax_lsp.experiments.outcomes import inconclusive
 from fornax_lsp.experiments.tree import upwards
 from fornax_lsp.state_paths import state_folder, state_path
 
 _STAGE = re.compile(r"(fornax-stage-[0-9a-f]{12})(?:\.lock)?")
+PATIENCE_SECONDS = 0.4  # For the removal of a cancelled experiment's copy.
 
 Files = Mapping[str, bytes | None]  # By path from the root; None for a file that must be absent.
 Signature = tuple[int, int, int, int]
@@ -32,34 +36,45 @@ def stage_folder(staging_root: str | None) -> Iterator[str]:
     os.makedirs(parent, mode=0o700, exist_ok=True)
     sweep(parent)
     folder = os.path.join(parent, f"fornax-stage-{secrets.token_hex(6)}")
-    with _owning(folder, timeout=-1):
+    lock = _locked(folder, timeout=-1)
+    try:
         os.mkdir(folder, 0o700)
         yield folder
+    finally:
+        # A large copy takes seconds to remove, and whoever cancelled does not wait for that.
+        removal = threading.Thread(target=Context().run, args=(_discard, folder, lock))
+        removal.start()
+        removal.join(PATIENCE_SECONDS)
+        while removal.is_alive() and not is_cancelled():
+            removal.join(POLL_SECONDS)
 
 
 def sweep(staging_root: str | None = None) -> None:
     """Removes the stages of processes that are gone, and nothing else."""
     parent = staging_root or state_path("staging")
     for name in {match[1] for entry in children(parent) if (match := _STAGE.fullmatch(entry.name))}:
-        with contextlib.suppress(Timeout, OSError), _owning(os.path.join(parent, name), timeout=0):
-            pass
+        with contextlib.suppress(Timeout, OSError):
+            _discard(folder := os.path.join(parent, name), _locked(folder, timeout=0))
 
 
-@contextlib.contextmanager
-def _owning(folder: str, timeout: float) -> Iterator[None]:
-    with FileLock(f"{folder}.lock", timeout=timeout, mode=0o600):
-        try:
-            yield
-        finally:
-            # What cannot be removed now is left to the next sweep, and must not cost the result.
-            with contextlib.suppress(OSError):
-                remove(folder)
-                os.unlink(f"{folder}.lock")
+def _locked(folder: str, timeout: float) -> BaseFileLock:
+    lock = FileLock(f"{folder}.lock", timeout=timeout, mode=0o600, thread_local=False)
+    lock.acquire()
+    return lock
+
+
+def _discard(folder: str, lock: BaseFileLock) -> None:
+    # What cannot be removed now is left to the next sweep, and must not cost the result.
+    with contextlib.suppress(OSError):
+        remove(folder)
+        os.unlink(f"{folder}.lock")
+    lock.release()
 
 
 def remove(path: str) -> None:
     """Removes anything, folders that a run made read-only included, and follows no link."""
     if os.path.isdir(path) and not os.path.islink(path):
+        check_current()
         os.chmod(path, 0o700)
         for entry in children(path):
             if entry.is_dir(follow_symlinks=False):
@@ -89,22 +104,25 @@ class Copy:
         for path, data in files.items():
             if data is None:
                 wanted.pop(path, None)
-                self._drop_emptied_folders(wanted, path)
             else:
                 wanted |= dict.fromkeys(reversed([*upwards(path)][1:-1]), Folder())
                 wanted[path] = Content(data, self._mode(path, data))
+        self._drop_emptied_folders(wanted, [path for path, data in files.items() if data is None])
         intact = set(self._tidy("", wanted))
         for path, entry in wanted.items():
             if path not in intact:
                 self._control.check()
                 self._place(path, entry)
 
-    def _drop_emptied_folders(self, wanted: Entries, path: str) -> None:
+    def _drop_emptied_folders(self, wanted: Entries, absent: list[str]) -> None:
         """Python would import the empty folder of a package that the agent created."""
-        for folder in [*upwards(path)][1:-1]:
-            if folder in self._kept or any(other.startswith(folder + "/") for other in wanted):
-                return
-            wanted.pop(folder, None)
+        held = Counter(map(posixpath.dirname, wanted if absent else ()))
+        for path in absent:
+            for folder in [*upwards(path)][1:-1]:
+                if folder in self._kept or held[folder]:
+                    break
+                if wanted.pop(folder, None):
+                    held[posixpath.dirname(folder)] -= 1
 
     def _mode(self, path: str, data: bytes) -> int:
         entry = self._entries.get(path)
@@ -115,6 +133,7 @@ class Copy:
     def _tidy(self, folder: str, wanted: Entries) -> Iterator[str]:
         """Removes what is not as it should be, and yields the paths of the rest."""
         for child in children(os.path.join(self.folder, folder)):
+            self._control.check()
             path = posixpath.join(folder, child.name)
             entry = wanted.get(path)
             if path in self._kept:
@@ -150,7 +169,7 @@ class Copy:
         if self._originals.setdefault(path, signature) != signature:
             raise inconclusive(f"{path} was changed while the experiment ran. Run it again.")
         if original:
-            shutil.copyfile(source, place)
+            copy_file(source, place, original.st_size)
             os.chmod(place, stat.S_IMODE(original.st_mode))
             # A build tool must see that a varied file is new, and that the rest is as old as it was.
             if path not in self._varied:

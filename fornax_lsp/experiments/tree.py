@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from fornax_lsp.experiments.control import check_current
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_verifiers.paths import is_within, relative
 
@@ -28,6 +29,7 @@ class Tree(NamedTuple):
 
     def find(self, path: str) -> str | None:
         """The path from the root with every link followed, or None if it leaves the tree or enters a repository."""
+        check_current()
         real = os.path.realpath(os.path.join(self.root, path))
         inside = relative(real, self.root)
         return inside if is_within(real, self.root) and ".git" not in inside.lower().split("/") else None
@@ -40,10 +42,18 @@ class Tree(NamedTuple):
 
     def read(self, path: str) -> bytes | None:
         """None if there is no such file."""
+        check_current()
         file = Path(self.root, path)
         if file.exists() and not file.is_file():
             raise Halt(Ending.UNSUPPORTED, f"{path} is not a regular file, so it cannot be reverted.")
         return file.read_bytes() if file.exists() else None
+
+    def may_have_changed(self, path: str, time: float) -> bool:
+        """Whether the file was written after that time, or is gone."""
+        try:
+            return os.lstat(os.path.join(self.root, path)).st_ctime > time
+        except OSError:
+            return True
 
     def moved(self, text: str, place: str) -> str:
         """The text with every mention of the tree leading to `place` instead."""

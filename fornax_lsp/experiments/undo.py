@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import fnmatch
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from fornax_lsp.experiments import git
 from fornax_lsp.experiments.agent_edits import Act, History
+from fornax_lsp.experiments.control import check_current
 from fornax_lsp.experiments.outcomes import Halt, inconclusive, listed
 from fornax_lsp.experiments.patches import Conflict, is_recorded, lf, side, text_after, unpatch
-from fornax_lsp.experiments.reversals import Reversal, Undoing
+from fornax_lsp.experiments.reversals import Choice, Reversal, Undoing
 from fornax_lsp.experiments.tree import Tree
 from fornax_verifiers.model.events import EditKind, FileEdit, Origin
 from fornax_verifiers.model.findings import Change
@@ -19,68 +21,108 @@ from fornax_verifiers.redaction import MASK
 
 BEGINNING = Origin(float("-inf"), "", 0)
 BOM = "\ufeff"
-
-Choice = Callable[[str], bool]  # Whether the edits to this path are to be undone.
+MOST_NOTES = 5
+_MAKES_A_FILE = (EditKind.CREATE, EditKind.RENAME)
+CLOCK_SLACK = 60  # Seconds by which a file may seem older than the record of the act that wrote it.
 
 
 class Unrecorded(Exception):
     """The record does not hold what the file was before."""
 
 
+class Wanted(NamedTuple):
+    """A file that git must give."""
+
+    before: Origin
+    created: bool  # The agent may have made it, so git need not have it.
+
+
 def last_editing_prompt(history: History, claim: Origin, choice: Choice) -> Origin:
     """The user's last prompt before the claim that led to chosen edits. Notes count only if there is no source."""
-    chosen = [act for act in history.acts if not act.is_exchange and choice(act.path) and act.origin < claim]
+    earlier = [act for act in history.acts if not act.is_exchange and act.origin < claim]
+    chosen = [act for act in earlier if choice(act.path)] or [act for act in earlier if act.path == "."]
     last = max((act.origin for act in chosen if is_source(act.path)), default=chosen[-1].origin if chosen else claim)
     return max((prompt for prompt in history.prompts if prompt <= last), default=BEGINNING)
 
 
-def undo(tree: Tree, history: History, since: Origin, choice: Choice, named: Sequence[str] = ()) -> Undoing:
-    """Undoes the chosen edits from `since` on. A `named` file that the agent did not edit goes back to git's."""
+def undo(
+    tree: Tree, history: History, since: Origin, choice: Choice, named: Sequence[str] = (), *, strict: bool = True
+) -> Undoing:
+    """Undoes the chosen edits from `since` on. A `named` file that the agent did not edit goes back to git's.
+
+    An edit to a source file that cannot be undone raises `Halt`, or unless `strict`, leaves that file as it is.
+    """
     window = [act for act in history.acts if act.origin >= since]
-    acts = [each for act in window if not act.is_exchange for each in _file_by_file(act, tree, window)]
-    reversals: list[Reversal] = []
-    notes: list[str] = []
-    from_git: list[str] = []
+    acts = [each for act in window if not act.is_exchange for each in _file_by_file(act, tree, history)]
+    files: dict[str, bytes | None] = {}
+    unrecorded: dict[str, Wanted] = {}
+    faults: dict[str, Halt] = {}
     for story in _stories(acts):
         paths = list(dict.fromkeys(path for act in story for path in (act.path, act.moved_from) if path))
-        if not any(map(choice, paths)):
-            continue
         try:
-            files, patched = _undo_story(tree, story, paths)
-        except Halt:
-            if any(is_source(path) or path in named for path in paths):
-                raise
-            notes.append(f"{paths[0]} was left as it is: the edit to it cannot be undone, and it is no source file.")
-            continue
-        from_git += [] if patched else paths
-        reversals += [Reversal(path, tree.read(path), data) for path, data in files.items()]
-    for path in sorted(set(named).difference(reversal.path for reversal in reversals)):
-        time = max(since.time, history.prompts[0].time if history.prompts else 0)
-        reversals.append(Reversal(path, tree.read(path), _from_git(tree, path, time, created=False)))
-        from_git.append(path)
+            files |= _undo_story(tree, story, paths) if any(map(choice, paths)) else {}
+        except Unrecorded:
+            first = {act.path: act.what.kind for act in reversed(story)}
+            unrecorded |= {path: Wanted(story[0].origin, first.get(path) in _MAKES_A_FILE) for path in paths}
+        except Halt as halt:
+            check_current()
+            faults |= dict.fromkeys(paths, halt)
+    for path in sorted(set(named).difference(files, unrecorded, faults)):
+        unrecorded[path] = Wanted(max(since, history.start), created=False)
+    from_git = _from_git(tree, history, unrecorded, faults)
+    left = [path for path in faults if is_source(path) or path in named]
+    if left and strict:
+        raise faults[left[0]]
+    notes = [
+        f"{path} was left as it is: the edit to it cannot be undone, and it is no source file."
+        for path in faults
+        if path not in left
+    ][:MOST_NOTES]
     if from_git:
         notes.append(
-            f"The transcript does not hold what {listed(from_git)} had before, so git's version was used. "
+            f"The transcript does not hold what {listed(list(from_git))} had before, so git's version was used. "
             "That also drops any uncommitted work there from before the agent's edit."
         )
     if exchanges := [act.what.by for act in window if act.is_exchange and isinstance(act.what, Change)]:
         notes.append(f"What `{exchanges[-1]}` did to the tree was kept.")
-    return Undoing(tuple(sorted(item for item in reversals if item.current != item.undone)), tuple(notes))
+    every = (Reversal(path, tree.read(path), data) for path, data in sorted((files | from_git).items()))
+    return Undoing(tuple(item for item in every if item.current != item.undone), tuple(notes), left=tuple(left))
 
 
-def _file_by_file(act: Act, tree: Tree, window: Sequence[Act]) -> list[Act]:
+def commit_before(tree: Tree, history: History, moment: Origin) -> str:
+    later = [command.text for command in history.commits if command.started >= moment]
+    return git.commit_at(tree.root, moment.time, later)
+
+
+def changed_files(tree: Tree, history: History, commit: str, since: Origin) -> list[str]:
+    """The files that may differ from the commit, but for those that were last written before `since`."""
+    time = min(since.time, history.written) - CLOCK_SLACK
+    changed = git.changed_since(tree.root, commit)
+    return [path for path in changed if tree.find(path) == path and tree.may_have_changed(path, time)]
+
+
+def _file_by_file(act: Act, tree: Tree, history: History) -> list[Act]:
     """Where a command named a folder, a pattern or nothing, git tells which files it may have changed."""
     if isinstance(act.what, FileEdit) or os.path.isfile(os.path.join(tree.root, act.path)):
         return [act]
-    if not (commit := git.commit_at(tree.root, act.origin.time - 1)):
+    if not (commit := commit_before(tree, history, act.origin)):
         return [act] if is_source(act.path) else []
-    changed = [path for path in git.changed_since(tree.root, commit) if tree.find(path) == path]
+    edits = {other.path: other for other in reversed(history.acts) if other.path != act.path}
+    made_later = {path for path, first in edits.items() if first.origin > act.origin and _creates(first)}
     paths = [
-        path for path in changed if act.path == "." or is_within(path, act.path) or fnmatch.fnmatch(path, act.path)
+        path
+        for path in changed_files(tree, history, commit, act.origin)
+        if act.path == "." or is_within(path, act.path) or fnmatch.fnmatch(path, act.path)
+        if path not in made_later
     ]
     # A file that was made and removed again is in no commit, but its earlier edits must not be looked for.
-    paths += [other.path for other in window if isinstance(other.what, FileEdit) and other.path == act.path]
+    paths += [other.path for other in history.acts if isinstance(other.what, FileEdit) and other.path == act.path]
     return [act._replace(path=path) for path in dict.fromkeys(paths)]
+
+
+def _creates(act: Act) -> bool:
+    """A shell's `>` may as well overwrite a file."""
+    return isinstance(act.what, FileEdit) and act.what.kind is EditKind.CREATE
 
 
 def _stories(acts: Sequence[Act]) -> list[list[Act]]:
@@ -97,28 +139,24 @@ def _stories(acts: Sequence[Act]) -> list[list[Act]]:
     ]
 
 
-def _undo_story(tree: Tree, story: Sequence[Act], paths: Sequence[str]) -> tuple[dict[str, bytes | None], bool]:
-    """The files before the story, and whether its own record was enough to tell."""
-    files = {path: tree.read(path) for path in paths}
+def _undo_story(tree: Tree, story: Sequence[Act], paths: Sequence[str]) -> dict[str, bytes | None]:
+    """The files before the story. Raises `Unrecorded` if its own record is not enough to tell."""
     edits = [(act, act.what) for act in story if isinstance(act.what, FileEdit)]
-    try:
-        if len(edits) < len(story):
-            raise Unrecorded
-        for act, edit in reversed(edits):
-            try:
-                earlier = _before(files[act.path], edit)
-            except Conflict:
-                raise inconclusive(
-                    f"The agent's edit to {act.path} (line {act.origin.line} of the transcript) no longer applies: "
-                    "those lines have changed since, or stand more than once, so it cannot be undone without guessing."
-                ) from None
-            files[act.path] = None
-            files[act.moved_from or act.path] = earlier
-    except Unrecorded:
-        first = {act.path: act.what.kind for act in reversed(story)}
-        new = {path for path, kind in first.items() if kind in (EditKind.CREATE, EditKind.RENAME)}
-        return {path: _from_git(tree, path, story[0].origin.time, created=path in new) for path in paths}, False
-    return files, True
+    if len(edits) < len(story):
+        raise Unrecorded
+    files = {path: tree.read(path) for path in paths}
+    for act, edit in reversed(edits):
+        check_current()
+        try:
+            earlier = _before(files[act.path], edit)
+        except Conflict:
+            raise inconclusive(
+                f"The agent's edit to {act.path} (line {act.origin.line} of the transcript) no longer applies: "
+                "those lines have changed since, or stand more than once, so it cannot be undone without guessing."
+            ) from None
+        files[act.path] = None
+        files[act.moved_from or act.path] = earlier
+    return files
 
 
 def _before(data: bytes | None, edit: FileEdit) -> bytes | None:
@@ -162,12 +200,31 @@ def _masks(edit: FileEdit) -> int:
     return max((text or "").count(MASK) for text in (edit.before, edit.after, patch, strings))
 
 
-def _from_git(tree: Tree, path: str, time: float, *, created: bool) -> bytes | None:
-    commit = git.commit_at(tree.root, time)
-    data = git.content(tree.root, commit, path) if commit else None
-    if commit and data == tree.read(path):
-        # Git keeps whole seconds, so that commit may have come just after the edit.
-        data = git.content(tree.root, git.commit_at(tree.root, time - 1), path)
-    if data is None and not (created and commit):
-        raise inconclusive(f"Neither the transcript nor git holds what {path} had before, so it cannot be reverted.")
-    return data
+def _from_git(
+    tree: Tree, history: History, wanted: Mapping[str, Wanted], faults: dict[str, Halt]
+) -> dict[str, bytes | None]:
+    """Asks git once for all the files of one command. Those that it cannot give are added to `faults`."""
+    by_moment: dict[Origin, list[str]] = {}
+    for path, want in wanted.items():
+        by_moment.setdefault(want.before, []).append(path)
+    files: dict[str, bytes | None] = {}
+    for moment, paths in by_moment.items():
+        commit = commit_before(tree, history, moment)
+        found = git.contents(tree.root, commit, paths) if commit else dict.fromkeys(paths)
+        if commit and (same := [path for path in paths if _holds(tree, path, found.get(path))]):
+            # Git keeps whole seconds, so that commit may have come just after the edit.
+            found |= git.contents(tree.root, commit_before(tree, history, moment._replace(time=moment.time - 1)), same)
+        for path in paths:
+            if path not in found:
+                faults[path] = git.filtered(path)
+            elif found[path] is None and not (wanted[path].created and commit):
+                faults[path] = inconclusive(
+                    f"Neither the transcript nor git holds what {path} had before, so it cannot be reverted."
+                )
+            else:
+                files[path] = found[path]
+    return files
+
+
+def _holds(tree: Tree, path: str, data: bytes | None) -> bool:
+    return not os.path.isdir(os.path.join(tree.root, path)) and tree.read(path) == data

@@ -15,9 +15,10 @@ from pygls.exceptions import JsonRpcException
 from fornax_lsp import store
 from fornax_lsp.config import SideEffect
 from fornax_lsp.experiments import requests
+from fornax_lsp.experiments.consent import consent_text
 from fornax_lsp.experiments.control import CANCELLED, POLL_SECONDS, Control
 from fornax_lsp.experiments.engine import conclude, conduct, foresee
-from fornax_lsp.experiments.grants import Grants, consent_text, needed, standing_grant
+from fornax_lsp.experiments.grants import Grants, needed, standing_grant
 from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.offers import Action
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
@@ -89,7 +90,10 @@ class Job:
         """The result, and what to tell the user of it."""
         board, question = self._host.board, self._question
         # Nobody should be asked to allow what cannot be done anyway.
-        result = await asyncio.to_thread(foresee, question, self._control) if self._asked else None
+        result = None
+        if self._asked:
+            async with self._progress():
+                result = await asyncio.to_thread(foresee, question, self._control)
         if result:
             began = board.mark(self._errand.finding)
         else:
