@@ -33,7 +33,7 @@ def _merge_into(file, settings):
 
 def _prepare_claude(home, url):
     variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": NO_KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
-    return Launch(variables, ["--allowed-tools=Bash,Read,Edit,Write,Agent", "--print"], ["--continue"])
+    return Launch(variables, ["--allowed-tools=Bash,Read,Edit,Write,Agent,Workflow", "--print"], ["--continue"])
 
 
 def _prepare_codex(home, url):
