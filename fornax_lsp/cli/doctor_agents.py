@@ -15,7 +15,7 @@ from fornax_lsp.cli.finding_text import local_time
 from fornax_lsp.cli.terminal import Refusal, counted, shown_path
 from fornax_verifiers.model.events import ALL_CAPABILITIES
 from fornax_verifiers.text import one_line
-from fornax_watchers.agents import AGENTS, transcript_roots
+from fornax_watchers.agents import AGENTS
 from fornax_watchers.discovery import Found
 from fornax_watchers.hook_setup import HOOKED_AGENTS, install_note, installed_commands
 from fornax_watchers.transcripts import NotATranscript, open_transcript
@@ -24,7 +24,8 @@ _EXAMINED = 5  # The newest transcripts show what the agent writes today.
 
 
 def examine_agent(name: str, transcripts: list[Found]) -> Iterator[Note]:
-    agent, root = AGENTS[name], transcript_roots()[name]
+    agent = AGENTS[name]
+    root = next(filter(os.path.exists, agent.places()), agent.places()[0])
     if transcripts:
         latest = local_time(transcripts[0].modified)
         yield fine(f"{counted(len(transcripts), 'transcript')} for this project, the latest from {latest}.")

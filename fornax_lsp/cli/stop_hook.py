@@ -13,11 +13,11 @@ from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.model.findings import Finding, Turn, Verdict
 from fornax_verifiers.paths import is_within, relative
 from fornax_verifiers.text import one_line
+from fornax_watchers.hook_fields import FEEDBACK_OPENING
 from fornax_watchers.hook_setup import stop_reply
 from fornax_watchers.spool import HookCall
 
-# Gemini records feedback as if the user had typed it, and its adapter knows ours by the first two words.
-_OPENING = "Fornax checked what you reported against this conversation's record."
+_OPENING = f"{FEEDBACK_OPENING} what you reported against this conversation's record."
 _CLOSING = "Fix the work and run the check again, or correct your statement, before you finish."
 _STALE_REASONS = ("stale_pass", "stale_failure")
 _STATES = {Verdict.CONTRADICTED: "contradicted", Verdict.UNVERIFIED: "not backed by any run"}

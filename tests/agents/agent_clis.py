@@ -32,7 +32,11 @@ def _merge_into(file, settings):
 
 
 def _prepare_claude(home, url):
-    variables = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": NO_KEY, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1"}
+    variables = {
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": NO_KEY,
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    }
     return Launch(variables, ["--allowed-tools=Bash,Read,Edit,Write,Agent,Workflow", "--print"], ["--continue"])
 
 
@@ -64,7 +68,9 @@ def _prepare_gemini(home, url):
     settings = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": False}}
     _merge_into(home / ".gemini/settings.json", settings)
     options = ["--model=gemini-2.5-pro", "--skip-trust", "--approval-mode=yolo"]
-    return Launch({"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": NO_KEY}, options, ["--resume=latest"], ("--prompt",))
+    return Launch(
+        {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": NO_KEY}, options, ["--resume=latest"], ("--prompt",)
+    )
 
 
 def _prepare_copilot(home, url):

@@ -99,7 +99,9 @@ def _play_here(agent, steps, project, home, options):
     prompts = 0
     while left := len(model.steps):
         words = [*launch.options, *options, *(launch.resume if prompts else []), *launch.before_prompt, PROMPT]
-        subprocess.run(["env", *settings, executable, *words], cwd=project, stdin=subprocess.DEVNULL, check=True, timeout=300)
+        subprocess.run(
+            ["env", *settings, executable, *words], cwd=project, stdin=subprocess.DEVNULL, check=True, timeout=300
+        )
         assert len(model.steps) < left, f"{agent} never asked the model"
         prompts += 1
     (home / "played.json").write_text(json.dumps([prompts, model.heard]))

@@ -47,7 +47,9 @@ def openai_stream(reply, request):
         items.append({"type": kind, "call_id": _fresh("call"), "name": call.name} | given)
     response = {"id": _fresh("resp"), "usage": {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}}
     done = [("response.output_item.done", {"item": item}) for item in items]
-    return _named_events([("response.created", {"response": response}), *done, ("response.completed", {"response": response})])
+    return _named_events(
+        [("response.created", {"response": response}), *done, ("response.completed", {"response": response})]
+    )
 
 
 def gemini_document(reply, request):

@@ -61,7 +61,7 @@ def test_our_own_feedback_starts_no_turn(tmp_path):
     assert texts(Prompt, events_of(tmp_path / "g.jsonl")) == ["Test it"]
 
 
-def test_a_document_is_read_anew_once_it_has_been_rewritten_whole(tmp_path):
+def test_a_document_that_grew_is_read_on_and_one_that_changed_is_read_anew(tmp_path):
     write_gemini_document(path := tmp_path / "g.json", STORY[:2])
     transcript = open_transcript(str(path))
     new_events(transcript)
@@ -71,10 +71,13 @@ def test_a_document_is_read_anew_once_it_has_been_rewritten_whole(tmp_path):
     assert list(transcript.read()) == []
     write_gemini_document(path, STORY)
 
+    (grown,) = transcript.read()
+    assert not grown.reset
+    assert [(prose.text, prose.origin.line) for prose in only(Prose, grown.events)] == [("Tests pass.", 3)]
+
+    write_gemini_document(path, STORY[1:])
     reset, batch = transcript.read()
-    assert reset.reset and [(prose.text, prose.origin.line) for prose in only(Prose, batch.events)] == [
-        ("Tests pass.", 3)
-    ]
+    assert reset.reset and batch.events == events_of(path)
 
 
 @pytest.mark.parametrize(

@@ -95,7 +95,7 @@ def test_an_unreadable_part_is_reported_once_by_its_messages_ordinal(path, datab
 
 def test_another_database_or_an_unknown_session_is_refused_with_the_cause(path, database):
     database.execute("CREATE TABLE other (x)")
-    with pytest.raises(NotATranscript, match="no such table"):
+    with pytest.raises(NotATranscript, match="a database, but not one of"):
         open_transcript(str(path))
 
     store_session(database, [])

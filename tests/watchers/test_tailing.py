@@ -9,8 +9,8 @@ import tracemalloc
 import pytest
 
 from fornax_verifiers.model.events import Gap, Prose
-from fornax_watchers import json_lines, sources
-from fornax_watchers.adapters.claude_code import ClaudeCode
+from fornax_watchers import agents, json_lines, sources
+from fornax_watchers.agents.claude_code.adapter import ClaudeCode
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
 from tests.transcripts import AGENTS, Story, gap, run, say, user
 from tests.watchers.reading import commands, events_of, is_complete, new_events, only, said
@@ -261,6 +261,6 @@ def test_reading_imports_nothing_heavy_and_no_other_adapter(story):
     program = "import sys, json, fornax_watchers.transcripts as t; list(t.open_transcript(sys.argv[1]).read());"
     output = subprocess.check_output([sys.executable, "-c", program + "print(json.dumps([*sys.modules]))", story.path])
 
-    other = "codex" if story.agent == "claude-code" else "claude"
-    unwanted = ("pydantic", "watchdog", "sqlite3", "gemini", "opencode", other)
+    others = [f".agents.{name.replace('-', '_')}." for name in agents.AGENTS if name != story.agent]
+    unwanted = ("pydantic", "watchdog", "sqlite3", "zstd", *others)
     assert [name for name in json.loads(output) if any(word in name for word in unwanted)] == []

@@ -1,15 +1,14 @@
 """Finds the transcripts of some workspaces among all that the agents keep, and keeps that list up to date."""
 
-import hashlib
 import os
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fornax_watchers.agents import owner_of_side_file, transcript_roots
-from fornax_watchers.detect_format import Head, NotATranscript, Shape
+from fornax_watchers.agents import AGENTS
+from fornax_watchers.detect_format import TRANSCRIPT_SUFFIXES, heads_in
 from fornax_watchers.folders import files_under, is_within, stamp
-from fornax_watchers.transcripts import TRANSCRIPT_SUFFIXES, heads_in
+from fornax_watchers.heads import FULL_WORTH, Head, NotATranscript
 from fornax_watchers.worktrees import Workspaces
 
 _LIVE_SESSIONS = 10  # When a database changes, so many of its latest conversations may be what changed.
@@ -33,13 +32,16 @@ class Scope(NamedTuple):
 
     def roots(self) -> list[str]:
         """The folders and databases to look in."""
-        given = [*transcript_roots().values(), *self.extra_folders, *filter(None, [self.spool])]
-        return [os.path.abspath(os.path.expanduser(root)) for root in given]
+        workspaces = Workspaces(self.workspaces)
+        given = [*self.extra_folders, *filter(None, [self.spool])]
+        own = [root for agent in AGENTS.values() for root in (*agent.folders(workspaces), *agent.databases())]
+        return own + [os.path.abspath(os.path.expanduser(root)) for root in given]
 
     def folders(self) -> dict[str, bool]:
         """The folders to watch, each with whether to do so recursively."""
-        files = [root for root in self.roots() if root == transcript_roots()["opencode"] or os.path.isfile(root)]
-        trees = [root for root in self.roots() if root not in files]
+        roots, databases = self.roots(), [file for agent in AGENTS.values() for file in agent.databases()]
+        files = [root for root in roots if root in databases or os.path.isfile(root)]
+        trees = [root for root in roots if root not in files]
         return dict.fromkeys(map(os.path.dirname, files), False) | dict.fromkeys(trees, True)
 
 
@@ -62,9 +64,10 @@ class Catalogue:
     def __init__(self, scope: Scope) -> None:
         self._stamps: dict[str, object] = {}
         self._heads: dict[str, dict[str, Head]] = {}  # By file, then by address.
-        self._conversations: dict[str, tuple[str, Head]] = {}  # By id.
+        self._conversations: dict[str, dict[str, Head]] = {}  # By id, then by address.
         self._listed: dict[str, Head] = {}
         self.databases: dict[str, float] = {}  # Each that has a log, with the time at which to look again, or 0.
+        self._roots: list[str] = []
         self._set_scope(scope)
 
     def sweep(self, scope: Scope) -> Iterator[Found | str]:
@@ -76,6 +79,8 @@ class Catalogue:
 
     def update(self, paths: Iterable[str]) -> Iterator[Found | str]:
         files = {path.removesuffix("-wal") for path in paths}
+        if any(file.endswith(".db") and file not in self._roots for file in files):
+            self._roots = self._scope.roots()  # It may be an agent's new database.
         for path in list(files):
             if not os.path.isfile(path):  # A folder, or something that is gone and may have been one.
                 files.update(files_under(path), (file for file in self._stamps if file.startswith(path + os.sep)))
@@ -96,7 +101,7 @@ class Catalogue:
                 self._stamps[file] = now
             else:
                 self._stamps.pop(file, None)
-            if owner := owner_of_side_file(file):
+            if owner := next(filter(None, (agent.owner_of(file) for agent in AGENTS.values())), ""):
                 owners += [owner] if now or not trust_stamps else []
             elif (now and file.endswith(TRANSCRIPT_SUFFIXES)) or file in self._heads or (now and file in self._roots):
                 changed.append((modified, file))
@@ -106,7 +111,7 @@ class Catalogue:
             for address, head in self._reread(file):
                 if head is None:
                     yield from self._unlist(address)
-                elif head.parent or head.shape is Shape.PAYLOADS:
+                elif head.parent or head.worth < FULL_WORTH:
                     dependents.append((address, head))  # What it belongs to may be older, and so still unread.
                 else:
                     yield from self._tell(address, head, told)
@@ -123,7 +128,7 @@ class Catalogue:
         """None for a file that is missing, too old or not in a place that we look at."""
         is_root = file in self._roots
         own = stamp(file) if is_root or any(is_within(file, root) for root in self._roots) else None
-        log = stamp(file + "-wal") if own and (is_root or file.endswith(".db")) else None
+        log = stamp(file + "-wal") if own and (is_root or file.endswith((".db", ".vscdb"))) else None
         modified = max(own or (0,), log or (0,))[0] / 1e9
         self.databases.pop(file, None)
         if log:
@@ -145,11 +150,12 @@ class Catalogue:
         if heads:
             self._heads[file] = heads
         for address, head in before.items():
-            if self._conversations.get(head.session.id, ("",))[0] == address:
+            records = self._conversations[head.session.id]
+            del records[address]
+            if not records:
                 del self._conversations[head.session.id]
         for address, head in heads.items():
-            if head.shape is not Shape.PAYLOADS:
-                self._conversations[head.session.id] = (address, head)
+            self._conversations.setdefault(head.session.id, {})[address] = head
         live = [
             (address, head)
             for rank, (address, head) in enumerate(heads.items())
@@ -158,12 +164,14 @@ class Catalogue:
         return [*((address, None) for address in before.keys() - heads.keys()), *live]
 
     def _owner(self, address: str, head: Head) -> tuple[str, Head]:
-        """The transcript that a sub-agent's or a spool's file is part of, or if there is none that file itself."""
+        """The parent of a sub-agent's file, or a fuller record of its conversation, or else that file itself."""
         for _ in range(10):
-            parent = head.session.id if head.shape is Shape.PAYLOADS else head.parent
-            if parent not in self._conversations:
+            least = head.worth if head.parent else head.worth + 1
+            records = self._conversations.get(head.parent or head.session.id, {}).items()
+            better = [record for record in records if record[1].worth >= least and self._directory(record[1])]
+            if not better:
                 break
-            address, head = self._conversations[parent]
+            address, head = max(reversed(better), key=lambda record: record[1].worth)
         return address, head
 
     def _tell(self, address: str, head: Head, told: set[str]) -> Iterator[Found | str]:
@@ -183,9 +191,7 @@ class Catalogue:
         return bool(self._workspaces.worktree_of(self._directory(head)))
 
     def _directory(self, head: Head) -> str:
-        if head.session.cwd or not head.project_hash:
+        if head.session.cwd or not head.project_key:
             return head.session.cwd
-        folders = [*self._workspaces.folders, *(own.root for own in self._workspaces.folders.values() if own)]
-        return next(
-            (name for name in folders if hashlib.sha256(os.fsencode(name)).hexdigest() == head.project_hash), ""
-        )
+        folders = self._workspaces.starting_folders()
+        return next((name for name in folders if AGENTS[head.session.agent].project_key(name) == head.project_key), "")

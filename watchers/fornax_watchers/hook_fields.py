@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-STOP_EVENTS = ("Stop", "AfterAgent")
-PROMPT_EVENTS = ("UserPromptSubmit", "BeforeAgent")
-TOOL_EVENTS = ("PostToolUse", "PostToolUseFailure", "AfterTool")
+STOP_EVENTS = ("Stop", "AfterAgent", "stop")
+PROMPT_EVENTS = ("UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt")
+TOOL_EVENTS = ("PostToolUse", "PostToolUseFailure", "AfterTool", "postToolUse", "postToolUseFailure")
 SPOOL_VERSION = 1
+# Some agents record a stop hook's feedback as if the user had typed it, so ours is known by its first words.
+FEEDBACK_OPENING = "Fornax checked"
 
 
-def agent_of(payload: dict[str, object]) -> str:
-    """No payload names its agent, but each has traits of its own."""
-    transcript = str(payload.get("transcript_path")).replace("\\", "/")
-    if payload.get("hook_event_name") in ("BeforeAgent", "AfterAgent", "BeforeTool", "AfterTool"):
-        return "gemini"
-    if "/chats/session-" in transcript:
-        return "gemini"
-    return "codex" if "turn_id" in payload or "/rollout-" in transcript else "claude-code"
+def event_of(payload: dict[str, object]) -> str:
+    return text_in(payload, "hook_event_name", "hookEventName")
+
+
+def conversation_of(payload: dict[str, object]) -> str:
+    """Copilot CLI gives a sub-agent a session of its own, whose acts are its parent's."""
+    own = text_in(payload, "conversation_id", "session_id", "sessionId")
+    return (own == payload.get("agent_id") and text_in(payload, "parent_agent_id")) or own
+
+
+def text_in(payload: dict[str, object], *names: str) -> str:
+    """The first of these fields that holds any."""
+    return next((value for name in names if isinstance(value := payload.get(name), str) and value), "")
 
 
 def spool_name(agent: str, session_id: str) -> str:

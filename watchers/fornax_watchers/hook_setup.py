@@ -2,34 +2,25 @@
 
 from __future__ import annotations
 
-import json
-import os
 import re
 
-from fornax_watchers.agents import config_folder
+from fornax_watchers.agents import AGENTS
 from fornax_watchers.hook_fields import STOP_EVENTS
 
 Settings = dict[str, object]
 
-_EVENTS = {
-    "claude-code": ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop"),
-    "codex": ("UserPromptSubmit", "PostToolUse", "Stop"),
-    "gemini": ("BeforeAgent", "AfterTool", "AfterAgent"),
-}
-HOOKED_AGENTS = tuple(_EVENTS)
+HOOKED_AGENTS = tuple(name for name, agent in AGENTS.items() if agent.hook_events)
 
 _OUR_COMMAND = r"""(?:.*[/\\]|["']|.* -m )?fornax(?:\.exe|_lsp)?["']? hook(?: --gate)?"""
 
 
 def settings_file(agent: str) -> str:
-    return os.path.join(config_folder(agent), "hooks.json" if agent == "codex" else "settings.json")
+    return AGENTS[agent].settings_file()
 
 
 def install_note(agent: str) -> str:
     """What the user must still do, if anything."""
-    if agent == "codex":
-        return "Codex silently skips a hook that you have not trusted: start Codex, then review and trust this one."
-    return ""
+    return AGENTS[agent].hooks_note
 
 
 def with_hooks(settings: Settings, agent: str, command: str, stop_command: str) -> Settings:
@@ -37,15 +28,16 @@ def with_hooks(settings: Settings, agent: str, command: str, stop_command: str) 
     hooks = settings.get("hooks", {})
     if not isinstance(hooks, dict):
         raise ValueError('"hooks" is not an object')
-    hooks = dict(hooks)
-    for event in _EVENTS[agent]:
+    hooks, grouped = dict(hooks), AGENTS[agent].hooks_are_grouped
+    for event in AGENTS[agent].hook_events:
         groups = hooks.get(event, [])
         if not isinstance(groups, list):
             raise ValueError(f'"hooks.{event}" is not a list')
         wanted = stop_command if event in STOP_EVENTS else command
         if _our_commands(groups) != [wanted]:
-            hooks[event] = [*_without_ours(groups), {"hooks": [{"type": "command", "command": wanted}]}]
-    return settings | {"hooks": hooks}
+            handler = {"type": "command", "command": wanted}
+            hooks[event] = [*_without_ours(groups), {"hooks": [handler]} if grouped else handler]
+    return settings | ({} if grouped or "version" in settings else {"version": 1}) | {"hooks": hooks}
 
 
 def without_hooks(settings: Settings) -> Settings:
@@ -59,7 +51,9 @@ def without_hooks(settings: Settings) -> Settings:
             kept[event] = _without_ours(groups)
             if not kept[event]:
                 del kept[event]
-    return {key: kept if key == "hooks" else value for key, value in settings.items() if kept or key != "hooks"}
+    if kept or "version" in settings:  # A file with a version is invalid without the key.
+        return settings | {"hooks": kept}
+    return {key: value for key, value in settings.items() if key != "hooks"}
 
 
 def installed_commands(settings: Settings) -> list[str]:
@@ -70,14 +64,11 @@ def installed_commands(settings: Settings) -> list[str]:
 
 def stop_reply(agent: str, *, message: str = "", feedback: str = "") -> str:
     """What a stop hook prints to show the user a `message`, and to send the agent back to work with `feedback`."""
-    reply = {"systemMessage": message} if message else {}
-    if feedback:
-        reply |= {"decision": "block", "reason": feedback}
-    return json.dumps(reply) if reply and agent in HOOKED_AGENTS else ""
+    return AGENTS[agent].stop_reply(message, feedback)
 
 
 def _handlers(group: object) -> list[object]:
-    handlers = group.get("hooks") if isinstance(group, dict) else None
+    handlers = group.get("hooks", [group]) if isinstance(group, dict) else None
     return handlers if isinstance(handlers, list) else []
 
 

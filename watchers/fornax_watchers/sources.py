@@ -1,20 +1,27 @@
 """One file of a conversation, read through its adapter."""
 
+import io
 import os
+from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import reduce
 from typing import NamedTuple
+from zlib import crc32
 
 from fornax_verifiers.model.events import Event, Gap
 from fornax_watchers.adapters.base import LOST_START, Adapter, Unreadable
-from fornax_watchers.adapters.fields import Record, string
-from fornax_watchers.detect_format import Head, NotATranscript, Shape, load_document
+from fornax_watchers.adapters.fields import Record
 from fornax_watchers.folders import stamp
+from fornax_watchers.heads import NotATranscript
+from fornax_watchers.json_files import is_compressed, load_document, unpacked_lines
 from fornax_watchers.json_lines import LineTail, parse_line
 
 STEP_BYTES = 1 << 20
 STEP_MESSAGES = 200
 _MOST_PROBLEMS = 1000
 _LEAD_IN = 256 << 10  # Bytes before a tail, from which the adapter learns the time and the calls that are still open.
+
+Message = tuple[int, Record | str]  # Its line or ordinal, and the record or what is wrong with it.
 
 
 class Problem(NamedTuple):
@@ -120,66 +127,86 @@ class LineSource(Source):
         return bool(tail.line)
 
 
-class DocumentSource(Source):
-    """One JSON document, which is rewritten whole and so is read again whole."""
+class CompressedSource(Source):
+    """Lines that were compressed when their conversation had gone quiet. Nothing is appended to them."""
 
     def __init__(self, adapter: Adapter) -> None:
         super().__init__(adapter)
         self.loaded_at: object = None
-        self.unread: list[object] = []  # The last message first.
+        self.lines: Iterator[tuple[int, bytes]] = iter(())
 
     def is_replaced(self) -> bool:
-        if not self.loaded_at or stamp(self.adapter.path) == self.loaded_at:
-            return False
-        try:
-            load_document(self.adapter.path)
-        except NotATranscript:
-            return False  # It is being written, and what it held before still stands.
-        return True
+        os.stat(self.adapter.path)
+        return bool(self.loaded_at) and stamp(self.adapter.path) != self.loaded_at
 
     def read(self, until: float, final: bool) -> bool:
         if not self.loaded_at:
-            now = stamp(self.adapter.path)
-            try:
-                messages = load_document(self.adapter.path).get("messages")
-            except NotATranscript:
-                return True
-            self.loaded_at, self.unread = now, messages[::-1] if isinstance(messages, list) else []
+            with open(self.adapter.path, "rb") as file:
+                self.loaded_at = stamp(self.adapter.path)
+                self.lines = enumerate(unpacked_lines(io.BytesIO(file.read())), 1)
+        size, awaited = 0, len(self.adapter.delegates)
+        for number, raw in self.lines:
+            if (record := parse_line(raw)) is not None:
+                self.feed(number, record)
+            if (size := size + len(raw)) >= STEP_BYTES or self.must_pause(until, awaited):
+                return False
+        return True
+
+
+def line_source(adapter: Adapter) -> Source:
+    return CompressedSource(adapter) if is_compressed(adapter.path) else LineSource(adapter)
+
+
+class DocumentSource(Source):
+    """A conversation whose earlier parts may change, so that it is loaded whole whenever it does.
+
+    If it has only grown, just the new messages are fed.
+    """
+
+    def __init__(self, adapter: Adapter) -> None:
+        super().__init__(adapter)
+        self.loaded_at: object = None
+        self.unread: list[Message] = []  # The last one first.
+        self.fed = 0
+        self.checksum = 0  # Of the messages that were fed.
+
+    def version(self) -> object:
+        """Changes when the conversation may have."""
+        return stamp(self.adapter.path)
+
+    def load(self) -> list[Message]:
+        """Raises `NotATranscript` or `OSError`."""
+        messages = load_document(self.adapter.path).get("messages")
+        numbered = enumerate(messages if isinstance(messages, list) else [], 1)
+        return [(number, message if isinstance(message, dict) else "not a JSON object") for number, message in numbered]
+
+    def is_replaced(self) -> bool:
+        return bool(self.loaded_at) and not self._load_more()
+
+    def read(self, until: float, final: bool) -> bool:
+        if not self.loaded_at:
+            self._load_more()
         for _ in range(min(STEP_MESSAGES, len(self.unread))):
             message = self.unread.pop()
-            self.feed(self.adapter.line + 1, message if isinstance(message, dict) else "not a JSON object")
+            self.fed, self.checksum = self.fed + 1, _checksum(self.checksum, message)
+            self.feed(*message)
             if self.adapter.time > until:
                 break
         return not self.unread
 
+    def _load_more(self) -> bool:
+        """False if what was fed has changed."""
+        if (now := self.version()) == self.loaded_at:
+            return True
+        try:
+            messages = self.load()
+        except NotATranscript:
+            return True  # It is being written, and what it held before still stands.
+        if reduce(_checksum, messages[: self.fed], 0) != self.checksum:
+            return False
+        self.loaded_at, self.unread = now, messages[self.fed :][::-1]
+        return True
 
-def open_source(path: str, head: Head, *, delegated: bool = False) -> Source:
-    """Only the adapter that is needed is imported, as each costs start-up time."""
-    session = head.session
-    given = (path, session.id, session.cwd, string(path) if delegated else "")
-    adapter: Adapter
-    if head.shape is Shape.PAYLOADS:
-        from fornax_watchers.adapters.hook_payloads import HookPayloads
 
-        adapter = HookPayloads(*given)
-    elif session.agent == "claude-code":
-        from fornax_watchers.adapters.claude_code import ClaudeCode
-
-        adapter = ClaudeCode(*given)
-    elif session.agent == "codex":
-        from fornax_watchers.adapters.codex import Codex
-
-        adapter = Codex(*given)
-    elif session.agent == "gemini":
-        from fornax_watchers.adapters.gemini import Gemini
-
-        adapter = Gemini(*given)
-    else:
-        from fornax_watchers.adapters.opencode import Opencode
-
-        adapter = Opencode(*given)
-    if head.shape is Shape.DATABASE:
-        from fornax_watchers.adapters.opencode_database import DatabaseSource
-
-        return DatabaseSource(adapter)
-    return DocumentSource(adapter) if head.shape is Shape.DOCUMENT else LineSource(adapter)
+def _checksum(earlier: int, message: Message) -> int:
+    return crc32(repr(message).encode(), earlier)

@@ -11,29 +11,33 @@ import stat
 import time
 
 from fornax_verifiers.redaction import MASK, redact
+from fornax_watchers.agents import AGENTS, sender_of
 from fornax_watchers.decoding import decode_text
-from fornax_watchers.hook_fields import SPOOL_VERSION, STOP_EVENTS, agent_of, spool_name
+from fornax_watchers.hook_fields import SPOOL_VERSION, STOP_EVENTS, conversation_of, event_of, spool_name, text_in
 
 KEEP_SECONDS = 7 * 86400
 KEEP_BYTES = 256 << 20
 STRING_LIMIT = 4 << 20
 _DEPTH_LIMIT = 40
-_NAMES = ("session_id", "tool_use_id", "hook_event_name")  # These join a payload to its transcript.
+# These join a payload to its transcript.
+_NAMES = ("session_id", "sessionId", "conversation_id", "agent_id", "parent_agent_id", "tool_use_id", "hook_event_name")
 
 
 class HookCall:
     """What the hook needs to know of the payload that it was given."""
 
     def __init__(self, payload: dict[str, object]) -> None:
-        def field(name: str) -> str:
-            value = payload.get(name)
-            return value if isinstance(value, str) else ""
-
-        self.agent = agent_of(payload)
-        self.session_id = field("session_id")
-        self.transcript_path = field("transcript_path")
-        self.is_stop = field("hook_event_name") in STOP_EVENTS and not field("agent_id")
-        self.loop_active = payload.get("stop_hook_active") is True
+        sender = sender_of(payload)
+        self.agent = sender.name
+        self.session_id = conversation_of(payload)
+        self.transcript_path = text_in(payload, "transcript_path") if sender.transcript_is_ready_at_stop else ""
+        self.is_stop = event_of(payload) in STOP_EVENTS and not text_in(payload, "agent_id")
+        # The agent is answering a stop hook already, or the user has stopped it. Neither is the time for feedback.
+        self.loop_active = (
+            payload.get("stop_hook_active") is True
+            or bool(payload.get("loop_count"))
+            or payload.get("status") in ("aborted", "error")
+        )
         self.spool_file = ""  # Stays empty if the payload could not be stored.
 
 
@@ -43,9 +47,11 @@ def append_payload(folder: str, raw: bytes) -> HookCall | None:
         payload = json.loads(decode_text(raw))
     except (ValueError, RecursionError):
         return None
-    if not isinstance(payload, dict) or not isinstance(payload.get("hook_event_name"), str):
+    if not isinstance(payload, dict) or not event_of(payload):
         return None
     call = HookCall(payload)
+    if call.is_stop and (message := AGENTS[call.agent].last_message(payload)):
+        payload["last_assistant_message"] = message
     record = {redact(key): value if key in _NAMES else _redacted(value, key, 0) for key, value in payload.items()}
     record["fornax"] = {"version": SPOOL_VERSION, "received": time.time_ns() / 1e6}
     path = os.path.join(folder, spool_name(call.agent, call.session_id or "unnamed"))

@@ -8,15 +8,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fornax_verifiers.model.events import DelegateSeen, Event
-from fornax_watchers.detect_format import Head, NotATranscript, Shape, identify
+from fornax_watchers.agents import AGENTS
+from fornax_watchers.detect_format import TRANSCRIPT_SUFFIXES, heads_in
 from fornax_watchers.folders import files_under, stamp
+from fornax_watchers.heads import Head, NotATranscript, Shape
 from fornax_watchers.hook_fields import spool_name
 from fornax_watchers.merge_hook_events import PayloadMerge
-from fornax_watchers.sources import Problem, Source, open_source
+from fornax_watchers.sources import Problem, Source
 
 __all__ = ["Batch", "NotATranscript", "Problem", "Transcript", "open_transcript", "transcripts_in"]
 
-TRANSCRIPT_SUFFIXES = (".jsonl", ".ndjson", ".json", ".db")
 _BATCH_EVENTS = 500
 
 
@@ -43,23 +44,15 @@ def transcripts_in(path: str) -> list[str]:
             heads |= heads_in(file)
         except NotATranscript:
             continue
-    present = {head.session.id for head in heads.values() if head.shape is not Shape.PAYLOADS}
+    best: dict[str, int] = {}
+    for head in heads.values():
+        best[head.session.id] = max(head.worth, best.get(head.session.id, 0))
     found = [
         address
         for address, head in heads.items()
-        if (head.session.id if head.shape is Shape.PAYLOADS else head.parent) not in present
+        if head.worth == best[head.session.id] and best.get(head.parent, -1) < head.worth
     ]
     return found if found or is_folder else [path]
-
-
-def heads_in(file: str) -> dict[str, Head]:
-    """Each conversation in a file, by its address. Raises `NotATranscript`."""
-    head = identify(file)
-    if head.shape is not Shape.DATABASE:
-        return {file: head}
-    from fornax_watchers.adapters.opencode_database import sessions_in
-
-    return sessions_in(file)
 
 
 def head_of(address: str) -> Head:
@@ -83,7 +76,7 @@ class Transcript:
     def _start(self, head: Head) -> None:
         self.session = head.session
         self._head = head
-        self._main = open_source(self.path, head)
+        self._main = AGENTS[head.session.agent].open(self.path, head, False)
         self.is_cut = self._last_bytes is not None and self._main.skip_to_last(self._last_bytes)
         self._cut_at = self._main.adapter.time
         self._sources = {self.path: self._main}
@@ -165,7 +158,7 @@ class Transcript:
             except NotATranscript:
                 continue
             if head.settled and (head.session.id != self.session.id or head.shape is Shape.PAYLOADS):
-                source = self._sources[address] = open_source(address, head, delegated=True)
+                source = self._sources[address] = AGENTS[head.session.agent].open(address, head, True)
                 if self._last_bytes is not None:
                     source.skip_to_last(self._last_bytes)
                 self._delegate_names.update(source.adapter.names())
@@ -202,7 +195,9 @@ class Transcript:
         return True
 
     def _spool_file(self) -> str:
-        if not self._spool or self._head.shape is Shape.PAYLOADS:
+        if not (
+            self._spool and AGENTS[self.session.agent].payloads_join_transcript and self._head.shape is Shape.LINES
+        ):
             return ""
         return os.path.join(self._spool, spool_name(self.session.agent, self.session.id))
 

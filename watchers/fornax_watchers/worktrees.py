@@ -23,6 +23,10 @@ class Workspaces:
             self._bound[cwd] = self._bind(os.path.realpath(cwd)) if os.path.isabs(cwd) and "\0" not in cwd else ""
         return self._bound[cwd]
 
+    def starting_folders(self) -> list[str]:
+        """Where an agent is most likely started: each workspace, and the root of its checkout."""
+        return list(dict.fromkeys([*self.folders, *(own.root for own in self.folders.values() if own)]))
+
     def _bind(self, cwd: str) -> str:
         checkout = checkout_of(cwd)
         for folder, own in self.folders.items():

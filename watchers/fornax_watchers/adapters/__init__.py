@@ -1,1 +1,1 @@
-"""One adapter per agent: its records go in, agent-neutral events come out."""
+"""What the adapters of all agents are built from."""

@@ -6,8 +6,18 @@ from collections import OrderedDict
 from itertools import islice
 from typing import TypeVar
 
-from fornax_verifiers.model.events import Command, Delegation, Event, Origin, Prompt, Prose, ToolResult, TurnEnd
-from fornax_watchers.adapters.fields import Record, seconds
+from fornax_verifiers.model.events import (
+    Command,
+    Delegation,
+    Event,
+    Origin,
+    Prompt,
+    Prose,
+    Session,
+    ToolResult,
+    TurnEnd,
+)
+from fornax_watchers.adapters.fields import Record, seconds, string
 
 Key = TypeVar("Key")
 Value = TypeVar("Value")
@@ -38,11 +48,11 @@ class Recent(OrderedDict[Key, Value]):
 class Adapter:
     """Turns the records of one file into events. It sees no other adapter, so the order of files cannot matter."""
 
-    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
+    def __init__(self, path: str, session: Session, delegated: bool) -> None:
         self.path = path
-        self.session_id = session_id
-        self.cwd = cwd
-        self.source = source  # Set for a sub-agent's file when it is read as part of its parent.
+        self.session_id = session.id
+        self.cwd = session.cwd
+        self.source = string(path) if delegated else ""  # Set when it is read as part of another conversation.
         self.events: list[Event] = []
         self.unknown_types: dict[str, int] = {}
         self.delegates: Recent[str, Delegation] = Recent(4096)  # Not yet seen, by each name that they may go by.

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.model.events import Command
+from fornax_verifiers.model.events import Command, Session
 from fornax_watchers.adapters.base import Adapter, Recent
 from fornax_watchers.adapters.fields import Record, main_argument, mapping, mappings, string, text_of
-from fornax_watchers.adapters.gemini_files import subagent_files
-from fornax_watchers.adapters.gemini_tools import AGENT_TOOLS, Call, GeminiTools
+from fornax_watchers.agents.gemini.files import subagent_files
+from fornax_watchers.agents.gemini.tools import AGENT_TOOLS, Call, GeminiTools
+from fornax_watchers.hook_fields import FEEDBACK_OPENING
 
-# A stop hook's feedback is not marked, so ours is known by its first words.
-_INJECTED = ("<session_context>", "This is the Gemini CLI.", "Fornax checked", "System: Please continue")
+_INJECTED = ("<session_context>", "This is the Gemini CLI.", FEEDBACK_OPENING, "System: Please continue")
 _ENDED = ("success", "error", "cancelled")
 
 
 class Gemini(Adapter):
-    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
-        super().__init__(path, session_id, cwd, source)
+    def __init__(self, path: str, session: Session, delegated: bool) -> None:
+        super().__init__(path, session, delegated)
         self.tools = GeminiTools(self)
         self.texts: Recent[str, str] = Recent(256)
         self.open_calls: Recent[str, Call] = Recent(128)

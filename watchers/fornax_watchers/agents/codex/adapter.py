@@ -3,13 +3,8 @@
 import re
 from typing import NamedTuple
 
-from fornax_verifiers.model.events import DelegateSeen, Gap, State, ToolResult
+from fornax_verifiers.model.events import DelegateSeen, Gap, Session, State, ToolResult
 from fornax_watchers.adapters.base import LOST_CALL, LOST_START, Adapter, Recent, Unreadable
-from fornax_watchers.adapters.codex_acts import Acts
-from fornax_watchers.adapters.codex_cells import Cell, Cells
-from fornax_watchers.adapters.codex_files import child_rollouts
-from fornax_watchers.adapters.codex_output import read_result, shell_source
-from fornax_watchers.adapters.codex_tools import SHELL_TOOLS, SILENT_TYPES, TALKING_TOOLS, is_opaque
 from fornax_watchers.adapters.fields import (
     Record,
     embedded,
@@ -23,6 +18,11 @@ from fornax_watchers.adapters.fields import (
     tagged,
     text_of,
 )
+from fornax_watchers.agents.codex.acts import Acts
+from fornax_watchers.agents.codex.cells import Cell, Cells
+from fornax_watchers.agents.codex.files import child_rollouts
+from fornax_watchers.agents.codex.output import read_result, shell_source
+from fornax_watchers.agents.codex.tools import SHELL_TOOLS, SILENT_TYPES, TALKING_TOOLS, is_opaque
 
 _INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][^<>]*>|<skill>|# AGENTS\.md|Warning: )")
 _TALK = re.compile(rb'"type": ?"(?:\w*[mM]essage|task_\w+|turn_\w+|item_completed)"')
@@ -37,8 +37,8 @@ class Call(NamedTuple):
 
 
 class Codex(Adapter):
-    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
-        super().__init__(path, session_id, cwd, source)
+    def __init__(self, path: str, session: Session, delegated: bool) -> None:
+        super().__init__(path, session, delegated)
         self.acts = Acts(self)
         self.cells = Cells(self.acts)
         self.calls: Recent[str, Call] = Recent(256)

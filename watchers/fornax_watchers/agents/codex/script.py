@@ -7,8 +7,8 @@ import json
 import re
 from typing import NamedTuple
 
-from fornax_watchers.adapters.codex_output import Result, result_from_object
 from fornax_watchers.adapters.fields import Record, string
+from fornax_watchers.agents.codex.output import Result, result_from_object
 
 # An unclosed string or comment runs to the end, so that no text is scanned twice.
 _TOKEN = re.compile(

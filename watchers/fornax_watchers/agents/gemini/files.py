@@ -7,15 +7,27 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from fornax_verifiers.model.events import Session
 from fornax_watchers.adapters.fields import Record, embedded, mapping, mappings, resolve, string, strings, text_of
 from fornax_watchers.folders import names_in, small_text
+from fornax_watchers.heads import Head, Shape, id_or_name
 
 _MOST_MESSAGES = 50
 _IN_CONTEXT = re.compile(r"Workspace Directories:\**\n +- (.+)|currently working in the directory: (.+)")
 _IN_DESCRIPTION = re.compile(r"\[current working directory ([^\]\n]{1,1000})\]")
 
 
-def project_directory(path: str, header: Record, messages: Iterator[Record]) -> tuple[str, bool]:
+def read_head(path: str, header: Record, rest: Iterator[Record]) -> Head:
+    is_document = isinstance(header.get("messages"), list)
+    cwd, settled = _project_directory(path, header, iter(mappings(header["messages"])) if is_document else rest)
+    parent = string(os.path.basename(os.path.dirname(path))) if header.get("kind") == "subagent" else ""
+    session = Session("gemini", id_or_name(header.get("sessionId"), path), cwd)
+    return Head(
+        session, Shape.DOCUMENT if is_document else Shape.LINES, parent, settled, string(header.get("projectHash"))
+    )
+
+
+def _project_directory(path: str, header: Record, messages: Iterator[Record]) -> tuple[str, bool]:
     """The directory, which no field records, and whether later messages are of no more help."""
     if cwd := next(iter(strings(header.get("directories"))), "") or _registered(os.path.abspath(path)):
         return resolve(cwd), True

@@ -12,15 +12,11 @@ from fornax_verifiers.model.events import (
     FileRead,
     Gap,
     Origin,
+    Session,
     State,
     ToolResult,
 )
-from fornax_watchers.adapters import claude_tools as tools
 from fornax_watchers.adapters.base import LOST_CALL, LOST_START, Adapter, Recent, Unreadable
-from fornax_watchers.adapters.claude_background import BackgroundTasks, SpilledOutputs
-from fornax_watchers.adapters.claude_files import side_folder, spawning_call, subagent_files
-from fornax_watchers.adapters.claude_records import SILENT_TYPES, typed_words
-from fornax_watchers.adapters.claude_tools import Outcome
 from fornax_watchers.adapters.fields import (
     Record,
     integer,
@@ -32,6 +28,11 @@ from fornax_watchers.adapters.fields import (
     tagged,
     text_of,
 )
+from fornax_watchers.agents.claude_code import tools
+from fornax_watchers.agents.claude_code.background import BackgroundTasks, SpilledOutputs
+from fornax_watchers.agents.claude_code.files import side_folder, spawning_call, subagent_files, workflow_run
+from fornax_watchers.agents.claude_code.records import SILENT_TYPES, typed_words
+from fornax_watchers.agents.claude_code.tools import Outcome
 
 _AGENT_ID = re.compile(r"\bagentId: ([\w-]+)")
 _REMEMBERED_RECORDS = 2048
@@ -48,8 +49,8 @@ class Call(NamedTuple):
 
 
 class ClaudeCode(Adapter):
-    def __init__(self, path: str, session_id: str, cwd: str, source: str = "") -> None:
-        super().__init__(path, session_id, cwd, source)
+    def __init__(self, path: str, session: Session, delegated: bool) -> None:
+        super().__init__(path, session, delegated)
         self.calls: Recent[str, Call] = Recent(256)
         self.early_results: Recent[str, tuple[float, Outcome]] = Recent(32)  # Some are written before their call.
         self.records_seen: set[str] = set()
@@ -88,7 +89,7 @@ class ClaudeCode(Adapter):
 
     def names(self) -> list[str]:
         agent = os.path.basename(self.path).removeprefix("agent-").removesuffix(".jsonl")
-        return [agent, spawning_call(self.path)]
+        return [agent, spawning_call(self.path), workflow_run(self.path)]
 
     def read_side_files(self) -> None:
         self.events += self.spills.arrived()
@@ -165,7 +166,7 @@ class ClaudeCode(Adapter):
             return
         text = text_of(blocks)
         if inline:
-            self._inline_task(text)
+            self.inline_task(text)
         elif text.startswith("<task-notification>"):
             self.queued(record, text)
         elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
@@ -234,7 +235,7 @@ class ClaudeCode(Adapter):
         opaque = not refused and (call.tool not in tools.TRANSPARENT_TOOLS or outcome.details.get("status") == "forked")
         if call.tool in tools.AGENT_TOOLS:
             named = _AGENT_ID.findall(output[-1000:]) or [""]
-            self.name_delegate(key, string(outcome.details.get("agentId")) or named[-1])
+            self.name_delegate(key, string(outcome.details.get("agentId") or outcome.details.get("runId")) or named[-1])
             if refused and output.startswith("<tool_use_error>"):
                 self.events.append(DelegateSeen(call.origin, key))  # It never started, so nothing is missing.
             output, opaque = "", False
@@ -259,7 +260,7 @@ class ClaudeCode(Adapter):
             for notification in text.split("<task-notification>")[1:]:
                 self._tell(self.tasks.notified(self.here(), notification))
 
-    def _inline_task(self, prompt: str) -> None:
+    def inline_task(self, prompt: str) -> None:
         for key, call in self.calls.items():
             if call.arguments.get("prompt") == prompt and self.delegates.pop(key, None):
                 self.events.append(DelegateSeen(call.origin, key))

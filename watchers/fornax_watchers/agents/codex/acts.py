@@ -9,9 +9,9 @@ import re
 
 from fornax_verifiers.model.events import Command, EditKind, FileEdit, Origin, State
 from fornax_watchers.adapters.base import Adapter, Recent, with_more_output
-from fornax_watchers.adapters.codex_output import Result, ended, shell_source
 from fornax_watchers.adapters.diffs import patch_edits, unified_hunks
 from fornax_watchers.adapters.fields import Record, identifier, integer, mapping, optional_string, resolve, string
+from fornax_watchers.agents.codex.output import Result, ended, shell_source
 
 _PATCH_IN_SHELL = re.compile(
     r"(?:\A|[\n;&] *)(?:cd ([^\s;&]+) && )?apply_?patch\s[^\n]{0,40}?\n?(?=\*\*\* Begin Patch)"

@@ -17,7 +17,7 @@ from fornax_watchers.adapters.fields import (
 
 SHELL_TOOLS = frozenset({"Bash", "PowerShell"})
 EDIT_TOOLS = frozenset({"Edit", "MultiEdit", "Write", "NotebookEdit"})
-AGENT_TOOLS = frozenset({"Task", "Agent"})
+AGENT_TOOLS = frozenset({"Task", "Agent", "Workflow"})
 # These can neither run a command nor change a project file.
 TRANSPARENT_TOOLS = frozenset({
     "Read", "Grep", "Glob", "LS", "LSP", "NotebookRead", "WebFetch", "WebSearch", "ToolSearch", "Skill", "SlashCommand",

@@ -8,8 +8,8 @@ import stat
 
 from fornax_verifiers.model.events import Command, Origin, State
 from fornax_watchers.adapters.base import OUTPUT_LIMIT, Recent, with_more_output
-from fornax_watchers.adapters.claude_tools import Outcome, both_streams
 from fornax_watchers.adapters.fields import integer, mapping, string, tagged
+from fornax_watchers.agents.claude_code.tools import Outcome, both_streams
 from fornax_watchers.decoding import decode_text
 
 _STATES = {
@@ -31,8 +31,10 @@ class BackgroundTasks:
         self.commands: Recent[str, Command] = Recent(64)
 
     def notified(self, origin: Origin, notification: str) -> Command | None:
-        task, status = tagged(notification, "task-id"), tagged(notification, "status")
-        code = _SUMMARY_CODE.search(tagged(notification, "summary"))
+        return self.ended(origin, *(tagged(notification, name) for name in ("task-id", "status", "summary")))
+
+    def ended(self, origin: Origin, task: str, status: str, summary: str) -> Command | None:
+        code = _SUMMARY_CODE.search(summary)
         command = self.commands.get(task)
         if not command or command.state is not State.BACKGROUND or status not in _STATES:
             return None

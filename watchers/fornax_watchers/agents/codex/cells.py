@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from fornax_verifiers.model.events import Command, State, ToolResult
 from fornax_watchers.adapters.base import OUTPUT_LIMIT, Recent
-from fornax_watchers.adapters.codex_acts import Acts
-from fornax_watchers.adapters.codex_output import Result, ended, read_result, shell_source
-from fornax_watchers.adapters.codex_script import Script, ScriptCall, cut_result, printed_results, read_script
-from fornax_watchers.adapters.codex_tools import SHELL_TOOLS, is_opaque
 from fornax_watchers.adapters.fields import identifier, mapping, string
+from fornax_watchers.agents.codex.acts import Acts
+from fornax_watchers.agents.codex.output import Result, ended, read_result, shell_source
+from fornax_watchers.agents.codex.script import Script, ScriptCall, cut_result, printed_results, read_script
+from fornax_watchers.agents.codex.tools import SHELL_TOOLS, is_opaque
 
 _HEADER = re.compile(
     r"Script (\w+)(?: with cell ID (\w+))?[^\n]*\n(?:Wall time (\d+(?:\.\d+)?)[^\n]*\n)?(?:Output:\n*)?"

@@ -18,6 +18,7 @@ from fornax_verifiers.model.events import (
     Origin,
     Prompt,
     Prose,
+    Session,
     State,
     ToolResult,
     TurnEnd,
@@ -36,6 +37,7 @@ from fornax_watchers.adapters.fields import (
     string,
     tagged,
 )
+from fornax_watchers.heads import Head, Shape, id_or_name
 
 _SILENT_PARTS = ("step-start", "step-finish", "reasoning", "patch", "snapshot", "file", "compaction", "agent", "retry")
 _TALKING_TOOLS = ("task", "todowrite", "todoread", "question", "skill", "invalid")
@@ -45,6 +47,11 @@ _REFUSED = re.compile(r"rejected permission|rule which prevents|invalid argument
 _NOTES = ("<shell_metadata>", "<bash_metadata>")
 _LINE_NUMBER = re.compile(r"^\d+[:|] ?", re.MULTILINE)
 _LAST_PART = 1 << 30
+
+
+def export_head(path: str, info: Record) -> Head:
+    session = Session("opencode", id_or_name(info.get("id"), path), resolve(info.get("directory")))
+    return Head(session, Shape.DOCUMENT, string(info.get("parentID")))
 
 
 class Opencode(Adapter):

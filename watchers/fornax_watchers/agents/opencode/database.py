@@ -1,22 +1,17 @@
 """opencode's live SQLite database, opened read-only. Its rows are updated in place."""
 
-import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from fornax_verifiers.model.events import Command, Event, FileEdit, Prose, Session
 from fornax_watchers.adapters.base import Adapter
 from fornax_watchers.adapters.fields import Record, mapping, resolve, seconds, string
-from fornax_watchers.adapters.opencode import is_over
-from fornax_watchers.decoding import decode_text
-from fornax_watchers.detect_format import Head, NotATranscript, Shape
-from fornax_watchers.folders import stamp
+from fornax_watchers.agents.opencode.adapter import is_over
+from fornax_watchers.heads import Head, Shape
 from fornax_watchers.json_lines import parse_line
 from fornax_watchers.sources import STEP_MESSAGES, Source
+from fornax_watchers.sqlite_files import connect
 
 _VERSIONS = """
     SELECT message.id, message.time_updated, count(part.id), max(part.time_updated)
@@ -34,13 +29,9 @@ class Told(NamedTuple):
 
 
 def sessions_in(file: str) -> dict[str, Head]:
-    """Each session by its address, newest first. Raises `NotATranscript`."""
-    try:
-        with _connect(file) as database:
-            query = "SELECT id, parent_id, directory, time_updated FROM session ORDER BY time_updated DESC, id"
-            rows = database.execute(query).fetchall()
-    except OSError as error:
-        raise NotATranscript(f"it cannot be read as an opencode database: {error}") from error
+    with connect(file) as database:
+        query = "SELECT id, parent_id, directory, time_updated FROM session ORDER BY time_updated DESC, id"
+        rows = database.execute(query).fetchall()
     return {
         f"{file}#{session}": Head(
             Session("opencode", string(session), resolve(directory)),
@@ -65,7 +56,7 @@ class DatabaseSource(Source):
 
     def is_replaced(self) -> bool:
         """Undoing a turn removes messages and parts."""
-        with _connect(self.file) as database:
+        with connect(self.file) as database:
             versions = self._plan(database)
         return len(versions) < len(self.told) or any(
             now[0] != told.version[0] or now[2] < told.version[2]
@@ -73,7 +64,7 @@ class DatabaseSource(Source):
         )
 
     def read(self, until: float, final: bool) -> bool:
-        with _connect(self.file) as database:
+        with connect(self.file) as database:
             if self.unread is None:
                 self._plan(database)
             unread, awaited = self.unread or [], len(self.adapter.delegates)
@@ -125,18 +116,3 @@ def _is_settled(info: Record, parts: list[Record]) -> bool:
     """Two updates may fall in one millisecond, so a message that is still in progress is read whatever its times."""
     running = any(mapping(part.get("state")).get("status") in ("pending", "running") for part in parts)
     return not running and (info.get("role") == "user" or is_over(info))
-
-
-@contextmanager
-def _connect(file: str) -> Iterator[sqlite3.Connection]:
-    """Raises `OSError` for any fault of the database."""
-    with open(file, "rb") as raw:
-        logs_ahead = raw.read(19)[18:] == b"\x02"
-    # Even to read, SQLite would make the log and its index if opencode is not running and has left none.
-    mode = "immutable=1" if logs_ahead and not stamp(os.path.realpath(file) + "-wal") else "mode=ro"
-    try:
-        with closing(sqlite3.connect(f"{Path(file).absolute().as_uri()}?{mode}", uri=True, timeout=2)) as database:
-            database.text_factory = decode_text
-            yield database
-    except sqlite3.Error as error:
-        raise OSError(str(error)) from error
