@@ -3,7 +3,18 @@ import shutil
 
 import pytest
 
-from fornax_verifiers.model.events import Command, EditKind, FileRead, Gap, Hunk, Prompt, Prose, ToolResult, TurnEnd
+from fornax_verifiers.model.events import (
+    Command,
+    Delegation,
+    EditKind,
+    FileRead,
+    Gap,
+    Hunk,
+    Prompt,
+    Prose,
+    ToolResult,
+    TurnEnd,
+)
 from fornax_watchers.adapters.base import OUTPUT_LIMIT
 from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.watchers.reading import commands, edits, events_of, is_complete, new_events, only, outcome, said, texts
@@ -301,7 +312,7 @@ def test_only_the_agents_own_words_are_prose_and_only_the_users_are_prompts(file
     assert said(events) == ["Done."]
     assert texts(Prompt, events) == ["Fix it", "/ship now", "Continue"]
     assert len(only(TurnEnd, events)) == 1
-    assert is_complete(events)
+    assert [delegation.key for delegation in only(Delegation, events)] == ["a"]
 
 
 @pytest.mark.parametrize("first", [{"parentUuid": "lost"}, {"isCompactSummary": True}])
@@ -395,3 +406,23 @@ class TestSubAgents:
 
         assert is_complete(events) and len(commands(events)) == 1
         assert (said(events), texts(Prompt, events), only(TurnEnd, events)) == ([], ["Fix it"], [])
+
+
+@pytest.mark.parametrize(
+    ("report", "key"),
+    [
+        ("<task-notification><task-id>a77</task-id><summary>Done</summary>", "spawn"),
+        ('<task-notification><task-id>b12</task-id><summary>Agent "Lint" finished</summary>', "b12"),
+        ('<teammate-message teammate_id="tester">46 pass</teammate-message>', "tester"),
+        ("<task-notification><task-id>b12</task-id><summary>Background command completed</summary>", None),
+    ],
+)
+def test_a_sub_agents_report_shows_that_it_worked_until_then(file, report, key):
+    file.call("spawn", "Agent", {"description": "Add tests"})
+    file.result("spawn", "Launched", {"status": "async_launched", "agentId": "a77"})
+    file.bash("pytest", "40 passed")
+    file.user(report)
+
+    _, *later = only(Delegation, events_of(file))
+
+    assert [(told.key, told.origin.line) for told in later] == [(key, 6)] * bool(key)

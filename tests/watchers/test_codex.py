@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fornax_lsp.pipeline import Conversation
-from fornax_verifiers.model.events import Command, EditKind, Hunk, Prompt, Prose, ToolResult, TurnEnd
+from fornax_verifiers.model.events import Command, Delegation, EditKind, Hunk, Prompt, Prose, ToolResult, TurnEnd
 from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.watchers.reading import CAPTURED, commands, edits, events_of, is_complete, only, outcome, said, texts
 from tests.watchers.records import ROOT, CodexFile, chunk
@@ -392,3 +392,15 @@ def test_what_was_done_before_a_revert_is_not_denied(tmp_path, claim):
 
     assert not is_complete(events_of(file))
     assert [finding.verdict for finding in conversation.judge.findings()] in (["UNVERIFIED"], ["UNAVAILABLE"])
+
+
+def test_a_sub_agents_report_shows_that_it_worked_until_then(file):
+    spawn = file.use("spawn_agent", {}, json.dumps({"agent_id": "t2", "task_name": "/root/tests"}))
+    file.use("wait_agent", {}, json.dumps({"status": {"t2": {"completed": "Done"}}}))
+    file.message("user", '<subagent_notification>{"agent_path": "t2"}</subagent_notification>')
+    file.item("agent_message", author="/root/tests")
+    file.item("agent_message", author="/root")
+
+    assert [(told.key, told.origin.line) for told in only(Delegation, events_of(file))] == [
+        (spawn, line) for line in (2, 5, 6, 7)
+    ]

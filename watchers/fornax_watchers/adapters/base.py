@@ -56,6 +56,7 @@ class Adapter:
         self.events: list[Event] = []
         self.unknown_types: dict[str, int] = {}
         self.delegates: Recent[str, Delegation] = Recent(4096)  # Not yet seen, by each name that they may go by.
+        self.delegations: Recent[str, Delegation] = Recent(1024)  # The same, seen or not.
         self.unanswered: Recent[str, ToolResult] = Recent(32)  # Calls of opaque tools that have no result yet.
         self.time = 0.0
         self.line = 0
@@ -119,12 +120,22 @@ class Adapter:
     def delegate(self, call: str, summary: str) -> Delegation:
         delegation = Delegation(self.here(), call, summary)
         self.delegates.put(call, delegation)
+        self.delegations.put(call, delegation)
         self.events.append(delegation)
         return delegation
 
     def name_delegate(self, call: str, name: str) -> None:
         if name and call in self.delegates:
             self.delegates.put(name, self.delegates[call])
+        if name and call in self.delegations:
+            self.delegations.put(name, self.delegations[call])
+
+    def delegate_reported(self, name: str) -> None:
+        """A sub-agent that ran beside its parent has worked until now, so its delegation is told again."""
+        if name in self.delegations:
+            self.events.append(self.delegations[name]._replace(origin=self.here()))
+        elif name:
+            self.delegate(name, "")
 
     def awaited_delegates(self) -> dict[str, float]:
         """The latest sub-agents that have been named but not seen, with when each began."""

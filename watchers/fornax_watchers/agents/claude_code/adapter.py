@@ -35,6 +35,7 @@ from fornax_watchers.agents.claude_code.records import SILENT_TYPES, typed_words
 from fornax_watchers.agents.claude_code.tools import Outcome
 
 _AGENT_ID = re.compile(r"\bagentId: ([\w-]+)")
+_TEAMMATE = re.compile(r'<teammate-message teammate_id="([^"]{1,100})"')
 _REMEMBERED_RECORDS = 2048
 _POLL_TOOLS = ("TaskOutput", "BashOutput", "AgentOutputTool")
 _STOP_TOOLS = ("TaskStop", "KillShell", "KillBash")
@@ -169,6 +170,9 @@ class ClaudeCode(Adapter):
             self.inline_task(text)
         elif text.startswith("<task-notification>"):
             self.queued(record, text)
+        elif text.startswith("<teammate-message"):
+            for teammate in dict.fromkeys(_TEAMMATE.findall(text)):
+                self.delegate_reported(teammate)
         elif text.startswith(("<bash-input>", "<bash-stdout>", "<bash-stderr>")):
             self._users_shell(text)
         elif text.startswith("[Request interrupted"):
@@ -241,6 +245,8 @@ class ClaudeCode(Adapter):
             output, opaque = "", False
         elif call.tool in _POLL_TOOLS:
             self._tell(self.tasks.polled(self.here(), task, outcome))
+            if task in self.delegations or "agent" in tagged(output[:500], "task_type"):
+                self.delegate_reported(task)
             output = ""  # It is the task's output, or a sub-agent's report.
         elif call.tool in _STOP_TOOLS and not outcome.is_error:
             self._tell(self.tasks.stopped(self.here(), task))
@@ -258,7 +264,15 @@ class ClaudeCode(Adapter):
         if text.startswith("<task-notification>"):
             self.move_to(record.get("timestamp"))
             for notification in text.split("<task-notification>")[1:]:
-                self._tell(self.tasks.notified(self.here(), notification))
+                fields = ("task-id", "tool-use-id", "status", "summary")
+                self.task_ended(*(tagged(notification, name) for name in fields))
+
+    def task_ended(self, task: str, call: str, status: str, summary: str) -> None:
+        self._tell(self.tasks.ended(self.here(), task, status, summary))
+        if call in self.delegations:
+            self.delegate_reported(call)
+        elif task in self.delegations or summary.startswith("Agent "):
+            self.delegate_reported(task)
 
     def inline_task(self, prompt: str) -> None:
         for key, call in self.calls.items():

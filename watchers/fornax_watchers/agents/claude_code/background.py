@@ -30,9 +30,6 @@ class BackgroundTasks:
     def __init__(self) -> None:
         self.commands: Recent[str, Command] = Recent(64)
 
-    def notified(self, origin: Origin, notification: str) -> Command | None:
-        return self.ended(origin, *(tagged(notification, name) for name in ("task-id", "status", "summary")))
-
     def ended(self, origin: Origin, task: str, status: str, summary: str) -> Command | None:
         code = _SUMMARY_CODE.search(summary)
         command = self.commands.get(task)

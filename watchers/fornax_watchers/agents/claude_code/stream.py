@@ -58,6 +58,4 @@ class ClaudeStream(ClaudeCode):
             self.cwd = self.root = resolve(record.get("cwd"), self.cwd)
             self.version = string(record.get("claude_code_version"))
         elif record.get("subtype") == "task_notification":
-            fields = (string(record.get(name)) for name in ("task_id", "status", "summary"))
-            if command := self.tasks.ended(self.here(), *fields):
-                self.events.append(command)
+            self.task_ended(*(string(record.get(name)) for name in ("task_id", "tool_use_id", "status", "summary")))

@@ -1,6 +1,7 @@
 """Codex rollouts, from the bare items of the first versions to code mode."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from fornax_verifiers.model.events import DelegateSeen, Gap, Session, State, ToolResult
@@ -162,7 +163,9 @@ class Codex(Adapter):
         elif kind in ("function_call_output", "custom_tool_call_output"):
             output = item.get("output")
             self._output(string(item.get("call_id")), text_of(mapping(output).get("content", output)))
-        elif kind != "agent_message":
+        elif kind == "agent_message":
+            self._reports_of([string(item.get("author"))])
+        else:
             self.pass_over(kind or "(no type)")
 
     def _say(self, key: str, text: str, as_event: bool) -> None:
@@ -178,6 +181,8 @@ class Codex(Adapter):
     def _ask(self, text: str, as_event: bool) -> None:
         if not as_event and _INJECTED.match(text):
             self.cwd = self.cwd or resolve(tagged(text, "cwd"))
+            notice = embedded(tagged(text, "subagent_notification"))
+            self._reports_of([string(notice.get("agent_path") or notice.get("agent_id"))])
             return
         words = re.sub(r"</?image[^<>]*>", "", text).strip()
         if not self._is_repeat("asked " + words, as_event):
@@ -185,6 +190,12 @@ class Codex(Adapter):
             self._is_repeat("asked " + words, as_event)
             self.turn_has_prose = self.turn_has_calls = False
             self.prompt(words)
+
+    def _reports_of(self, agents: Iterable[str]) -> None:
+        """A sub-agent hears from its parent and its siblings in the same way, so only its own count."""
+        for agent in agents:
+            if agent in self.delegations:
+                self.delegate_reported(agent)
 
     def _is_repeat(self, words: str, as_event: bool) -> bool:
         """Most messages are written twice, as an event and as an item, in either order."""
@@ -243,5 +254,9 @@ class Codex(Adapter):
                 self.name_delegate(key, string(embedded(text).get("agent_id")))
                 if "spawn failed" in text[:40] and (delegation := self.delegates.pop(key, None)):
                     self.events.append(DelegateSeen(delegation.origin, key))  # It never started.
+                if (task := string(embedded(text).get("task_name"))) and key in self.delegations:
+                    self.delegations.put(task, self.delegations[key])
+            elif call.tool in ("wait", "wait_agent"):
+                self._reports_of(mapping(embedded(text).get("status")))
             output = "" if call.tool in TALKING_TOOLS else text
             self.events.append(ToolResult(self.here(), key, call.tool, call.summary, output, is_opaque(call.tool)))
