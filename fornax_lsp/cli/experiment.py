@@ -53,10 +53,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     ask.add_argument("--edits", choices=[kind.value for kind in Edits], help="undo the agent's edits of this kind")
     ask.add_argument("--find-cause", action="store_true", help="narrow all that changed to the guilty hunk")
     ask.add_argument("--rerun", action="store_true", help="only run the check again")
+    ask.add_argument("--prove", action="store_true", help="say for each change whether the tests hold it")
     about.add_argument(
         "--since",
         choices=[since.value for since in Since],
-        help="undo back to the last prompt that led to edits (the default), or to the conversation's start",
+        help="go back to the last prompt that led to edits (as a revert does), or to the start (as a proof does)",
     )
 
 
@@ -87,11 +88,11 @@ def _require_good_usage(args: argparse.Namespace) -> None:
     if args.spec is not None and args.source is None:
         raise Refusal("--spec needs --source, the tree to copy.")
     if args.spec is not None and any(
-        (args.transcript, args.revert, args.edits, args.find_cause, args.rerun, args.since)
+        (args.transcript, args.revert, args.edits, args.find_cause, args.rerun, args.prove, args.since)
     ):
         raise Refusal("a spec says itself what to undo, so the options for --finding do not go with it.")
     if args.since and (args.find_cause or args.rerun):
-        raise Refusal("--since goes only with a revert.")
+        raise Refusal("--since goes only with a revert or a proof.")
     if args.source is not None and not os.path.isdir(args.source):
         raise Refusal(f"--source {args.source} is not a folder.")
 
@@ -114,8 +115,9 @@ def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, S
     with contextlib.closing(Store(complain)) as store:
         board = Board(store)
         action = Action.ATTRIBUTE if args.find_cause else Action.RERUN if args.rerun else Action.REVERT
+        action = Action.PROVE if args.prove else action
         paths = tuple(os.path.abspath(os.path.join(args.source or "", path)) for path in args.revert or ())
-        edits, since = args.edits and Edits(args.edits), Since(args.since or Since.PROMPT)
+        edits, since = args.edits and Edits(args.edits), args.since and Since(args.since)
         errand = requests.Errand(_find(board, args), action, paths, edits, since)
         question = errand.question()
         with requests.lock(errand.identity(question)), _terminal_control(for_people=args.format == "text") as control:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fornax_lsp.cli.proof_text import print_changes
 from fornax_lsp.cli.terminal import paint, safe, say
 from fornax_lsp.config import SideEffect
 from fornax_lsp.experiments.consent import require_showable, visible
@@ -66,9 +67,13 @@ def print_result(result: Result) -> None:
     print(paint(outcome.name.upper() + relation, "bold", COLOURS.get(outcome.name, "red")))
     for sentence in (outcome.text, *result.notes):
         say(sentence, indent=2)
+    if result.record.changes:
+        print()
+        print_changes(result.record.changes)
+        print()
     if result.record.runs:
         say(f"Ran `{one_line(command)}` {PLACES[result.isolation]}.", "dim", indent=2)
-    for arm in Arm:
+    for arm in () if result.record.changes else Arm:
         if evidence := result.evidence(arm):
             lines = run_lines(result.runs(arm)) or [evidence[0].summary]
             failures = [f"  ✕ {name}" for name in evidence[0].failures]

@@ -97,7 +97,7 @@ def settle(lab: Lab, undoing: Undoing) -> Outcome:
     for runs, files, name in itertools.cycle((intervention, intervention, baseline, baseline)):
         runs.append(run := lab.run(files, name))
         require_no_hindrance(run, lab.setting.recorded)
-        _require_steady(runs, name)
+        require_steady(runs, name)
         done = min(len(record.baseline), len(record.intervention))
         spent = sum(each.seconds for each in (*record.baseline, *record.intervention))
         hurried = spent >= SPARE_SECONDS or lab.control.seconds_left() < 3 * spent
@@ -114,7 +114,7 @@ def _first_run(lab: Lab) -> Run:
     return run
 
 
-def _require_steady(runs: Sequence[Run], arm: str) -> None:
+def require_steady(runs: Sequence[Run], arm: str) -> None:
     first, last = runs[0], runs[-1]
     if first.result != last.result:
         unsteady = sorted(first.failing.keys() ^ last.failing.keys())

@@ -6,9 +6,10 @@ import contextlib
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 
+from fornax_lsp.board.proofs import ProvenChange
 from fornax_lsp.experiments.outcomes import inconclusive
 
 CANCELLED = "The experiment was cancelled."
@@ -20,10 +21,11 @@ class Overrun(Exception):
 
 
 class Control:
-    """Any thread may cancel. `progress` is called on the experiment's thread."""
+    """Any thread may cancel. `progress` and `on_changes` are called on the experiment's thread."""
 
     def __init__(self, progress: Callable[[str], None] = lambda _: None) -> None:
         self.progress = progress
+        self.on_changes: Callable[[Sequence[ProvenChange]], None] = lambda _: None  # A proof's answers so far.
         self.cancelled = threading.Event()
         self.background = False  # Nobody waits for it, so its runs give way to all other work.
         self._limit = self._deadline = self._run_deadline = math.inf

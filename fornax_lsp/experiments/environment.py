@@ -16,7 +16,9 @@ from fornax_lsp.git_process import REPOSITORY_VARIABLES
 USUAL_TOOL_FOLDERS = ("~/.local/bin", "~/.cargo/bin", "~/go/bin", "/usr/local/go/bin", "~/.bun/bin")
 USUAL_ENVIRONMENTS = (".venv", "venv", "env", ".env")
 # They name a cache of, or a way into, the original.
-DROPPED = (*REPOSITORY_VARIABLES, "PYTHONPYCACHEPREFIX", "OLDPWD")
+DROPPED: tuple[str, ...] = (*REPOSITORY_VARIABLES, "PYTHONPYCACHEPREFIX", "OLDPWD")
+# They say that some other test run is in progress, such as the one that started Fornax.
+DROPPED += ("PYTEST_CURRENT_TEST", "NODE_TEST_CONTEXT")
 FIXED = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "UV_NO_SYNC": "1",  # Syncing would install the copy into the user's environment.

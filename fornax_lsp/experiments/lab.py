@@ -13,6 +13,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from fornax_lsp.board.proofs import ProvenChange
 from fornax_lsp.experiments.bubblewrap import Sandbox, bubblewrap_problem
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.copy_entries import File, children
@@ -59,6 +60,7 @@ class Record:
     baseline: list[Run] = field(default_factory=list)
     intervention: list[Run] = field(default_factory=list)
     runs: int = 0  # Those of the search and the canaries too.
+    changes: list[ProvenChange] = field(default_factory=list)  # Of a proof.
 
 
 class RunOptions(NamedTuple):

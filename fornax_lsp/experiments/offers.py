@@ -15,6 +15,7 @@ from fornax_verifiers.redaction import MASK
 from fornax_verifiers.text import one_line
 
 ATTRIBUTE_TITLE = "Find the cause"
+PROVE_TITLE = "Prove which changes the tests hold"
 MOST_FILES = 5  # Offered one by one on the claim. Each file has its own offer besides.
 
 
@@ -22,6 +23,7 @@ class Action(StrEnum):
     REVERT = "revert"
     ATTRIBUTE = "attribute"
     RERUN = "rerun"
+    PROVE = "prove"
 
 
 class Edits(StrEnum):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fornax_lsp.board.markdown import code, escape, fenced
+from fornax_lsp.board.proof_text import markdown_table
 from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.results import MOST_TESTS, Arm, Result
 from fornax_lsp.experiments.runs import Run
@@ -21,6 +22,8 @@ def markdown(result: Result) -> str:
         f"{escape(result.question.title)}: {code(setting.command)} in {code(setting.cwd)}, {PLACES[result.isolation]}."
     ]
     blocks += map(escape, result.notes)
+    if result.record.changes:
+        return "\n\n".join([*blocks, markdown_table(result.record.changes)])
     if result.record.intervention:
         blocks += _table(result.record.baseline[0], result.record.intervention[0])
     if result.diff:

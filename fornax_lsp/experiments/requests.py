@@ -16,6 +16,7 @@ from fornax_lsp.experiments.control import CANCELLED
 from fornax_lsp.experiments.failed_tests import failed_tests
 from fornax_lsp.experiments.offers import Action, Edits
 from fornax_lsp.experiments.outcomes import Ending
+from fornax_lsp.experiments.proof.question import of_finding
 from fornax_lsp.experiments.questions import Question, Since, Subject
 from fornax_lsp.experiments.report import markdown
 from fornax_lsp.experiments.results import Result
@@ -31,7 +32,7 @@ class Errand(NamedTuple):
     action: Action
     paths: tuple[str, ...] = ()
     edits: Edits | None = None
-    since: Since = Since.PROMPT
+    since: Since | None = None
 
     @property
     def finding(self) -> str:
@@ -41,7 +42,9 @@ class Errand(NamedTuple):
         thread = self.standing.thread
         subject = Subject(self.standing.recorded, thread.path, thread.session.cwd or thread.root)
         if self.action is Action.REVERT:
-            return questions.revert(subject, self.paths, self.edits, self.since)
+            return questions.revert(subject, self.paths, self.edits, self.since or Since.PROMPT)
+        if self.action is Action.PROVE:
+            return of_finding(subject, self.since or Since.START)
         return questions.find_cause(subject) if self.action is Action.ATTRIBUTE else questions.rerun(subject)
 
     def slot(self, question: Question) -> str:
@@ -67,7 +70,7 @@ def as_stored(errand: Errand, result: Result, began: float) -> store.Result | No
     outcome = result.outcome
     if outcome.name is Ending.BLOCKED or outcome.text == CANCELLED:
         return None
-    reversals = result.record.undoing.reversals[:MOST_DIFFS]
+    reversals = () if result.record.changes else result.record.undoing.reversals[:MOST_DIFFS]
     return store.Result(
         errand.finding,
         errand.slot(result.question),

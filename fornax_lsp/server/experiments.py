@@ -132,4 +132,6 @@ def _errand(action: Action, standing: Standing, arguments: Mapping[str, Any]) ->
     for key, given, known in (("edits", edits, Edits), ("since", since, Since)):
         if given is not None and given not in list(known):
             raise JsonRpcInvalidParams(f"`{key}` must be one of {', '.join(known)}.")
-    return Errand(standing, action, tuple(paths or ()), Edits(edits) if edits else None, Since(since or Since.PROMPT))
+    return Errand(
+        standing, action, tuple(paths or ()), Edits(edits) if edits else None, Since(since) if since else None
+    )
