@@ -109,8 +109,15 @@ class Store:
     def dismiss(self, finding: str) -> None:
         self._write("dismissal", {finding: True}, announce=True)
 
+    def restore(self, finding: str) -> None:
+        self._write("dismissal", {finding: False}, announce=True)
+
+    def decisions(self) -> dict[str, bool]:
+        """All that was ever dismissed, with False for what was restored since."""
+        return self._read("dismissal")
+
     def dismissals(self) -> set[str]:
-        return set(self._read("dismissal"))
+        return {finding for finding, is_dismissed in self.decisions().items() if is_dismissed}
 
     def add_result(self, result: Result) -> None:
         self._write("result", {f"{result.finding}\n{result.slot}": result._asdict()}, announce=True)

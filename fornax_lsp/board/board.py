@@ -3,33 +3,32 @@
 from __future__ import annotations
 
 import time
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, KeysView
+from collections.abc import Container, Iterable, Iterator, KeysView, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
 from fornax_lsp.board.finding_index import Entries, Entry
-from fornax_lsp.board.finding_state import Freshness, Shown, Standing, Summary
+from fornax_lsp.board.finding_state import DAY, Standing, Summary, Touched
 from fornax_lsp.board.fingerprints import Fingerprints
-from fornax_lsp.board.first_seen import Sightings, scope_of
+from fornax_lsp.board.first_seen import Sightings
 from fornax_lsp.board.followed_transcript import Thread
-from fornax_lsp.board.freshness import Footing, Present
+from fornax_lsp.board.freshness import Present
 from fornax_lsp.board.receipt import MARKS
-from fornax_lsp.board.reproduced import reproduced
+from fornax_lsp.board.run_index import Ran
+from fornax_lsp.board.standings import Standings
+from fornax_lsp.board.thread_facts import Judged
+from fornax_lsp.board.tree_scan import Scan
+from fornax_lsp.board.trees import Trees
 from fornax_lsp.store import Culprit, Result, Store
+from fornax_verifiers.model.events import Origin
 from fornax_watchers.discovery import Found
+from fornax_watchers.transcripts import NotATranscript
 
-DAY = 86400.0
+__all__ = ["DAY", "Board", "Touched"]
+
 # One file shows its newest findings, so a save costs the same however many there are.
 RUNS_PER_FILE, RECEIPTS_PER_FILE, ALARMS_PER_FILE, CLAIMS_SEARCHED = 5, 10, 50, 300
-
-
-class Touched(NamedTuple):
-    """What may look different now."""
-
-    findings: frozenset[str] = frozenset()
-    threads: frozenset[Thread] = frozenset()
-    files: frozenset[str] = frozenset()
+FOREMOST = 2
 
 
 class Board:
@@ -39,130 +38,177 @@ class Board:
         self.store = store
         self.started = time.time()
         self._threads: dict[str, Thread] = {}
+        self._by_real_path: dict[str, Thread] = {}
         self._entries = Entries()
         self._prints = Fingerprints(store)
-        self._present, self._sightings = Present(self._prints), Sightings(store, self._prints)
-        self._dismissed: set[str] = set()
-        self._results: dict[str, list[Result]] = {}
-        self._epoch = 0  # Counts changes, so that a standing is worked out once for each.
+        self.trees = Trees(store, self._prints)
+        self._present, self._sightings = Present(self._prints), Sightings(store, self.trees)
+        self._standings = Standings(self._entries, self._present)
         self._has_store = False
+        self.unscanned: set[str] = set()  # The worktrees where something may have been written since the last scan.
 
     def read(self, found: Found) -> Thread:
-        """Read a transcript to its end. Raises `NotATranscript` or `OSError`."""
-        thread = self.thread(found.path) or Thread(found, self.started)
-        for _ in thread.read(found.modified, final=True):
-            pass
+        """Read a transcript to its end, or recall it. Raises `NotATranscript` or `OSError`."""
+        known = self.thread(found.path)
+        thread = known or Thread(found, self.started)
+        if known or not thread.is_cached:
+            for _ in thread.read(found.modified, final=True):
+                pass
+        if not known:
+            thread.remember()
         self.absorb(thread)
+        if thread.root in self.unscanned:
+            self.scan(thread.root)
         return thread
 
     def absorb(self, thread: Thread) -> Touched:
         """Take in what the thread has read."""
         if not self._has_store:
             self.reload_store()
-        is_new, self._threads[thread.path] = thread.path not in self._threads, thread
-        entries, news = self._entries.by_thread.setdefault(thread, {}), thread.news()
-        files = self._prints.look_within(thread.root) if thread.root and (is_new or news.is_witnessed) else set()
-        gone = (set(entries) if news.reset else news.removed) - {judged.finding.id for judged in news.judged}
-        if news.reset:
-            self._entries.forget_runs(thread)
-        for finding in gone & set(entries):
-            files |= entries[finding].files
-            self._entries.remove(thread, finding)
-        for judged in news.judged:
-            earlier = entries.get(judged.finding.id)
-            entry = self._sightings.enter(thread, judged, earlier)
-            self._entries.put(entry)
-            files |= entry.files | (earlier.files if earlier else frozenset())
-        for path in news.editing:
-            self._prints.look(path)
-        files |= {edit.path for edit in news.edits if edit.path in self._prints.files and self._prints.look(edit.path)}
+        if thread.root and thread.root not in self.trees.scans:
+            self.scan(thread.root)
+        is_known, news = thread.path in self._threads, thread.news()
+        self._threads[thread.path] = self._by_real_path[thread.real_path] = thread
+        self._rank([*self._standings.foremost, thread])
+        entries = self._entries.by_thread.setdefault(thread, {})
+        gone = list(entries) if news.reset else news.removed.union(judged.finding.id for judged in news.judged)
+        files = self._remove([entries[finding] for finding in gone if finding in entries])
+        self._enter(thread, news.judged)
+        files.update(*(judged.files for judged in news.judged))
+        if news.reset and is_known:
+            self._index_anew(thread)
+        for twin in news.superseded_twins:
+            self._standings.retired[twin] = thread
+            self._standings.reconsider(self._entries.twins.get(twin, ()))
         self._present.add_edits(news.edits)
-        self._sightings.save()
-        self._changed()
-        return Touched(frozenset(judged.finding.id for judged in news.judged), frozenset([thread]), frozenset(files))
+        self._present.set_work(thread, thread.work())
+        # History has been scanned for, and its files are watched only if something is at stake in them.
+        stakes = (path for judged in news.judged if judged.finding.attention or is_known for path in judged.files)
+        changed = {path for path in {*news.editing, *stakes} if self._prints.look(path, watch=True)}
+        self._files_changed(changed.union(edit.path for edit in news.edits))
+        self._add_runs(thread)
+        if news.may_have_written and thread.root:
+            self.unscanned.add(thread.root)
+        findings = frozenset(judged.finding.id for judged in news.judged)
+        return Touched(findings, frozenset([thread]), frozenset(files | changed))
 
     def forget(self, path: str) -> None:
         if thread := self._threads.pop(path, None):
-            for finding in list(self._entries.by_thread[thread]):
-                self._entries.remove(thread, finding)
+            self._by_real_path.pop(thread.real_path, None)
+            self._remove(list(self._entries.by_thread[thread].values()))
             del self._entries.by_thread[thread]
-            self._entries.forget_runs(thread)
-            self._changed()
+            self._present.set_work(thread, None)
+            self._rank(self._threads.values())
+            self._index_anew(thread)
 
     def look(self, path: str, *, saved: bool = False, opened_as: str | None = None) -> bool:
         """Look at a file that the user opened or saved, or that changed on disk. Say whether that changed anything."""
-        changed = self._prints.look(path, saved=saved) if opened_as is None else self._prints.open(path, opened_as)
+        prints = self._prints
+        changed = prints.look(path, saved=saved, watch=True) if opened_as is None else prints.open(path, opened_as)
         if changed:
-            self._changed()
+            self._files_changed({path})
         return changed
+
+    def scan(self, root: str) -> Touched:
+        """Look at the whole worktree, and wait for that."""
+        self.unscanned.discard(root)
+        return self.take_scan(self.trees.scanner(root)())
+
+    def take_scan(self, scan: Scan) -> Touched:
+        if changed := self.trees.take(scan):
+            self._files_changed(changed)
+        return Touched(files=frozenset(changed))
 
     def reload_store(self) -> None:
         """Take in what other windows have dismissed or run."""
         self._has_store = True
-        self._dismissed |= self.store.dismissals()
+        self._standings.dismissed |= self.store.decisions()
         for result in self.store.results():
             self._keep(result)
-        self._changed()
+        self._standings.reconsider(entry for entries in self._entries.by_thread.values() for entry in entries.values())
 
-    def dismiss(self, finding: str) -> None:
-        entry = self._entries.find(finding)
-        for twin in self._entries.twins[entry.twin] if entry else ():
-            self._dismissed.add(twin.finding.id)
-            self.store.dismiss(twin.finding.id)
-        self._changed()
+    def dismiss(self, id: str) -> None:
+        """A finding, or an item of a review."""
+        self._decide(id, dismissed=True)
+
+    def restore(self, id: str) -> None:
+        self._decide(id, dismissed=False)
 
     def mark(self, finding: str) -> float:
         """Fingerprint the tree for something that is about to run on it. The answer is that result's `began`."""
-        if entry := self._entries.find(finding):
-            self._prints.look_within(entry.thread.root or entry.thread.resolve("."))
-            for path in entry.files:
-                self._prints.look(path)
-            self._changed()
+        if entry := self._find(finding):
+            self.scan(entry.thread.root or entry.thread.resolve("."))
+            for path in entry.judged.files:
+                self.look(path)
         return time.time()
 
     def record(self, result: Result) -> None:
         for culprit in result.culprits:
-            self._prints.look(culprit.path)
+            self.look(culprit.path)
         self._keep(result)
-        self._changed()
+        self._standings.reconsider(filter(None, [self._find(result.finding)]))
         self.store.add_result(result)
 
     def thread(self, path: str) -> Thread | None:
         return self._threads.get(path)
 
     def thread_at(self, real_path: str) -> Thread | None:
-        return next((thread for thread in self._threads.values() if thread.real_path == real_path), None)
+        return self._by_real_path.get(real_path)
 
     def threads(self) -> list[Thread]:
         return sorted(self._threads.values(), key=lambda thread: thread.modified, reverse=True)
 
+    @property
+    def foremost(self) -> Sequence[Thread]:
+        """The newest few conversations."""
+        return self._standings.foremost
+
     def standing(self, finding: str, thread: Thread | None = None) -> Standing | None:
-        entry = self._entries.by_thread.get(thread, {}).get(finding) if thread else self._entries.find(finding)
-        return self._standing(entry) if entry else None
+        """Without `thread`, it is fit to be run again: a conversation known only from the cache is read for that."""
+        if thread and finding not in self._entries.by_thread.get(thread, {}):
+            self._take_withheld([thread])
+        entry = self._entries.by_thread.get(thread, {}).get(finding) if thread else self._find_in_full(finding)
+        return self._standings.of(entry) if entry else None
 
     def standings(self, thread: Thread | None = None) -> list[Standing]:
-        threads = [thread] if thread else self._threads.values()
+        self._take_withheld(threads := [thread] if thread else list(self._threads.values()))
         entries = [entry for each in threads for entry in self._entries.by_thread.get(each, {}).values()]
-        return [self._standing(entry) for entry in sorted(entries, key=lambda e: (e.finding.origin, e.finding.span))]
+        return list(map(self._standings.of, sorted(entries, key=lambda e: (e.finding.origin, e.finding.span))))
 
     def siblings(self, finding: str) -> list[Standing]:
         """Every claim that rests on the same run, this one too."""
-        entry = self._entries.find(finding)
+        entry = self._find_in_full(finding)
         if entry is None or (check := entry.finding.check) is None:
-            return [self._standing(entry)] if entry else []
+            return [self._standings.of(entry)] if entry else []
         others = self._entries.by_thread[entry.thread].values()
-        return [self._standing(e) for e in others if e.finding.check and e.finding.check.key == check.key]
+        return [self._standings.of(e) for e in others if e.finding.check and e.finding.check.key == check.key]
 
     def recent(self) -> Iterator[Standing]:
         """The standing findings of the last day, newest first, each once however often it was forked."""
-        return self._standing_of(self._entries.newest(time.time() - DAY))
+        return self._current(self._entries.newest(time.time() - DAY))
+
+    def alarms(self) -> list[Standing]:
+        """The standing findings with attention, of any age, newest first."""
+        self._standings.settle()
+        return sorted(self._standings.alarms.values(), key=_recency, reverse=True)
+
+    def dismissed_findings(self) -> list[Standing]:
+        """Those that would stand if they were restored, newest first."""
+        ids = {id for id, is_dismissed in self._standings.dismissed.items() if is_dismissed}
+        entries = {e.judged.twin: e for found in self._entries.by_thread.values() for e in map(found.get, ids) if e}
+        standings = (self._standings.of(entry) for entry in entries.values() if entry.is_open)
+        return sorted((each for each in standings if each._replace(dismissed=False).stands), key=_recency, reverse=True)
+
+    def moved(self) -> Touched:
+        """The conversations and files where a recent finding stands differently than at the last call."""
+        return self._standings.moved()
 
     def resting_on(self, path: str) -> list[Standing]:
         """The recent findings that depend on this file, newest first."""
         entries = list(islice(self._entries.newest(time.time() - DAY, path), CLAIMS_SEARCHED))
-        alarms = [e for e in entries if e.finding.attention or e.finding.id in self._results]
+        alarms = [e for e in entries if e.judged.finding.attention or e.judged.finding.id in self._standings.results]
         shown = {*alarms[:ALARMS_PER_FILE], *entries[:RECEIPTS_PER_FILE]}
-        return list(self._standing_of(entry for entry in entries if entry in shown))
+        return list(self._current(entry for entry in entries if entry in shown))
 
     def stale_because(self, path: str) -> list[Standing]:
         """One recent finding for each run that this file has made stale, newest first.
@@ -171,86 +217,115 @@ class Board:
         """
         runs: dict[object, Standing] = {}
         for entry in islice(self._entries.newest(time.time() - DAY), CLAIMS_SEARCHED):
-            if entry.footing is None:
-                continue
-            finding, check = entry.finding, entry.finding.check
-            run = (entry.thread.root, check.cwd, check.command) if check else None
-            if run not in runs and (finding.id in self._results or self._present.differs(entry.footing, path)):
-                runs.update((run, standing) for standing in self._standing_of([entry]) if path in standing.changed)
-            if len(runs) - (None in runs) == RUNS_PER_FILE:
-                break
+            if entry.footing and path in self._standings.of(entry).changed and (now := self._standings.current(entry)):
+                check = now.finding.check
+                runs.setdefault(check and (entry.thread.root, check.cwd, check.command), now)
+                if len(runs) - (None in runs) == RUNS_PER_FILE:
+                    break
         return [standing for run, standing in runs.items() if run] or list(runs.values())
 
     def blamed(self) -> dict[str, list[tuple[Standing, Culprit]]]:
         """The hunks that experiments found guilty, by file, while their results and findings stand."""
         hunks: dict[str, list[tuple[Standing, Culprit]]] = {}
-        for finding, results in self._results.items():
+        for finding, results in self._standings.results.items():
             entry = self._entries.find(finding) if any(result.culprits for result in results) else None
-            if entry and entry.finding.origin.time >= time.time() - DAY and (standing := self._standing(entry)).stands:
-                for result in (shown.result for shown in standing.results if not shown.stale):
+            if entry and entry.finding.origin.time >= time.time() - DAY and (now := self._standings.of(entry)).stands:
+                for result in (shown.result for shown in now.results if not shown.stale):
                     for culprit in result.culprits:
-                        hunks.setdefault(culprit.path, []).append((standing, culprit))
+                        hunks.setdefault(culprit.path, []).append((now, culprit))
         return hunks
 
     def summary(self, muted: Container[str] = ()) -> Summary:
         """The codes that are `muted` are counted, but are never the worst."""
-        standings = list(self.recent())
-        order = list(MARKS)
-        worst = min(
-            (each for each in standings if each.pressing and each.code not in muted),
-            key=lambda s: order.index(s.code),
-            default=None,
-        )
+        self._standings.settle()
+        pressing = {code: found for code in MARKS if (found := self._standings.pressing[code])}
+        worst = next((max(found.values(), key=_recency) for code, found in pressing.items() if code not in muted), None)
         watched = sum(bool(thread.root) for thread in self._threads.values())
-        return Summary(watched, Counter(standing.code for standing in standings), worst)
+        return Summary(watched, +self._standings.counts, {code: len(found) for code, found in pressing.items()}, worst)
 
     def watched_files(self) -> KeysView[str]:
+        """Every file with a fingerprint."""
         return self._prints.files.keys()
 
-    def _standing_of(self, entries: Iterable[Entry]) -> Iterator[Standing]:
+    def files_to_watch(self) -> list[str]:
+        """Those of them that are the likeliest to change. The editor's events and scans tell of the others."""
+        return self._prints.likeliest()
+
+    def _enter(self, thread: Thread, judged: list[Judged]) -> None:
+        entries = [self._sightings.enter(thread, each) for each in judged]
         for entry in entries:
-            twins = self._entries.twins[entry.twin]
-            # Whichever fork went on knows best, and a claim that any of them has superseded is history.
-            if len(twins) > 1 and (
-                any(twin.judged.superseded for twin in twins)
-                or entry is not max(twins, key=lambda t: (t.finding.id in self._results, t.thread.modified))
-            ):
-                continue
-            if (standing := self._standing(entry)).stands:
-                yield standing
+            self._entries.put(entry)
+        self._standings.reconsider(entries)
+        self._sightings.save()
 
-    def _standing(self, entry: Entry) -> Standing:
-        if entry.cached is None or entry.cached[0] != self._epoch:
-            entry.cached = self._epoch, self._work_out(entry)
-        return entry.cached[1]
+    def _remove(self, entries: list[Entry]) -> set[str]:
+        """Names the files where they were shown."""
+        for entry in entries:
+            self._entries.remove(entry)
+        self._standings.reconsider(entries)
+        return {path for entry in entries for path in entry.judged.files}
 
-    def _work_out(self, entry: Entry) -> Standing:
-        finding, superseded = entry.finding, entry.judged.superseded
-        changed = self._present.changed(entry.footing) if entry.footing and not superseded else ()
-        known, results = entry.witnessed or entry.footing is None, []
-        for result in self._results.get(finding.id, ()):
-            files = entry.files.union(culprit.path for culprit in result.culprits)
-            since = self._present.changed(Footing(files, scope_of(entry), result.began, result.began, None))
-            results.append(Shown(result, bool(since)))
-            # After an undo, the recorded verdict may fit the tree again while the re-run's does not.
-            if result.verdict and (changed or not since):
-                finding, changed, known = reproduced(finding, result), since, True
-        if superseded or (finding is entry.finding and self._entries.is_overtaken(entry, stale=bool(changed))):
-            freshness, changed = Freshness.SUPERSEDED, ()
-        else:
-            freshness = Freshness.STALE if changed else Freshness.CURRENT if known else Freshness.UNKNOWN
-        dismissed = any(twin.finding.id in self._dismissed for twin in self._entries.twins[entry.twin])
-        closing = entry.judged.closing
-        return Standing(finding, entry.finding, entry.thread, freshness, changed, dismissed, closing, tuple(results))
+    def _take_withheld(self, threads: Iterable[Thread]) -> None:
+        for thread in threads:
+            if thread in self._entries.by_thread and (withheld := thread.withheld()):
+                self._enter(thread, withheld)
+
+    def _find(self, finding: str) -> Entry | None:
+        if entry := self._entries.find(finding):
+            return entry
+        self._take_withheld(self._threads.values())
+        return self._entries.find(finding)
+
+    def _find_in_full(self, finding: str) -> Entry | None:
+        entry = self._find(finding)
+        if entry is None or not entry.thread.is_cached:
+            return entry
+        with suppress(NotATranscript, OSError):
+            for _ in entry.thread.read(entry.thread.modified):
+                pass
+            self.absorb(entry.thread)
+        return self._entries.find(finding)
+
+    def _current(self, entries: Iterable[Entry]) -> Iterator[Standing]:
+        return filter(None, map(self._standings.current, entries))
+
+    def _rank(self, threads: Iterable[Thread]) -> None:
+        self._standings.foremost = sorted(set(threads), key=lambda thread: thread.modified, reverse=True)[:FOREMOST]
+
+    def _add_runs(self, thread: Thread) -> None:
+        runs = self._standings.runs[thread.root]
+        ended = ((each, each.check.finished) for each in thread.runs)
+        if sum(runs.add(Ran((min(at.time, thread.modified), at), *each, thread)) for each, at in ended):
+            self._standings.runs_changed()
+
+    def _index_anew(self, gone: Thread) -> None:
+        """What that conversation held no longer supersedes anything."""
+        standings = self._standings
+        standings.retired = {twin: thread for twin, thread in standings.retired.items() if thread is not gone}
+        standings.runs.pop(gone.root, None)
+        for thread in self._threads.values():
+            if thread.root == gone.root:
+                standings.reconsider(self._entries.by_thread[thread].values())
+                self._add_runs(thread)
+
+    def _decide(self, id: str, *, dismissed: bool) -> None:
+        entry = self._entries.find(id)
+        for each in [twin.finding.id for twin in self._entries.twins[entry.judged.twin]] if entry else [id]:
+            self._standings.dismissed[each] = dismissed
+            (self.store.dismiss if dismissed else self.store.restore)(each)
+        self._standings.reconsider(filter(None, [entry]))
 
     def _keep(self, result: Result) -> None:
         """Reports and diffs can be large, so they stay in the store until a page needs them."""
-        slots = {kept.slot: kept for kept in self._results.get(result.finding, ())}
+        slots = {kept.slot: kept for kept in self._standings.results.get(result.finding, ())}
         if result.slot not in slots or slots[result.slot].began <= result.began:
             slots[result.slot] = result._replace(report="", diffs=(), outcome=None)
-        self._results[result.finding] = sorted(slots.values(), key=lambda kept: kept.began)
+        self._standings.results[result.finding] = sorted(slots.values(), key=lambda kept: kept.began)
 
-    def _changed(self) -> None:
-        self._epoch += 1
-        self._present.work = [work for thread in self._threads.values() if (work := thread.work())]
+    def _files_changed(self, paths: set[str]) -> None:
+        self._standings.files_changed(paths)
         self._prints.save()
+
+
+def _recency(standing: Standing) -> tuple[Origin, tuple[int, int]]:
+    return standing.finding.origin, standing.finding.span

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.receipt import STALE
 from fornax_lsp.store import Result
 from fornax_verifiers.model.findings import Basis, Finding, Verdict
+
+DAY = 86400.0
 
 
 class Freshness(StrEnum):
@@ -31,7 +33,6 @@ class Standing(NamedTuple):
     freshness: Freshness
     changed: tuple[str, ...]  # The files that make it stale, the newest change first.
     dismissed: bool
-    closing: bool  # It is in its turn's last message.
     results: tuple[Shown, ...]
 
     @property
@@ -65,8 +66,25 @@ class Standing(NamedTuple):
         """Whether there is something to do about it: it has attention, or its check must be run again."""
         return self.attention or (self.stands and self.code == STALE)
 
+    def marked_files(self) -> Iterator[str]:
+        """Where it may be a diagnostic."""
+        yield from self.changed
+        yield from (culprit.path for shown in self.results for culprit in shown.result.culprits)
+        if self.attention:
+            yield from (self.thread.resolve(each.path) for each in self.finding.depends_on)
+
+
+class Touched(NamedTuple):
+    """What may look different now. With nothing named, anything may."""
+
+    findings: frozenset[str] = frozenset()
+    threads: frozenset[Thread] = frozenset()
+    files: frozenset[str] = frozenset()
+    roots: frozenset[str] = frozenset()  # The worktrees whose review may have changed for another reason.
+
 
 class Summary(NamedTuple):
     transcripts: int
     counts: Mapping[str, int]  # The standing findings of the last day, by code.
+    pressing: Mapping[str, int]  # Those of them to act on.
     worst: Standing | None  # The newest of the worst code that asks for attention.

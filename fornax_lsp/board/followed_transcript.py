@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cache
 
-from fornax_lsp.board.freshness import AgentEdit, Work
+from fornax_lsp.board import thread_cache
+from fornax_lsp.board.freshness import Work
 from fornax_lsp.board.recent_turns import LONGEST_SUBJECT, Recent
-from fornax_lsp.board.view import View
+from fornax_lsp.board.thread_cache import Cached, Outline
+from fornax_lsp.board.thread_facts import AgentEdit, Judged, Recorded
+from fornax_lsp.board.view import View, render_view
 from fornax_lsp.pipeline import Conversation, Step
 from fornax_verifiers.judge import Judge
-from fornax_verifiers.model.events import Command, Event, FileEdit, Origin, Prompt, Prose, State, TurnEnd
-from fornax_verifiers.model.findings import Finding, Turn
+from fornax_verifiers.model.events import Command, EditKind, Event, FileEdit, Origin, Prompt, Prose, State, TurnEnd
+from fornax_verifiers.model.findings import Check, Finding, Turn
 from fornax_verifiers.text import one_line
 from fornax_watchers.discovery import Found
 
@@ -25,13 +29,6 @@ ARRIVALS_KEPT = 500
 BEGINNING = Origin(0.0, "", 0)
 
 
-class Judged(NamedTuple):
-    finding: Finding
-    superseded: bool
-    closing: bool  # It is in its turn's last message.
-    witnessed: float | None  # When we saw its evidence arrive, if we were watching.
-
-
 @dataclass
 class News:
     """What a transcript has brought since the board last asked."""
@@ -39,9 +36,10 @@ class News:
     reset: bool = False  # Every earlier finding that is not among these is gone.
     judged: list[Judged] = field(default_factory=list)
     removed: set[str] = field(default_factory=set)
+    superseded_twins: list[str] = field(default_factory=list)  # Of the findings that stay in the cache.
     edits: list[AgentEdit] = field(default_factory=list)  # Those of turns that have ended.
-    editing: set[str] = field(default_factory=set)  # Files that the agent is about to change.
-    is_witnessed: bool = False  # It holds a result or a message that arrived as we watched.
+    editing: set[str] = field(default_factory=set)  # Files that the agent is changing as we watch.
+    may_have_written: bool = False  # A command, an edit or a turn ended as we watched.
 
 
 @dataclass
@@ -51,32 +49,47 @@ class Reading:
     recent: Recent = field(default_factory=Recent)
     title: str = ""
     is_following: bool = False  # It has reached the end, so whatever comes now is written as we watch.
+    is_witnessed: bool = False  # Some of it was.
     turn_open: bool = False
     turn_start: Origin = BEGINNING
     last_act: Origin = BEGINNING
     arrivals: dict[Origin, float] = field(default_factory=dict)
     unreported: set[str] = field(default_factory=set)
-    unsettled: set[str] = field(default_factory=set)  # Claims whose message is the last only so far.
-    last_message: list[Prose] = field(default_factory=list)  # Of the last turn so far, block by block.
-    closing: set[str] = field(default_factory=set)  # The keys of the last messages of earlier turns.
     turns: list[Turn] = field(default_factory=list)
     new_prompts: int = 0
     new_from: Origin | None = None  # Turns and changes from here on have not been collected.
-    edits: dict[tuple[Origin, str], AgentEdit] = field(default_factory=dict)  # They wait for their turn to end.
+    has_acted: bool = False  # There is a command or an edit among them.
+    edits: dict[str, AgentEdit] = field(default_factory=dict)  # They wait for their turn to end.
 
 
 class Thread:
     """Raises `NotATranscript` or `OSError`. Its `root` is "" if it belongs to no workspace."""
 
-    def __init__(self, found: Found, watching_since: float) -> None:
+    def __init__(self, found: Found, watching_since: float, *, may_recall: bool = True) -> None:
         self.path, self.real_path, self.modified = found.path, os.path.realpath(found.path), found.modified
         self.root = found.worktree and os.path.realpath(found.worktree)
-        self._watching_since = watching_since
-        self._conversation: Conversation | None = Conversation(found.path)
-        self.session, self.problems = self._conversation.transcript.session, self._conversation.transcript.problems
+        self.runs: list[Recorded] = []  # The last of each check.
+        self._found, self._watching_since, self._began = found, watching_since, time.time()
         self._reading, self._news = Reading(), News(reset=True)
         self._view: View | None = None
         self._real_paths: dict[str, str] = {}
+        self._conversation: Conversation | None = None
+        self._cached: Cached | None = None
+        self._cached_turns: list[Turn] | None = None
+        self._withholds = False  # Its superseded findings are still only in the cache.
+        if recalled := may_recall and thread_cache.recall(found):
+            outline, self._cached = recalled
+            self.session, self.problems, self.notices = outline.session, outline.problems, outline.notices
+            self._reading.title, self.runs, self._withholds = outline.title, outline.runs, True
+            self._news = News(True, outline.standing, superseded_twins=outline.superseded_twins, edits=outline.edits)
+        else:
+            self._conversation = Conversation(found.path)
+            self.session, self.problems, self.notices = self._conversation.transcript.session, [], ()
+
+    @property
+    def is_cached(self) -> bool:
+        """All that is known of it comes from the cache, which lacks what a re-run needs."""
+        return self._cached is not None and self._conversation is None
 
     def read(self, modified: float, *, final: bool = False) -> Iterator[None]:
         """Read what is new, in small steps."""
@@ -89,21 +102,28 @@ class Thread:
             yield
         self._reading.is_following = True
 
+    def remember(self) -> None:
+        """Put its first reading in the cache, unless the agent is still at work and will outdate it at once."""
+        self._collect()
+        reading, judged = self._reading, self._news.judged
+        if self._conversation and not (self.working or reading.is_witnessed):
+            standing, superseded = ([each for each in judged if each.superseded is flag] for flag in (False, True))
+            twins, edits = [each.twin for each in superseded], [*self._news.edits, *reading.edits.values()]
+            outline = Outline(self.session, self.title, self.problems, self.notices, standing, twins, self.runs, edits)
+            files = self._conversation.transcript.files()
+            thread_cache.remember(self._found, files, self._began, outline, (superseded, self.view(), self.turns()))
+
     def news(self) -> News:
+        self._collect()
         news, reading, self._news = self._news, self._reading, News()
-        if self._conversation:
-            judge, self.problems = self._conversation.judge, self._conversation.transcript.problems
-            findings = list(filter(None, map(judge.finding, reading.unreported | reading.unsettled)))
-            reading.unreported, reading.unsettled, reading.turn_open = set(), set(), judge.turn_open
-            news.judged = [self._judged(finding, judge) for finding in findings]
-            reading.recent.note(findings)
-            if start := reading.new_from:
-                self._collect_edits(judge, start)
-                self._collect_turns(judge, start)
-            reading.new_from, reading.new_prompts, self._view = None, 0, None
-        ended = [key for key in reading.edits if not self.working or key[0] < reading.turn_start]
-        news.edits = [reading.edits.pop(key) for key in ended]
+        ended = [path for path, edit in reading.edits.items() if not self.working or edit.origin < reading.turn_start]
+        news.edits += [reading.edits.pop(path) for path in ended]
         return news
+
+    def withheld(self) -> list[Judged]:
+        """Once, the superseded findings that `news` left in the cache."""
+        withholds, self._withholds = self._withholds, False
+        return thread_cache.decode(self._cached.superseded, list[Judged]) if self._cached and withholds else []
 
     @property
     def title(self) -> str:
@@ -111,18 +131,29 @@ class Thread:
 
     @property
     def working(self) -> bool:
-        return self._reading.turn_open and time.time() - self.modified < ABANDONED_AFTER
+        reading = self._reading
+        last = self.modified if reading.is_witnessed else min(self.modified, reading.last_act.time)
+        return reading.turn_open and time.time() - last < ABANDONED_AFTER
 
     def work(self) -> Work | None:
-        began = min(self._reading.turn_start.time, self.modified) - RECORD_LAG
-        return Work(self.root, began, self._reading.last_act) if self.working and self.root else None
+        reading = self._reading
+        began = min(reading.turn_start.time, self.modified) - RECORD_LAG
+        return Work(self.root, began, reading.last_act, reading.edits) if self.working and self.root else None
+
+    def arrival_of(self, origin: Origin) -> float | None:
+        """When we saw that result or message arrive, if we were watching."""
+        return self._reading.arrivals.get(origin)
 
     def turns(self) -> list[Turn]:
         """The recent ones."""
-        return self._reading.turns
+        if self._cached and self._cached_turns is None:
+            self._cached_turns = thread_cache.decode(self._cached.turns, list[Turn])
+        return self._cached_turns or self._reading.turns
 
     def view(self) -> View:
-        self._view = self._view or View(self.session, self._reading.recent, self.turns())
+        if self._view is None and self._cached:
+            self._view = thread_cache.view_of(self._cached)
+        self._view = self._view or render_view(self.session, self._reading.recent, self.turns())
         return self._view
 
     def conversation(self) -> Conversation:
@@ -156,14 +187,10 @@ class Thread:
             origin = event.origin
             if isinstance(event, Prompt):
                 reading.turn_start = max(reading.turn_start, origin)
-                reading.closing.update(block.key for block in reading.last_message)
-                reading.last_message, reading.new_prompts = [], reading.new_prompts + 1
+                reading.new_prompts += 1
                 reading.title = reading.title or one_line(event.text[:LONGEST_SUBJECT], 80)
-            if isinstance(event, Prose):
-                same = [block for block in reading.last_message if event.message and block.message == event.message]
-                reading.last_message = [*same, event]
-            elif not isinstance(event, TurnEnd):
-                reading.last_act = max(reading.last_act, origin)
+            if not isinstance(event, Prose | TurnEnd):
+                reading.last_act, reading.has_acted = max(reading.last_act, origin), True
             is_new = min(origin.time, self.modified) > self._watching_since and now - origin.time < LONGEST_LAG
             if reading.is_following or is_new:
                 self._witness(event, now)
@@ -171,14 +198,37 @@ class Thread:
             reading.new_from = min(reading.new_from or began, began)
 
     def _witness(self, event: Event, now: float) -> None:
-        arrivals = self._reading.arrivals
-        if isinstance(event, FileEdit) and event.landed is None:
+        arrivals, self._reading.is_witnessed = self._reading.arrivals, True
+        has_ended = isinstance(event, Command) and event.state is not State.PENDING
+        self._news.may_have_written |= has_ended or isinstance(event, FileEdit | TurnEnd)
+        if isinstance(event, FileEdit):
             self._news.editing.add(self.resolve(event.path))
-        elif isinstance(event, Prose) or (isinstance(event, Command) and event.state is not State.PENDING):
-            self._news.is_witnessed = True
+        elif isinstance(event, Prose) or has_ended:
             arrivals.setdefault(event.origin, now)
             if len(arrivals) > ARRIVALS_KEPT:
                 del arrivals[next(iter(arrivals))]
+
+    def _collect(self) -> None:
+        """Add to the news what the judge has made of the events since the last call."""
+        if self._conversation is None:
+            return
+        reading, judge = self._reading, self._conversation.judge
+        self.problems, self.notices = self._conversation.transcript.problems, self._conversation.notices
+        findings = list(filter(None, map(judge.finding, reading.unreported)))
+        reading.unreported, reading.turn_open = set(), judge.turn_open
+        weighed = cache(lambda ran, said: self._changed_between(judge, ran, said))
+        self._news.judged += [self._judged(finding, judge, weighed) for finding in findings]
+        reading.recent.note(findings)
+        if reading.has_acted or self._news.reset or findings:
+            checks = {(check.cwd, check.command): check for each in judge.findings()[-200:] if (check := each.check)}
+            self.runs = [Recorded(check, self._scope_of(check)) for check in checks.values()]
+        if start := reading.new_from:
+            self._collect_edits(judge, start)
+            self._collect_turns(judge, start)
+        if start or findings or self._cached:
+            self._view = None
+        reading.new_from, reading.new_prompts, reading.has_acted = None, 0, False
+        self._cached, self._cached_turns = None, None
 
     def _collect_turns(self, judge: Judge, start: Origin) -> None:
         """A receipt costs something to make, and those of the turns before `start` cannot have changed."""
@@ -192,16 +242,31 @@ class Thread:
         reading, now = self._reading, time.time()
         for change in judge.changes(after=start._replace(part=start.part - 1)):
             if change.source:
-                happened = now if self.modified > self._watching_since else min(change.origin.time, now)
-                edit = AgentEdit(change.origin, self.resolve(change.path), happened)
-                reading.edits.setdefault((edit.origin, edit.path), edit)
+                happened = now if reading.is_witnessed else min(change.origin.time, self.modified)
+                path, removes = self.resolve(change.path), change.kind is EditKind.DELETE
+                edit = AgentEdit(change.origin, path, happened, change.origin, removes)
+                earlier = reading.edits.get(path)
+                if earlier and earlier.origin < reading.turn_start:
+                    self._news.edits.append(earlier)
+                reading.edits[path] = earlier.merged(edit) if earlier else edit
 
-    def _judged(self, finding: Finding, judge: Judge) -> Judged:
-        reading, superseded = self._reading, judge.is_superseded(finding.id)
-        closing = finding.prose in reading.closing
-        if any(block.key == finding.prose for block in reading.last_message):
-            reading.unsettled.add(finding.id)
-            # If the agent has gone on working, more will be said.
-            closing = not reading.turn_open or reading.last_act < finding.origin
-        witnessed = reading.arrivals.get(finding.check.finished if finding.check else finding.origin)
-        return Judged(finding, superseded, closing, witnessed)
+    def _judged(self, finding: Finding, judge: Judge, weighed: Callable[[Origin, Origin], frozenset[str]]) -> Judged:
+        superseded, check = judge.is_superseded(finding.id), finding.check
+        # A fork copies the prose with its key, under another conversation's id.
+        identity = (self.root, finding.prose, finding.span, finding.text, finding.kind.value, finding.verdict.value)
+        return Judged(
+            finding,
+            superseded,
+            hashlib.sha256(ascii(identity).encode()).hexdigest()[:24],
+            frozenset(self.resolve(dependency.path) for dependency in finding.depends_on if self.root),
+            self._scope_of(check) if check else "",
+            weighed(check.finished, finding.origin) if check and not superseded else frozenset(),
+        )
+
+    def _changed_between(self, judge: Judge, ran: Origin, said: Origin) -> frozenset[str]:
+        return frozenset(self.resolve(change.path) for change in judge.changes(after=ran) if change.origin < said)
+
+    def _scope_of(self, check: Check) -> str:
+        """Never more than the conversation's own worktree."""
+        scope = self.resolve(check.scope or ".")
+        return self.root if self.root.startswith(os.path.join(scope, "")) else scope

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 import os
-from bisect import bisect_right, insort
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
 from fornax_lsp.board.fingerprints import ABSENT, Fingerprints
+from fornax_lsp.board.thread_facts import AgentEdit
 from fornax_verifiers.model.events import Origin
 from fornax_verifiers.paths import is_source, is_within, relative
 
@@ -18,21 +18,16 @@ MOST_CHANGES = 100  # Enough to show; the newest are the ones found.
 
 
 class Footing(NamedTuple):
-    """The files that something rests on, and when. The moments are by our own clock, not the transcript's."""
+    """The files that something rests on, and when."""
 
-    files: frozenset[str]
-    scope: str  # The folder whose other source files count too, or "".
-    ran: float  # When we saw the run end. The user's saves count from here.
-    said: float  # When we saw the claim. The verdict has already weighed the agent's changes up to here.
-    origin: Origin | None  # Of the claim; None for what we ran ourselves.
-
-
-class AgentEdit(NamedTuple):
-    """The latest recorded change to a file or folder, by a turn that has ended."""
-
-    origin: Origin
-    path: str
-    happened: float
+    scope: str  # The folder whose source files count, or "".
+    moment: float  # By this disk's clock, not the transcript's.
+    origin: Origin | None = None  # The same in the record. None for what we ran ourselves, just after a scan.
+    files: frozenset[str] = frozenset()  # These count wherever they lie.
+    witnessed: bool = False
+    waits: bool = True  # What an agent is changing counts only once its turn has ended.
+    weighed: frozenset[str] = frozenset()  # The verdict allows for its agent's changes to these, up to `said`.
+    said: Footing | None = None
 
 
 class Work(NamedTuple):
@@ -41,6 +36,7 @@ class Work(NamedTuple):
     root: str
     since: float
     last_act: Origin
+    edits: Mapping[str, AgentEdit]
 
 
 class Present:
@@ -48,50 +44,77 @@ class Present:
 
     def __init__(self, fingerprints: Fingerprints) -> None:
         self.fingerprints = fingerprints
-        self.work: list[Work] = []
-        self.edits: dict[str, AgentEdit] = {}
-        self._in_order: list[AgentEdit] = []
+        self.work: dict[object, Work] = {}
+        self.edits: dict[str, AgentEdit] = {}  # Of turns that have ended.
+        self._newest_first: list[AgentEdit] | None = None
+
+    def set_work(self, worker: object, work: Work | None) -> None:
+        if work:
+            self.work[worker] = work
+        else:
+            self.work.pop(worker, None)
 
     def add_edits(self, edits: Iterable[AgentEdit]) -> None:
         for edit in edits:
-            if earlier := self.edits.get(edit.path):
-                if earlier.origin >= edit.origin:
-                    continue
-                del self._in_order[bisect_right(self._in_order, earlier) - 1]
-            self.edits[edit.path] = edit
-            insort(self._in_order, edit)
+            earlier = self.edits.get(edit.path)
+            self.edits[edit.path], self._newest_first = earlier.merged(edit) if earlier else edit, None
 
-    def changed(self, footing: Footing) -> tuple[str, ...]:
-        after = footing.origin or Origin(footing.said, "", 0)
-        later = len(self._in_order) - bisect_right(self._in_order, after, key=lambda edit: edit.origin)
-        recorded = (edit.path for edit in islice(reversed(self._in_order), later))
-        suspects = dict.fromkeys(chain(self.fingerprints.changed_after(footing.ran), recorded))
-        return tuple(islice((path for path in suspects if self.differs(footing, path)), MOST_CHANGES))
+    def changed(self, footing: Footing, most: int = MOST_CHANGES) -> tuple[str, ...]:
+        """The newest first."""
+        return tuple(islice((path for path in self._suspects(footing) if self.differs(footing, path)), most))
 
     def differs(self, footing: Footing, path: str) -> bool:
-        history, edit = self.fingerprints.files.get(path), self.edits.get(path)
-        if edit and not (edit.origin > footing.origin if footing.origin else edit.happened > footing.said):
-            edit = None
-        saved = history is not None and history.saved_between(footing.ran, math.inf)
-        if path not in footing.files and not ((saved or edit) and _in_scope(path, footing.scope)):
+        if path not in footing.files and not _in_scope(path, footing.scope):
             return False
+        history, edit = self.fingerprints.files.get(path), self.edit_of(path, waits=footing.waits)
+        said = footing.said if any(is_within(path, each) for each in footing.weighed) else None
+        if said and not (history and history.saved_between(footing.moment, said.moment)):
+            footing = footing._replace(moment=said.moment, origin=said.origin)
+        is_later = bool(edit and footing.origin and edit.origin > footing.origin)
         if history is None:
-            return edit is not None
-        then = history.at(footing.ran if history.saved_between(footing.ran, footing.said) else footing.said)
-        if edit and (then is None or edit.happened <= footing.said):
-            return True  # We never saw the file before the agent changed it, so the record is all that we have.
+            return is_later
+        then = history.at(footing.moment)
+        if edit and footing.origin and edit.first < footing.origin and history.is_presumed_at(footing.moment):
+            then = None  # Git cannot tell what an agent had made of the file by then.
+        is_seen = history.versions[-1].since > footing.moment
+        if (
+            edit
+            and is_later
+            and (then is None or not (is_seen or (footing.witnessed and edit.happened > footing.moment)))
+        ):
+            return True  # The disk shows nothing of that time, so the record is all that we have.
         now = history.latest(self._cutoff(footing, path))
-        return now != then and not (then is None and now == ABSENT)
+        if then is None and now == ABSENT and (edit is None or edit.removes):
+            return False
+        return now != then
+
+    def edit_of(self, path: str, *, waits: bool) -> AgentEdit | None:
+        edit = self.edits.get(path)
+        for work in () if waits else self.work.values():
+            if pending := work.edits.get(path):
+                edit = edit.merged(pending) if edit else pending
+        return edit
+
+    def _suspects(self, footing: Footing) -> Iterator[str]:
+        if self._newest_first is None:
+            self._newest_first = sorted(self.edits.values(), reverse=True)
+        origin, met = footing.origin, set[str]()
+        recorded = takewhile(lambda edit: origin is not None and edit.origin > origin, self._newest_first)
+        pending = (path for work in self.work.values() for path in work.edits if not footing.waits)
+        for path in chain(self.fingerprints.changed_after(footing.moment), pending, (edit.path for edit in recorded)):
+            if path not in met:
+                met.add(path)
+                yield path
 
     def _cutoff(self, footing: Footing, path: str) -> float:
         starts = [
             work.since
-            for work in self.work
+            for work in (self.work.values() if footing.waits else ())
             if is_within(path, work.root)
-            and (work.last_act > footing.origin if footing.origin else work.last_act.time > footing.said)
+            and (work.last_act > footing.origin if footing.origin else work.last_act.time > footing.moment)
             and _linked_worktree(os.path.dirname(path)) == _linked_worktree(work.root)
         ]
-        return max(min(starts), footing.said) if starts else math.inf
+        return max(min(starts), footing.moment) if starts else math.inf
 
 
 @lru_cache(maxsize=8192)

@@ -6,8 +6,10 @@ People mostly read a view as source, so only what could come alive is escaped, a
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from fornax_verifiers.redaction import MASK, redact, secret_spans
@@ -23,6 +25,10 @@ IN_PHRASE = re.compile(rf"{LIVE}|[\\*|]|(?<![^\W_])_|_(?![^\W_])|^[#>]|[\]!]$|&(
 FENCE = re.compile(r"([ \t]*+)(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
 LANGUAGE = re.compile(r"[\w +#.,=\t-]*")
 BACKTICKS = re.compile("`+")
+REDRAWS = re.compile(r"[\x1b\x9b]|\r(?!\r*$)")  # With one of these, the end of a line decides what its start shows.
+PIECES = re.compile(r"[^\r\n]{0,200}\r*\n|[^\r\n]{200}")
+
+Position = tuple[int, int]  # A line and a column, from 0.
 
 
 class Edit(NamedTuple):
@@ -54,6 +60,14 @@ class Passage:
         self._redacted = _rewrite(shown, (Edit(start, end, MASK) for start, end in secret_spans(shown)))
         self._escaped = _rewrite(self._redacted.text, _passage_edits(self._redacted.text))
         self.text = self._escaped.text
+        self._places: dict[tuple[int, int], tuple[Position, Position]] = {}
+
+    def place(self, start: int, end: int) -> tuple[Position, Position]:
+        """The same as `span`, in lines and columns."""
+        if (start, end) not in self._places:
+            first, last = self.span(start, end)
+            self._places[start, end] = self._position(first), self._position(max(first, last))
+        return self._places[start, end]
 
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where those characters of the recorded text are in `text`."""
@@ -61,10 +75,30 @@ class Passage:
 
     def _offset(self, offset: int, *, is_end: bool) -> int:
         if not self._is_plain:
+            recorded, shown = self._stretches
+            index = bisect_right(recorded, offset) - 1
             # The stop stands for the character here: without it, a carriage return just before would not count.
-            offset = len(plain(self._recorded[:offset] + ".")) - 1
+            offset = shown[index] + len(plain(self._recorded[recorded[index] : offset] + ".")) - 1
         offset = self._escaped.offset(self._redacted.offset(offset, is_end=is_end), is_end=is_end)
         return min(offset, len(self.text))
+
+    def _position(self, offset: int) -> Position:
+        line = bisect_right(self._line_starts, offset) - 1
+        return line, offset - self._line_starts[line]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+
+    @cached_property
+    def _stretches(self) -> tuple[list[int], list[int]]:
+        """Where each piece that is made plain by itself starts, before and after. A claim then costs only its own."""
+        pieces = [
+            piece
+            for line in self._recorded.split("\n")
+            for piece in ([line + "\n"] if REDRAWS.search(line) else PIECES.findall(line + "\n"))
+        ]
+        return [0, *accumulate(map(len, pieces))], [0, *accumulate(len(plain(piece)) for piece in pieces)]
 
 
 def escape(text: str) -> str:

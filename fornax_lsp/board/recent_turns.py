@@ -49,7 +49,7 @@ class Item:
     content: Prompt | Prose | Call
     result: Origin | None = None  # Where a call's result is recorded.
     reading: str = ""  # What a verifier read in that result.
-    claims: dict[str, int] = field(default_factory=dict)  # The findings in a message, and where each starts.
+    claims: dict[str, tuple[int, int]] = field(default_factory=dict)  # The findings in a message, and their spans.
     text: str = ""  # As Markdown. Most items of a long transcript are dropped before they need it.
     passage: Passage | None = None
 
@@ -77,7 +77,7 @@ class Recent:
         """File each finding under its message, and say beside each check what its output showed."""
         for finding in findings:
             if message := self.items.get(("prose", finding.prose)):
-                message.claims[finding.id] = finding.span[0]
+                message.claims[finding.id] = finding.span
         summaries = {piece.origin: piece.summary for finding in findings if finding.check for piece in finding.evidence}
         for item in self.items.values() if summaries else ():
             if item.result in summaries and isinstance(item.content, Call) and item.content.verb == "ran":

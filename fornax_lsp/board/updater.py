@@ -13,8 +13,11 @@ from typing import Any
 
 from fornax_lsp.board.board import Board, Touched
 from fornax_lsp.board.followed_transcript import Thread
+from fornax_lsp.board.tree_scan import name_in
 from fornax_lsp.state_paths import state_path
+from fornax_verifiers.paths import is_source
 from fornax_watchers.discovery import Found
+from fornax_watchers.folders import is_within
 from fornax_watchers.source_file_watcher import FileWatch
 from fornax_watchers.transcript_watcher import Watcher
 from fornax_watchers.transcripts import NotATranscript, open_transcript
@@ -25,6 +28,8 @@ PAUSE = 0.001  # Long enough for the thread that reads requests to take its turn
 LEDGERS_KEPT, THREADS_KEPT = 12, 200
 # Turns are abandoned and findings grow old with no event to say so.
 TICK_WHILE_WORKING, TICK = 60.0, 900.0
+# A scan waits for a burst of changes to end, and leaves a pause that grows with what it cost.
+SCAN_DELAY, SCAN_PAUSE_FACTOR, LONGEST_SCAN_PAUSE = 0.1, 10, 3.0
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +54,8 @@ class Live:
         self._workspaces: Sequence[str] = ()
         self._told: set[str] = set()
         self._wake = asyncio.Event()
+        self._scan_wanted = asyncio.Event()
+        self._git_files: dict[str, str] = {}  # Those that a checkout, a commit or a pull rewrites, with their roots.
         self._is_scanning = True
         self._watcher: Watcher | None = None
         self._files: FileWatch | None = None
@@ -90,7 +97,9 @@ class Live:
         try:
             self._watch()
             self.board.reload_store()
-            await self._work()
+            async with asyncio.TaskGroup() as group:
+                group.create_task(self._keep_scanning())
+                group.create_task(self._work())
         finally:
             self._watcher.stop()
             self._files.stop()
@@ -104,6 +113,19 @@ class Live:
         """The user opened or saved this source file, or it changed on disk."""
         if self.board.look(path, saved=saved, opened_as=opened_as):
             self.tell(Touched(files=frozenset([path])))
+            self._scan_around(path)
+
+    def file_event(self, path: str) -> None:
+        """The editor saw this file or folder change. Most such are build output, which only git can tell."""
+        if path in self.board.watched_files():
+            self.look(path)
+        else:
+            self._scan_around(path)
+
+    def rescan(self) -> None:
+        """Anything may have changed on disk, as when the user returns to the editor."""
+        self.board.unscanned.update(self.board.trees.scans)
+        self._scan_wanted.set()
 
     def visit(self, path: str) -> bool:
         """Follow a file that the user opened, wherever it lies, if it is a transcript."""
@@ -147,12 +169,39 @@ class Live:
         if path == self.board.store.beacon:
             self.board.reload_store()
             self.tell(Touched())
+        elif path in self._git_files:
+            self._scan_around(self._git_files[path])
         elif path not in self._visitors:
             self.look(path)
         elif os.path.exists(path):
             self._enqueue(self._visitors[path], is_history=False)
         else:
             self._gone(path)
+
+    def _scan_around(self, path: str) -> None:
+        for root in self.board.trees.scans:
+            if is_within(path, root) and is_source(name_in(root, path)):
+                self.board.unscanned.add(root)
+                self._scan_wanted.set()
+
+    async def _keep_scanning(self) -> None:
+        while True:
+            await self._scan_wanted.wait()
+            await asyncio.sleep(SCAN_DELAY)
+            self._scan_wanted.clear()
+            began = time.monotonic()
+            for root in list(self.board.unscanned):
+                await self._scan(root)
+            await asyncio.sleep(min(SCAN_PAUSE_FACTOR * (time.monotonic() - began), LONGEST_SCAN_PAUSE))
+
+    async def _scan(self, root: str) -> None:
+        self.board.unscanned.discard(root)
+        try:
+            touched = self.board.take_scan(await asyncio.to_thread(self.board.trees.scanner(root)))
+        except Exception:
+            log.exception("%s could not be scanned", root)
+        else:
+            self.tell(touched._replace(roots=frozenset([root])))
 
     async def _work(self) -> None:
         while True:
@@ -171,11 +220,14 @@ class Live:
                 for thread in working:
                     self.board.absorb(thread)
                 self.tell(Touched())
+                self.rescan()
 
     async def _advance(self, job: Job) -> None:
         path, touched = job.found.path, None
         try:
             is_done = await self._read_a_little(job)
+            if job.found.worktree and job.found.worktree not in self.board.trees.scans:
+                await self._scan(job.found.worktree)
             if self._jobs.get(path) is not job:
                 return  # It was deleted meanwhile.
             del self._jobs[path]
@@ -184,7 +236,7 @@ class Live:
                 return
             if job.thread and (job.has_read or not self.board.thread(path)):
                 touched = self.board.absorb(job.thread)
-                for notice in set(job.thread.conversation().notices) - self._told:
+                for notice in set(job.thread.notices) - self._told:
                     self._told.add(notice)
                     self._on_notice(notice)
         except Exception as error:
@@ -208,10 +260,15 @@ class Live:
             if known and known.root != job.found.worktree:
                 self.board.forget(known.path)
                 known = None
-            job.thread = known or Thread(job.found, self.board.started)
+            # The newest is the likeliest to grow, and then only a ledger spares reading it all again.
+            may_recall = job.is_history and bool(self.board.foremost)
+            job.thread = known or Thread(job.found, self.board.started, may_recall=may_recall)
+            if job.thread.is_cached and not known:
+                job.steps = iter(())
+                return True
             job.steps = job.thread.read(job.found.modified)
         # Nothing else can see a thread before it is on the board, so a long history is read beside the loop.
-        return _read_slice(job) if known else await asyncio.to_thread(_read_slice, job)
+        return _read_slice(job) if known else await asyncio.to_thread(_read_first, job)
 
     def _bound_memory(self) -> None:
         threads = [thread for thread in self.board.threads() if thread.path not in self._visitors]
@@ -224,6 +281,8 @@ class Live:
     def tell(self, touched: Touched) -> None:
         """The board has changed."""
         self._watch()
+        if self.board.unscanned:
+            self._scan_wanted.set()
         try:
             self._on_change(touched)
         except Exception:
@@ -231,7 +290,17 @@ class Live:
 
     def _watch(self) -> None:
         if self._files:
-            self._files.watch([*self.board.watched_files(), *self._visitors, self.board.store.beacon])
+            self._git_files = {file: root for root, scan in self.board.trees.scans.items() for file in scan.git_files}
+            self._files.watch(
+                [*self.board.files_to_watch(), *self._git_files, *self._visitors, self.board.store.beacon]
+            )
+
+
+def _read_first(job: Job) -> bool:
+    is_done = _read_slice(job)
+    if is_done and job.thread:
+        job.thread.remember()
+    return is_done
 
 
 def _read_slice(job: Job) -> bool:

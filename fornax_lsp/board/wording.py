@@ -113,7 +113,7 @@ def _failure(standing: Standing, failure: Failure) -> str:
 def status_line(summary: Summary) -> str:
     """The worst standing verdict. Silence must not look broken, so otherwise it says what is being watched."""
     if summary.worst:
-        return f"{MARKS[summary.worst.code]} {count_of(summary.worst.code, summary.counts[summary.worst.code])}"
+        return f"{MARKS[summary.worst.code]} {count_of(summary.worst.code, summary.pressing[summary.worst.code])}"
     watched = f"{summary.transcripts or 'no'} transcript{'' if summary.transcripts == 1 else 's'} watched"
     verified = summary.counts.get(Verdict.VERIFIED)
     return f"{MARKS[Verdict.VERIFIED]} {count_of(Verdict.VERIFIED, verified)} · {watched}" if verified else watched

@@ -32,16 +32,25 @@ def make_shop(folder):
     folder.mkdir(parents=True)
     for name, text in {"cart.py": CART, "test_cart.py": TEST, "tax.py": "VAT = 0.2\n", "NOTES.md": "Notes\n"}.items():
         (folder / name).write_text(text)
-    git(folder, "init", "-q")
+    git(folder, "init", "-q", "-b", "main")
     return folder
 
 
-def link_worktree(shop, folder):
+def commit(shop, message="Work"):
     git(shop, "add", "-A")
-    git(shop, "-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "Begin")
+    git(shop, "commit", "-qm", message)
+
+
+def link_worktree(shop, folder):
+    commit(shop, "Begin")
     git(shop, "worktree", "add", "-q", str(folder))
     return folder
 
 
 def git(folder, *arguments):
-    subprocess.run(["git", *arguments], cwd=folder, check=True, capture_output=True)
+    subprocess.run(
+        ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", *arguments],
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )

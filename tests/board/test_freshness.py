@@ -1,9 +1,10 @@
 import time
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from fornax_lsp.board import followed_transcript
 from fornax_lsp.board.wording import headline, message, status_line
-from fornax_lsp.store import Culprit, Result
+from fornax_lsp.store import Culprit, Result, Store
 from tests.board.shop import CART, FAILING, FALSE_CLAIM, FIX, PASSED, PASSING, TRUE_CLAIM, link_worktree
 from tests.transcripts import Story, edit, run, say, user
 
@@ -41,13 +42,10 @@ def test_saving_the_same_bytes_changes_nothing(desk):
     assert desk.freshness() == ["current"]
 
 
-def test_another_source_file_counts_once_the_user_saves_it(desk):
+def test_another_source_file_counts_whoever_changed_it(desk):
     desk.add(*TRUE_CLAIM)
-    desk.open("tax.py")
 
     desk.change("tax.py", "VAT = 0.3\n")
-    assert desk.freshness() == ["current"]
-    desk.save("tax.py", "VAT = 0.3\n")
     assert desk.last().changed == (str(desk.shop / "tax.py"),)
     desk.save("tax.py", "VAT = 0.2\n")
     assert desk.freshness() == ["current"]
@@ -155,6 +153,31 @@ def test_the_agents_edit_to_another_source_file_counts_but_not_to_notes(desk):
     (desk.shop / "tax.py").write_text("VAT = 0.3\n")
     desk.add(user("Raise the tax"), edit("tax.py", "VAT = 0.2", "VAT = 0.3"), say("There you go."))
     assert desk.last().changed == (str(desk.shop / "tax.py"),)
+
+
+def test_a_second_agents_edit_between_the_run_and_the_claim_counts(desk):
+    other = Story.for_project(desk.shop, agent="codex", name="other")
+    desk.add(user("Fix it"), FIX, PASSING)
+
+    desk.story.add(say("All tests pass."))
+    (desk.shop / "tax.py").write_text("VAT = 0.3\n")
+    desk.add(user("Raise the tax"), edit("tax.py", "VAT = 0.2", "VAT = 0.3"), say("There you go."), to=other)
+    desk.read()
+
+    assert desk.last().changed == (str(desk.shop / "tax.py"),)
+
+
+def test_a_dismissal_can_be_taken_back_in_any_window(desk):
+    desk.add(*FALSE_CLAIM)
+    finding = desk.last().finding.id
+
+    desk.board.dismiss(finding)
+    assert (desk.board.alarms(), desk.board.dismissed_findings()) == ([], [desk.last()])
+    with closing(Store()) as other_window:
+        other_window.restore(finding)
+    desk.board.reload_store()
+
+    assert (desk.board.alarms(), desk.board.dismissed_findings()) == ([desk.last()], [])
 
 
 def test_first_sight_never_means_current(desk):

@@ -3,6 +3,7 @@ import gc
 import pytest
 
 from fornax_lsp.cli.main import main
+from tests.board.shop import commit, make_shop
 from tests.cli.shell import Done
 
 
@@ -14,6 +15,15 @@ def project(tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
     for name in ("NO_COLOR", "FORCE_COLOR", "NVIM_APPNAME", "FORNAX_DEBUG", "PYTHONUNBUFFERED"):
         monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def shop(tmp_path, monkeypatch):
+    """A real repository with one commit, as the current directory."""
+    folder = make_shop(tmp_path.resolve() / "real" / "shop")
+    commit(folder, "Begin")
+    monkeypatch.chdir(folder)
     return folder
 
 

@@ -62,6 +62,11 @@ def told_in(project, *steps, **options):
     return story
 
 
+def tick():
+    """A file's time lags the clock by a few milliseconds, and the order of two writes must show in it."""
+    time.sleep(0.03)
+
+
 def run_fornax(*words, stdin=b"", env=(), command=FORNAX, **options):
     done = subprocess.run(
         [*command, *map(str, words)],

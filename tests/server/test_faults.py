@@ -12,7 +12,7 @@ import pytest
 from lsprotocol import converters, types
 from pygls.uris import to_fs_path
 
-from tests.board.shop import EDITED_LINE, FAILED, FALSE_CLAIM, FIX, TRUE_CLAIM
+from tests.board.shop import EDITED_LINE, FAILED, FAILING, FALSE_CLAIM, FIX, TRUE_CLAIM
 from tests.server.editor import until
 from tests.transcripts import Story, edit, read, run, say, user
 
@@ -61,7 +61,9 @@ async def test_a_server_killed_mid_append_is_swept_up_after_by_the_next(start, s
         "os.replace = lambda draft, view: os._exit(9) if b'Done.' in open(draft, 'rb').read() else real(draft, view)",
         "from fornax_lsp.store import Store\n"
         "half = \"INSERT INTO records VALUES ('result', '', '{', 0)\"\n"
-        "Store._flush = lambda store: (store._connect().execute(half), os._exit(9))",
+        "real = Store._flush\n"
+        "die = lambda store: (store._connect().execute(half), os._exit(9))\n"
+        "Store._flush = lambda store: (die if 'true]' in str(store._unsaved) else real)(store)",
     ],
     ids=["mid-view", "mid-store-write"],
 )
@@ -71,7 +73,7 @@ async def test_a_server_that_dies_while_writing_leaves_nothing_half_done(start, 
     view = await dying.view(story)
     before = dying.text(view)
 
-    story.add(FALSE_CLAIM[-1])
+    story.add(FAILING, FALSE_CLAIM[-1])
     assert await dying.process.wait() == 9
     assert dying.text(view) == before
 

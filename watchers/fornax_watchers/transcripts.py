@@ -97,6 +97,10 @@ class Transcript:
                 counts[kind] = counts.get(kind, 0) + count
         return counts
 
+    def files(self) -> list[str]:
+        """All whose change, or coming, could add to what has been read."""
+        return [*self._sources, *filter(None, [self._spool_file()])]
+
     def read(self, *, final: bool = False) -> Iterator[Batch]:
         """What is new. If this is the `final` read, a half-written last line is reported instead of awaited."""
         try:
