@@ -14,10 +14,9 @@ from fornax_lsp.cli.experiment_text import print_result
 from fornax_lsp.cli.finding_text import print_finding
 from fornax_lsp.cli.own_executable import fornax_command
 from fornax_lsp.cli.terminal import Refusal, safe, say
-from fornax_lsp.config import SideEffect
-from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_lsp.experiments.engine import conduct
-from fornax_lsp.experiments.grants import Grants
+from fornax_lsp.experiments.grants import Grants, needed
+from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.experiments.questions import Subject, find_cause
 from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.model.findings import Finding, Verdict
@@ -105,11 +104,11 @@ def _explain_editors(project: Path, agent: Rehearsal) -> None:
 
 def _find_cause(conversation: Conversation, finding: Finding) -> bool:
     # Asking for the demo is asking to run its four tests, and this grant covers nothing else.
-    granted = {SideEffect.WORKTREE_MUTATION, SideEffect.PROCESS_SPAWN}
-    if bubblewrap_problem():
-        granted = set(SideEffect)
-        say("There is no bubblewrap here, so this runs in a plain copy; see `fornax doctor`.\n", "dim")
-    result = conduct(find_cause(Subject.of(conversation, finding)), Grants(frozenset(granted)))
+    isolation = Isolation.available()
+    if not isolation.confines:
+        say("There is no sandbox here, so this runs in a plain copy; see `fornax doctor`.\n", "dim")
+    granted = needed(runs=True, isolation=isolation)
+    result = conduct(find_cause(Subject.of(conversation, finding)), Grants(granted))
     print_result(result)
     return bool(result.outcome.culprits)
 

@@ -12,11 +12,13 @@ from pathlib import Path
 from fornax_lsp.cli.commands import version
 from fornax_lsp.cli.doctor_agents import examine_agent
 from fornax_lsp.cli.doctor_notes import Note, absent, fine, gap, print_section
+from fornax_lsp.cli.doctor_sandbox import examine_sandbox
 from fornax_lsp.cli.neovim_plugin import is_current, plugin_folder
 from fornax_lsp.cli.selection import project_root, project_transcripts
 from fornax_lsp.cli.terminal import counted, paint, shown_path
 from fornax_lsp.config import SideEffect, load_config
-from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
+from fornax_lsp.experiments.grants import needed
+from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.project_settings import load_project
 from fornax_lsp.state_paths import config_file, state_path
 from fornax_lsp.store import FILE_NAME, Store
@@ -44,21 +46,13 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _experiments() -> Iterator[Note]:
-    needed = {SideEffect.WORKTREE_MUTATION, SideEffect.PROCESS_SPAWN}
-    if problem := bubblewrap_problem():
-        needed = set(SideEffect)
-        yield gap(
-            f"No sandbox: {problem.rstrip('.')}.",
-            "On Linux, install bubblewrap (`apt install bubblewrap`). Without it, nothing keeps a check from the "
-            "network or your files, and nothing runs on save.",
-        )
-    else:
-        yield fine("The bubblewrap sandbox works.")
+    yield from examine_sandbox()
+    needs = needed(runs=True, isolation=Isolation.available())
     config = load_config()
-    if needed <= config.experiment.allowed_side_effects:
+    if needs <= config.experiment.allowed_side_effects:
         yield fine("config.toml lets experiments run.")
     else:
-        wanted = ", ".join(f'"{effect}"' for effect in SideEffect if effect in needed)
+        wanted = ", ".join(f'"{effect}"' for effect in SideEffect if effect in needs)
         yield absent(
             "The editor asks before it runs a check, and the command line is blocked.",
             f"To allow both, set allowed_side_effects = [{wanted}] under [experiment] in {shown_path(config_file())}.",

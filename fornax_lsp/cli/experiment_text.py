@@ -7,10 +7,10 @@ from fornax_lsp.cli.terminal import paint, safe, say
 from fornax_lsp.config import SideEffect
 from fornax_lsp.experiments.consent import require_showable, visible
 from fornax_lsp.experiments.grants import MEANINGS, Grants, in_order, needed, require
-from fornax_lsp.experiments.lab import Isolation
+from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_lsp.experiments.questions import spec_obstacle
-from fornax_lsp.experiments.report import PLACES, run_lines
+from fornax_lsp.experiments.report import run_lines
 from fornax_lsp.experiments.results import Arm, Result
 from fornax_lsp.experiments.spec import TEMPLATES, RevertParams, Spec
 from fornax_lsp.experiments.tree import leaves_any_tree
@@ -72,7 +72,7 @@ def print_result(result: Result) -> None:
         print_changes(result.record.changes)
         print()
     if result.record.runs:
-        say(f"Ran `{one_line(command)}` {PLACES[result.isolation]}.", "dim", indent=2)
+        say(f"Ran `{one_line(command)}` {result.isolation.place}.", "dim", indent=2)
     for arm in () if result.record.changes else Arm:
         if evidence := result.evidence(arm):
             lines = run_lines(result.runs(arm)) or [evidence[0].summary]
@@ -112,7 +112,9 @@ def _risk(
     if not spec.observe:
         return "Low: one file changes in a temporary copy, and nothing is run."
     if isolation is Isolation.COPY:
-        return "High: the command runs in a copy, but without bubblewrap nothing confines it."
+        return "High: the command runs in a copy, but nothing confines it."
+    if SideEffect.WRITE_OUTSIDE in declared and isolation is not Isolation.BUBBLEWRAP:
+        return "High: the command cannot write to the tree, but it can to your other files."
     if SideEffect.NETWORK_CALL in declared:
         return "High: the command cannot write to your files, but it can read them, and reach the network."
     return "Moderate: the command can read your files, but it cannot write to them or reach the network."

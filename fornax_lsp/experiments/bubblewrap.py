@@ -15,7 +15,14 @@ from pathlib import Path
 from fornax_lsp.experiments.copy_entries import children
 from fornax_lsp.experiments.copy_isolation import Launch, Site, shell
 from fornax_lsp.experiments.dependency_links import PACKAGE_CACHES
-from fornax_lsp.experiments.environment import OFFLINE, import_paths, linked_prefixes, named_paths, tool_prefixes
+from fornax_lsp.experiments.environment import (
+    CACHES,
+    OFFLINE,
+    import_paths,
+    linked_prefixes,
+    named_paths,
+    tool_prefixes,
+)
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_verifiers.paths import is_within
 from fornax_watchers.worktrees import checkout_of
@@ -26,8 +33,6 @@ BASE = (
 )
 TEMPORARY = ("/tmp", "/var/tmp")
 SCRATCH = "/tmp/fornax-sandbox"  # Where the stage's scratch folder appears.
-# Tools insist on writing to these. By the variable that moves each, with where it is by default.
-CACHES = {"XDG_CACHE_HOME": "~/.cache", "UV_CACHE_DIR": "~/.cache/uv", "npm_config_cache": "~/.npm"}
 TOOL_HOMES = ("~/.cargo", "~/.gradle", "~/.m2", "~/.nuget", "~/.dotnet", "~/.bun", "~/.mix", "~/.hex")
 # They name places for temporary files and sockets, not things that a check needs.
 NOT_NEEDS = frozenset({"TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR", "PWD"})
@@ -37,10 +42,15 @@ def bubblewrap_problem() -> str:
     """Why bubblewrap cannot be used here, or "" if it can."""
     if sys.platform != "linux":
         return "bubblewrap exists only on Linux"
-    if not (program := shutil.which("bwrap")):
+    if not (program := _program()):
         return "bubblewrap (bwrap) is not on PATH"
     refusal = _cached_refusal((program, *BASE, "--unshare-net"))
     return refusal and f"bubblewrap does not work here ({refusal})"
+
+
+def _program() -> str | None:
+    """A relative folder on PATH would lead into the project."""
+    return shutil.which("bwrap", path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
 
 
 def _refusal(arguments: Iterable[str]) -> str:
@@ -83,7 +93,7 @@ class Sandbox:
     def _confinement(self, overlays: bool) -> tuple[list[str], dict[str, str]]:
         """Bubblewrap's arguments, in which a later mount covers an earlier one, and the variables that go with them."""
         site = self._site
-        arguments = [shutil.which("bwrap") or "bwrap", *BASE, *([] if self._network else ["--unshare-net"])]
+        arguments = [_program() or "bwrap", *BASE, *([] if self._network else ["--unshare-net"])]
         # An overlay shows the files that are there, keeps writes private, and lets no connection through to a socket.
         overlaid = [folder for folder in self._hidden if overlays and folder in TEMPORARY]
         for folder in self._hidden:

@@ -6,9 +6,9 @@ import re
 import unicodedata
 
 from fornax_lsp.config import SideEffect
-from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_lsp.experiments.grants import MEANINGS, in_order
-from fornax_lsp.experiments.lab import Isolation, Setting
+from fornax_lsp.experiments.isolation import Isolation, why_unconfined
+from fornax_lsp.experiments.lab import Setting
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_verifiers.redaction import MASK, redact, secret_spans
 from fornax_verifiers.shell.script import Call, read_script
@@ -22,9 +22,9 @@ _SUBSTITUTION = re.compile(r"[$<>][({\[]|`")
 def consent_text(title: str, setting: Setting, effects: frozenset[SideEffect], isolation: Isolation) -> str:
     """The one prompt. Raises `Halt` if an editor would not show all of the command."""
     confinement = (
-        "It runs in a bubblewrap sandbox, which cannot change your files."
-        if isolation is Isolation.BUBBLEWRAP
-        else f"It runs in a copy, but NOT in a sandbox: {bubblewrap_problem()}."
+        f"It runs {isolation.place}, which cannot change your project."
+        if isolation.confines
+        else f"It runs in a copy, but NOT in a sandbox: {why_unconfined()}."
     )
     lines = [
         f"Fornax: {title}?",

@@ -1,4 +1,4 @@
-"""What both isolations know about a staged check, and the plainer of the two: a copy at another path."""
+"""What every isolation knows about a staged check, and the plainest of them: a copy at another path."""
 
 from __future__ import annotations
 

@@ -85,7 +85,7 @@ class _Survey:
         self.layout.entries[path] = File(source)
         self._bytes += size
         if self._bytes > LARGEST_COPY:
-            advice = "Let git ignore its data" if self._mounts else "Install bubblewrap, which need not copy its data"
+            advice = "Let git ignore its data" if self._mounts else "Only bubblewrap need not copy its data"
             raise Halt(Ending.UNSUPPORTED, f"The tree holds more than {LARGEST_COPY >> 30} GB to copy. {advice}.")
 
     def _share(self, source: str, path: str) -> None:

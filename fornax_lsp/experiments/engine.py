@@ -12,7 +12,8 @@ from fornax_lsp.config import SideEffect
 from fornax_lsp.experiments.consent import require_showable
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.grants import Grants, needed, require
-from fornax_lsp.experiments.lab import Isolation, Record, open_lab
+from fornax_lsp.experiments.isolation import Isolation
+from fornax_lsp.experiments.lab import Record, open_lab
 from fornax_lsp.experiments.outcomes import Ending, Halt, Outcome
 from fornax_lsp.experiments.questions import Question
 from fornax_lsp.experiments.results import Result
@@ -32,7 +33,7 @@ def conduct(
         undoings = _prepare(question, control)
         needs = needed(runs=bool(question.setting.command), isolation=isolation)
         require(needs, needs if question.declared is None else question.declared, grants)
-        network = SideEffect.NETWORK_CALL in (grants.allowed if question.declared is None else question.declared)
+        effects = grants.allowed if question.declared is None else question.declared
         record.undoing = undoings[0] if undoings else record.undoing
         with (
             control.in_charge(),
@@ -42,7 +43,8 @@ def conduct(
                 record,
                 control,
                 isolation=isolation,
-                network=network,
+                network=SideEffect.NETWORK_CALL in effects,
+                write_outside=SideEffect.WRITE_OUTSIDE in effects,
                 staging_root=staging_root,
             ) as lab,
         ):

@@ -26,6 +26,8 @@ FIXED = {
     "NX_SKIP_NX_CACHE": "true",
     "NX_DAEMON": "false",
 }
+# Tools insist on writing to these. By the variable that moves each, with where it is by default.
+CACHES = {"XDG_CACHE_HOME": "~/.cache", "UV_CACHE_DIR": "~/.cache/uv", "npm_config_cache": "~/.npm"}
 OFFLINE = {"UV_OFFLINE": "1", "CARGO_NET_OFFLINE": "true", "npm_config_update_notifier": "false"}
 
 

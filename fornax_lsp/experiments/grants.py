@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from fornax_lsp.config import SideEffect, load_config
-from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
-from fornax_lsp.experiments.lab import Isolation, Setting
+from fornax_lsp.experiments.isolation import Isolation, why_unconfined
+from fornax_lsp.experiments.lab import Setting
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_lsp.state_paths import config_file
-from fornax_lsp.store import Grant
+from fornax_lsp.store import Grant, Store
 
 MEANINGS = {
     SideEffect.WORKTREE_MUTATION: "change files in a temporary copy of the tree",
@@ -37,9 +37,14 @@ class Grants(NamedTuple):
 def needed(*, runs: bool, isolation: Isolation) -> frozenset[SideEffect]:
     if not runs:
         return frozenset({SideEffect.WORKTREE_MUTATION})
-    if isolation is Isolation.BUBBLEWRAP:
+    if isolation.confines:
         return frozenset({SideEffect.WORKTREE_MUTATION, SideEffect.PROCESS_SPAWN})
     return frozenset(SideEffect)  # Nothing would stop the other two.
+
+
+def opened(grants: Grants, isolation: Isolation) -> frozenset[SideEffect]:
+    """What a run on a finding does not need, but may do because `config.toml` allows it."""
+    return grants.allowed - ({SideEffect.WRITE_OUTSIDE} if isolation is Isolation.BUBBLEWRAP else set())
 
 
 def in_order(effects: Iterable[SideEffect]) -> list[SideEffect]:
@@ -58,10 +63,16 @@ def require(needs: frozenset[SideEffect], declared: frozenset[SideEffect], grant
             f"{config_file()}: allowed_side_effects = {json.dumps(in_order(grants.allowed | ungranted))}"
         )
     if SideEffect.WRITE_OUTSIDE in needs and sentences:
-        sentences.insert(0, f"Nothing confines the command, as {bubblewrap_problem()}, so it has every side effect.")
+        sentences.insert(0, f"Nothing confines the command, as {why_unconfined()}, so it has every side effect.")
     if sentences:
         raise Halt(Ending.BLOCKED, " ".join([*grants.problems, *sentences]))
 
 
 def standing_grant(setting: Setting, isolation: Isolation) -> Grant:
     return Grant(setting.tree.root, setting.tree.locate(setting.cwd), setting.command, isolation)
+
+
+def is_always_allowed(store: Store, setting: Setting, isolation: Isolation) -> bool:
+    """Whoever allowed the command in a plain copy has allowed it in that copy, confined."""
+    covering = [isolation] if isolation is Isolation.BUBBLEWRAP else [isolation, Isolation.COPY]
+    return any(store.is_granted(standing_grant(setting, each)) for each in covering)

@@ -9,17 +9,19 @@ import shlex
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from fornax_lsp.board.proofs import ProvenChange
-from fornax_lsp.experiments.bubblewrap import Sandbox, bubblewrap_problem
+from fornax_lsp.experiments.bubblewrap import Sandbox
+from fornax_lsp.experiments.confined_copy import ConfinedCopy
+from fornax_lsp.experiments.confinement_rules import SETUP_FAILED
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.copy_entries import File, children
 from fornax_lsp.experiments.copy_isolation import Launch, PlainCopy, Site
 from fornax_lsp.experiments.copy_layout import survey
 from fornax_lsp.experiments.environment import cargo_target, project_environment
+from fornax_lsp.experiments.isolation import CONFINERS, Isolation
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_lsp.experiments.processes import run_process
 from fornax_lsp.experiments.reversals import Undoing
@@ -29,15 +31,6 @@ from fornax_lsp.experiments.tree import Tree
 from fornax_verifiers.model.findings import Check
 from fornax_verifiers.paths import is_source, is_within
 from fornax_verifiers.text import plain
-
-
-class Isolation(StrEnum):
-    BUBBLEWRAP = "bubblewrap"
-    COPY = "copy"
-
-    @classmethod
-    def available(cls) -> Isolation:
-        return cls.COPY if bubblewrap_problem() else cls.BUBBLEWRAP
 
 
 @dataclass(frozen=True)
@@ -99,9 +92,10 @@ class Lab:
         with self.control.within(options.seconds):
             code, output = run_process(launch.argv, launch.cwd, launch.environment, self.control)
         output = plain(output).replace(self._site.copy, self.setting.tree.root)
-        if code and output.startswith("bwrap: "):
+        if code and output.startswith(("bwrap: ", "sandbox-exec: ", SETUP_FAILED)):
             raise Halt(Ending.FAILED, f"The sandbox could not be set up: {output.strip()}")
-        return Run.read(self.setting.command, code, output, time.monotonic() - began)
+        run = Run.read(self.setting.command, code, output, time.monotonic() - began)
+        return run._replace(confined=isinstance(self._launcher, ConfinedCopy))
 
     def staged(self, files: Files) -> list[bytes | None]:
         """What the copy holds at these paths once they are in place."""
@@ -140,6 +134,7 @@ def open_lab(
     isolation: Isolation,
     network: bool,
     staging_root: str | None,
+    write_outside: bool = False,
 ) -> Iterator[Lab]:
     tree, cwd = setting.tree, setting.tree.locate(setting.cwd)
     varied = {reversal.path for undoing in undoings for reversal in undoing.reversals}
@@ -154,7 +149,13 @@ def open_lab(
         environment, target = project_environment(tree, folder), cargo_target(tree, folder)
         _require_outside_build(varied, target)
         site = Site(tree, setting.command, cwd, environment, layout, target, stage, copy, scratch)
-        launcher = Sandbox(site, network=network) if mounts and setting.command else PlainCopy(site)
+        launcher: Sandbox | PlainCopy
+        if not (setting.command and isolation.confines):
+            launcher = PlainCopy(site)
+        elif mounts:
+            launcher = Sandbox(site, network=network)
+        else:
+            launcher = ConfinedCopy(site, CONFINERS[isolation], network=network, write_outside=write_outside)
         yield Lab(setting, site, launcher, record, control)
 
 

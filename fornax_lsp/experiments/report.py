@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from fornax_lsp.board.markdown import code, escape, fenced
 from fornax_lsp.board.proof_text import markdown_table
-from fornax_lsp.experiments.lab import Isolation
 from fornax_lsp.experiments.results import MOST_TESTS, Arm, Result
 from fornax_lsp.experiments.runs import Run
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.redaction import redact
 
 EXCERPT_LINES, EXCERPT_WIDTH = 25, 200
-PLACES = {Isolation.BUBBLEWRAP: "in a bubblewrap sandbox", Isolation.COPY: "in a copy, without a sandbox"}
 ARMS = {Arm.BASELINE: "Baseline: the tree as it is", Arm.INTERVENTION: "Intervention: with the change undone"}
 
 
@@ -19,7 +17,7 @@ def markdown(result: Result) -> str:
     """It follows the result's headline and summary, so it repeats neither."""
     setting = result.question.setting
     blocks = [
-        f"{escape(result.question.title)}: {code(setting.command)} in {code(setting.cwd)}, {PLACES[result.isolation]}."
+        f"{escape(result.question.title)}: {code(setting.command)} in {code(setting.cwd)}, {result.isolation.place}."
     ]
     blocks += map(escape, result.notes)
     if result.record.changes:

@@ -7,7 +7,8 @@ import itertools
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from fornax_lsp.experiments.lab import Isolation, Record
+from fornax_lsp.experiments.isolation import Isolation
+from fornax_lsp.experiments.lab import Record
 from fornax_lsp.experiments.outcomes import Ending, Outcome
 from fornax_lsp.experiments.questions import Question
 from fornax_lsp.experiments.reversals import diff

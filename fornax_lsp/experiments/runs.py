@@ -43,6 +43,11 @@ _HINDRANCES = {
     "a port that is taken": re.compile(r"(?i:address already in use)|EADDRINUSE"),
     "to rename a folder across the sandbox's mounts": re.compile(r"(?i:cross-device link)|EXDEV"),
 }
+_REFUSAL = {
+    "something that the sandbox refuses, such as a write outside the copy": re.compile(
+        r"(?:[:\]] |\()(?i:permission denied|operation not permitted)|EACCES|EPERM|AccessDeniedException"
+    )
+}
 _DISK_FULL = re.compile(r"(?i:no space left on device|disk quota exceeded)")
 VOLATILE = re.compile(r"0x[0-9a-f]+|\d+(?:\.\d+)? ?m?s(?:ec\w*)?\b|\d+:\d\d(?::\d\d)?|/tmp/\S+")
 _KILLED = 137
@@ -53,6 +58,7 @@ class Run(NamedTuple):
     output: str  # Plain and bounded, with the copy's path changed back to the tree's. Not redacted.
     report: Report
     seconds: float
+    confined: bool = False  # By Landlock or Seatbelt, whose refusals look like any lack of permission.
 
     @classmethod
     def read(cls, command: str, exit_code: int, output: str, seconds: float) -> Run:
@@ -152,7 +158,7 @@ def require_no_hindrance(run: Run, recorded: Check | None) -> None:
     if run.exit_code == _KILLED:
         raise inconclusive("The check was killed, perhaps for want of memory.")
     known = "\n".join(failure.message for failure in recorded.failures) if recorded else ""
-    for need, sign in _HINDRANCES.items():
+    for need, sign in (_HINDRANCES | (_REFUSAL if run.confined else {})).items():
         if (matches := list(sign.finditer(run.output))) and not sign.search(known):
             said = _line_at(run.output, matches[-1].end())
             raise inconclusive(f"The check seems to need {need}, so its failure says nothing about the code: {said}")

@@ -13,13 +13,12 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
 from fornax_lsp import store
-from fornax_lsp.config import SideEffect
 from fornax_lsp.experiments import requests
 from fornax_lsp.experiments.consent import consent_text
 from fornax_lsp.experiments.control import CANCELLED, POLL_SECONDS, Control
 from fornax_lsp.experiments.engine import conclude, conduct, foresee
-from fornax_lsp.experiments.grants import Grants, needed, standing_grant
-from fornax_lsp.experiments.lab import Isolation
+from fornax_lsp.experiments.grants import Grants, is_always_allowed, needed, opened, standing_grant
+from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.experiments.offers import Action
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
 from fornax_lsp.experiments.requests import Errand
@@ -129,11 +128,11 @@ class Job:
         setting, store = self._question.setting, self._host.board.store
         isolation, grants = await asyncio.to_thread(Isolation.available), Grants.configured()
         needs, standing = needed(runs=True, isolation=isolation), standing_grant(setting, isolation)
-        if not self._asked and isolation is not Isolation.BUBBLEWRAP:
-            raise Halt(Ending.BLOCKED, "Without bubblewrap, nothing runs on save.")
-        if needs <= grants.allowed or store.is_granted(standing):
+        if not self._asked and not isolation.confines:
+            raise Halt(Ending.BLOCKED, "Without a sandbox, nothing runs on save.")
+        if needs <= grants.allowed or is_always_allowed(store, setting, isolation):
             return grants.adding(needs)
-        effects = needs | (grants.allowed & {SideEffect.NETWORK_CALL})
+        effects = needs | opened(grants, isolation)
         answer = await self._ask(consent_text(self.title, setting, effects, isolation)) if self._asked else None
         if answer == ALWAYS:
             store.grant(standing)

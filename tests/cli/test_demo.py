@@ -13,7 +13,7 @@ from tests.transcripts import say, user
 GUILTY = "return cents * (1 - percent // 100)"
 
 
-@pytest.mark.parametrize("sandboxed", [True, False], ids=["bubblewrap", "no bubblewrap, git or python on PATH"])
+@pytest.mark.parametrize("sandboxed", [True, False], ids=["bubblewrap", "no sandbox, and no git or python on PATH"])
 def test_it_catches_the_false_claim_and_names_the_guilty_hunk(tmp_path, project, scratch_home, sandboxed):
     if sandboxed and (problem := bubblewrap_problem()):
         (pytest.fail if os.environ.get("FORNAX_REQUIRE_TOOLS") else pytest.skip)(problem)
@@ -23,11 +23,13 @@ def test_it_catches_the_false_claim_and_names_the_guilty_hunk(tmp_path, project,
     if sandboxed:
         done = run_fornax("demo", command=AUDITED_FORNAX, env={"TMPDIR": str(tmp_path)})
     else:
-        done = run_fornax("demo", "--dir", tmp_path / "my demo", command=AUDITED_FORNAX, env={"PATH": ""})
+        done = run_fornax(
+            "demo", "--dir", tmp_path / "my demo", command=AUDITED_FORNAX, env={"PATH": "", "FORNAX_NO_SANDBOX": "1"}
+        )
 
     assert (done.code, done.err) == (0, "")
     assert re.findall(r"^. ([A-Z]+) +“", done.out, re.MULTILINE) == ["VERIFIED", "CONTRADICTED"]
-    assert ("no bubblewrap" in done.out) != sandboxed
+    assert ("no sandbox" in done.out) != sandboxed
     ending = done.out.rpartition("4. Which edit")[2]
     assert GUILTY in ending
     assert "5000" not in ending

@@ -6,6 +6,7 @@ import pytest
 
 from fornax_lsp.experiments import comparison
 from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
+from fornax_lsp.experiments.isolation import OPT_OUT, Isolation
 
 
 @pytest.fixture(autouse=True)
@@ -52,7 +53,24 @@ def no_bubblewrap(monkeypatch, path_without_bubblewrap):
     monkeypatch.setenv("PATH", path_without_bubblewrap)
 
 
-@pytest.fixture(params=["bubblewrap", "copy"])
+@pytest.fixture
+def landlock(no_bubblewrap):
+    if problem := Isolation.LANDLOCK.problem():
+        (pytest.fail if os.environ.get("FORNAX_REQUIRE_TOOLS") else pytest.skip)(problem)
+
+
+@pytest.fixture
+def no_sandbox(monkeypatch):
+    monkeypatch.setenv(OPT_OUT, "1")
+
+
+@pytest.fixture(params=["bubblewrap", "landlock"])
+def sandbox(request):
+    request.getfixturevalue(request.param)
+    return request.param
+
+
+@pytest.fixture(params=["bubblewrap", "landlock", "copy"])
 def isolation(request):
-    request.getfixturevalue("bubblewrap" if request.param == "bubblewrap" else "no_bubblewrap")
+    request.getfixturevalue("no_sandbox" if request.param == "copy" else request.param)
     return request.param

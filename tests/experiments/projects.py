@@ -8,10 +8,9 @@ import time
 from pathlib import Path
 
 from fornax_lsp.config import SideEffect
-from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants
-from fornax_lsp.experiments.lab import Isolation
+from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.experiments.questions import Subject, of_spec
 from fornax_lsp.experiments.spec import Spec
 from fornax_lsp.pipeline import Conversation
@@ -73,7 +72,7 @@ def snapshot(root):
 
 
 def spec(command=UNITTEST, path="cart.py", content=GOOD, effects=None, seconds=240, **changes):
-    effects = (EVERYTHING if bubblewrap_problem() else SANDBOXED) if effects is None else effects
+    effects = (SANDBOXED if Isolation.available().confines else EVERYTHING) if effects is None else effects
     return {
         "schema_version": 1,
         "id": "e1",
@@ -168,7 +167,7 @@ class Agent:
         return Subject.of(conversation, conversation.judge.findings()[index])
 
     def asked(self, question, *arguments, **options):
-        effects = SANDBOXED if Isolation.available() is Isolation.BUBBLEWRAP else EVERYTHING
+        effects = SANDBOXED if Isolation.available().confines else EVERYTHING
         return _conduct(self.root, question(self.subject(), *arguments, **options), map(SideEffect, effects))
 
     def _record(self, step):

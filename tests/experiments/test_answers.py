@@ -99,7 +99,7 @@ def test_a_command_that_only_reads_the_file_counts_as_using_it(root):
     [({0, 2, 4, 6}, 0), ({1, 3, 5, 7}, 0), ({0}, 0), ({0, 1}, 0), ({0, 3, 7}, 600)],
     ids=["even runs", "odd runs", "the first", "the first two", "by luck just the baselines at first"],
 )
-def test_a_flaky_test_is_not_a_cause(root, tmp_path, no_bubblewrap, monkeypatch, failing_runs, spare_seconds):
+def test_a_flaky_test_is_not_a_cause(root, tmp_path, no_sandbox, monkeypatch, failing_runs, spare_seconds):
     monkeypatch.setattr(comparison, "SPARE_SECONDS", spare_seconds)
     count = f"log = open({str(tmp_path / 'runs')!r}, 'a'); run = log.tell(); log.write('.'); log.close()"
     put(root, {"cart.py": BAD, "test_cart.py": suite(f"{count}; self.assertNotIn(run, {failing_runs})")})

@@ -145,7 +145,7 @@ def test_a_side_effect_must_be_both_named_and_granted(with_spec, bubblewrap, nam
     assert said in text
 
 
-def test_without_bubblewrap_every_side_effect_is_needed(with_spec, no_bubblewrap):
+def test_without_a_sandbox_every_side_effect_is_needed(with_spec, no_sandbox):
     grant(*SANDBOXED)
 
     code, text = with_spec("run", spec(effects=SANDBOXED), "--format", "json")

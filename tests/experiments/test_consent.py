@@ -11,7 +11,8 @@ from fornax_lsp.experiments.consent import consent_text, require_showable
 from fornax_lsp.experiments.control import CANCELLED, Control
 from fornax_lsp.experiments.engine import conduct, foresee
 from fornax_lsp.experiments.grants import Grants
-from fornax_lsp.experiments.lab import Isolation, Setting
+from fornax_lsp.experiments.isolation import Isolation
+from fornax_lsp.experiments.lab import Setting
 from fornax_lsp.experiments.outcomes import Halt
 from fornax_lsp.experiments.questions import find_cause, revert
 from fornax_lsp.experiments.tree import Tree

@@ -97,7 +97,7 @@ async def test_a_plain_client_is_asked_once_and_gets_the_result_object(desk, iso
     assert [action.title for action in prompt.actions] == ["Run once", "Always for this command", "Cancel"]
     assert f"Command: {UNITTEST}\n" in prompt.message
     named = [effect for effect in EVERYTHING if effect in prompt.message]
-    assert named == {"bubblewrap": SANDBOXED, "copy": EVERYTHING}[isolation]
+    assert named == (EVERYTHING if isolation == "copy" else SANDBOXED)
     assert "1 test fails with the change to cart.py" in editor.client.messages[-1].message
     assert snapshot(desk.root) == before
 
@@ -253,7 +253,7 @@ async def test_an_experiment_stops_when_every_request_for_it_is_withdrawn(desk, 
     await until(lambda: not is_running(desk.marker))
 
 
-async def test_a_save_reruns_the_check_and_a_newer_save_cancels_the_older_run(desk, bubblewrap):
+async def test_a_save_reruns_the_check_and_a_newer_save_cancels_the_older_run(desk, sandbox):
     grant(*SANDBOXED, more=ON_SAVE)
     desk.hears_a_true_claim()
     editor = await desk.open()
@@ -271,10 +271,10 @@ async def test_a_save_reruns_the_check_and_a_newer_save_cancels_the_older_run(de
     assert desk.prompts == editor.client.messages == []
 
 
-@pytest.mark.parametrize("lacking", ["a grant", "bubblewrap"])
+@pytest.mark.parametrize("lacking", ["a grant", "a sandbox"])
 async def test_a_save_runs_nothing_without(desk, request, scratch_home, lacking):
-    request.getfixturevalue("no_bubblewrap" if lacking == "bubblewrap" else "bubblewrap")
-    grant(*(EVERYTHING if lacking == "bubblewrap" else EVERYTHING[:1]), more=ON_SAVE)
+    request.getfixturevalue("no_sandbox" if lacking == "a sandbox" else "bubblewrap")
+    grant(*(EVERYTHING if lacking == "a sandbox" else EVERYTHING[:1]), more=ON_SAVE)
     desk.hears_a_true_claim()
     editor = await desk.open()
 

@@ -43,7 +43,7 @@ def test_each_change_of_a_python_project_gets_its_state(root, isolation):
 
 @pytest.mark.parametrize("command", [UNITTEST, PYTEST])
 def test_a_change_is_tried_on_the_tests_that_reach_it_and_no_further_than_a_failure(
-    root, no_bubblewrap, tmp_path, command
+    root, no_sandbox, tmp_path, command
 ):
     log = tmp_path / "ran"
     tests = [
@@ -95,7 +95,7 @@ def test_a_change_that_a_child_process_executes_is_reached(root):
 
 
 @pytest.mark.parametrize("failing", ["n == 2", "n >= 2", "n % 2 == 0", "n in (2, 3) or n == 4"])
-def test_a_flaky_test_holds_nothing(root, no_bubblewrap, tmp_path, failing):
+def test_a_flaky_test_holds_nothing(root, no_sandbox, tmp_path, failing):
     """It counts its runs outside the copy, from the proof's first."""
     count = put(tmp_path, {"count": ""}) / "count"
     test = f"f = open({str(count)!r}, 'a'); n = f.tell(); f.write('x'); f.close(); cart.rate()"

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from fornax_lsp.experiments import bubblewrap
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants
 from fornax_lsp.experiments.questions import of_spec
@@ -44,14 +45,26 @@ def environment_with_editable(folder, source):
     (folder / "bin/runtests").chmod(0o755)
 
 
-@pytest.fixture(params=["overlays", "no overlays"])
-def any_bubblewrap(request, bubblewrap, monkeypatch):
+def without_overlays(monkeypatch):
     """Bubblewrap has overlays only since 0.11."""
+    refusal = bubblewrap._refusal
+    monkeypatch.setattr(
+        bubblewrap, "_refusal", lambda words: "Unknown option" * ("--overlay-src" in words) or refusal(words)
+    )
+
+
+@pytest.fixture(params=["overlays", "no overlays"])
+def any_bubblewrap(request, monkeypatch):
+    request.getfixturevalue("bubblewrap")
     if request.param == "no overlays":
-        refusal = bubblewrap._refusal
-        monkeypatch.setattr(
-            bubblewrap, "_refusal", lambda words: "Unknown option" * ("--overlay-src" in words) or refusal(words)
-        )
+        without_overlays(monkeypatch)
+
+
+@pytest.fixture(params=["overlays", "no overlays", "landlock"])
+def any_sandbox(request, monkeypatch):
+    request.getfixturevalue("landlock" if request.param == "landlock" else "bubblewrap")
+    if request.param == "no overlays":
+        without_overlays(monkeypatch)
 
 
 @pytest.mark.parametrize("command", ["python -m unittest", "python -I -m unittest discover", "PYTHONPATH=. runtests"])
@@ -72,7 +85,7 @@ def test_a_way_back_to_the_original_that_cannot_be_redirected_is_inconclusive(ro
 
     result = experiment(root, f"{tmp_path}/env/bin/python -IB -m unittest discover", "src/cart.py")
 
-    assert answer(result) == {"bubblewrap": "supports", "copy": "inconclusive"}[isolation]
+    assert answer(result) == ("supports" if isolation == "bubblewrap" else "inconclusive")
 
 
 def test_a_tool_that_is_linked_from_a_hidden_folder_is_found(root, tmp_path, any_bubblewrap, monkeypatch):
@@ -178,7 +191,7 @@ def test_a_suite_may_start_its_own_server_on_loopback(root, isolation):
     assert result.record.intervention[0].ok
 
 
-def test_a_suite_that_needs_a_running_server_is_inconclusive_until_the_network_is_granted(root, bubblewrap):
+def test_a_suite_that_needs_a_running_server_is_inconclusive_until_the_network_is_granted(root, sandbox):
     with socket.create_server(("127.0.0.1", 0)) as server:
         put(
             root,
@@ -193,7 +206,7 @@ def test_a_suite_that_needs_a_running_server_is_inconclusive_until_the_network_i
 
 
 @pytest.mark.parametrize("in_sight", [False, True])
-def test_the_hosts_sockets_need_the_network_grant_too(root, any_bubblewrap, monkeypatch, in_sight):
+def test_the_hosts_sockets_need_the_network_grant_too(root, any_sandbox, monkeypatch, in_sight):
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as server:
         if in_sight:
             monkeypatch.setenv("SHOP_DATA", folder)
@@ -208,7 +221,7 @@ def test_the_hosts_sockets_need_the_network_grant_too(root, any_bubblewrap, monk
         assert experiment(root, effects=EVERYTHING[:3]).record.intervention[0].ok
 
 
-def test_a_sandboxed_check_changes_nothing_but_its_copy(root, scratch_home, any_bubblewrap):
+def test_a_sandboxed_check_changes_nothing_but_its_copy(root, scratch_home, any_sandbox):
     environment_with_editable(repository(root, SHOP) / ".venv", root)
     put(scratch_home, {".cache/tool/kept": "mine", "diary": "mine"})
     places = f"{shlex.quote(str(root))}/test_cart.py .venv/pyvenv.cfg .git/HEAD ~/diary ~/.cache/tool/kept"
@@ -229,13 +242,13 @@ def test_a_fixed_file_in_tmp_can_be_written_but_stays_private(root, any_bubblewr
         assert mine.read() == b""
 
 
-def test_a_suite_that_must_write_outside_the_tree_is_inconclusive(root, bubblewrap):
+def test_a_suite_that_must_write_outside_the_tree_is_inconclusive(root, sandbox):
     put(root, {"cart.py": BAD, "test_cart.py": suite("open(os.path.expanduser('~/state'), 'w')")})
 
     result = experiment(root)
 
     assert answer(result) == "inconclusive"
-    assert "read-only" in result.outcome.text
+    assert {"bubblewrap": "read-only", "landlock": "the sandbox refuses"}[sandbox] in result.outcome.text
 
 
 def test_a_file_among_the_dependencies_can_be_reverted_without_touching_them(root, isolation):

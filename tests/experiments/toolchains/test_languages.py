@@ -134,9 +134,14 @@ def go_cache(tmp_path_factory):
     return tmp_path_factory.mktemp("go-cache")
 
 
+GO_CASES = [("80", "1 test fails without"), ("95", "do not cover"), ("absent", "only breaks an import or the build")]
+
+
+# Under Landlock each experiment compiles the standard library anew, so one case must do.
 @pytest.mark.parametrize(
-    ("rate", "said"),
-    [("80", "1 test fails without"), ("95", "do not cover"), ("absent", "only breaks an import or the build")],
+    ("isolation", "rate", "said"),
+    [*((each, *case) for each in ("bubblewrap", "copy") for case in GO_CASES), ("landlock", *GO_CASES[0])],
+    indirect=["isolation"],
 )
 def test_go_replays_no_cached_result(root, isolation, needs, monkeypatch, go_cache, rate, said):
     needs("go")
