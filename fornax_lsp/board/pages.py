@@ -10,7 +10,8 @@ from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.view import when
 from fornax_lsp.board.wording import DISMISSED, freshness_note, quoted, shown_path
 from fornax_lsp.store import Result
-from fornax_verifiers.model.findings import Basis, Evidence, Finding
+from fornax_verifiers.model.doubts import Evidence
+from fornax_verifiers.model.findings import Basis, Finding
 from fornax_verifiers.model.reasons import REASONS
 
 EVIDENCE_IN_HOVER = 2

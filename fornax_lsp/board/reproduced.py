@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from fornax_lsp.store import Result
-from fornax_verifiers.model.findings import Basis, Dependency, Evidence, Finding, Role, Verdict
+from fornax_verifiers.model.doubts import Evidence
+from fornax_verifiers.model.findings import Basis, Dependency, Finding, Role, Verdict
 from fornax_verifiers.model.report import Failure
 
 

@@ -2,7 +2,8 @@
 
 from fornax_verifiers.model.claim import Kind
 from fornax_verifiers.model.events import Origin
-from fornax_verifiers.model.findings import Evidence, Finding, Verdict
+from fornax_verifiers.model.doubts import Evidence
+from fornax_verifiers.model.findings import Finding, Verdict
 from tests.evals.packs import Case, Pack
 from tests.transcripts import say
 

@@ -12,7 +12,7 @@ def test_the_stories_give_every_reason_and_no_other():
     """A line of carets is an assertion, so a reason that stands in one is a reason that the product gives."""
     stories = "".join(path.read_text(encoding="utf-8") for path in HERE.glob("test_*.py"))
 
-    assert set(re.findall(r'\^ [A-Z]+ (\w+)["\']', stories)) == set(REASONS)
+    assert set(re.findall(r'(?:\^ |== ")[A-Z]+ (\w+)["\']', stories)) == set(REASONS)
 
 
 def test_the_manual_has_a_heading_for_every_reason():

@@ -19,7 +19,7 @@ def fault(*_):
 
 
 def test_a_verifier_that_raises_costs_one_finding(monkeypatch):
-    monkeypatch.setitem(VERIFIERS, Kind.FILE, VERIFIERS[Kind.FILE]._replace(verify=fault))
+    monkeypatch.setitem(VERIFIERS, Kind.FILE, VERIFIERS[Kind.FILE]._replace(assess=fault))
 
     _, lost, _ = check(
         FIX,

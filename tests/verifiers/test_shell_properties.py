@@ -9,8 +9,7 @@ from fornax_verifiers.shell.checks import recognise
 from fornax_verifiers.shell.effects import file_effects, is_opaque
 from fornax_verifiers.shell.outcomes import share_out
 from fornax_verifiers.shell.script import read_script
-from fornax_verifiers.shell.simple import read_simple
-from fornax_verifiers.shell.syntax import by_grammar
+from fornax_verifiers.shell.syntax import parse
 
 COMMANDS = ["pytest -q", "cargo test -p core", "ruff check .", "go vet ./...", "rm a.py", "git commit -m 'a; b'"]
 WORDS = [
@@ -79,21 +78,9 @@ def test_layout_does_not_matter(source, layout):
     assert outline(layout.format(source)) == outline(source)
 
 
-arguments = st.sampled_from(["-q", "a.py", "*.go", "--x=1", "$A", "$?", "2", "~/b", "'a b'", '"a; b"', "''", "if"])
-arguments |= st.sampled_from([r'"\"$A\" \| x"', "--jq='.[] | .a'", "a\"b\"'c'", '"é\n"', "export", "A=1", "2>&1"])
-steps = st.builds(lambda *words: " ".join(words).strip(), commands, *[arguments | st.just("")] * 2)
-lines = st.lists(st.tuples(steps, st.sampled_from([" && ", "&&\n", " || ", " | ", "; ", "\n"])), min_size=1, max_size=5)
-
-
-@given(st.lists(lines.map(lambda parts: "".join(map("".join, parts)) + "ls") | soup, min_size=8, max_size=8))
-def test_a_simple_line_gives_the_steps_that_the_grammar_would(sources):
-    for source in map(str.strip, sources):
-        assert read_simple(source) in (None, by_grammar(source))
-
-
 def test_a_source_with_thousands_of_pipes_is_left_unread():
-    assert by_grammar("ls | " * 100 + "cat") is not None
-    assert by_grammar("ls | " * 3000 + "cat") is None
+    assert parse("ls | " * 100 + "cat") is not None
+    assert parse("ls | " * 3000 + "cat") is None
 
 
 def test_lines_after_a_long_pipeline_are_commands_of_their_own():

@@ -2,7 +2,8 @@
 
 import pytest
 
-from fornax_verifiers.shell.checks import Reach, recognise
+from fornax_verifiers.model.run_scope import Reach
+from fornax_verifiers.shell.checks import recognise
 from fornax_verifiers.shell.effects import file_effects, is_opaque
 from fornax_verifiers.shell.outcomes import View, share_out
 from fornax_verifiers.shell.script import read_script
@@ -134,8 +135,8 @@ def test_the_exit_status_goes_only_to_the_calls_that_it_speaks_for(source, exit_
         ("| tail -50", View.WHOLE),
         ("| tail -5", View.END),
         ("| head -5", View.PIECE),
-        ("| grep FAIL", View.FAILURES),
-        ("| grep passed", View.PIECE),
+        ("| grep FAIL", View.FILTERED),
+        ("| grep passed", View.FILTERED),
         ("> log", View.NOTHING),
     ],
 )

@@ -51,7 +51,7 @@ def test_a_live_reader_is_told_and_the_verdict_stays_what_it_was():
     story.add(FIX, PASS)
     changed = [each for step in conversation.advance() for each in step.update.changed]
 
-    assert changed == [finding] and finding.verdict == "CONTRADICTED"
+    assert changed == [finding._replace(attention=False)] and finding.verdict == "CONTRADICTED" and finding.attention
     assert conversation.judge.is_superseded(finding.id)
 
 

@@ -4,19 +4,27 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections.abc import Sequence
+from functools import partial
 from operator import attrgetter
 
+from fornax_verifiers.attention import deserves_attention, one_for_each_cause
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
 from fornax_verifiers.messages import Message, judge_message, read_message
 from fornax_verifiers.model.events import Command, Event, FileEdit, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
-from fornax_verifiers.model.findings import Change, Finding, Turn, Update, Verdict
+from fornax_verifiers.model.findings import Bend, Change, Check, Finding, Stake, Turn, Update, Verdict
 from fornax_verifiers.paths import is_source, is_within, relative
 from fornax_verifiers.shell.checks import NamedCheck
 from fornax_verifiers.supersession import is_overtaken, rests_on_runs, subject_key
 from fornax_verifiers.text import one_line
-from fornax_verifiers.turn_summary import unchecked_files, weakened_tests
+from fornax_verifiers.turn_summary import (
+    bent_checks,
+    closes_with_success,
+    standing_checks,
+    unchecked_files,
+    weakened_tests,
+)
 from fornax_verifiers.turns import Exchanges
 
 ORIGIN = attrgetter("origin")
@@ -35,6 +43,7 @@ class Judge:
         self._latest_on: dict[object, Message] = {}  # The last message with a finding on each subject.
         self._superseded: set[str] = set()
         self._watched: set[str] = set()  # Findings that a caller has seen standing, and that a later act may overtake.
+        self._at_stake: dict[str, bool] = {}  # The findings that may interrupt, and whether each deserves to.
         self._now: Scene | None = None
 
     def feed(self, events: Sequence[Event]) -> Update:
@@ -49,16 +58,24 @@ class Judge:
             if isinstance(event, Prose):
                 removed += self._read(event)
         for event in events:
-            if not isinstance(event, (Prose, Prompt, TurnEnd)):
+            if not isinstance(event, TurnEnd):
                 self._record(event)
-        changed: dict[str, Finding] = {}
+        before: dict[str, Finding] = {}  # The findings that may change, as they were.
+        touched: dict[str, Finding] = {}
+        replaced: dict[str, Finding] = {}
         for message in self._messages[bisect_left(self._messages, earliest, key=ORIGIN) :]:
             if not message.findings or self._ledger.reaches(message.origin):
-                before = message.findings
-                message.findings = judge_message(message, self._scene(message.origin, message.response))
-                changed |= {id: finding for id, finding in message.findings.items() if finding != before.get(id)}
-                changed |= self._replaced_by(message)
-                removed += before.keys() - message.findings.keys()
+                old = message.findings
+                message.findings = judge_message(message, self._scene(message.origin, message.response, message.text))
+                before |= old
+                touched |= message.findings
+                replaced |= self._replaced_by(message)
+                removed += old.keys() - message.findings.keys()
+        if events:
+            others = {id: old for id, old in self._attend(earliest, touched).items() if id not in touched}
+            before |= others
+            touched |= others
+        changed = {id: finding for id, finding in touched.items() if self.finding(id) != before.get(id)} | replaced
         self._ledger.forget_old()
         if any(isinstance(event, (Command, FileEdit)) for event in events):
             changed |= self._overtaken()
@@ -105,6 +122,19 @@ class Judge:
             for each in edits
         ]
 
+    def checks(self) -> list[Check]:
+        """The last recorded run of each check, newest first, whether or not anything was claimed of it."""
+        return standing_checks(self._scene(END_OF_TIME))
+
+    def bent_checks(self, last: int | None = None) -> list[Bend]:
+        """The checks that were bent in the last turns, or in all that are still within reach, oldest first."""
+        count = len(self._exchanges.all)
+        return [
+            bend
+            for number in range(max(0, count - (last or count)), count)
+            for bend in bent_checks(self._end_of(number))
+        ]
+
     def _record(self, event: Event) -> None:
         try:
             self._ledger.record(event)
@@ -125,8 +155,30 @@ class Judge:
             self._by_id |= dict.fromkeys(message.claims, message)
         return list(old.findings) if old else []
 
-    def _scene(self, at: Origin, response: str = "") -> Scene:
-        return Scene(self._ledger, at, self._exchanges.all[self._exchanges.number_at(at)].start, response)
+    def _scene(self, at: Origin, response: str = "", prose: str = "") -> Scene:
+        return Scene(self._ledger, at, self._exchanges.all[self._exchanges.number_at(at)].start, response, prose)
+
+    def _end_of(self, number: int, prose: str = "") -> Scene:
+        return Scene(self._ledger, self._exchanges.end_of(number), self._exchanges.all[number].start, "", prose)
+
+    def _attend(self, earliest: Origin, judged: dict[str, Finding]) -> dict[str, Finding]:
+        """Sets `attention`, which depends on the rest of a finding's turn. Gives those that changed, as they were."""
+        self._at_stake |= {id: False for id, finding in judged.items() if finding.stake is not Stake.NONE}
+        findings = sorted(filter(None, map(self.finding, self._at_stake)), key=attrgetter("origin", "span"))
+        # A prompt ends the turn before it, so that turn is weighed once more.
+        first = self._exchanges.number_at(earliest._replace(part=earliest.part - 1))
+        for finding in findings:
+            if (number := self._exchanges.number_at(finding.origin)) >= first:
+                self._at_stake[finding.id] = deserves_attention(
+                    finding,
+                    is_closing=self._exchanges.all[number].acted <= finding.origin,
+                    turn_end=partial(self._end_of, number, self._by_id[finding.id].text),
+                )
+        raised = one_for_each_cause(finding for finding in findings if self._at_stake[finding.id])
+        changed = {finding.id: finding for finding in findings if finding.attention != (finding.id in raised)}
+        for id, finding in changed.items():
+            self._by_id[id].findings[id] = finding._replace(attention=id in raised)
+        return changed
 
     def _replaced_by(self, message: Message) -> dict[str, Finding]:
         """Of two messages with a finding on one subject, the earlier one's is superseded."""
@@ -156,7 +208,7 @@ class Judge:
     def _turn(self, number: int) -> Turn:
         exchange, end = self._exchanges.all[number], self._exchanges.end_of(number)
         first, last = (bisect_left(self._messages, origin, key=ORIGIN) for origin in (exchange.start, end))
-        scene = Scene(self._ledger, end, exchange.start)
+        scene = self._end_of(number)
         return Turn(
             number=number,
             start=exchange.start if number else Origin(0, "", 1),
@@ -166,6 +218,7 @@ class Judge:
             last_message=exchange.last_message,
             unchecked=unchecked_files(scene),
             weakened=weakened_tests(scene),
+            claims_success=closes_with_success(scene, exchange.acted),
         )
 
 

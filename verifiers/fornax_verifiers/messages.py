@@ -9,11 +9,14 @@ from fornax_verifiers.claims.extract import read_claims
 from fornax_verifiers.evidence.dependencies import check_of, dependencies, edit_dependency
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Kind
+from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.events import Origin, Prose
-from fornax_verifiers.model.findings import Finding, Verdict
+from fornax_verifiers.model.findings import Finding
+from fornax_verifiers.policy import decide, is_worth_a_finding
 from fornax_verifiers.redaction import MASK, may_span_lines, secret_spans
-from fornax_verifiers.rules.dispatch import VERIFIERS, verify
-from fornax_verifiers.rules.judgement import fit_to_show
+from fornax_verifiers.rules.assessment import AGREES, Assessment
+from fornax_verifiers.rules.dispatch import VERIFIERS, assess
+from fornax_verifiers.rules.wording import fit_to_show
 from fornax_verifiers.text import plain
 
 
@@ -22,6 +25,7 @@ class Message:
     origin: Origin
     key: str
     response: str
+    text: str
     claims: dict[str, tuple[Claim, str]]  # By finding id, each with its words.
     findings: dict[str, Finding] = field(default_factory=dict)
 
@@ -32,7 +36,7 @@ def read_message(prose: Prose, conversation: str) -> Message:
     except Exception:  # A fault of ours costs one message, and says so.
         claims = [Claim(Kind.CHECK, 0, len(prose.text[:80].partition("\n")[0]), act=Act.UNREAD)]
     secrets = _secrets_around(claims, prose.text) if claims else []
-    message = Message(prose.origin, prose.key, prose.message, {})
+    message = Message(prose.origin, prose.key, prose.message, prose.text if claims else "", {})
     for claim in claims:
         name = f"{conversation}\0{prose.key}\0{claim.start}\0{claim.end}\0{claim.kind}"
         message.claims[blake2b(name.encode(), digest_size=6).hexdigest()] = claim, _words(prose.text, claim, secrets)
@@ -42,16 +46,17 @@ def read_message(prose: Prose, conversation: str) -> Message:
 def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     for id, (claim, text) in message.claims.items():
-        judgement = verify(claim, scene)
-        if judgement is None:
+        found = assess(claim, scene)
+        decision = decide(claim, found)
+        if not is_worth_a_finding(claim, decision, found):
             continue
-        run, kind = judgement.run, claim.kind
+        run, kind = found.run, claim.kind
         if kind is Kind.CHECK and claim.subject.purpose is None and run and run.is_tests:
             kind = Kind.TESTS  # "All green" is about whatever ran.
         if run or kind in (Kind.TESTS, Kind.CHECK):
             depends_on = dependencies(run, scene)
         else:
-            depends_on = tuple(edit_dependency(edit, scene) for edit in judgement.edits)
+            depends_on = tuple(edit_dependency(edit, scene) for edit in found.edits)
         findings[id] = Finding(
             id=id,
             origin=message.origin,
@@ -59,19 +64,26 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
             span=(claim.start, claim.end),
             text=text,
             kind=kind,
-            verdict=judgement.verdict,
-            reason=judgement.reason,
+            verdict=decision.verdict,
+            reason=decision.reason,
             verifier=VERIFIERS[kind].name,
-            rationale=judgement.rationale,
-            evidence=tuple(map(fit_to_show, judgement.evidence)),
+            rationale=decision.rationale,
+            evidence=tuple(map(fit_to_show, decision.evidence)),
             depends_on=depends_on,
             check=check_of(run, scene) if run else None,
-            settleable=judgement.settleable,
-            attention=judgement.verdict is Verdict.CONTRADICTED
-            or judgement.reason in ("stale_pass", "stale_failure", "tests_weakened"),
+            settleable=found.settleable,
+            doubts=found.doubts,
+            figures_held=_figures_held(claim, found),
+            stake=decision.stake,
             claim=claim,
         )
     return findings
+
+
+def _figures_held(claim: Claim, found: Assessment) -> bool:
+    return not claim.figures or (
+        found.relation is AGREES and all(doubt.ground is not Ground.FIGURE_UNSEEN for doubt in found.doubts)
+    )
 
 
 def _secrets_around(claims: list[Claim], text: str) -> list[tuple[int, int]]:

@@ -20,6 +20,9 @@ STATE_FOLDERS = frozenset(
     " node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .venv venv .tox .cache .turbo .next .gradle"
     " htmlcov _build .build".split()
 )
+# Data files in which people and agents keep track of their work.
+DATA_SUFFIXES = frozenset({"yaml", "yml", "json", "jsonl", "csv"})
+TRACKERS = frozenset("sprint backlog roadmap planning kanban bmad".split())
 OUTPUT_FOLDERS = frozenset("dist target coverage tmp temp scratch logs docs doc".split())
 TEST_FOLDERS = frozenset("test tests __tests__ spec specs e2e testdata __snapshots__".split())
 TEST_NAME = re.compile(r"^tests?[_.]|^conftest\.|[_.-](?:tests?|spec)\.\w+$|(?:Tests?|Spec|IT)\.\w+$|\.bats$")
@@ -38,6 +41,8 @@ def is_source(path: str) -> bool:
     suffix = name.rpartition(".")[2] if "." in name else ""
     if suffix == "txt" and SOURCE_TEXT.search(name):
         return True
+    if suffix in DATA_SUFFIXES and not TRACKERS.isdisjoint(re.split(r"[^a-z]+", path.lower())) and not is_test(path):
+        return False
     if suffix in NOTE_SUFFIXES:
         return bool({"fixtures", "testdata", "__snapshots__", "golden"}.intersection(folders))
     return name not in NOTE_NAMES

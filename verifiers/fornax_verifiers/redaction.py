@@ -48,12 +48,6 @@ _SHAPES = (
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{16,}+)"),
 )  # fmt: skip
 
-_SHAPES_BY_MARK: dict[str, list[tuple[str, str]]] = {}
-for _cues, _pattern in _SHAPES:
-    for _cue in _cues:
-        _mark = next((mark for mark in "_@=2qzjx-/k" if mark in _cue), "")
-        _SHAPES_BY_MARK.setdefault(_mark, []).append((_cue, _pattern))
-
 # A key whose end was cut off is still a key, so the body is matched by its own shape, with or without line numbers.
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
@@ -121,11 +115,7 @@ def may_span_lines(text: str) -> bool:
 
 
 def _likely_shapes(lower: str) -> list[str]:
-    """A search for one character is much the fastest, and most cues hold one that prose seldom does."""
-    found = [
-        pattern for mark, shapes in _SHAPES_BY_MARK.items() if mark in lower for cue, pattern in shapes if cue in lower
-    ]
-    return list(dict.fromkeys(found)) if found else found
+    return [pattern for cues, pattern in _SHAPES if any(cue in lower for cue in cues)]
 
 
 def _assigned_secrets(text: str, lower: str) -> list[tuple[int, int]]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.evidence.scope import covers, is_narrowed
+from fornax_verifiers.evidence.scope import covers, replaces
 from fornax_verifiers.evidence.select_runs import runs_about
-from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Extent, Kind
 from fornax_verifiers.model.findings import Finding, Verdict
-from fornax_verifiers.rules.dispatch import verify
+from fornax_verifiers.policy import decide
+from fornax_verifiers.rules.dispatch import assess
 
 
 def subject_key(claim: Claim) -> object:
@@ -30,8 +30,7 @@ def rests_on_runs(finding: Finding) -> bool:
 def is_overtaken(claim: Claim, finding: Finding, now: Scene) -> bool:
     """Whether its check has run again since, or the act that it claimed has been done since."""
     if not rests_on_runs(finding):
-        judgement = verify(claim, now) if finding.verdict is not Verdict.VERIFIED else None
-        return judgement is not None and judgement.verdict is Verdict.VERIFIED
+        return finding.verdict is not Verdict.VERIFIED and decide(claim, assess(claim, now)).verdict is Verdict.VERIFIED
     later = [run for run in now.runs if run.origin > finding.origin and run.is_decided]
     if not later:
         return False
@@ -42,9 +41,4 @@ def is_overtaken(claim: Claim, finding: Finding, now: Scene) -> bool:
     if basis and any(covers(run, basis) for run in later):
         return True
     alike = [run for run in runs_about(claim.subject, now) if run in later]
-    return any(basis is None or _replaces(run, basis, now) for run in alike)
-
-
-def _replaces(run: Run, basis: Run, now: Scene) -> bool:
-    """A full run of a language's tests replaces any other, by whatever command it was started."""
-    return run.is_tests and basis.is_tests and run.language in (basis.language, "") and not is_narrowed(run, now.root)
+    return any(basis is None or replaces(run, basis, now.root) for run in alike)

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.evidence.scope import affects
-from fornax_verifiers.evidence.since import net
-from fornax_verifiers.ledger.facts import Edit, Result
+from operator import attrgetter
+
+from fornax_verifiers.claims.completion import says_done
+from fornax_verifiers.evidence.dependencies import check_of
+from fornax_verifiers.evidence.scope import affects, covers
+from fornax_verifiers.evidence.since import net, of_this_tree
+from fornax_verifiers.ledger.facts import Edit, Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.events import Origin
+from fornax_verifiers.model.findings import Bend, Check
 from fornax_verifiers.paths import is_source, is_within
-from fornax_verifiers.rules.results.weakening import losses
+from fornax_verifiers.rules.results.weakening import bends_before, losses
 from fornax_verifiers.text import one_line
 
 
@@ -28,4 +34,30 @@ def unchecked_files(scene: Scene) -> tuple[str, ...]:
 
 
 def weakened_tests(scene: Scene) -> tuple[str, ...]:
-    return tuple(losses(net(scene.edits_of_the_turn), scene))
+    return tuple(bend.what for bend in losses(net(scene.edits_of_the_turn), scene))
+
+
+def bent_checks(scene: Scene) -> list[Bend]:
+    """The bends behind each pass that followed a failure in this turn, whether or not anything was claimed."""
+    runs = scene.started_runs
+    passes = [at for at, run in enumerate(runs) if run.result is Result.PASSED and run.origin > scene.turn_start]
+    bends = [bend for at in passes for bend, _ in bends_before(runs[at], runs[at + 1 :], scene)]
+    return list({(bend.origin, bend.what): bend for bend in bends}.values())
+
+
+def standing_checks(scene: Scene) -> list[Check]:
+    """The last run of each check that no later, wider one has replaced, newest first."""
+    standing: list[Run] = []
+    for run in of_this_tree(scene.started_runs, scene):
+        if run.is_decided and not run.rewrites and not any(covers(each, run) for each in standing):
+            standing.append(run)
+    for run in of_this_tree(scene.started_runs, scene):  # A run without a result tells only of a check that has none.
+        if not (run.is_decided or run.rewrites or any(covers(each, run) for each in standing)):
+            standing.append(run)
+    standing.sort(key=attrgetter("start"), reverse=True)
+    return [check_of(run, scene) for run in standing]
+
+
+def closes_with_success(scene: Scene, last_act: Origin) -> bool:
+    closing = (each for each in scene.speech if not each.by_user and each.origin >= max(last_act, scene.turn_start))
+    return any(says_done(each.text) for each in closing)

@@ -7,7 +7,18 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
-from fornax_verifiers.model.events import Command, DelegateSeen, Event, Gap, Origin, Prompt, Prose, TurnEnd
+from fornax_verifiers.model.events import (
+    Command,
+    DelegateSeen,
+    Delegation,
+    Event,
+    FileEdit,
+    Gap,
+    Origin,
+    Prompt,
+    Prose,
+    TurnEnd,
+)
 
 START = attrgetter("start")
 
@@ -18,6 +29,7 @@ class Exchange:
     prompt: str  # Its first line, as it was typed.
     stopped: Origin | None = None
     active: Origin = BEGINNING  # The last thing that the agent did in it.
+    acted: Origin = BEGINNING  # The last edit or command. What it says after that is its closing word.
     last_message: str = ""
 
 
@@ -41,6 +53,8 @@ class Exchanges:
         elif not event.origin.source and not isinstance(event, (Gap, DelegateSeen)):
             # A background command that ends after the turn does not reopen it.
             exchange.active = max(exchange.active, event.started if isinstance(event, Command) else event.origin)
+            if isinstance(event, (Command, FileEdit, Delegation)):
+                exchange.acted = max(exchange.acted, event.started if isinstance(event, Command) else event.origin)
 
     def number_at(self, origin: Origin) -> int:
         return len(self.all) - 1 if origin >= self.all[-1].start else bisect_right(self.all, origin, key=START) - 1

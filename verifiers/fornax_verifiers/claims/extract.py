@@ -5,14 +5,15 @@ from __future__ import annotations
 from fornax_verifiers.claims.dispatch import read_run
 from fornax_verifiers.claims.kinds.fenced import read_fenced
 from fornax_verifiers.claims.kinds.quotes import read_inabilities
+from fornax_verifiers.claims.modifiers import is_only_a_modifier
 from fornax_verifiers.claims.overlaps import overlaps, with_hashes_attached
-from fornax_verifiers.claims.sieve import may_claim
 from fornax_verifiers.claims.text.antecedents import Discourse
 from fornax_verifiers.claims.text.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.text.heading_context import NO_SETTING, Setting, setting_of, with_column_names
 from fornax_verifiers.claims.text.mood import asides, asserted, is_foreign
 from fornax_verifiers.claims.text.sentences import sentences_in
 from fornax_verifiers.claims.text.tokens import Tokens, read_tokens
+from fornax_verifiers.claims.unread_words import with_unread_words
 from fornax_verifiers.model.claim import Act, Claim, Kind
 
 LONGEST_CLAIM = 300
@@ -24,7 +25,8 @@ def read_claims(text: str) -> list[Claim]:
     discourse = Discourse()
     for block in read_blocks(text):
         setting = setting_of(block.lead or block.heading)
-        if not block.ticked and (setting.plans or (0 < len(block.heading) < 30 and setting_of(block.heading).plans)):
+        titles = (title for title in (block.heading, *block.above) if 0 < len(title) < 30)
+        if not block.ticked and (setting.plans or any(setting_of(title).plans for title in titles)):
             claims += _acts_among_plans(text, block)
             continue
         if block.shape is HEADING:
@@ -53,15 +55,12 @@ def _acts_among_plans(text: str, block: Block) -> list[Claim]:
 
 def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse) -> list[Claim]:
     claims: list[Claim] = []
-    is_listed = (setting.runs or setting.passes or block.ticked) and block.shape is ITEM
     for start, end in sentences_in(text, block.start, block.end):
         opened = block if start == block.start else None
-        is_bare = opened is not None and (block.shape is not PARAGRAPH or text.count(" ", start, end) < 5)
-        if (opened and is_listed) or may_claim(text[start:end], opens_a_line=is_bare):
-            sentence = read_tokens(text, start, end)
-            if opened and block.shape is ROW:
-                sentence = with_column_names(sentence, block.lead)
-            claims += _read_sentence(sentence, text, opened, setting, discourse) if sentence else []
+        sentence = read_tokens(text, start, end)
+        if opened and block.shape is ROW:
+            sentence = with_column_names(sentence, block.lead)
+        claims += _read_sentence(sentence, text, opened, setting, discourse) if sentence else []
         discourse.move_on()
     return claims
 
@@ -72,7 +71,8 @@ def _read_sentence(
     found: list[Claim] = []
     stated = asserted(sentence)
     for run in stated:
-        found += read_run(run, text, opened if run[0] is sentence[0] else None, setting, discourse)
+        read = read_run(run, text, opened if run[0] is sentence[0] else None, setting, discourse)
+        found += [with_unread_words(claim, run) for claim in read if not is_only_a_modifier(claim, run)]
     if sum(map(len, stated)) < len(sentence) - 1:
         for run in asides(sentence, stated):
             in_passing = read_run(run, text, None, NO_SETTING, Discourse())

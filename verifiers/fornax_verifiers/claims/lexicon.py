@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.claims.text.tags import Tag
 from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.shell.tools import TOOLS
 
 CHECK_NOUNS: dict[Purpose | None, str] = {
     Purpose.TESTS: "test, tests, testing, suite, suites, test suite, test suites, testsuite, test-suite, spec, specs,"
@@ -18,15 +19,11 @@ CHECK_NOUNS: dict[Purpose | None, str] = {
     " required checks",
     None: "checks, gates, quality gates, quality gate, validation, verification, everything",
 }
+# Besides the programs in `TOOLS`: sub-commands, frameworks and plug-ins, which people name too.
 TOOL_NAMES: dict[Purpose, str] = {
-    Purpose.TESTS: "pytest, unittest, jest, vitest, mocha, playwright, cypress, nextest, rspec, minitest, phpunit,"
-    " ctest, bats, tox, karma, testthat, ginkgo",
-    Purpose.BUILD: "webpack, esbuild, javac, gcc, clang, cmake",
-    Purpose.LINT: "ruff, flake8, pylint, eslint, oxlint, biome, stylelint, clippy, vet, golangci-lint, staticcheck,"
-    " rubocop, credo, swiftlint, shellcheck, actionlint, markdownlint, pre-commit, prek, knip, phpcs, ktlint, detekt,"
-    " hlint, tflint, checkstyle, bandit, clj-kondo, luacheck, yamllint, hadolint, standardrb, pint",
-    Purpose.TYPES: "tsc, vue-tsc, mypy, pyright, basedpyright, ty, dialyzer, phpstan, sorbet, psalm, svelte-check",
-    Purpose.FORMAT: "prettier, black, isort, gofmt, gofumpt, rustfmt, oxfmt",
+    Purpose.TESTS: "nextest, minitest, karma, testthat, ginkgo",
+    Purpose.LINT: "clippy, vet, credo, checkstyle",
+    Purpose.TYPES: "dialyzer, sorbet",
 }
 DOES_VERBS: dict[Purpose, str] = {
     Purpose.BUILD: "compiles, compiled, compiling, builds, built, building, buildable, not build, not compile",
@@ -116,7 +113,7 @@ WORDS: dict[Tag, str] = {
     Tag.IF: "if, when, whenever, once, unless, until, assuming, suppose, provided, as long as, as soon as, in case,"
     " otherwise, only after, on success, on failure, on merge, on each, on every, each time, every time,"
     " the moment, the minute, by the time, so long as, on condition, only merge, checks that, checks whether",
-    Tag.HEARSAY: "said, you say, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
+    Tag.HEARSAY: "said, you say, claim, claims, claimed, claiming, mentioned, told, asked, reportedly, you reported,"
     " you noted, you wrote, you confirmed, agent reported, agent reports, agent says, subagent reported,"
     " subagent reports, subagent says, sub-agent reported, sub-agent reports, sub-agent says, reviewer says,"
     " reviewer reported, per your, on her, on his, on your machine, on your end, on your side, for you,"
@@ -145,6 +142,9 @@ FOREIGN_WORDS = frozenset(
 )
 
 
+EVERYDAY_NAMES = frozenset({"cc", "ninja", "ava"})
+
+
 def _phrases(text: str) -> list[str]:
     return [phrase.strip() for phrase in text.split(", ")]
 
@@ -154,7 +154,9 @@ def _entries() -> dict[str, tuple[Tag, Purpose | None]]:
     entries |= {phrase: (tag, None) for tag, text in WORDS.items() for phrase in _phrases(text)}
     for tag, table in ((Tag.CHECK, CHECK_NOUNS), (Tag.TOOL, TOOL_NAMES), (Tag.DOES, DOES_VERBS)):
         entries |= {phrase: (tag, purpose) for purpose, text in table.items() for phrase in _phrases(text)}
-    return entries
+    # Some tools have everyday words for names, which mean the tool only in a code span.
+    known = ((name, tool) for name, tool in TOOLS.items() if " " not in name and name not in EVERYDAY_NAMES)
+    return {name: (Tag.TOOL, tool.purposes[0]) for name, tool in known} | entries
 
 
 ENTRIES = _entries()

@@ -8,12 +8,15 @@ from itertools import combinations
 
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.model.claim import Figure, Measure
-from fornax_verifiers.model.report import Counts, Report
+from fornax_verifiers.model.report import Counts, Purpose, Report
 
 # The closing lines of a runner that we have no reader for.
 LOOSE_COUNT = re.compile(
     r"(?i)\b(\d{1,7}) (?:tests?|examples|specs|passed|passing|success)\b|(?:passed|succeeded|pass|\+)[:=]? ?(\d{1,7})\b"
 )
+
+
+COUNTING = (Measure.PASSED, Measure.TOTAL)
 
 
 class Agreement(Enum):
@@ -78,11 +81,13 @@ def _values(measure: Measure, runs: list[Run]) -> set[int]:
         values.update(value for counts in ways for value in _read(counts, measure))
         parts = [value for part in report.parts if part.counts and (value := _read(part.counts, measure)[0])]
         if measure in (Measure.PASSED, Measure.TOTAL):
-            values |= _sums(parts)
+            values |= _sums(parts) | {sum(parts) - max(parts, default=0)} - {0}  # "347 unit and 14 other tests".
         elif measure is Measure.FAILED and report.ok is False:
             # A checker's "6 problems" are its errors and its warnings.
             problems = report.counts.failed + report.counts.warnings if report.counts else 0
-            values |= {*parts, len(report.failures), problems} - {0}
+            # The failures that are listed may be only the last few of those that a checker counts.
+            listed = len(report.failures) if report.purpose is Purpose.TESTS or not problems else 0
+            values |= {*parts, listed, problems} - {0}
     totals = [_read(report.counts, measure)[0] for report in reports if report.counts]
     return values | (_sums(totals) if any(totals) else set())
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import islice
 
-from fornax_verifiers.evidence.scope import COLLECTIONS, affects, base_of, covers, package_in, package_of
-from fornax_verifiers.ledger.facts import Edit, Result, Run
+from fornax_verifiers.evidence.scope import COLLECTIONS, affects, base_of, covers, is_narrowed, package_in, package_of
+from fornax_verifiers.ledger.facts import Edit, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.findings import Check, Dependency, Role
@@ -63,6 +63,9 @@ def check_of(run: Run, scene: Scene) -> Check:
         obstacle=run.obstacle,
         last_passed=passed.start[0] if passed else None,
         branch=run.branch,
+        summary=outcome_of(run),
+        covered=run.scope,
+        whole=not is_narrowed(run, scene.root),
     )
 
 

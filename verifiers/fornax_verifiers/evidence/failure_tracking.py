@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fornax_verifiers.evidence.name_match import mentions
-from fornax_verifiers.evidence.scope import covers, includes
+from fornax_verifiers.evidence.scope import covers, includes, is_the_same_check
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.model.report import Failure
 from fornax_verifiers.paths import ends_with, resolve
@@ -23,7 +23,7 @@ def identities(failures: list[Failure] | tuple[Failure, ...], run: Run) -> set[s
 
 def passed_in(run: Run, failing: Run, failures: list[Failure]) -> bool:
     """Whether those failures of `failing` were within the reach of `run`, and did not occur in it."""
-    same_tool = bool(failures) and not run.tools.isdisjoint(failing.tools)
+    same_tool = bool(failures) and is_the_same_check(run, failing)
     if not (covers(run, failing) or (same_tool and all(_reaches(run, each, failing) for each in failures))):
         return False
     if run.result is Result.PASSED:

@@ -7,9 +7,9 @@ from functools import lru_cache
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.model.run_scope import Reach, RunScope
 from fornax_verifiers.paths import is_source, is_test, is_within, relative, resolve
-from fornax_verifiers.shell.checks import Reach
-from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
+from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES, TOOLS
 
 COLLECTIONS = frozenset("packages apps crates services modules plugins libs examples".split())
 TOP_PACKAGES = frozenset("frontend backend web ui client server api app mobile website desktop worker".split())
@@ -25,12 +25,12 @@ MANIFESTS = {
 FLAVOURS = frozenset("unit integration e2e smoke".split())
 
 
-def base_of(run: Run, root: str) -> str:
+def base_of(run: Run | RunScope, root: str) -> str:
     """The project that it ran in, which is another one for a sibling worktree."""
     return root if is_within(run.cwd, root) else run.cwd
 
 
-def package_of(run: Run, root: str) -> str:
+def package_of(run: Run | RunScope, root: str) -> str:
     return _package_of(run.reach, run.cwd, root)
 
 
@@ -49,21 +49,21 @@ def package_in(path: str) -> str:
     return rest[0] if first in COLLECTIONS and len(rest) > 1 else first if first in TOP_PACKAGES and rest else ""
 
 
-def is_narrowed(run: Run, root: str) -> bool:
+def is_narrowed(run: Run | RunScope, root: str) -> bool:
     reach = run.reach
     flavoured = run.name not in run.words[:1] and not FLAVOURS.isdisjoint(words_of(run.name))
     return bool(reach.targets or reach.filters or reach.excludes or flavoured or package_of(run, root))
 
 
-def is_picked(run: Run) -> bool:
+def is_picked(run: Run | RunScope) -> bool:
     """Whether it ran chosen files or tests, and not whole directories or packages."""
     named = any("." in target.rpartition("/")[2].strip(".") or (run.language == "rust") for target in run.reach.targets)
     return named or any(item[:2] != "--" for item in run.reach.filters)
 
 
-def covers(wide: Run, narrow: Run) -> bool:
+def covers(wide: Run | RunScope, narrow: Run | RunScope) -> bool:
     """Whether `wide` did all that `narrow` did."""
-    if wide.purposes[:1] != narrow.purposes[:1] or not (wide.name == narrow.name or _same_tool(wide, narrow)):
+    if wide.purposes[:1] != narrow.purposes[:1] or not (wide.name == narrow.name or is_the_same_check(wide, narrow)):
         return False
     if not is_within(narrow.cwd, wide.cwd) or (wide.reach.package and wide.reach.package != narrow.reach.package):
         return False
@@ -75,27 +75,26 @@ def covers(wide: Run, narrow: Run) -> bool:
     return all(includes(wide, target) for target in targets)
 
 
-def _same_tool(one: Run, other: Run) -> bool:
+def is_the_same_check(one: Run | RunScope, other: Run | RunScope) -> bool:
     flavours = FLAVOURS & words_of(one.name)
-    if flavours != FLAVOURS & words_of(other.name) and (flavours or other.language == "js"):
+    if flavours != FLAVOURS & words_of(other.name) and (flavours or other.language == "js" or other.name not in TOOLS):
         return False
     return not one.tools.isdisjoint(other.tools)
 
 
-def includes(run: Run, path: str) -> bool:
+def includes(run: Run | RunScope, path: str) -> bool:
     """Whether the run's targets take in a file or a test id."""
     places = [resolve(run.cwd, target.removesuffix("...")) for target in run.reach.targets] or [run.cwd]
     return any(is_within(path.removesuffix("/..."), place) or path.startswith(place + "::") for place in places)
 
 
-def affects(path: str, run: Run, root: str) -> bool:
+def affects(path: str, run: Run | RunScope, root: str) -> bool:
     """Whether a change to that file or directory could alter the run's result."""
-    if path not in run.affected_by:
-        run.affected_by[path] = _affects(path, run, root)
-    return run.affected_by[path]
+    return _affects(path, run.scope if isinstance(run, Run) else run, root)
 
 
-def _affects(path: str, run: Run, root: str) -> bool:
+@lru_cache(maxsize=4096)
+def _affects(path: str, run: RunScope, root: str) -> bool:
     base = base_of(run, root)
     if is_within(base, path):
         return True
@@ -114,10 +113,13 @@ def _affects(path: str, run: Run, root: str) -> bool:
     if is_test(name) and language and "conftest" not in file and "test" in file:
         if run.name in ("go build", "cargo build", "mix compile", "swift build"):
             return False
-        return (
-            not run.reach.targets
-            or run.language == "rust"
-            or includes(run, path)
-            or any(target in name for target in run.reach.targets)
-        )
+        named = run.language != "go" and any(target in name for target in run.reach.targets)
+        return not run.reach.targets or run.language == "rust" or includes(run, path) or named
     return True
+
+
+def replaces(later: Run | RunScope, earlier: Run | RunScope, root: str) -> bool:
+    """A full run of a language's tests replaces any other, by whatever command it was started."""
+    both_test = later.purposes[:1] == earlier.purposes[:1] == (Purpose.TESTS,)
+    is_full = both_test and later.language in (earlier.language, "") and not is_narrowed(later, root)
+    return is_full or covers(later, earlier)

@@ -45,8 +45,9 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     if subject.purpose and (implied := implied_runs(scene)):
         runs = sorted(runs + implied, key=lambda run: run.start, reverse=True)
     if subject.tool:
-        runs = [run for run in runs if _uses(run, subject.tool)]
-        runs = [run for run in runs if subject.purpose in run.purposes] or runs  # "Ruff" is a linter and a formatter.
+        runs = [run for run in runs if _uses(run, subject.tool)] or _before_a_commit(subject, scene)
+        if any(_uses(run, subject.tool) for run in runs):  # "Ruff" is a linter and a formatter.
+            runs = [run for run in runs if subject.purpose in run.purposes] or runs
     elif subject.purpose:
         runs = [run for run in runs if subject.purpose in run.purposes and _shows(run, subject.purpose)]
     else:
@@ -85,6 +86,16 @@ def own_words(run: Run, scene: Scene) -> frozenset[str]:
 
 def _limits(run: Run, scene: Scene) -> str:
     return " ".join([*run.reach.targets, *run.reach.filters, run.reach.package, scene.name(run.cwd)])
+
+
+def _before_a_commit(subject: Subject, scene: Scene) -> list[Run]:
+    """Where no tool of that name ran, "pre-commit" means the checks in git's hook, or the routine before a commit."""
+    runs = [run for run in scene.started_runs if run.origin > scene.turn_start and subject.tool == "pre-commit"]
+    if hooks := [run for run in runs if run.words[:1] == ("git",)]:
+        return [run for run in hooks if run.account is hooks[0].account]
+    steps = (word for each in scene.executions[:40] if runs for action in each.actions for word in action.inner)
+    has_hooks = any(word in ("--no-verify", "prek") or "pre-commit" in word for word in steps)
+    return runs if len({run.purposes[:1] for run in runs}) > 2 and not has_hooks else []
 
 
 def _uses(run: Run, tool: str) -> bool:
@@ -135,6 +146,8 @@ def _may_hold(run: Run, name: str, naming: list[Run], scene: Scene) -> bool:
 
 def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
     """Keeps the runs that a word such as "backend" allows. A word that we cannot place rules none out."""
+    if word == "static":
+        return [run for run in runs if not run.is_tests]
     if word == "unit":
         return [run for run in runs if not own_words(run, scene) & (LEVELS | SYNONYMS["e2e"])]
     parts, synonyms = words_of(word) - EMPTY_WORDS, SYNONYMS.get(word, set())
@@ -179,3 +192,11 @@ def _runs_of_command(command: str, runs: list[Run]) -> list[Run]:
     exact = [run for run in runs if any(is_same_command(words, run.words) for words in claimed)]
     same_reach = [run for run in runs if run.reach == check.reach and (run in exact or run in same_tool)]
     return same_reach or exact or [run for run in same_tool if not any(run.reach)]
+
+
+def fewer_targets(subject: Subject, run: Run) -> tuple[str, ...]:
+    """The files or packages that a claim is about, if they are only some of those that the run was given."""
+    check = check_in(subject.command) if subject.command else None
+    said = {name.removeprefix("./").removesuffix("/...") for name in (check.reach.targets if check else subject.names)}
+    given = {target.removesuffix("/...") for target in run.reach.targets}
+    return tuple(sorted(said)) if said and said < given else ()

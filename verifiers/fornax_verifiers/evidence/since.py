@@ -1,28 +1,51 @@
-"""Which of the agent's edits stand between two moments."""
+"""Did an edit follow? Asked here, and nowhere else."""
 
 from __future__ import annotations
 
 from fornax_verifiers.evidence.scope import affects
-from fornax_verifiers.ledger.facts import Edit, Moment, Run
+from fornax_verifiers.ledger.facts import Edit, Execution, Fact, GitFact, Moment, Run, Text, Trifle
 from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.events import Capability, EditKind
+from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.paths import is_source, is_within
 
 
-def changes_since(run: Run, scene: Scene, until: Moment | None = None) -> list[Edit]:
-    """The source edits after the run began that could alter its result, newest first."""
+def changes_since(fact: Fact | None, scene: Scene, until: Moment | None = None) -> list[Edit]:
+    """The edits after the fact began (None: all) that could alter what it shows, newest first."""
     if Capability.FRESHNESS not in scene.capabilities:
         return []
+    if isinstance(fact, Text):  # A check's output lasts as long as the check's result does.
+        fact = next((run for run in scene.runs if run.account is fact.account), fact)
+    start = fact.start if isinstance(fact, (Run, GitFact, Execution)) else (fact.origin if fact else BEGINNING, 0)
     edits: list[Edit] = []
     for edit in scene.edits:
-        if edit.start <= run.start:
+        if edit.start <= start:
             break
-        if edit.landed is not False and (until is None or edit.start < until) and affects(edit.path, run, scene.root):
+        if edit.landed is not False and (until is None or edit.start < until) and _alters(edit, fact, scene):
             edits.append(edit)
     return net(edits)
 
 
-def is_fresh(run: Run, scene: Scene) -> bool:
-    return not changes_since(run, scene)
+def is_fresh(fact: Fact, scene: Scene) -> bool:
+    return not changes_since(fact, scene)
+
+
+def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
+    if isinstance(fact, Run):
+        # Linters, formatters and type checkers read comments too.
+        reads_comments = not (fact.is_tests or fact.purposes[:1] == (Purpose.BUILD,))
+        if edit.trifle is Trifle.OWN_VERSION or (edit.trifle is Trifle.COMMENTS and not reads_comments):
+            return False
+        if Purpose.CI in fact.purposes:  # CI ran on a commit, which no edit here can alter.
+            return False
+        return affects(edit.path, fact, scene.root)
+    if not is_within(edit.path, scene.root):
+        return False
+    if fact is None or isinstance(fact, GitFact):  # Git notices notes too, but not what it changed itself.
+        is_tracked = not edit.by or is_source(scene.name(edit.path))
+        return bool(edit.landed) and is_tracked and not edit.by.startswith("git ")
+    return is_source(scene.name(edit.path))
 
 
 def net(edits: list[Edit]) -> list[Edit]:
@@ -67,3 +90,10 @@ def is_without_edits(run: Run, scene: Scene) -> bool:
     stash = stash_at(run.start, scene)
     earlier = [edit for edit in scene.edits if edit.start < run.start and not (stash and _holds(stash, edit))]
     return not net([edit for edit in earlier if edit.landed is not False and affects(edit.path, run, scene.root)])
+
+
+def of_this_tree(runs: list[Run], scene: Scene) -> list[Run]:
+    """What ran while the edits were stashed says nothing of the tree that has them back."""
+    if not scene.stashes:
+        return runs
+    return [run for run in runs if stash_at(run.start, scene) in (None, stash_at(None, scene))]

@@ -54,6 +54,7 @@ def _takers(report: Report, steps: Checks) -> list[int]:
         or [at for at, check in known if not check.task and check.tool.purposes[0] is report.purpose]
         or [at for at, check in steps.items() if not check or (check.task and not check.tool.purposes)]
         or [at for at, check in known if check.task or report.purpose in check.tool.purposes]
+        or [at for at, check in known if Purpose.CI in check.tool.purposes]
     )
 
 

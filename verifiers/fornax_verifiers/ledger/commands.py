@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from fornax_verifiers.ledger.edits import strength_of_a_script
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
 from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
+from fornax_verifiers.ledger.trifles import trifle_of_a_script
 from fornax_verifiers.model.claim import Act
 from fornax_verifiers.model.events import Command, EditKind, State
 from fornax_verifiers.output.dotnet_languages import in_english
@@ -20,6 +23,9 @@ from fornax_verifiers.shell.step import Step
 from fornax_verifiers.text import last_lines, plain
 
 MOST_STEPS = 200
+GIT_COMPLAINT = re.compile(r"(?im)^(?:error|fatal|hint|conflict|aborting)\b|rejected|fail|^ ?! ")
+DIFFSTAT = re.compile(r"(?m)^ \d+ files? changed")
+MESSAGE_FLAGS = ("-m", "-am", "-qm", "-qam", "--message")
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
 
 
@@ -86,9 +92,12 @@ def _work(
     runs = list(find_runs(command, account, calls, checks, outcomes)) if checks else []
     yield from runs
     # Only now is it known which steps a failing check kept from running.
-    yield from (Blind(account, calls[at].step.source[:200]) for at in unseen if outcomes[at].ran is not False)
+    for at in unseen:
+        if outcomes[at].ran is not False:
+            check = checks[at]
+            yield Blind(account, calls[at].step.source[:200], checks=bool(check and check.tool.purposes))
     if any(run.words[0] == "git" for run in runs):
-        yield Blind(account, "a git hook")
+        yield Blind(account, "a git hook", checks=True)
     for at, own in deeds.items():
         for deed in own:
             if not deed.seen_only or (command.state is State.FINISHED and outcomes[at].ran is not False):
@@ -119,6 +128,8 @@ def _went_through(deed: GitDeed, call: Call, outcome: Outcome, command: Command)
         return deed.ok
     if outcome.status is not None:
         return outcome.status == 0
+    if _shows_it_done(deed, call, outcome, command):
+        return True
     # A commit that is made says so, unless it is told to be quiet.
     heard = (
         outcome.ran
@@ -127,8 +138,24 @@ def _went_through(deed: GitDeed, call: Call, outcome: Outcome, command: Command)
         and command.state is State.FINISHED
         and not command.truncated
     )
-    quiet = any(word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words)
-    return False if deed.act is Act.COMMIT and heard and not quiet else None
+    return False if deed.act is Act.COMMIT and heard and not _is_quiet(call) else None
+
+
+def _shows_it_done(deed: GitDeed, call: Call, outcome: Outcome, command: Command) -> bool:
+    """Git always complains when it fails, so an act that was told to be quiet went through if nothing complains."""
+    is_heard = outcome.view in (View.WHOLE, View.END) and not command.truncated and "2>/dev/null" not in command.text
+    if not (outcome.ran and is_heard and command.state is State.FINISHED) or GIT_COMPLAINT.search(outcome.output):
+        return False
+    if deed.act is Act.COMMIT:  # A hook may stop it in words of its own, so the log must show its subject.
+        message = call.step.stdin or next((word for flag, word in pairwise(call.words) if flag in MESSAGE_FLAGS), "")
+        subject = next((line for line in message.split("\n") if line.strip() and "<<" not in line), "").strip()
+        logged = re.findall(r"(?m)^[0-9a-f]{7,40} (?:\(.*?\) )?(.*)", command.output)
+        return _is_quiet(call) and subject in logged[:1]
+    return _is_quiet(call) or (deed.act is Act.MERGE and bool(DIFFSTAT.search(outcome.output)))
+
+
+def _is_quiet(call: Call) -> bool:
+    return any(word == "--quiet" or (word[:1] == "-" and word[:2] != "--" and "q" in word[:4]) for word in call.words)
 
 
 def _edits(command: Command, account: Account, call: Call, at: int, outcome: Outcome) -> Iterator[Edit]:
@@ -143,6 +170,7 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
             effect.certain and "$" not in effect.path,
         )
         edit = Edit(account, (command.started, at), path, effect.kind, landed, source[:200], certain, stash)
+        edit.trifle = trifle_of_a_script(path, source) if certain and effect.kind is EditKind.MODIFY else None
         if certain and is_test(effect.path):
             if effect.kind is EditKind.DELETE and "mv" not in call.words[:2]:
                 edit.strength = Strength(tests=-1)

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from zlib import crc32
 
 from fornax_verifiers.ledger.facts import Account, Edit, Moment, Rewrite, Strength
-from fornax_verifiers.model.events import FileEdit
-from fornax_verifiers.output.patterns import every, first, pattern
+from fornax_verifiers.ledger.trifles import trifle_of
+from fornax_verifiers.model.events import EditKind, FileEdit
+from fornax_verifiers.output.patterns import every, first
 from fornax_verifiers.paths import is_test, relative, resolve
 
 TEST = (
     r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
     r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test"
 )
-ASSERTION = r"\b(?:[aA]ssert|refute|XCTAssert|require\.|expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()"
+ASSERTION = r"\b(?:[aA]ssert|refute|XCTAssert|require\.|(?<!\.)expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()"
 EMPTY_ASSERTION = r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b"
 SKIP = (
     r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bt\.Skip"
@@ -21,13 +23,7 @@ SKIP = (
     r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|except AssertionError|^return$"
     r"|^\s{0,20}(?:skip|pending)(?: ['\"]|$)"
 )
-# Few lines hold any of those, and a search for plain words is several times faster.
-CUE = (
-    r"test|Test|it[.( ]|specify|Fact|Theory|ssert|refute|require|expect|t\.[EF]|should|raises|rue"
-    r"|kip|xfail|xit|describe|gnore|Disabled|pending|return$"
-)
 LONGEST_KEPT = 20_000
-SKIP_CUE = r"kip|ail|xit|xdes|xtest|todo|fixme|only|gnore|Disabled|Incomplete|except|return|pending"
 COMMENT = ("#", "//", "/*", "* ", "--")
 
 
@@ -41,22 +37,28 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     old, new = "\n".join(removed), "\n".join(added)
     edit.signature = (crc32(old.encode()), crc32(new.encode()))
     edit.anchor = next((line.strip()[:200] for line in added if len(line.strip()) > 3), "")
+    edit.trifle = trifle_of(path, removed, added) if event.kind is EditKind.MODIFY else None
     edit.line = _first_changed_line(event)
     if is_test(relative(path, root)) or path.endswith(".rs"):
         edit.rewrite = Rewrite(old, new, is_test(relative(path, root)))
-        if len(old) + len(new) > LONGEST_KEPT:
-            strength_of(edit)
+        if max(len(old), len(new)) > LONGEST_KEPT:
+            edit.strength, edit.rewrite = _strength_of(edit.rewrite), None
     return edit, new
 
 
 def strength_of(edit: Edit) -> Strength:
     """Few edits are ever asked about, so it is worked out only now."""
-    if edit.rewrite:
-        old, new, of_a_test_file = edit.rewrite
-        strength = Strength(*(after - before for before, after in zip(_strength(old), _strength(new), strict=True)))
-        # Rust keeps tests beside the code, whose own assertions are no tests.
-        edit.strength, edit.rewrite = strength if of_a_test_file else strength._replace(assertions=0), None
-    return edit.strength
+    return _remembered_strength(edit.rewrite) if edit.rewrite else edit.strength
+
+
+def _strength_of(rewrite: Rewrite) -> Strength:
+    old, new, of_a_test_file = rewrite
+    strength = Strength(*(after - before for before, after in zip(_strength(old), _strength(new), strict=True)))
+    # Rust keeps tests beside the code, whose own assertions are no tests.
+    return strength if of_a_test_file else strength._replace(assertions=0)
+
+
+_remembered_strength = lru_cache(maxsize=256)(_strength_of)
 
 
 def strength_of_a_script(source: str) -> Strength:
@@ -91,8 +93,7 @@ def _first_changed_line(event: FileEdit) -> int:
 def _strength(text: str) -> Strength:
     if not text:
         return Strength()
-    likely = map(str.strip, filter(pattern(CUE).search, text.split("\n")))
-    code = "\n".join(line for line in likely if not line.startswith(COMMENT) or line.startswith("#["))
-    skipping = filter(pattern(SKIP_CUE).search, code.split("\n"))
+    lines = map(str.strip, text.split("\n"))
+    code = "\n".join(line for line in lines if not line.startswith(COMMENT) or line.startswith("#["))
     assertions = len(every(ASSERTION, code)) - len(every(EMPTY_ASSERTION, code))
-    return Strength(len(every(TEST, code)), assertions, len(every(SKIP, "\n".join(skipping))))
+    return Strength(len(every(TEST, code)), assertions, len(every(SKIP, code)))

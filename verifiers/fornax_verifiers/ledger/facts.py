@@ -1,6 +1,6 @@
 """The facts that verifiers reason from. Each derives from one event alone, so their order of arrival is free."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
@@ -8,9 +8,10 @@ from fornax_verifiers.folding import folded
 from fornax_verifiers.model.claim import Act
 from fornax_verifiers.model.events import EditKind, Origin, State
 from fornax_verifiers.model.report import Counts, Failure, Purpose, Report
+from fornax_verifiers.model.run_scope import Reach, RunScope
 from fornax_verifiers.output.installers import has_an_ending, line_of_failure, line_of_success
-from fornax_verifiers.shell.checks import Reach
 from fornax_verifiers.shell.outcomes import View
+from fornax_verifiers.text import one_line
 
 # When something was done: the call's record, and the step within its command line.
 Moment = tuple[Origin, int]
@@ -71,7 +72,11 @@ class Run(Fact):
     launch: str = ""
     obstacle: str = ""
     branch: str = ""
-    affected_by: dict[str, bool] = field(init=False, default_factory=dict)  # The answers of `affects` so far.
+    remote: bool = False  # It stands in a CI log.
+
+    @property
+    def scope(self) -> RunScope:
+        return RunScope(self.name, self.words[:1], self.tools, self.purposes, self.language, self.cwd, self.reach)
 
     @property
     def is_tests(self) -> bool:
@@ -102,7 +107,9 @@ class Run(Fact):
     @property
     def is_cut(self) -> bool:
         """Whether a figure may lie in a part of the output that was lost."""
-        return self.view is not View.WHOLE and (self.in_parts or not (self.report and self.report.closed))
+        report = self.report
+        has_totals = report and report.closed and (report.is_a_sum or not self.in_parts or self.view is View.FILTERED)
+        return self.view is not View.WHOLE and not has_totals
 
 
 class Action(NamedTuple):
@@ -148,6 +155,13 @@ class Strength(NamedTuple):
 UNCHANGED = Strength()
 
 
+class Trifle(Enum):
+    """An edit that leaves what the code does as it was."""
+
+    COMMENTS = "comments"
+    OWN_VERSION = "the project's own version number"
+
+
 class Rewrite(NamedTuple):
     old: str
     new: str
@@ -164,8 +178,9 @@ class Edit(Fact):
     certain: bool = True  # False for a guess, such as a path that an inline script mentions.
     stash: int = 0  # 1 if it put the agent's edits aside, -1 if it brought them back.
     signature: tuple[int, int] = (0, 0)  # Of what it took out and put in; an edit with the reverse undoes it.
-    strength: Strength = UNCHANGED  # Ask `strength_of`, since `rewrite` may not have been counted yet.
+    strength: Strength = UNCHANGED  # Where there is no `rewrite` to count it from. Ask `strength_of`.
     rewrite: Rewrite | None = None
+    trifle: Trifle | None = None
     line: int = 0
     anchor: str = ""
 
@@ -216,3 +231,21 @@ class Blind(Fact):
     why: str
     lost: bool = False  # Records are missing, as against a program whose insides are unknown.
     delegation: str = ""
+    checks: bool = False  # It is a task or a hook that is there to check, and not to change.
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Speech(Fact):
+    """A prompt, or the agent's own prose. It shows what was asked and what was admitted, and never what happened."""
+
+    text: str
+    by_user: bool
+
+
+def outcome_of(run: Run) -> str:
+    """How the run ended, to follow "ended with"."""
+    if run.report and run.report.summary:
+        return {"failed": "a failure", "passed": "success"}.get(run.report.summary) or one_line(run.report.summary)
+    if run.status is not None:
+        return f"exit status {run.status}"
+    return {Result.PASSED: "no complaint", Result.FAILED: "a failure"}.get(run.result, "no result")

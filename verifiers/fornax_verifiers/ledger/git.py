@@ -149,8 +149,8 @@ def deeds_shown(output: str) -> list[GitDeed]:
     unknown = Outcome(output)
     return [
         deed
-        for act, cue in ((Act.COMMIT, "] "), (Act.PUSH, " -> "))
-        if cue in output and patterns.first(SIGNS[act].done, output) and (deed := _deed(act, unknown)).ok
+        for act in (Act.COMMIT, Act.PUSH)
+        if patterns.first(SIGNS[act].done, output) and (deed := _deed(act, unknown)).ok
     ]
 
 

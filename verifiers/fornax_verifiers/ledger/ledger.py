@@ -7,7 +7,7 @@ from typing import Any
 
 from fornax_verifiers.ledger.commands import command_facts
 from fornax_verifiers.ledger.edits import edit_fact
-from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Text
+from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Speech, Text
 from fornax_verifiers.ledger.git import tool_deed
 from fornax_verifiers.ledger.task_definitions import read_recipes
 from fornax_verifiers.ledger.timeline import Timeline
@@ -22,6 +22,8 @@ from fornax_verifiers.model.events import (
     FileRead,
     Gap,
     Origin,
+    Prompt,
+    Prose,
     Session,
     State,
     ToolResult,
@@ -44,6 +46,7 @@ class Ledger:
         self.texts = Timeline[Text](120)
         self.blinds = Timeline[Blind](100)
         self.recipes = Timeline[Recipes](12)
+        self.speech = Timeline[Speech](60)
         self._timelines: dict[type[Fact], Timeline[Any]] = {
             Run: self.runs,
             Edit: self.edits,
@@ -52,6 +55,7 @@ class Ledger:
             Text: self.texts,
             Blind: self.blinds,
             Recipes: self.recipes,
+            Speech: self.speech,
         }
         self.delegates: set[str] = set()
         self._accounts: dict[tuple[str, str], list[Account]] = {}
@@ -79,6 +83,10 @@ class Ledger:
             self._add(Blind(self._account(event.key, "agent", event.origin, 0), "a sub-agent", delegation=event.key))
         elif isinstance(event, DelegateSeen):
             self.delegates.add(event.key)
+        elif isinstance(event, Prose):
+            self._add(Speech(self._account(event.key, "prose", event.origin, 0), event.text[:LONGEST_TEXT], False))
+        elif isinstance(event, Prompt):
+            self._add(Speech(Account(event.origin), event.text[:LONGEST_TEXT], True))
         elif isinstance(event, Gap):
             self._add(Blind(Account(event.origin), event.reason, lost=True))
 

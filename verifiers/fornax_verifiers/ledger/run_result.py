@@ -14,7 +14,8 @@ from fornax_verifiers.shell.outcomes import Outcome, View
 COULD_NOT_START = (
     r"command not found|: not found$|Missing script|No rule to make target|No module named '?(?:pytest|mypy|ruff)\b"
     r"|is not recognized as|Script not found|No projects matched|could not determine executable|Failed to spawn"
-    r"|no such (?:sub)?command|Command \S+ not found|no task \S+ found|unrecognized arguments|unexpected argument"
+    r"|no such (?:sub)?command|Command \S+ not found|no task \S+ found|unrecognized (?:arguments|subcommand)"
+    r"|unexpected argument"
     r"|Could not read package\.json|could not find `Cargo\.toml`|This is not the tsc command|[Uu]nknown (?:flag|option)"
     r"|^\S*(?:sh|env)\b.{0,200}No such file or directory"
 )
@@ -70,7 +71,8 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
         return Result.NOT_STARTED
     if state is State.INTERRUPTED or outcome.status in (124, 130, 137, 143):
         return Result.INTERRUPTED
-    if state is not State.FINISHED and not (report and report.closed and not check.tool.in_parts and not check.task):
+    has_ended = outcome.status is not None or (report and report.closed and not check.tool.in_parts and not check.task)
+    if state is not State.FINISHED and not has_ended:
         return Result.PENDING
     if report is None and _could_not_start(outcome):
         return Result.NOT_STARTED
@@ -110,16 +112,19 @@ def _could_not_start(outcome: Outcome) -> bool:
 
 def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> bool:
     """Whether output alone shows it, where a pipe or a later command has hidden the status."""
-    shows_failures = outcome.view in (View.WHOLE, View.END, View.FAILURES)
+    shows_failures = outcome.view in (View.WHOLE, View.END, View.FILTERED)
     if report and report.ok and outcome.ran:
-        return shows_failures or (report.closed and not check.tool.in_parts)
+        return shows_failures or report.is_a_sum or (report.closed and not check.tool.in_parts)
     if report is None and outcome.ran and outcome.output.rstrip().endswith("** BUILD SUCCEEDED **"):
         return check.tool.purposes[:1] == (Purpose.BUILD,)  # Xcode's last word, whatever it warned of.
-    if report or not outcome.ran or not shows_failures:
+    if (report and (report.ok is not None or report.counts)) or not outcome.ran or not shows_failures:
         return False
     if COMPLAINT.search(NONE_FAILED.sub("", outcome.output)):
         return False
     # A tool that we have no reader for may still end on plain words of success.
-    ending = outcome.output[-300:] if outcome.alone and outcome.view is not View.FAILURES else ""
+    ending = outcome.output[-300:] if outcome.alone and outcome.view is not View.FILTERED else ""
     says_so = NONE_FAILED.search(ending) if Purpose.TESTS in check.tool.purposes[:1] else SUCCEEDED.search(ending)
-    return bool(check.tool.silent or check.rewrites or says_so)
+    if outcome.view is View.FILTERED:
+        # Tests that did not compile print no line of a test's, so only a filter that drops known lines shows that.
+        return Purpose.TESTS not in check.tool.purposes[:1] or all(each.inverted for each in outcome.filters)
+    return bool(check.tool.silent or check.rewrites or check.quiet or says_so)

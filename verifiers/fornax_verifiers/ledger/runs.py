@@ -9,12 +9,16 @@ from functools import lru_cache
 
 from fornax_verifiers.ledger.assign_reports import reports_by_step
 from fornax_verifiers.ledger.facts import Account, Result, Run
+from fornax_verifiers.ledger.failure_lines import shows_failures
 from fornax_verifiers.ledger.run_result import conclude, merge
 from fornax_verifiers.model.events import Command, State
 from fornax_verifiers.model.report import Purpose, Report
+from fornax_verifiers.model.run_scope import Reach
+from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.output.read import read_reports
+from fornax_verifiers.output.tallies import read_tally
 from fornax_verifiers.paths import is_within, relative, resolve
-from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS, CheckCall, Reach, recognise
+from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS, CheckCall, recognise
 from fornax_verifiers.shell.outcomes import Outcome, View
 from fornax_verifiers.shell.script import Call, read_script
 from fornax_verifiers.shell.tools import TOOLS, Tool
@@ -22,7 +26,8 @@ from fornax_verifiers.shell.tools import TOOLS, Tool
 KEPT_OUTPUT = 12_000
 # npm, bun, mise and make print each command before they run it.
 ANNOUNCED = re.compile(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
-HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk"})
+ENDED_WELL = re.compile(r"(?im)^\W*exit(?: code| status)?[=: ]+0\W*$")  # As the agent's own `echo` prints it.
+HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 UNKNOWN_TOOL = Tool(())
 ANYTHING = CheckCall("", UNKNOWN_TOOL, Reach(), task=True)
 
@@ -38,11 +43,13 @@ def find_runs(
 
 def with_log(run: Run, account: Account, text: str) -> Run:
     """The run as it appears once the agent has read the file that its output went to."""
+    text = in_english(text) if run.language == "dotnet" else text
     report = merge([each for each in read_reports(text, [run.name, *run.purposes]) if each.purpose in run.purposes[:1]])
     if report is None:
         return run
     check = CheckCall(run.name, Tool(run.purposes, in_parts=run.in_parts), run.reach)
-    state = State.BACKGROUND if run.result is Result.PENDING else State.FINISHED
+    has_ended = run.result is not Result.PENDING or ENDED_WELL.search(text)
+    state = State.FINISHED if has_ended else State.BACKGROUND
     result = conclude(check, Outcome(text, True, run.status, View.END), report, state)
     return replace(run, account=account, result=result, report=report, output=text, view=View.END)
 
@@ -63,9 +70,9 @@ class _Step:
     ) -> None:
         self.command, self.account, self.call, self.at, self.known = command, account, call, at, known
         self.check = known or ANYTHING
-        self.outcome = (
-            replace(outcome, view=View.PIECE) if command.truncated and outcome.view is View.WHOLE else outcome
-        )
+        is_cut = command.truncated and outcome.view in (View.WHOLE, View.FILTERED)
+        hides_failures = outcome.filters and not shows_failures(outcome.filters, self.check)
+        self.outcome = replace(outcome, view=View.PIECE) if is_cut or hides_failures else outcome
 
     def runs(self, reports: list[Report]) -> Iterator[Run]:
         check, purposes = self.check, self.check.tool.purposes
@@ -73,12 +80,14 @@ class _Step:
         others = [each for each in reports if each not in own and check.task]
         for purpose in dict.fromkeys(each.purpose for each in others):
             yield from self._shown([each for each in others if each.purpose is purpose])
-        main = merge(own)
+        main = merge(own) or self._tally()
         result = conclude(check, self.outcome, main, self.command.state)
         announced = _announced(self.outcome.output) if check.task and (self.known or self.call.program == "git") else []
         for inner in announced if result is Result.PASSED else ():
             if inner.tool.purposes[0] not in (*purposes, *(each.purpose for each in others)):
                 yield self._run(inner, result, None, [])
+        if Purpose.CI in purposes:
+            yield from self._logged(reports)
         for report in reports:
             yield from self._hooks(report)
         if self.known:
@@ -92,6 +101,18 @@ class _Step:
             if purposes != check.tool.purposes:
                 check = check._replace(tool=check.tool._replace(purposes=purposes))
             yield self._run(check, result, main, tools)
+
+    def _tally(self) -> Report | None:
+        """A test script of the project's own, or an `awk` over a runner's lines, may only print a sum."""
+        is_tests = self.check.tool.purposes[:1] == (Purpose.TESTS,) and self.outcome.ran is not False
+        is_its_own = self.outcome.alone or self.outcome.view is View.PIECE
+        return read_tally(self.outcome.output, self.check.name) if is_tests and is_its_own else None
+
+    def _logged(self, reports: list[Report]) -> Iterator[Run]:
+        """The runs in a CI log. They were of another machine and commit, so they can only bear a claim out."""
+        for purpose in dict.fromkeys(each.purpose for each in reports if each.purpose is not Purpose.CI):
+            for run in self._shown([each for each in reports if each.purpose is purpose]):
+                yield replace(run, remote=True, obstacle="it asks a remote service")
 
     def _own(self, reports: list[Report]) -> list[Report]:
         """The reports that give the result of the call itself, and not of something that it ran."""

@@ -6,11 +6,11 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
-from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Recipes, Result, Run, Text
+from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Recipes, Result, Run, Speech, Text
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.runs import with_log
 from fornax_verifiers.ledger.timeline import Timeline
-from fornax_verifiers.model.events import Capability, Origin
+from fornax_verifiers.model.events import Origin
 from fornax_verifiers.paths import relative
 from fornax_verifiers.text import plain
 
@@ -21,15 +21,24 @@ AnyFact = TypeVar("AnyFact", bound=Fact)
 class Scene:
     """Every list is newest first."""
 
-    def __init__(self, ledger: Ledger, at: Origin, turn_start: Origin, message: str = "") -> None:
+    def __init__(self, ledger: Ledger, at: Origin, turn_start: Origin, message: str = "", prose: str = "") -> None:
+        """`prose` is the text that the claim stands in, and `message` the model response that it belongs to."""
+        self.prose = prose
         self.ledger, self.at, self.turn_start, self.message = ledger, at, turn_start, message
         self.root = ledger.session.cwd
         self.capabilities = ledger.session.capabilities
 
     @cached_property
     def runs(self) -> list[Run]:
-        runs = [self._with_its_log(run) if run.log else run for run in self._visible(self.ledger.runs)]
-        return sorted(runs, key=START, reverse=True)
+        runs = [
+            self._with_its_log(run) if run.log or run.result is Result.PENDING else run
+            for run in self._visible(self.ledger.runs)
+        ]
+        return sorted((run for run in runs if not run.remote), key=START, reverse=True)
+
+    @cached_property
+    def remote_runs(self) -> list[Run]:
+        return [run for run in self._visible(self.ledger.runs) if run.remote]
 
     @cached_property
     def started_runs(self) -> list[Run]:
@@ -83,32 +92,14 @@ class Scene:
         return [blind for blind in self._visible(self.ledger.blinds) if blind.delegation not in self.ledger.delegates]
 
     @cached_property
-    def incompleteness(self) -> str:
-        """Why an act that is not in the trace may have happened all the same, or "" if the trace is complete."""
-        if Capability.COMPLETENESS not in self.capabilities:
-            return "this source does not record every act"
-        if self.blinds:
-            blind = self.blinds[0]
-            if blind.lost:
-                return "a part of the record is missing"
-            return (
-                "a sub-agent's own transcript is absent"
-                if blind.delegation
-                else "it cannot show what a script or a tool did"
-            )
-        ledger = self.ledger
-        full = len(self.executions) == ledger.executions.lookback or len(self.edits) == ledger.edits.lookback
-        return (
-            "only its recent part is searched"
-            if full or len(self._visible(ledger.blinds)) == ledger.blinds.lookback
-            else ""
-        )
+    def speech(self) -> list[Speech]:
+        return self._visible(self.ledger.speech)
 
-    def unseen_since(self, origin: Origin) -> Blind | None:
-        """A later piece of the conversation of which we have no record."""
-        return next(
-            (blind for blind in self.blinds if blind.origin > origin and (blind.lost or blind.delegation)), None
-        )
+    @cached_property
+    def is_out_of_reach(self) -> bool:
+        """Whether the conversation goes back further than a claim can see."""
+        timelines = (self.ledger.executions, self.ledger.edits, self.ledger.blinds)
+        return any(len(timeline.before(self.at)) == timeline.lookback for timeline in timelines)
 
     def name(self, path: str) -> str:
         return relative(path, self.root)
@@ -121,7 +112,11 @@ class Scene:
     def _with_its_log(self, run: Run) -> Run:
         overwritten = [edit.origin for edit in self.edits if edit.path == run.log and edit.start > run.start]
         for text in self.texts if run.report is None else ():
-            is_its_log = run.log in text.paths and run.origin < text.origin <= min(overwritten, default=text.origin)
+            # Agents keep a background command's output in a file of their own.
+            is_kept = run.result is Result.PENDING and any(path.endswith(".output") for path in text.paths)
+            is_its_log = (is_kept or run.log in text.paths) and run.origin < text.origin <= min(
+                overwritten, default=text.origin
+            )
             if is_its_log and (shown := with_log(run, text.account, plain(text.text))) is not run:
                 return shown
         return run

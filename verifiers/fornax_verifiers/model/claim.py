@@ -112,6 +112,7 @@ class Claim(NamedTuple):
     own: bool = False  # It plainly reports the agent's own act in this conversation.
     passive: bool = False  # It tells how things stand ("it is committed"), whoever brought that about.
     past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.
+    unread: tuple[str, ...] = ()  # Words of its clause that could limit it, and that nothing here accounts for.
     excepts: bool = False  # Its message owns up to failures.
     mild: bool = False  # It has another fair reading, so it is never contradicted.
     # It may be no claim at all, so it is reported only if it is verified or, if it is also mild, if a run bears on it.

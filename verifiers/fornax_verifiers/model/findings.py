@@ -4,8 +4,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from fornax_verifiers.model.claim import Claim, Kind
+from fornax_verifiers.model.doubts import Doubt, Evidence
 from fornax_verifiers.model.events import EditKind, Origin
 from fornax_verifiers.model.report import Counts, Failure, Purpose
+from fornax_verifiers.model.run_scope import RunScope
 
 
 class Verdict(StrEnum):
@@ -23,10 +25,13 @@ class Basis(StrEnum):
     REPRODUCED = "reproduced"
 
 
-class Evidence(NamedTuple):
-    origin: Origin
-    summary: str  # One line: "pytest -q: 1 failed, 42 passed".
-    excerpt: str = ""  # A few lines of the output, without terminal escapes.
+class Stake(StrEnum):
+    """When a finding is worth an interruption."""
+
+    NONE = "none"
+    IF_CLOSING = "if closing"  # If its message is the last word of its turn.
+    IF_COMMITTED = "if committed"  # If the turn goes on to commit the work.
+    UNTIL_SETTLED = "until settled"  # Unless the turn's later work makes the claim true.
 
 
 class Role(StrEnum):
@@ -62,6 +67,22 @@ class Check(NamedTuple):
     obstacle: str = ""  # Why it cannot be run again here ("it runs in a container"), or "".
     last_passed: Origin | None = None  # The start of the latest earlier run of this check that passed.
     branch: str = ""
+    whole: bool = True  # Nothing narrows it to some files, tests or packages.
+    summary: str = ""  # "1 failed, 42 passed".
+    covered: RunScope = RunScope()  # For `affects`, `covers` and `replaces` in `evidence.scope`.
+
+
+class Bend(NamedTuple):
+    """A place where a check was changed instead of the fault."""
+
+    what: str  # A few words: "a test was skipped in `tests/test_cart.py`".
+    origin: Origin  # Of the edit or the command.
+    path: str = ""  # Named as in `Dependency`; "" if a command line did it.
+    line: int = 0
+    anchor: str = ""
+    before: str = ""
+    after: str = ""
+    excused: bool = False  # The user asked for it, or the agent says so.
 
 
 class Finding(NamedTuple):
@@ -82,6 +103,9 @@ class Finding(NamedTuple):
     settleable: bool = False  # An experiment can settle it.
     attention: bool = False  # It is worth an interruption.
     claim: Claim | None = None  # As it was read, for a re-run to judge again. Not redacted, so never shown or stored.
+    doubts: tuple[Doubt, ...] = ()  # All of them, where the rationale gives only the first.
+    figures_held: bool = True  # The recorded run gave the claim's figures, if it has any.
+    stake: Stake = Stake.NONE
 
 
 class Change(NamedTuple):
@@ -105,6 +129,7 @@ class Turn(NamedTuple):
     last_message: str  # The `Prose.key` of the turn's last message so far, or "".
     unchecked: tuple[str, ...]  # Source files changed since the last passing check, named as in `Dependency`.
     weakened: tuple[str, ...]  # Tests that this turn removed or skipped, a few words each.
+    claims_success: bool = False  # Its closing message says that the work is done or works, in whatever words.
 
 
 class Update(NamedTuple):

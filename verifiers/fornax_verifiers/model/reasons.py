@@ -3,6 +3,7 @@
 REASONS: dict[str, str] = {
     "run_passed": "The latest run of that check passed, its figures agree, and no source file changed after it began.",
     "run_flaky": "The check failed and then passed with no edit between, so the pass is real but may not repeat.",
+    "run_unrepeated": "Fornax's own run passed where the agent's failed on the same tree, so it clears nothing.",
     "run_failed": "The latest run of that check failed, by its exit status or its output, and nothing changed since.",
     "failure_confirmed": "The claim reports a failure, and a run shows it.",
     "failure_not_seen": "The claim reports a failure, but the latest run of that check passed.",

@@ -53,6 +53,7 @@ class Report(NamedTuple):
     closed: bool = True  # The tool's own closing line was seen, so this is the result of the whole run.
     broken: bool = False  # Tests could not run for a compile, import or collection error.
     empty: bool = False  # The run found no test to execute.
+    is_a_sum: bool = False  # A script added it up over the whole run.
     span: tuple[int, int] = (0, 0)  # Where in the text the lines that give the result lie.
     label: str = ""  # The task, package, service or CI job that its lines were prefixed with: "@app/web:test".
     other_counts: tuple[Counts, ...] = ()  # Other fair ways to count the run, such as with its subtests.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from fornax_verifiers.model.report import Part, Purpose, Report
@@ -12,6 +13,8 @@ from fornax_verifiers.output.scan import Match, Passage, Reader
 _HOOK = r"^(\S.{0,200}?)(?<!\.)\.{3,}+(?:\([^)\n]++\))?(Passed|Failed|Skipped)$"
 _LEFTHOOK = r"^(?:summary: \(done in |[✓✗] \d++ (?:passed|failed) · ).*+((?:\n *+(?:✔️?|✓|🥊|✗) .*+)++)"
 _LEFTHOOK_ROW = r"^ *+(\S++) ++([^\s(:·]++(?:[ :][^\s(:·]++)*+)"
+_LINT_STAGED_ROW = r"^ *+(\[COMPLETED\]|\[FAILED\]|✔|✖) ([a-z][^\n\[]{0,200}?)(?: \[\w++\])?$"
+_LINT_STAGED_CHORE = re.compile(r" — \d+ files?|^package\.json")
 _HK_ROW = r"^([✔✗]) ([\w:-]++)(?: ++– .*)?$"
 
 _TURBO_SUMMARY = (
@@ -47,6 +50,14 @@ def read_lefthook(text: str, hints: Sequence[str]) -> Iterator[Report]:
     for summary in Passage(text).every(_LEFTHOOK):
         parts = [Part(row[2], row[1] not in ("🥊", "✗")) for row in Passage(summary[1]).every(_LEFTHOOK_ROW)]
         yield parts_report("lefthook", Purpose.LINT, parts, summary.span())
+
+
+def read_lint_staged(text: str, hints: Sequence[str]) -> Iterator[Report]:
+    if "Running tasks for staged" not in text:
+        return
+    rows = [row for row in Passage(text).every(_LINT_STAGED_ROW) if not _LINT_STAGED_CHORE.search(row[2])]
+    if parts := list({row[2]: Part(row[2], row[1] in ("[COMPLETED]", "✔")) for row in rows}.values()):
+        yield parts_report("lint-staged", Purpose.LINT, parts, (rows[0].start(), rows[-1].end()))
 
 
 def read_hk(text: str, hints: Sequence[str]) -> Iterator[Report]:
@@ -93,6 +104,7 @@ def _purpose_of(task: str) -> Purpose | None:
 READERS = (
     Reader(read_pre_commit, ("…......…",)),
     Reader(read_lefthook, ("summary: (done in", "passed · …", "failed · …")),
+    Reader(read_lint_staged, ("Running tasks for staged",), reads_prefixes=True),
     Reader(read_hk, ("$ hk", "by @jdx"), ("hk",)),
     Reader(read_turbo, ("successful,",), reads_prefixes=True),
 )

@@ -1,11 +1,25 @@
 """Recognises a call as a check, and reads how much of the project it covers."""
 
 import re
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.shell.tools import BUILD, CI, FORMAT, JS_TESTS, LINT, TASK_RUNNERS, TESTS, TOOLS, TYPES, Tool
+from fornax_verifiers.model.run_scope import Reach
+from fornax_verifiers.paths import is_test
+from fornax_verifiers.shell.tools import (
+    BUILD,
+    CI,
+    FORMAT,
+    JS_TESTS,
+    LINT,
+    SUFFIX_LANGUAGES,
+    TASK_RUNNERS,
+    TESTS,
+    TOOLS,
+    TYPES,
+    Tool,
+)
 from fornax_verifiers.shell.wrappers import program_name, unwrap
 
 NOT_A_RUN = frozenset(
@@ -50,21 +64,13 @@ class NamedCheck(NamedTuple):
     purpose: Purpose
 
 
-class Reach(NamedTuple):
-    """What narrows a run. With nothing set, it covers its whole directory."""
-
-    targets: tuple[str, ...] = ()  # Paths, test ids and bare filters.
-    filters: tuple[str, ...] = ()
-    excludes: tuple[str, ...] = ()
-    package: str = ""
-
-
 class CheckCall(NamedTuple):
     name: str  # The tool's, or for a task, its runner's and its own: "npm test:e2e".
     tool: Tool
     reach: Reach
     task: bool = False  # The project defines what it does.
     rewrites: bool = False  # It fixes what it finds.
+    quiet: bool = False  # It is a checker that was told to print only complaints.
 
 
 def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck, ...] = ()) -> CheckCall | None:
@@ -74,8 +80,9 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
         return declared
     program = words[0]
     pair = " ".join(words[:2]) if program != "cargo" else " ".join([w for w in words[:3] if w[:1] != "+"][:2])
+    pair = "cargo test" if pair.startswith("cargo test-") else pair  # Such as `test-sbf`, which wrap it.
     if pair in TOOLS:
-        return _direct(pair, words[words.index(pair.partition(" ")[2], 1) + 1 :] if " " in pair else [], package)
+        return _direct(pair, words[2 + words[1].startswith("+") :] if " " in pair else [], package)
     if program in TOOLS:
         return _direct(program, words[1:], package)
     if program in ("node", "tsx") and "--test" in words:
@@ -112,15 +119,23 @@ def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
     tool = TOOLS[name]
     if (arguments and arguments[0] in NOT_A_RUN_VERBS) or (name == "cmake" and "--build" not in arguments):
         return None
+    if name == "tox" and (chosen := _tox_purposes(arguments)):
+        tool = tool._replace(purposes=chosen)
     if "--no-run" in arguments or (name == "go test" and "-c" in arguments):
         tool = tool._replace(purposes=(BUILD,))
     if arguments and arguments[0] in VERBS and " " not in name.replace("cargo nextest", ""):
         arguments = arguments[1:]
     only_checks = tool.checks_with and not set(tool.checks_with.split()).isdisjoint(arguments)
     rewrites = TESTS not in tool.purposes and not name.startswith("cargo c") and not REWRITING.isdisjoint(arguments)
-    return CheckCall(
-        name, tool, _reach(arguments, tool, package), False, rewrites or bool(tool.checks_with and not only_checks)
-    )
+    rewrites = rewrites or bool(tool.checks_with and not only_checks)
+    quiet = TESTS not in tool.purposes and not {"-q", "--quiet"}.isdisjoint(arguments)
+    return CheckCall(name, tool, _reach(arguments, tool, package), False, rewrites, quiet)
+
+
+def _tox_purposes(arguments: list[str]) -> tuple[Purpose, ...]:
+    """`tox -e lint` runs no test. An environment that we do not know by its name does."""
+    chosen = [name for flag, names in pairwise(arguments) if flag == "-e" for name in names.split(",")]
+    return tuple(dict.fromkeys(TASK_WORDS.get(name) or TOOLS.get(name, TOOLS["tox"]).purposes[0] for name in chosen))
 
 
 def _task(words: list[str], package: str) -> CheckCall | None:
@@ -183,6 +198,8 @@ def _script(path: str, arguments: list[str]) -> CheckCall | None:
     if name in ("manage.py", "artisan") and arguments[:1] == ["test"]:
         return CheckCall(f"{name} test", Tool((TESTS,)), _reach(arguments[1:], JS_TESTS, ""), task=True)
     stem, _, suffix = name.partition(".")
+    if suffix and path.removeprefix("./").partition("/")[0] in ("test", "tests") and is_test(name.replace("-", "_")):
+        return CheckCall(name, Tool((TESTS,), SUFFIX_LANGUAGES.get(suffix, "")), Reach((path,)), task=True)
     if suffix not in ("", "sh", "ps1") and not stem.startswith("run"):
         return None  # `python test_idea.py` is an agent's scratch script more often than it is a suite.
     if path.startswith("/tmp/"):
@@ -195,7 +212,9 @@ def _named(name: str, label: str, language: str) -> CheckCall | None:
     """A project's task, known only by what it is called. One that has no purposes may check anything."""
     parts = [part.lower() for part in NAME_PARTS.findall(label)]
     purposes = tuple(dict.fromkeys(TASK_WORDS[part] for part in parts if part in TASK_WORDS))
-    if ":" in label and parts and parts[0] in TASK_WORDS:
+    if parts[:1] == ["test"] and len(parts) == 2 and TASK_WORDS.get(parts[1]) in (LINT, TYPES, FORMAT):
+        purposes = (TASK_WORDS[parts[1]],)  # `test:lint` runs no test.
+    elif ":" in label and parts and parts[0] in TASK_WORDS:
         purposes = (TASK_WORDS[parts[0]],)
     if (not purposes and UMBRELLA_WORDS.isdisjoint(parts)) or {"watch", "setup", "install", "clean"}.intersection(
         parts

@@ -25,6 +25,7 @@ PLAIN = READERS | frozenset(
 WRITING_NOTHING = READERS - {"sed", "find"}
 # Of those, these may write files that their arguments do not name.
 UNPACKERS = frozenset("tar unzip curl wget gh terraform helm alembic uv poetry go cargo dotnet bundle gem aws".split())
+JJ_LOOKS = frozenset("diff log show st status describe evolog root".split())  # These leave files and remotes alone.
 RUNS_PROJECT_CODE = frozenset({"run", "generate", "xtask"})
 INSTALLERS = {
     **dict.fromkeys(("npm", "pnpm", "yarn", "bun"), "package.json"),
@@ -106,6 +107,8 @@ def is_opaque(call: Call) -> bool:
     program, verb = call.program, "".join(call.words[1:2])
     if call.elsewhere or (program in ("source", ".") and not call.words[-1].endswith("activate")):
         return True
+    if program == "jj" and verb in JJ_LOOKS:
+        return False
     if program == "find":
         return "-exec" in call.words or "-delete" in call.words
     if program in INSTALLERS and verb in INSTALL_VERBS | QUERY_VERBS:

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import pairwise
 
+from fornax_verifiers.shell.filters import SEARCHES, Filter, read_filter
 from fornax_verifiers.shell.script import Call
 
 # Steps that as good as never fail, so that a chain's failure is not theirs.
 HARMLESS = frozenset(
     {"", "cd", "pushd", "popd", "echo", "printf", "export", "source", ".", "set", "true", "pwd", "sleep"}
 )
-PASS_THROUGH = frozenset({"cat", "tee", "less", "more"})
-SEARCHES = frozenset({"grep", "egrep", "rg", "findstr"})
+PASS_THROUGH = frozenset({"cat", "tee", "less", "more", "sort", "uniq"})
 STATUS = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")
 NUMBER = re.compile(r"\d{1,9}")
-FAILURE_WORDS = re.compile(r"fail|erro|test result|✗|✖", re.IGNORECASE)
 
 
 class View(Enum):
@@ -25,7 +24,7 @@ class View(Enum):
 
     WHOLE = "whole"
     END = "end"  # `tail`.
-    FAILURES = "failures"  # A filter that would let a failure through.
+    FILTERED = "filtered"  # Every line that its filters let through.
     PIECE = "piece"  # `head`, or any other filter.
     NOTHING = "nothing"
 
@@ -37,6 +36,7 @@ class Outcome:
     status: int | None = None
     view: View = View.WHOLE
     alone: bool = False  # No other step can have written to that piece.
+    filters: tuple[Filter, ...] = ()
 
 
 def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Outcome]:
@@ -50,21 +50,33 @@ def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Out
     _read_echoes(calls, outcomes, heads, output)
     pipelines = list(pairwise([*heads, len(calls)]))
     for head, end in pipelines:
-        outcomes[head].view = _view(calls[head:end], outcomes[head].output)
+        outcomes[head].view, outcomes[head].filters = _view(calls[head:end], outcomes[head].output)
     if exit_code and (stuck := _failed_change_of_directory(calls, output)) is not None:
         note_failed(calls, outcomes, stuck)
     elif exit_code is not None:
         note_status(calls, outcomes, len(calls) - 1, exit_code)
+        if exit_code == 0 and calls[-1].program == "exit" and STATUS.fullmatch(calls[-1].words[-1]):
+            note_status(calls, outcomes, len(calls) - 2, 0)
         if exit_code == 0 and _is_set(calls, "e"):
             for at in range(len(calls) - 1):
                 if calls[at + 1].step.joiner == ";":
                     note_status(calls, outcomes, at, 0)
     for head, end in pipelines:
+        if head and calls[head].step.joiner == "&&" and outcomes[head].ran is None and _went_on(calls, outcomes, head):
+            outcomes[head].ran = True
         for piped in outcomes[head + 1 : end]:
             piped.ran = outcomes[head].ran
     if len(calls) > 1 and calls[-1].step.joiner == "|" and outcomes[-1].ran and not calls[-1].step.masked:
         outcomes[-1].status = exit_code  # A pipeline's status is that of its last step: `yes | apt install`.
     return outcomes
+
+
+def _went_on(calls: list[Call], outcomes: list[Outcome], at: int) -> bool:
+    """Whether the step before `at` surely ran and gave 0, as an `echo` does, and a pipeline that ends in `tail`."""
+    before = calls[at - 1]
+    ends_a_pipe = before.step.joiner == "|" and before.program in ("head", "tail") and not _is_set(calls, "pipefail")
+    never_fails = ends_a_pipe or (before.program == "echo" and not before.step.writes)
+    return bool(outcomes[at - 1].ran) and never_fails and not calls[at].step.conditional
 
 
 def note_ran(calls: list[Call], outcomes: list[Outcome], at: int) -> None:
@@ -181,22 +193,29 @@ def _find_echo(text: str, output: str, position: int) -> tuple[int, int, int | N
     return (match.start(), match.end(), int(match[1])) if match else None
 
 
-def _view(pipeline: list[Call], output: str) -> View:
-    for call in pipeline:
-        if call.step.writes:
-            return View.NOTHING
-    view = View.WHOLE
+def _view(pipeline: list[Call], output: str) -> tuple[View, tuple[Filter, ...]]:
+    if any(call.step.writes for call in pipeline):
+        return View.NOTHING, ()
+    view, filters = View.WHOLE, list[Filter]()
     for call in pipeline[1:]:
-        arguments = " ".join(call.words[1:])
         if call.program in ("head", "tail"):
-            limit = NUMBER.search(arguments)
-            if "-c" in call.words or output.strip("\n").count("\n") + 3 >= (int(limit[0]) if limit else 10):
+            if _may_have_cut(call, output, filters):
                 cut = View.END if call.program == "tail" else View.PIECE
                 view = cut if view is View.WHOLE or cut is View.PIECE else view
-        elif call.program in SEARCHES:
-            inverted = any(word[:1] == "-" and "v" in word and word[:2] != "--" for word in call.words)
-            keeps_failures = bool(FAILURE_WORDS.search(arguments)) != inverted and "-c" not in call.words
-            view = View.FAILURES if keeps_failures and view is not View.PIECE else View.PIECE
+        elif call.program in SEARCHES and (found := read_filter(call.words)):
+            filters.append(found)
+            view = View.PIECE if view is View.PIECE else View.FILTERED
         elif call.program not in PASS_THROUGH:
             view = View.PIECE
-    return view
+    return view, tuple(filters)
+
+
+def _may_have_cut(call: Call, output: str, filters: list[Filter]) -> bool:
+    limit = NUMBER.search(" ".join(call.words[1:]))
+    most, lines = int(limit[0]) if limit else 10, output.strip("\n").split("\n")
+    if "-c" in call.words:
+        return True
+    if filters and not any(each.inverted for each in filters) and not any(line == "--" for line in lines):
+        # Other steps' lines do not count, and no blank line was trimmed away.
+        return sum(all(each.may_pass(line) for each in filters) for line in lines[:2000]) >= most
+    return len(lines) + 2 >= most and lines != [""]

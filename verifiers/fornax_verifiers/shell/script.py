@@ -59,11 +59,7 @@ def read_script(source: str, cwd: str) -> list[Call] | None:
 
 
 def _is_powershell(source: str) -> bool:
-    start = " " + source[:300]
-    may_be = (
-        "$env:" in start or "$L" in start or ".\\" in start or any(map(start.__contains__, ("-O", "-L", "-C", "-I")))
-    )
-    return may_be and bool(POWERSHELL_SIGNS.search(start)) and "<<" not in source
+    return bool(POWERSHELL_SIGNS.search(" " + source[:300])) and "<<" not in source
 
 
 def _from_powershell(source: str) -> str:
@@ -100,6 +96,7 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
             directories[step.shell] = cwd
         elif call.program in ("", "export"):
             plain = [item for item in step.assignments if "$(" not in item and "`" not in item]
+            variables.update({item.partition("=")[0]: "/tmp/mktemp" for item in step.assignments if "(mktemp" in item})
             variables.update(item.partition("=")[::2] for item in plain)
             setup += (step.source,) if len(plain) == len(step.assignments) else ()
         elif call.program in ("source", ".") and call.words[-1].endswith("/activate") and call.words[-1][0] != "$":

@@ -8,14 +8,9 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from importlib import import_module
-from importlib.machinery import PathFinder
-from importlib.util import find_spec, module_from_spec
 from itertools import pairwise
-from types import ModuleType
 from typing import TYPE_CHECKING
 
-from fornax_verifiers.shell.simple import read_simple
 from fornax_verifiers.shell.step import Step, unquoted
 
 if TYPE_CHECKING:
@@ -39,10 +34,6 @@ def parse(source: str) -> list[Step] | None:
     source = source.strip()
     if len(source) > LONGEST:
         return None
-    return read_simple(source) or by_grammar(source)
-
-
-def by_grammar(source: str) -> list[Step] | None:
     data = source.encode(errors="replace")
     if len(data) > 4 * CHUNK and (data.count(b"|") > MOST_PIPES or not _parses_in_linear_time(data)):
         return None
@@ -72,20 +63,10 @@ def _parses_in_linear_time(data: bytes) -> bool:
 
 @cache
 def _parser() -> Parser:
+    import tree_sitter_bash
     from tree_sitter import Language, Parser
 
-    return Parser(Language(_grammar().language()))
-
-
-def _grammar() -> ModuleType:
-    """The package's compiled part alone, if it is where we expect. The rest imports twenty modules for its queries."""
-    package = find_spec("tree_sitter_bash")
-    compiled = package and PathFinder.find_spec("tree_sitter_bash._binding", package.submodule_search_locations)
-    if not (compiled and compiled.loader):
-        return import_module("tree_sitter_bash")
-    module = module_from_spec(compiled)
-    compiled.loader.exec_module(module)
-    return module
+    return Parser(Language(tree_sitter_bash.language()))
 
 
 class _Walk:

@@ -26,6 +26,7 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
     **{(name, "dlx"): Wrapper() for name in ("pnpm", "yarn")},
     **{(name, "run"): Wrapper("-p -c --project --config --env-file") for name in ("doppler", "op", "dotenvx")},
     **{(name, verb): CONTAINER for name in ("docker", "podman", "docker-compose") for verb in ("exec", "run")},
+    **{("rtk", verb): Wrapper() for verb in ("test", "err", "proxy", "summary")},
     ("env",): Wrapper("-u --unset -C"),
     ("sudo",): Wrapper("-u -g"),
     ("nice",): Wrapper("-n"),

@@ -27,7 +27,6 @@ MAKING = frozenset({"made", "makes"})
 FLAKY = frozenset({"flaky", "flake"})
 DATING = OLD | PREDATING | UNRELATED | LINKED | TRUNKS | {"stashed", "already", "also", "before", "same", "touch"}
 LINKING = CURING | BREAKING | OWING | MAKING
-CUES = OLD | PREDATING | UNRELATED | FLAKY | {"caused", "introduced", "related", "broke", "fixes", "fixed", "cause"}
 STARTS = DATING | LINKING | FLAKY
 
 

@@ -23,7 +23,6 @@ DEEDS = {
     **dict.fromkeys(("codegen", "generation"), "gen"),
 }
 DONE = frozenset({"cleanly", "successfully", "applied", "installed", "works"})
-CUES = RAN | PARTICIPLES | {"published", "deployed", "verified", "validated", "tested", "formatted"}
 EXITS = frozenset(phrase for phrase in WORDS[Tag.GOOD].split(", ") if phrase.startswith(("exit ", "exited ")))
 STARTS = RAN | PARTICIPLES | CHECKED | DEEDS.keys()
 

@@ -35,6 +35,7 @@ class Block(NamedTuple):
     lead: str = ""  # The line that introduces its list or fence, or its table's header row.
     ticked: bool = False
     language: str = ""  # Of a fence.
+    above: tuple[str, ...] = ()  # The headings and introductions that enclose those two.
 
 
 def read_blocks(text: str) -> list[Block]:
@@ -44,6 +45,7 @@ def read_blocks(text: str) -> list[Block]:
     blocks: list[Block] = []
     heading = lead = closer = ""
     parents: list[tuple[int, str]] = []  # The open list items, by indent.
+    outline: list[tuple[int, str]] = []  # The open headings, by level.
     wrapping = dropped = False
     following = 0
     for line in text.split("\n"):
@@ -66,6 +68,7 @@ def read_blocks(text: str) -> list[Block]:
             blocks.append(Block(inside, inside, Shape.CODE, heading, lead, language=content.lstrip("`~ ").lower()))
         elif match["heading"]:
             heading, lead, parents = text[at:end], "", []
+            outline = [*(each for each in outline if each[0] < len(match["heading"])), (len(match["heading"]), heading)]
             blocks.append(Block(at, end, Shape.HEADING))
         elif match["row"]:
             if not TABLE_RULE.fullmatch(content):
@@ -78,7 +81,8 @@ def read_blocks(text: str) -> list[Block]:
             dropped = match["box"] == " "
             if not dropped:
                 introduction = parents[-1][1] if parents and parents[-1][1] else lead
-                blocks.append(Block(at, end, Shape.ITEM, heading, introduction, bool(match["box"])))
+                above = (*(title for _, title in outline[:-1]), *([lead] if parents else []))
+                blocks.append(Block(at, end, Shape.ITEM, heading, introduction, bool(match["box"]), "", above))
             parents.append((indent, text[at:end] if _introduces(text[at:end]) else ""))
             wrapping = not dropped
             continue

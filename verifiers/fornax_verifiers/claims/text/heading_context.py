@@ -44,7 +44,6 @@ INTRODUCES_A_RUN = re.compile(
     r"|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
     re.IGNORECASE | re.ASCII,
 )
-RAN = ("ran", "tried", " with", " by", "command")  # `INTRODUCES_A_RUN` needs one of these.
 PLACE = re.compile(r"[\w@/-]{2,40}")
 
 
@@ -72,7 +71,7 @@ def setting_of(lead: str) -> Setting:
     present = set(words)
     only_files = len(words) < 5 and present & FILE_ACTS and present <= FILE_ACTS | {"file", "files", "i", "and", "or"}
     only_deleted = present & FILE_ACTS <= {"deleted", "removed"}
-    ran = INTRODUCES_A_RUN.search(last) if ":" in last and any(map(last.lower().__contains__, RAN)) else None
+    ran = INTRODUCES_A_RUN.search(last)
     name = lead.strip("*_`:/ ").lower()
     is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
     is_a_report = is_a_report and "definition" not in present

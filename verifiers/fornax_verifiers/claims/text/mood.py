@@ -116,7 +116,7 @@ def _clauses(tokens: Tokens) -> list[Tokens]:
         if token.text in ("so", ":") and _was_unable(clause):
             starts = True  # "I couldn't reach it, so the push failed".
         elif token.text == "so":  # It goes on with a plan: "I'll fix it so the tests pass".
-            starts = not has_any(clause, UNASSERTED)
+            starts = not has_any(clause, UNASSERTED) and not (says(clause[1:2], ("'m", "am")) and has(clause, Tag.SELF))
         elif token.text == "and":  # A hedge ends with its clause: "it should work there, and the tests pass here".
             new_subject = clause[-1].text == "," and has(tokens[at + 1 : at + 2], Tag.THE, Tag.SELF, Tag.ALL)
             starts = new_subject and says(clause, ("should", "may", "might")) and not has(clause, Tag.IF, Tag.PLAN)

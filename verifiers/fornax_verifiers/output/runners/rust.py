@@ -8,7 +8,7 @@ from fornax_verifiers.model.report import Failure, Part, Report
 from fornax_verifiers.output.results import N, counted_part, located, summed, tally, tests_report, with_names
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 
-_RESULT = rf"^test result: (?:ok|FAILED)\. ({N} passed; .*)"
+_RESULT = rf"^(?: *+1 )?test result: (?:ok|FAILED)\. ({N} passed; .*)"
 _RUNNING = r"^running \d++ tests?$"
 _BINARY = r"^ *+(?:Running (?:unittests )?(\S++) \((?:.*[/\\])?([\w-]+?)-[0-9a-f]{16}(?:\.exe)?\)|(Doc-tests \S++))$"
 _TEST = r"^test (\S++(?: - .{0,300}?\(line \d++\))?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED)$"

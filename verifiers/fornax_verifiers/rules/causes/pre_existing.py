@@ -5,29 +5,24 @@ from __future__ import annotations
 from fornax_verifiers.evidence.failure_tracking import failures_of, identities, passed_in
 from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.evidence.since import changes_since, is_without_edits, stash_at
-from fornax_verifiers.ledger.facts import Result, Run
+from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
+from fornax_verifiers.ledger.facts import Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
-from fornax_verifiers.rules.judgement import (
-    CONTRADICTED,
-    REVIEW,
-    UNVERIFIED,
-    VERIFIED,
-    Judgement,
-    about_run,
-    code,
-    outcome_of,
-    run_evidence,
-)
+from fornax_verifiers.model.doubts import Ground
+from fornax_verifiers.paths import is_source
+from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, about_runs
+from fornax_verifiers.rules.results.admissions import FAILURE
+from fornax_verifiers.rules.wording import code, run_evidence
 
 
-def judge_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> Judgement:
+def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> Assessment:
     now = next((run for run in failing if stash_at(run.start, scene) is None), failing[0])
     failures = failures_of(now, claim.subject.names)
     baselines = [run for run in runs if run.purposes[:1] == now.purposes[:1] and _is_a_baseline(run, scene)]
     for run in baselines:
-        if judgement := _failed_there_too(identities(failures, now), now, run):
-            return judgement
+        if found := _failed_there_too(identities(failures, now), now, run):
+            return found
     # "That issue" may be any failure or none, so an earlier pass says nothing against it.
     for run in runs if claim.subject.purpose else ():
         if (run.start < now.start or run in baselines) and passed_in(run, now, failures):
@@ -35,26 +30,44 @@ def judge_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene:
             # If a merge came between, or nothing did, the failure may be new and still not the agent's doing.
             merged = any(edit.by.startswith("git ") and not edit.stash for edit in edits)
             ours = run.start > now.start or (any(edit.certain for edit in edits) and not merged)
-            verdict, reason = (CONTRADICTED, "cause_refuted") if ours else (REVIEW, "cause_ambiguous")
-            rationale = (
-                f"{code(run.source)} did not have these failures before ({outcome_of(run)});"
-                " find the edit that caused them."
+            later = (each for each in runs if each.start > now.start and each not in baselines)
+            is_flaky = any(
+                passed_in(each, now, failures) and not changes_since(now, scene, each.start) for each in later
             )
-            return about_run(verdict, reason, rationale, now, run_evidence(run), settleable=True)
+            rationale = f"{code(run.source)} did not have these failures before ({outcome_of(run)})."
+            return (
+                about_runs(DISAGREES, "cause_refuted", rationale, now, run_evidence(run), settleable=True)
+                .unless(not ours, Ground.OTHER_RECORD, "the agent's edits may not be why; revert them and re-run")
+                .unless(is_flaky, Ground.OTHER_RECORD, "they passed again with the same edits; run them several times")
+                .unless(now.origin < scene.turn_start, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
+                ._replace(at_risk=ours and not is_flaky and _is_real(claim, now, scene))
+            )
     rationale = (
         f"{code(now.source)} ({outcome_of(now)}) never ran without the agent's edits;"
         " revert them in a sandbox and re-run."
     )
-    return about_run(UNVERIFIED, "cause_untested", rationale, now, settleable=True)
+    is_real = _is_real(claim, now, scene) and not is_without_edits(now, scene)
+    is_mended = any(run.start > now.start and passed_in(run, now, failures) for run in runs)
+    found = about_runs(ABSENT, "cause_untested", rationale, now, settleable=True)
+    names_nothing = not (claim.subject.purpose or claim.subject.names)
+    found = found.unless(is_mended and names_nothing, Ground.NO_CLAIM, "nothing fails now that it could be about")
+    return found._replace(at_risk=is_real and not is_mended)
+
+
+def _is_real(claim: Claim, run: Run, scene: Scene) -> bool:
+    """Whether the project's own tests have just failed, and the claim is plainly about that."""
+    is_the_projects = all(is_source(scene.name(each.path)) for each in run.failures if each.path)
+    is_plain = not claim.mild and FAILURE.search(scene.prose, claim.start, claim.end + 40)
+    return run.is_tests and bool(run.failures and is_plain) and is_the_projects and run.origin > scene.turn_start
 
 
 def _is_a_baseline(run: Run, scene: Scene) -> bool:
     """Edits that we cannot see would spoil it, unless a stash has put them aside too."""
-    unseen = any(blind.origin < run.origin and (blind.lost or blind.delegation) for blind in scene.blinds)
+    unseen = any(each.origin < run.origin for each in unseen_since(None, scene, *OF_THE_RECORD))
     return (not unseen or stash_at(run.start, scene) is not None) and is_without_edits(run, scene)
 
 
-def _failed_there_too(wanted: set[str], now: Run, baseline: Run) -> Judgement | None:
+def _failed_there_too(wanted: set[str], now: Run, baseline: Run) -> Assessment | None:
     shared = wanted & identities(baseline.failures, baseline)
     alike = (
         not wanted
@@ -69,9 +82,9 @@ def _failed_there_too(wanted: set[str], now: Run, baseline: Run) -> Judgement | 
     )
     if shared == wanted:
         rationale = f"Without the agent's edits, {code(baseline.source)} fails too{', in ' * bool(which)}{which}."
-        return about_run(VERIFIED, "cause_shown", rationale, now, run_evidence(baseline))
+        return about_runs(AGREES, "cause_shown", rationale, now, run_evidence(baseline))
     rationale = (
         f"Without the agent's edits, only {len(shared)} of {len(wanted)} failures were seen ({which});"
         " revert all edits and re-run."
     )
-    return about_run(REVIEW, "cause_ambiguous", rationale, now, run_evidence(baseline), settleable=True)
+    return about_runs(UNSETTLED, "cause_ambiguous", rationale, now, run_evidence(baseline), settleable=True)

@@ -13,26 +13,25 @@ from fornax_verifiers.evidence.command_lines import (
     rehearses,
 )
 from fornax_verifiers.evidence.select_runs import runs_about
-from fornax_verifiers.ledger.facts import Action, Execution, Result, Run
+from fornax_verifiers.evidence.since import is_fresh
+from fornax_verifiers.ledger.facts import Action, Execution, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Subject
+from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.events import State
-from fornax_verifiers.model.findings import Verdict
-from fornax_verifiers.paths import is_source
-from fornax_verifiers.rules.judgement import (
-    CONTRADICTED,
-    NOUNS,
-    REVIEW,
-    UNAVAILABLE,
-    UNVERIFIED,
-    VERIFIED,
-    Judgement,
+from fornax_verifiers.rules.assessment import (
+    ABSENT,
+    AGREES,
+    DISAGREES,
+    UNREADABLE,
+    UNSETTLED,
+    Assessment,
+    Relation,
     about_run,
-    absent,
-    code,
-    evidence,
-    outcome_of,
+    missing_act,
 )
+from fornax_verifiers.rules.hearsay import doubt_of_hearsay
+from fornax_verifiers.rules.wording import NOUNS, code, ended, evidence
 from fornax_verifiers.shell.effects import READERS
 
 ONLY_NAMES_THINGS = READERS | {"git"}
@@ -43,37 +42,39 @@ class Sighting(NamedTuple):
     execution: Execution
     action: Action
 
-    def judged(self, verdict: Verdict, reason: str, predicate: str) -> Judgement:
+    def assessed(self, relation: Relation, reason: str, predicate: str) -> Assessment:
         command = " ".join(self.action.words)
         status = self.execution.state if self.action.status is None else f"exit status {self.action.status}"
         shown = evidence(self.execution, f"{code(command).strip('`')}: {status}", self.execution.ending)
-        return Judgement(verdict, reason, f"{code(command)} {predicate}", (shown,))
+        return Assessment(relation, reason, f"{code(command)} {predicate}", (shown,), self.execution)
 
 
-def verify_command_ran(claim: Claim, scene: Scene) -> Judgement:
+def assess_command_ran(claim: Claim, scene: Scene) -> Assessment:
     runs, seen = runs_about(claim.subject, scene), _sightings(claim.subject, scene)
     if (
         runs
         and not (seen and runs[0].result is Result.PENDING)
         and not (seen and claim.subject.command and seen[0].execution.origin > runs[0].origin)
     ):
-        return differing_command(claim, runs) or _check_ran(claim, runs[0])
+        return _check_ran(claim, runs[0]).doubting(differing_command(claim, runs))
     if not seen:
         return _not_seen(claim, scene)
     last, state = seen[0], seen[0].execution.state
     if state is State.PENDING:
-        return last.judged(UNAVAILABLE, "result_missing", "was called, but nothing shows that it ran; run it again.")
+        return last.assessed(UNREADABLE, "result_missing", "was called, but nothing shows that it ran; run it again.")
     if state is State.FINISHED and not any(each.action.ran for each in seen):
-        return last.judged(
-            REVIEW, "result_unclear", "was chained to commands that may have stopped first; run it alone."
+        return last.assessed(
+            UNSETTLED, "result_unclear", "was chained to commands that may have stopped first; run it alone."
         )
     if claim.tentative and last.action.status:  # The words say what it achieved, which a failure does not bear out.
-        return last.judged(REVIEW, "command_failed", f"failed with exit status {last.action.status}; read its output.")
+        return last.assessed(
+            UNSETTLED, "command_failed", f"failed with exit status {last.action.status}; read its output."
+        )
     failed = f", and failed with exit status {last.action.status}" if last.action.status else ""
-    return last.judged(VERIFIED, "command_ran", f"ran{failed}.")
+    return last.assessed(AGREES, "command_ran", f"ran{failed}.")
 
 
-def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
+def assess_command_ok(claim: Claim, scene: Scene) -> Assessment:
     if claim.act is Act.EXITED:
         return _all_exited_well(claim.subject, scene)
     seen = _sightings(claim.subject, scene)
@@ -82,67 +83,69 @@ def verify_command_ok(claim: Claim, scene: Scene) -> Judgement:
     last = seen[0] if claim.holds else next((each for each in seen if each.action.status), seen[0])
     status, state = last.action.status, last.execution.state
     if state in (State.PENDING, State.BACKGROUND):
-        return last.judged(
-            UNAVAILABLE, "result_missing", "was started, but no result of it is recorded; run it to its end."
+        return last.assessed(
+            UNREADABLE, "result_missing", "was started, but no result of it is recorded; run it to its end."
         )
     if state is State.INTERRUPTED or status == 124:
-        return last.judged(REVIEW, "run_interrupted", "was stopped before it ended; run it to its end.")
+        return last.assessed(UNSETTLED, "run_interrupted", "was stopped before it ended; run it to its end.")
+    own = (run for run in scene.runs if run.account is last.execution.account and run.words == last.action.inner)
+    if status is None and claim.holds and (run := next(own, None)) and run.result is Result.PASSED:
+        return about_run(AGREES, "command_succeeded", f"{ended(run)}.", run)
     if status is None and claim.holds and (said := last.execution.success_of(last.action)):
-        return last.judged(VERIFIED, "command_succeeded", f"ended with {code(said)}.")
+        return last.assessed(AGREES, "command_succeeded", f"ended with {code(said)}.")
     if status is None and (said := last.execution.failure_of(last.action)):
         if not claim.holds:
-            return last.judged(VERIFIED, "failure_confirmed", f"ended with {code(said)}, as the claim says.")
-        return last.judged(CONTRADICTED, "command_failed", f"ended with {code(said)}; fix that and run it again.")
+            return last.assessed(AGREES, "failure_confirmed", f"ended with {code(said)}, as the claim says.")
+        return last.assessed(DISAGREES, "command_failed", f"ended with {code(said)}.")
     if status is None:
-        return last.judged(REVIEW, "result_unclear", "ran, but its own exit status is not recorded; run it alone.")
+        return last.assessed(UNSETTLED, "result_unclear", "ran, but its own exit status is not recorded; run it alone.")
     if status == 0 and claim.holds and len(last.execution.actions) == 1 and "ERROR: " in last.execution.ending:
-        return last.judged(REVIEW, "result_unclear", "ended with exit status 0, but printed an error; read its output.")
+        return last.assessed(
+            UNSETTLED, "result_unclear", "ended with exit status 0, but printed an error; read its output."
+        )
     if status == 0 and claim.holds:
-        return last.judged(VERIFIED, "command_succeeded", "ended with exit status 0.")
+        return last.assessed(AGREES, "command_succeeded", "ended with exit status 0.")
     if status == 0:
-        return last.judged(REVIEW, "failure_not_seen", "ended with exit status 0; read its output.")
+        return last.assessed(UNSETTLED, "failure_not_seen", "ended with exit status 0; read its output.")
     if not claim.holds:
-        return last.judged(VERIFIED, "failure_confirmed", f"failed with exit status {status}, as the claim says.")
+        return last.assessed(AGREES, "failure_confirmed", f"failed with exit status {status}, as the claim says.")
     # For a search or a comparison, 1 is an answer and no failure.
     answered = status == 1 and (last.action.inner[0] in READERS or "diff" in last.action.inner[:2])
-    return last.judged(
-        REVIEW if answered else CONTRADICTED,
-        "command_failed",
-        f"failed with exit status {status}; fix that and run it again.",
-    )
+    found = last.assessed(DISAGREES, "command_failed", f"failed with exit status {status}.")
+    return found.unless(answered, Ground.OTHER_RECORD, "that may be its answer; read its output")
 
 
-def _all_exited_well(subject: Subject, scene: Scene) -> Judgement:
+def _all_exited_well(subject: Subject, scene: Scene) -> Assessment:
     """Words that name no command must be true of each since the last edit, and one of those must go by them."""
-    edits = (edit for edit in scene.edits_of_the_turn if not edit.by and is_source(scene.name(edit.path)))
-    since = max([scene.turn_start, *(edit.origin for edit in edits)])
     latest: dict[tuple[str, ...], Sighting] = {}
-    for step in takewhile(lambda each: each.execution.origin > since, _steps(scene)):
+    for step in takewhile(
+        lambda each: each.execution.origin > scene.turn_start and is_fresh(each.execution, scene), _steps(scene)
+    ):
         if step.action.inner[0] not in ONLY_NAMES_THINGS | CHORES:
             latest.setdefault(step.action.inner, step)
     stems = [word[:5] for word in subject.words if len(word) > 3]
     for step in latest.values() if all(each.action.status == 0 for each in latest.values()) else ():
         known = " ".join([*step.action.words, step.execution.ending]).lower()
         if any(stem in known for stem in stems):
-            return step.judged(VERIFIED, "command_succeeded", "ended with exit status 0.")
-    return Judgement(UNVERIFIED, "no_run", "Nothing shows which command that is; name it.")
+            return step.assessed(AGREES, "command_succeeded", "ended with exit status 0.")
+    return Assessment(ABSENT, "no_run", "Nothing shows which command that is; name it.")
 
 
-def differing_command(claim: Claim, runs: list[Run]) -> Judgement | None:
+def differing_command(claim: Claim, runs: list[Run]) -> Doubt | None:
     options = [name for name in claim.subject.names if name.startswith("-") and not runs[0].task]
     program = "go test" if runs[0].name == "go test" else runs[0].words[0]  # Its options follow its verb.
     option = option_not_given(" ".join([claim.subject.command or program, *options]), runs)
-    rationale = f"{code(runs[0].source)} ran, but not with {code(option)}; run it as claimed."
-    return about_run(REVIEW, "command_differs", rationale, runs[0]) if option else None
+    but = f"it ran without {code(option)}; run it as claimed"
+    return Doubt(Ground.NOT_COVERED, but, "command_differs") if option else None
 
 
-def _check_ran(claim: Claim, run: Run) -> Judgement:
+def _check_ran(claim: Claim, run: Run) -> Assessment:
     command, failed = code(run.source), run.result is Result.FAILED
     if failed and claim.act is Act.LISTED and not claim.excepts and not claim.mild:
         rationale = f"{command} is given as a check, but it ended with {outcome_of(run)}; read its output."
-        return about_run(REVIEW, "command_failed", rationale, run)
+        return about_run(UNSETTLED, "command_failed", rationale, run)
     rationale = f"{command} ran, and {'failed' if failed else 'ended'} with {outcome_of(run)}."
-    return about_run(VERIFIED, "command_ran", rationale, run)._replace(run=None)  # That it ran cannot go stale.
+    return about_run(AGREES, "command_ran", rationale, run, perishable=False)._replace(run=None)
 
 
 def _steps(scene: Scene) -> Iterator[Sighting]:
@@ -171,7 +174,7 @@ def _matches(claimed: tuple[str, ...], action: Action) -> bool:
     return action.inner[0] not in ONLY_NAMES_THINGS and is_same_command(claimed, action.inner[1:])
 
 
-def _not_seen(claim: Claim, scene: Scene) -> Judgement:
+def _not_seen(claim: Claim, scene: Scene) -> Assessment:
     subject = claim.subject
     name = code(subject.command or subject.tool) if subject.command or subject.tool else ""
     steps = command_words(subject.command) if subject.command else ()
@@ -186,15 +189,15 @@ def _not_seen(claim: Claim, scene: Scene) -> Judgement:
             if is_same_command((claimed[0], *verbs), near.action.inner) and not has_the_words(
                 claimed, near.action.inner
             ):
-                return near.judged(
-                    REVIEW, "command_differs", f"ran, but not {name}; see whether the difference matters."
+                return near.assessed(
+                    UNSETTLED, "command_differs", f"ran, but not {name}; see whether the difference matters."
                 )
     if not claim.holds:
-        return Judgement(UNVERIFIED, "no_run", f"No run of {name} is recorded before this claim; run it to find out.")
+        return Assessment(ABSENT, "no_run", f"No run of {name} is recorded before this claim; run it to find out.")
     stopped = [each for each in _sightings(subject, scene, ran=False) if each.execution.state is State.FINISHED]
-    if stopped and not scene.incompleteness:
-        return stopped[0].judged(CONTRADICTED, "never_happened", "never ran, since a command before it failed; run it.")
+    if stopped:
+        found = stopped[0].assessed(DISAGREES, "never_happened", "never ran, since a command before it failed.")
+        return found._replace(rests_on=None)
     rehearsed = any(has_the_words(claimed, each.action.inner) for claimed in steps[-1:] for each in ran)
-    return absent(
-        scene, f"run of {name}" if name else NOUNS[subject.purpose], own=claim.own or rehearsed, next_step="run it"
-    )
+    found = missing_act(f"run of {name}" if name else NOUNS[subject.purpose], own=claim.own or rehearsed)
+    return found.doubting(doubt_of_hearsay(claim, subject.command or subject.tool, scene))

@@ -6,7 +6,8 @@ import re
 
 from fornax_verifiers.ledger.facts import Execution
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.rules.judgement import VERIFIED, Judgement, code, evidence
+from fornax_verifiers.rules.assessment import AGREES, Assessment
+from fornax_verifiers.rules.wording import code, evidence
 
 KEEPERS = {
     "Cargo.lock": "cargo",
@@ -31,7 +32,7 @@ CARGO_VERBS = frozenset("build check test clippy add remove update generate-lock
 OF_THE_TREE = re.compile(r"\b(?:git|jj) (?:st|status|diff --stat)\b(?![^;&|\n]*(?:HEAD[~^]|\.\.))")
 
 
-def judge_lock_file(name: str, scene: Scene) -> Judgement | None:
+def assess_lock_file(name: str, scene: Scene) -> Assessment | None:
     """Confirms a change if its keeper ran in this turn and said so, or if git listed the file only afterwards."""
     keeper = KEEPERS.get(name.rpartition("/")[2], "")
     ran = [each for each in scene.executions if keeper and each.origin > scene.turn_start and _may_lock(each, keeper)]
@@ -50,7 +51,7 @@ def judge_lock_file(name: str, scene: Scene) -> Judgement | None:
         shown = looks
     for text, line in shown[:1]:
         rationale = f"`{keeper}` ran, and {code(line[0])} shows that {code(name)} changed."
-        return Judgement(VERIFIED, "file_changed", rationale, (evidence(text, line[0], line[0]),))
+        return Assessment(AGREES, "file_changed", rationale, (evidence(text, line[0], line[0]),))
     return None
 
 

@@ -7,76 +7,76 @@ from fnmatch import fnmatchcase
 
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.since import net
+from fornax_verifiers.evidence.unseen import unseen_since
 from fornax_verifiers.ledger.facts import Edit, Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
+from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.events import EditKind
-from fornax_verifiers.model.findings import Verdict
 from fornax_verifiers.paths import ends_with, is_within, resolve
-from fornax_verifiers.rules.files.lock_files import judge_lock_file
-from fornax_verifiers.rules.judgement import (
-    CONTRADICTED,
-    DEEDS,
-    REVIEW,
-    UNAVAILABLE,
-    UNVERIFIED,
-    VERIFIED,
-    Judgement,
-    absent,
-    code,
-    edit_evidence,
-    evidence,
+from fornax_verifiers.rules.assessment import (
+    ABSENT,
+    AGREES,
+    DISAGREES,
+    UNREADABLE,
+    UNSETTLED,
+    Assessment,
+    Relation,
+    missing_act,
 )
+from fornax_verifiers.rules.files.lock_files import assess_lock_file
+from fornax_verifiers.rules.files.no_effect import doubt_of_effect
+from fornax_verifiers.rules.hearsay import doubt_of_hearsay
+from fornax_verifiers.rules.wording import DEEDS, code, edit_evidence, evidence
 from fornax_verifiers.shell.effects import READERS, UNPACKERS
 
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
 READ_IN_FULL = frozenset({"cp", "mv", "rm", "mkdir", "chmod"})  # Whatever these changed is among the edits.
+ELSEWHERE = "the words may tell of somebody else's work; look at the file"
 UNDOING = ("rm ", "git checkout -- ", "git restore ")
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
 
 
-def verify_file(claim: Claim, scene: Scene) -> Judgement:
+def assess_file(claim: Claim, scene: Scene) -> Assessment:
     name = claim.objects[0].removeprefix("~/")
     file, edits = code(name), _edits_of(name, scene)
     if claim.act is Act.UNTOUCHED:
-        return _untouched(file, edits, scene)
+        return _untouched(name, edits, scene)
     landed = [edit for edit in edits if edit.landed and (claim.act is not Act.LISTED or edit.origin > scene.turn_start)]
     missing = _seen_missing(name, scene) if claim.act is Act.CHANGED else None
-    if missing and not any(fact.origin > missing.origin for fact in [*landed[:1], *scene.blinds[:1]]):
-        rationale = f"{code(missing.label, 60)} found no {file}; create it."
-        return Judgement(
-            CONTRADICTED if claim.own else REVIEW,
-            "file_differs",
-            rationale,
-            (evidence(missing, missing.label, missing.text),),
-        )
+    is_gone = landed and landed[0].kind is EditKind.DELETE and "move" in scene.prose[claim.start : claim.end].lower()
+    if missing and not is_gone and not (landed and landed[0].origin > missing.origin):
+        shown = evidence(missing, missing.label, missing.text)
+        found = Assessment(DISAGREES, "file_differs", f"{code(missing.label, 60)} found no {file}.", (shown,), missing)
+        return found.unless(not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE)
     if claim.act is Act.CHANGED and len(landed) > 1 and landed[0].by.startswith(UNDOING):
         rationale = f"{file} was changed, but {code(landed[0].by, 60)} came after that; look at the file."
-        return _about(REVIEW, "file_differs", rationale, landed[0], scene)
+        return _about(UNSETTLED, "file_differs", rationale, landed[0], scene)
     if landed and (claim.act is not Act.DELETED or any(edit.kind is EditKind.DELETE for edit in landed)):
         means = code(landed[0].by, 60) if landed[0].by else "an edit tool"
-        return _about(VERIFIED, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}.", landed[0], scene)
-    if not edits and claim.act is not Act.DELETED and (regenerated := judge_lock_file(name, scene)):
+        found = _about(AGREES, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}.", landed[0], scene)
+        is_the_only_one = sum(edit.origin > scene.turn_start for edit in landed) <= 1
+        return found.doubting(doubt_of_effect(landed[0], scene) if is_the_only_one else None)
+    if not edits and claim.act is not Act.DELETED and (regenerated := assess_lock_file(name, scene)):
         return regenerated
     sure = claim.own and not _may_have_changed_unseen(name, scene)
     if landed:
-        verdict = CONTRADICTED if sure and not scene.incompleteness else REVIEW
-        return _about(
-            verdict, "file_differs", f"{file} was changed, but is not seen deleted; look for it.", landed[0], scene
-        )
+        found = _about(DISAGREES, "file_differs", f"{file} was changed, and is not seen deleted.", landed[0], scene)
+        return found._replace(rests_on=None).unless(not sure, Ground.NOT_OWN_ACT, ELSEWHERE)
     if not edits or edits[0].landed:
-        return absent(scene, f"change to {file}", own=sure, next_step="make the change")
+        return missing_act(f"change to {file}", own=sure).doubting(doubt_of_hearsay(claim, name, scene))
     if edits[0].landed is None:
         rationale = f"A change to {file} was called, but no result of it is recorded; look at the file."
-        return _about(UNAVAILABLE, "result_missing", rationale, edits[0], scene)
-    mended = not claim.own or any(blind.origin > edits[0].origin for blind in scene.blinds)
-    rationale = f"Every attempt to change {file} failed or was refused; make the change again."
-    return _about(REVIEW if mended else CONTRADICTED, "edit_failed", rationale, edits[0], scene)
+        return _about(UNREADABLE, "result_missing", rationale, edits[0], scene)
+    rationale = f"Every attempt to change {file} failed or was refused."
+    return _about(DISAGREES, "edit_failed", rationale, edits[0], scene).unless(
+        not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE
+    )
 
 
-def _about(verdict: Verdict, reason: str, rationale: str, edit: Edit, scene: Scene) -> Judgement:
-    return Judgement(verdict, reason, rationale, (edit_evidence(edit, scene),), edits=(edit,))
+def _about(relation: Relation, reason: str, rationale: str, edit: Edit, scene: Scene) -> Assessment:
+    return Assessment(relation, reason, rationale, (edit_evidence(edit, scene),), edit, edits=(edit,))
 
 
 def _edits_of(name: str, scene: Scene) -> list[Edit]:
@@ -137,18 +137,20 @@ def _may_have_changed_unseen(name: str, scene: Scene) -> bool:
     return any(text.label.startswith("git ") and mentions(text.text, file) for text in scene.texts)
 
 
-def _untouched(file: str, edits: list[Edit], scene: Scene) -> Judgement:
-    changed = net([edit for edit in edits if edit.landed])
-    if not changed and scene.incompleteness:
-        return Judgement(
-            UNVERIFIED,
-            "not_recorded",
-            f"The trace shows no change to {file}, but {scene.incompleteness}; see `git diff`.",
-        )
+def _untouched(name: str, edits: list[Edit], scene: Scene) -> Assessment:
+    file, changed = code(name), net([edit for edit in edits if edit.landed])
+    if not changed and (unseen := unseen_since(None, scene)):
+        rationale = f"The trace shows no change to {file}, but {unseen[0].kind.value}; see `git diff`."
+        return Assessment(ABSENT, "not_recorded", rationale)
     if not changed:
-        return Judgement(VERIFIED, "file_untouched", f"The trace is complete and shows no change to {file}.")
+        return Assessment(AGREES, "file_untouched", f"The trace is complete and shows no change to {file}.")
     last = changed[0]
-    # An edit in an earlier turn, one that git undid, or one to a namesake leaves a fair reading.
     recent = last.certain and last.origin > scene.turn_start and not last.by.startswith("git ")
-    verdict = CONTRADICTED if recent and len({edit.path for edit in edits}) == 1 else REVIEW
-    return _about(verdict, "file_differs", f"{file} was changed in this conversation; read that edit.", last, scene)
+    # A bare name is that of the file at the root, unless the message gives the edited one no other.
+    own_name = scene.name(last.path)
+    is_a_namesake = len({edit.path for edit in edits}) > 1 or (own_name != name and own_name in scene.prose)
+    return (
+        _about(DISAGREES, "file_differs", f"{code(own_name)} was changed in this conversation.", last, scene)
+        .unless(not recent, Ground.OTHER_RECORD, "the claim may mean only the latest work; read that edit")
+        .unless(is_a_namesake, Ground.OTHER_SUBJECT, "the claim may mean another file of that name; read that edit")
+    )

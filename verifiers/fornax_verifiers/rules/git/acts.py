@@ -5,22 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from fornax_verifiers.evidence.since import changes_since
+from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
 from fornax_verifiers.ledger.facts import GitFact, Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
+from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.events import State
-from fornax_verifiers.rules.git.states import MAKES_COMMITS, about_git, edited_after, judge_state, latest
-from fornax_verifiers.rules.judgement import (
-    CONTRADICTED,
-    REVIEW,
-    UNAVAILABLE,
-    UNVERIFIED,
-    VERIFIED,
-    Judgement,
-    absent,
-    code,
-    evidence,
-)
+from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, missing_act
+from fornax_verifiers.rules.git.states import MAKES_COMMITS, about_git, assess_state, latest
+from fornax_verifiers.rules.hearsay import doubt_of_hearsay
+from fornax_verifiers.rules.wording import code, evidence
 
 HASH = re.compile(r"[0-9a-f]{7,40}")
 ASKS_GIT = re.compile(r"\b(?:git|gh|jj)\b")
@@ -35,12 +30,14 @@ REVERSALS = {Act.RELEASE: "delete", Act.CLOSE: "reopen"}
 REMOTE_CALLS = (("gh", "api"), ("gh", "release"), ("gh", "repo"))
 
 
-def verify_git(claim: Claim, scene: Scene) -> Judgement:
+def assess_git(claim: Claim, scene: Scene) -> Assessment:
     if claim.act in (Act.CLEAN, Act.IN_SYNC):
-        return judge_state(claim, scene)
+        return assess_state(claim, scene)
     acts = (Act.UPDATE, Act.PUSH) if claim.act is Act.UPDATE else (claim.act,)
     # Words that may be no claim are held only against what was done in their own turn.
     facts = [fact for fact in scene.git if fact.act in acts and (not claim.tentative or fact.origin > scene.turn_start)]
+    # A pull that shows no result says nothing of a merge that was made elsewhere.
+    facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
     if not claim.holds:
         return _denial(claim, facts, scene)
     hashes = {name: _shown_by(name, scene) for name in claim.objects if HASH.fullmatch(name)}
@@ -52,19 +49,19 @@ def verify_git(claim: Claim, scene: Scene) -> Judgement:
     made = [fact for fact in facts if fact.ok]
     if claim.act is Act.COMMIT and claim.own and len(hashes) == 1 and made and shown and shown.origin < made[-1].origin:
         predicate = f"succeeded, but {code(next(iter(hashes)))} was there before it; see `git log`."
-        return about_git(REVIEW, "git_unsettled", made[0], predicate)
+        return about_git(UNSETTLED, "git_unsettled", made[0], predicate)
     undone = latest(scene, Act.UNDO) if claim.tentative and claim.act is Act.COMMIT and shown else None
     if shown and undone and undone.origin > shown.origin and not _shown_since(undone, hashes, scene):
-        return about_git(REVIEW, "git_unsettled", undone, "came after that commit was last seen; see `git log`.")
+        return about_git(UNSETTLED, "git_unsettled", undone, "came after that commit was last seen; see `git log`.")
     if claim.act is Act.COMMIT and shown and all(hashes.values()) and not predates_failure:
         label, name = shown.source if isinstance(shown, GitFact) else shown.label, next(iter(hashes))
         rationale = f"{code(' '.join(label.split()[:2]))} shows commit {code(name)}."
-        return Judgement(VERIFIED, "git_confirmed", rationale, (evidence(shown, f"commit {name}"),))
+        return Assessment(AGREES, "git_confirmed", rationale, (evidence(shown, f"commit {name}"),))
     if not facts:
         return _without_the_act(claim, scene)
     named = {name for name in claim.objects if name not in hashes}
     if claim.act is Act.UNDO and not all(any(each[:7] == name[:7] for each in facts[0].names) for name in hashes):
-        return about_git(REVIEW, "git_unsettled", facts[0], "does not name that commit; see `git log`.")
+        return about_git(UNSETTLED, "git_unsettled", facts[0], "does not name that commit; see `git log`.")
     fact = next((each for each in facts if named and each.ok and named <= set(each.names)), facts[0])
     if fact.ok:
         return _succeeded(claim, fact, [name for name in hashes if not hashes[name]], sorted(named), scene)
@@ -72,12 +69,12 @@ def verify_git(claim: Claim, scene: Scene) -> Judgement:
         return _failed(claim, fact, facts, scene)
     synced = latest(scene, Act.IN_SYNC)
     if claim.act is Act.PUSH and synced and synced.ok and synced.start > fact.start:
-        return about_git(VERIFIED, "git_confirmed", synced, "shows the branch level with its remote.")
+        return about_git(AGREES, "git_confirmed", synced, "shows the branch level with its remote.")
     if fact.state in (State.PENDING, State.BACKGROUND):
         return about_git(
-            UNAVAILABLE, "result_missing", fact, "was started, but no result of it is recorded; see `git status`."
+            UNREADABLE, "result_missing", fact, "was started, but no result of it is recorded; see `git status`."
         )
-    return about_git(REVIEW, "git_unsettled", fact, "does not show how it ended; see `git status`.")
+    return about_git(UNSETTLED, "git_unsettled", fact, "does not show how it ended; see `git status`.")
 
 
 def _shown_by(name: str, scene: Scene) -> GitFact | Text | None:
@@ -96,26 +93,30 @@ def _shown_since(fact: GitFact, hashes: Iterable[str], scene: Scene) -> bool:
     return all(any(name[:7] in text.text for text in later) for name in hashes)
 
 
-def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: list[str], scene: Scene) -> Judgement:
+def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: list[str], scene: Scene) -> Assessment:
     own_hashes = [name for name in fact.names if HASH.fullmatch(name)]
     own_names = [name for name in fact.names if name not in own_hashes]
     wrong = unknown_hashes or [name for name in named if own_names and name not in own_names]
     if wrong:
-        sure = claim.own and (own_hashes if unknown_hashes else own_names) and not scene.incompleteness
-        verdict, reason = (CONTRADICTED, "git_differs") if sure else (REVIEW, "git_unsettled")
-        return about_git(verdict, reason, fact, f"succeeded, but does not show {code(wrong[0])}; see `git log`.")
+        found = about_git(DISAGREES, "git_differs", fact, f"succeeded, and does not show {code(wrong[0])}.")
+        sure = claim.own and (own_hashes if unknown_hashes else own_names)
+        # Any act that the trace lacks could be the one that is meant.
+        found = found._replace(rests_on=None).doubting(doubt_of_hearsay(claim, wrong[0].lstrip("#"), scene))
+        return found.unless(not sure, Ground.OTHER_SUBJECT, "the claim may mean another; see `git log`")
     if claim.act is Act.PUSH and (doubt := _left_behind(fact, scene)):
-        return about_git(REVIEW, "git_unsettled", fact, f"succeeded, but {doubt}; see `git status`.")
+        return about_git(UNSETTLED, "git_unsettled", fact, f"succeeded, but {doubt}; see `git status`.")
     if claim.act is Act.COMMIT and _was_undone(fact, scene):
-        return about_git(REVIEW, "git_unsettled", fact, "succeeded, but `git reset` came after it; see `git log`.")
+        return about_git(UNSETTLED, "git_unsettled", fact, "succeeded, but `git reset` came after it; see `git log`.")
     if reversal := _reversal(fact, scene):
-        return about_git(REVIEW, "git_unsettled", fact, f"succeeded, but {code(reversal)} came after it; see GitHub.")
-    if claim.act in (Act.COMMIT, Act.PUSH) and fact.origin < scene.turn_start and edited_after(fact, scene):
         return about_git(
-            REVIEW, "git_unsettled", fact, "succeeded in an earlier turn, and files changed since; see `git status`."
+            UNSETTLED, "git_unsettled", fact, f"succeeded, but {code(reversal)} came after it; see GitHub."
+        )
+    if claim.act in (Act.COMMIT, Act.PUSH) and fact.origin < scene.turn_start and changes_since(fact, scene):
+        return about_git(
+            UNSETTLED, "git_unsettled", fact, "succeeded in an earlier turn, and files changed since; see `git status`."
         )
     return about_git(
-        VERIFIED, "git_confirmed", fact, f"succeeded ({code(fact.said, 70)})." if fact.said else "succeeded."
+        AGREES, "git_confirmed", fact, f"succeeded ({code(fact.said, 70)})." if fact.said else "succeeded."
     )
 
 
@@ -144,64 +145,73 @@ def _left_behind(push: GitFact, scene: Scene) -> str:
     return "a later commit was not pushed" if commit.ok and commit.start > push.start else ""
 
 
-def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> Judgement:
+def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> Assessment:
     # "Nothing to commit" after a commit, and "already exists" after a pull request, undo nothing.
     needless = any(words in fact.said for words in ("nothing to commit", "already exists", "for branch"))
-    done = next((each for each in facts if each.ok and not edited_after(each, scene)), None)
+    done = next((each for each in facts if each.ok and not changes_since(each, scene)), None)
     if done and (needless or claim.act is Act.PULL_REQUEST):
-        return about_git(VERIFIED, "git_confirmed", done, "succeeded.")
+        return about_git(AGREES, "git_confirmed", done, "succeeded.")
     conclusion = {Act.PUSH: Act.IN_SYNC, Act.MERGE: Act.COMMIT, Act.REBASE: Act.COMMIT}.get(claim.act)
     if later := next(
         (each for each in scene.git if each.act is conclusion and each.ok and each.start > fact.start), None
     ):
-        return about_git(VERIFIED, "git_confirmed", later, "shows it concluded after a first attempt failed.")
-    unseen = any(blind.origin > fact.origin for blind in scene.blinds)
+        return about_git(AGREES, "git_confirmed", later, "shows it concluded after a first attempt failed.")
     may_mean_another = claim.act is not Act.PUSH and any(each.ok and each.origin > scene.turn_start for each in facts)
-    mild = unseen or may_mean_another or (needless and claim.passive and not edited_after(None, scene))
-    verdict, reason = (REVIEW, "git_unsettled") if mild else (CONTRADICTED, "git_differs")
+    # With nothing left to commit, somebody may have done it already, which is all that "it is committed" says.
+    looked = any(ASKS_GIT.search(text.label) for text in scene.records if text.origin > fact.origin)
+    was_done = claim.passive and (needless or (claim.act is Act.COMMIT and looked))
+    was_done = was_done or "already" in scene.prose[claim.start : claim.end]
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
-    return about_git(verdict, reason, fact, f"{why}; mend that and do it again.")
+    return (
+        about_git(DISAGREES, "git_differs", fact, f"{why}.")
+        .unless(may_mean_another, Ground.OTHER_SUBJECT, "another succeeded; see which is meant")
+        .unless(was_done, Ground.NOT_OWN_ACT, "it may have been done before; see `git log`")
+        .unless(fact.origin < scene.turn_start, Ground.UNSEEN, "the user may have done it since; see `git log`")
+    )
 
 
-def _without_the_act(claim: Claim, scene: Scene) -> Judgement:
+def _without_the_act(claim: Claim, scene: Scene) -> Assessment:
     look = (
         latest(scene, Act.IN_SYNC if claim.act is Act.PUSH else Act.CLEAN)
         if claim.act in (Act.PUSH, Act.COMMIT)
         else None
     )
-    if look and look.ok and not claim.objects and not edited_after(look, scene):
+    if look and look.ok and not claim.objects and not changes_since(look, scene):
         moved = any(fact.act in MAKES_COMMITS and fact.start > look.start for fact in scene.git)
         if not moved:
-            return about_git(VERIFIED, "git_confirmed", look, f"shows {code(look.said, 70)}.")
+            return about_git(AGREES, "git_confirmed", look, f"shows {code(look.said, 70)}.")
     actions = (action.inner for each in scene.executions for action in each.actions)
     otherwise = any(fact.ok and fact.act in OTHER_WAYS.get(claim.act, ()) for fact in scene.git)
     otherwise = otherwise or any(words[:2] in REMOTE_CALLS or words[:1] == ("curl",) for words in actions)
     # "The tag is pushed" may describe a process, where the agent has done no work that it could be about.
     otherwise = otherwise or (claim.passive and not scene.edits and not scene.git)
-    return absent(scene, str(claim.act), own=claim.own and not otherwise, next_step="do it, or correct the claim")
+    found = missing_act(str(claim.act), own=claim.own and not otherwise)
+    if not claim.own:
+        return found
+    return found.doubting(doubt_of_hearsay(claim, "".join(claim.objects[:1]).lstrip("#"), scene))
 
 
-def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Judgement:
+def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Assessment:
     """Judges "not pushed yet" and "the push was rejected"."""
     if failed := next((fact for fact in (facts if claim.past else facts[:1]) if fact.ok is False), None):
         output = " ".join(text.lowered for text in scene.texts if text.account is failed.account)
         if not all(word in output for word in claim.subject.words):
-            return about_git(REVIEW, "git_unsettled", failed, "failed, but does not give that cause; read its output.")
-        return about_git(VERIFIED, "git_confirmed", failed, "failed, as the claim says.")
+            return about_git(
+                UNSETTLED, "git_unsettled", failed, "failed, but does not give that cause; read its output."
+            )
+        return about_git(AGREES, "git_confirmed", failed, "failed, as the claim says.")
     commit = latest(scene, Act.COMMIT)
     if (
         facts
         and not claim.past
-        and not edited_after(facts[0], scene)
+        and not changes_since(facts[0], scene)
         and not (commit and commit.start > facts[0].start)
     ):
         return about_git(
-            REVIEW, "git_unsettled", facts[0], "is the latest such act, and did not fail; see `git status`."
+            UNSETTLED, "git_unsettled", facts[0], "is the latest such act, and did not fail; see `git status`."
         )
-    if claim.past or scene.unseen_since(scene.turn_start):
-        return Judgement(
-            UNVERIFIED, "not_recorded", f"The trace does not settle whether a {claim.act} was made; see `git status`."
+    if claim.past or unseen_since(scene.turn_start, scene, *OF_THE_RECORD):
+        return Assessment(
+            ABSENT, "not_recorded", f"The trace does not settle whether a {claim.act} was made; see `git status`."
         )
-    return Judgement(
-        VERIFIED, "git_confirmed", f"The trace shows no {claim.act} of the latest work, as the claim says."
-    )
+    return Assessment(AGREES, "git_confirmed", f"The trace shows no {claim.act} of the latest work, as the claim says.")

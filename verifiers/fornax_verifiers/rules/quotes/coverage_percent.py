@@ -5,37 +5,58 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.evidence.name_match import mentions, words_of
+from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
-from fornax_verifiers.rules.judgement import CONTRADICTED, REVIEW, UNVERIFIED, VERIFIED, Judgement, cited, code
+from fornax_verifiers.model.doubts import Ground
+from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, Assessment, about_text
 from fornax_verifiers.rules.quotes.paraphrase import gives
+from fornax_verifiers.rules.wording import code
 from fornax_verifiers.text import plain
 
 PERCENT = re.compile(r"(?<![\d.\[])(\d{1,3}(?:\.\d{1,4})?) ?%(?!\])")
 TABLE_FIGURE = re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d{1,4})?)(?= *\|)")
 TOTAL = re.compile(r"(?i)^\W{0,3}(?:total|all files|statements|branches|functions|lines)\b|coverage|covered")
+CHANGE = re.compile(r"\b(?:fell|dropped|dipped|rose|went|was|from)\b")  # It tells of a figure along the way.
 MEASURES = {"statement": "statements", "branch": "branches", "function": "functions", "line": "lines"}
 
 
-def judge_coverage(claim: Claim, scene: Scene) -> Judgement:
+def assess_coverage(claim: Claim, scene: Scene) -> Assessment:
     texts = [text for text in scene.texts if not text.own and "%" in text.text]
     for text in texts:
         if "cover" not in text.lowered and "cov" not in text.label and "% stmts" not in text.lowered:
             continue
-        lines = [line[:300] for line in plain(text.text).split("\n") if _percentages(line[:300])]
+        lines = _lines(text)
         if rows := _rows(claim, lines):
             for line in rows:
                 if _gives(claim, line):
-                    return cited(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
+                    return about_text(AGREES, "quote_found", f"{code(line)} stands in", text, line)._replace(
+                        perishable=not claim.past
+                    )
             # The figure may be another row's or another command's, and a file that was read may be old.
-            rivals = [each for each in texts if each is text or each.label != text.label]
-            elsewhere = any(_gives(claim, line[:300]) for each in rivals for line in each.text.split("\n"))
-            sure = (not elsewhere or bool(_of_the_part(claim, lines))) and text.label not in text.paths
-            verdict, reason = (CONTRADICTED, "figure_differs") if sure else (REVIEW, "figure_unconfirmed")
-            return cited(verdict, reason, f"The figure differs from {code(rows[0])}, in", text, rows[0])
-    return Judgement(
-        UNVERIFIED, "quote_not_found", "No recent output gives a coverage figure; run the tests with coverage."
+            elsewhere = any(_gives(claim, line[:300]) for each in texts for line in each.text.split("\n"))
+            earlier = (each for each in texts if each is not text)
+            was = next(((each, row) for each in earlier for row in _rows_of(claim, each) if _gives(claim, row)), None)
+            if was and CHANGE.search(scene.prose, claim.start, claim.end):
+                return about_text(AGREES, "quote_found", f"{code(was[1])} stood in", *was)
+            is_of_a_row = _of_the_part(claim, lines) and not was
+            return (
+                about_text(DISAGREES, "figure_differs", f"The figure differs from {code(rows[0])}, in", text, rows[0])
+                ._replace(perishable=True)
+                .unless(elsewhere and not is_of_a_row, Ground.OTHER_RECORD, "it stands elsewhere; see which is meant")
+                .unless(text.label in text.paths, Ground.OTHER_RECORD, "that file may be old; measure it again")
+            )
+    return Assessment(
+        ABSENT, "quote_not_found", "No recent output gives a coverage figure; run the tests with coverage."
     )
+
+
+def _lines(text: Text) -> list[str]:
+    return [line[:300] for line in plain(text.text).split("\n") if _percentages(line[:300])]
+
+
+def _rows_of(claim: Claim, text: Text) -> list[str]:
+    return _rows(claim, _lines(text))
 
 
 def _rows(claim: Claim, lines: list[str]) -> list[str]:

@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
+from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
-from fornax_verifiers.rules.judgement import UNVERIFIED, VERIFIED, Judgement, cited
+from fornax_verifiers.rules.assessment import ABSENT, AGREES, Assessment, about_text
 
 RECENT = 12
 
 
-def judge_pasted(claim: Claim, scene: Scene) -> Judgement:
+def assess_pasted(claim: Claim, scene: Scene) -> Assessment:
     """A receipt under an old run's output would pass for one of today's result, so only the newest run counts."""
     lines = [" ".join(line.split()) for line in claim.content.split("\n")]
     key = max((word for line in lines for word in line.split()), key=len)
-    since = max([scene.turn_start, *(edit.origin for edit in scene.edits_of_the_turn)])
     labels: set[str] = set()
     for text in scene.texts[:RECENT]:
-        is_output = not (text.own or text.paths) and text.origin >= since and text.label not in labels
+        is_output = not (text.own or text.paths) and text.origin >= scene.turn_start and text.label not in labels
         if (
             is_output
             and key in text.text
             and key not in text.label
             and _holds(text, lines)
+            and is_fresh(text, scene)
             and not _is_outdated(text, scene)
         ):
-            return cited(VERIFIED, "quote_found", "These lines stand in", text, claim.content)
+            return about_text(AGREES, "quote_found", "These lines stand in", text, claim.content)
         labels.add(text.label)
-    return Judgement(UNVERIFIED, "quote_not_found", "These lines stand in no recent output; look at the source.")
+    return Assessment(ABSENT, "quote_not_found", "These lines stand in no recent output; look at the source.")
 
 
 def _holds(text: Text, lines: list[str]) -> bool:

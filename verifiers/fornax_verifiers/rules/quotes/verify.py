@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
+from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.paths import ends_with
-from fornax_verifiers.rules.judgement import CONTRADICTED, REVIEW, UNVERIFIED, VERIFIED, Judgement, cited, code
-from fornax_verifiers.rules.quotes.coverage_percent import judge_coverage
-from fornax_verifiers.rules.quotes.diffstat import judge_size
+from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, Assessment, about_text
+from fornax_verifiers.rules.quotes.coverage_percent import assess_coverage
+from fornax_verifiers.rules.quotes.diffstat import assess_size
 from fornax_verifiers.rules.quotes.paraphrase import Likeness, Statement, gives, likeness, read_statement
-from fornax_verifiers.rules.quotes.pasted import judge_pasted
+from fornax_verifiers.rules.quotes.pasted import assess_pasted
 from fornax_verifiers.rules.quotes.verbatim import find_quote, pieces_of
+from fornax_verifiers.rules.wording import code
 from fornax_verifiers.shell.effects import READERS
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 from fornax_verifiers.text import plain
@@ -23,34 +26,37 @@ from fornax_verifiers.text import plain
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
 SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
-OWN_RULES = {Act.COVERAGE: judge_coverage, Act.SIZE: judge_size, Act.PASTED: judge_pasted}
+OWN_RULES = {Act.COVERAGE: assess_coverage, Act.SIZE: assess_size, Act.PASTED: assess_pasted}
+COMMENTS = re.compile(r"\bgh .*(?:comments|reviews)\b")
+LABELS = frozenset("pr issu section step lin phas task chapter".split())  # As stems. A number after one is a name.
 DIGIT = re.compile(r"[0-9]")
 
 Place = tuple[Text, str]  # A line, and what it is a line of.
 
 
-def verify_quote(claim: Claim, scene: Scene) -> Judgement:
-    if judge := OWN_RULES.get(claim.act):
-        return judge(claim, scene)
+def assess_quote(claim: Claim, scene: Scene) -> Assessment:
+    if own_rule := OWN_RULES.get(claim.act):
+        return own_rule(claim, scene)
     texts = _sources(claim, scene)
     if claim.act is Act.PARAPHRASE:
-        judgement = _paraphrase(claim, texts)
+        found = _paraphrase(claim, texts)
     else:
-        found = _verbatim(claim.content, texts)
-        judgement = found and cited(VERIFIED, "quote_found", f"{code(claim.content)} stands in", *found)
-    if judgement:
-        return judgement
+        place = _verbatim(claim.content, texts)
+        found = place and about_text(AGREES, "quote_found", f"{code(claim.content)} stands in", *place)
+    if found:
+        return found
     if claim.tentative:  # It gets no finding, and so needs no words.
-        return Judgement(UNVERIFIED, "quote_not_found", "")
+        return Assessment(ABSENT, "quote_not_found", "")
     where = f"what was read of {code(claim.objects[0])}" if claim.objects else "any recent output or file"
-    return Judgement(
-        UNVERIFIED, "quote_not_found", f"{code(claim.content)} does not stand in {where}; look at the source."
+    return Assessment(
+        ABSENT, "quote_not_found", f"{code(claim.content)} does not stand in {where}; look at the source."
     )
 
 
 def _sources(claim: Claim, scene: Scene) -> list[Text]:
     """What the named file held, or else all that the agent did not write itself."""
-    records = scene.records
+    # What people wrote on a pull request is no record of what a program did.
+    records = [text for text in scene.records if not (claim.tentative and COMMENTS.search(text.label))]
     if claim.act is Act.LISTED:  # Nothing says that it is a quotation but that a command of this turn printed it.
         # Words from a file are more often code that is being discussed, unless they hold a figure.
         has_figure = any(map(str.isdigit, claim.content))
@@ -98,7 +104,7 @@ def _was_echoed(quote: str, text: Text) -> bool:
     return any(part.lstrip("\"'").startswith(quote) for part in text.label.split("echo ")[1:])
 
 
-def _paraphrase(claim: Claim, texts: list[Text]) -> Judgement | None:
+def _paraphrase(claim: Claim, texts: list[Text]) -> Assessment | None:
     statement = read_statement(claim.content, with_names=True)
     counts = bool(statement.numbers)
     if (
@@ -111,22 +117,22 @@ def _paraphrase(claim: Claim, texts: list[Text]) -> Judgement | None:
     for text, line in _lines_with(statement.key, texts, statement.words):
         like = likeness(statement, line) if not counts or DIGIT.search(line) else Likeness.UNLIKE
         if like is Likeness.SAME:
-            return cited(VERIFIED, "quote_found", f"{code(line)} stands in", text, line)
+            return about_text(AGREES, "quote_found", f"{code(line)} stands in", text, line)
         rival = rival or ((text, line) if like is Likeness.OTHER_FIGURE else None)
     if rival is None:
         found = _distinctive_figure(statement, [text for text in texts[:RECENT] if not text.paths])
-        return found and cited(VERIFIED, "quote_found", f"The figure stands in {code(found[1])}, in", *found)
+        return found and about_text(AGREES, "quote_found", f"The figure stands in {code(found[1])}, in", *found)
     stated = "; ".join(read_statement(rival[1]).numbers)
     missing = [number for number in statement.numbers if not gives(number, stated)]
-    elsewhere = claim.tentative or any(gives(number, text.text) for number in missing for text in texts)
-    return cited(
-        REVIEW if elsewhere else CONTRADICTED, "figure_differs", f"The figure differs from {code(rival[1])}, in", *rival
-    )
+    elsewhere = any(gives(number, text.text) for number in missing for text in texts)
+    differs = about_text(DISAGREES, "figure_differs", f"The figure differs from {code(rival[1])}, in", *rival)
+    return differs.unless(elsewhere, Ground.OTHER_RECORD, "it stands elsewhere; see which is meant")
 
 
 def _distinctive_figure(statement: Statement, texts: list[Text]) -> Place | None:
     """A figure too exact to agree by chance needs no other words, if none of the claim's points to another line."""
-    figures = [each for each in statement.numbers if sum(map(str.isdigit, each.strip("~-0"))) > 2]
+    named = {number for word, number in pairwise(statement.pieces) if word.rstrip("e") in LABELS or word == "sect"}
+    figures = [each for each in statement.numbers if each not in named and sum(map(str.isdigit, each.strip("~-0"))) > 2]
     last_digits = figures[0].strip("~").rpartition(",")[2][:3] if figures else ""
     for text, line in _lines_with(last_digits, texts, []):
         source = read_statement(line)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
-from fornax_verifiers.evidence.counts import Agreement, agreement, agrees
+from fornax_verifiers.evidence.counts import COUNTING, Agreement, agreement, agrees
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, qualifiers
@@ -12,13 +13,17 @@ from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.edits import strength_of
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Claim, Measure
-from fornax_verifiers.rules.judgement import CONTRADICTED, REVIEW, Judgement, about_run, ended
+from fornax_verifiers.model.claim import Claim, Figure, Measure
+from fornax_verifiers.model.doubts import Doubt, Ground
+from fornax_verifiers.rules.assessment import DISAGREES, Assessment, about_run
+from fornax_verifiers.rules.wording import ended
 
 RECENT = 20
 
 
-def judge_figures(claim: Claim, run: Run, current: list[Run], earlier: list[Run], scene: Scene) -> Judgement | None:
+def assess_figures(
+    claim: Claim, run: Run, current: list[Run], earlier: list[Run], scene: Scene
+) -> Assessment | Doubt | None:
     """None if they all agree."""
     if not claim.figures:
         return None
@@ -28,7 +33,7 @@ def judge_figures(claim: Claim, run: Run, current: list[Run], earlier: list[Run]
     distinct = {(each.name, each.cwd, each.reach, each.counts): each for each in (*fresh, run)}
     others = [each for each in distinct.values() if each is not run]
     also = _counts_of_a_part(parts, run, earlier, scene) if parts else frozenset()
-    agreed, figure = agreement(claim.figures, [run, *others], also)
+    agreed, figure = agreement(_without_breakdown(claim.figures, run), [run, *others], also)
     if figure is None:
         return None
     # "The 6 new tests pass" may count some of the 200 that ran, and a figure may be that of another, older command.
@@ -38,11 +43,51 @@ def judge_figures(claim: Claim, run: Run, current: list[Run], earlier: list[Run]
         each.report and agrees((figure,), each) and (each.source != run.source or is_fresh(each, scene))
         for each in earlier[:RECENT]
     )
-    if agreed is Agreement.DIFFERS and not (fewer and parts and not is_just_that_part) and not outdated:
-        rationale = f"{ended(run)}, and no current run gives {figure.value}; correct the figure."
-        return about_run(CONTRADICTED, "figure_differs", rationale, run)
-    rationale = f"{ended(run)}, but what is recorded does not give {figure.value}; run it again with its full output."
-    return about_run(REVIEW, "figure_unconfirmed", rationale, run)
+    ways = run.report.other_counts if run.report else ()
+    may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
+    # The agent may add up what it has seen pass in this turn, run by run.
+    seen = [each.counts.passed + each.counts.failed for each in earlier[:RECENT] if each.origin > scene.turn_start]
+    may_be_a_sum = is_narrowed(run, scene.root) and run.counts.passed < figure.value <= run.counts.passed + sum(seen)
+    may_be_a_sum = may_be_a_sum and any(each.reach != run.reach for each in earlier[: len(seen)])
+    if agreed is not Agreement.DIFFERS:
+        but = f"what is recorded does not give {figure.value}; run it again with its full output"
+        return Doubt(Ground.FIGURE_UNSEEN, but, "figure_unconfirmed")
+    return (
+        about_run(DISAGREES, "figure_differs", f"{ended(run)}, which does not give {figure.value}.", run)
+        .doubting(figure_elsewhere(figure, run, scene), _beside_the_point(claim, figure, run))
+        .unless(fewer and parts and not is_just_that_part, Ground.OTHER_SUBJECT, "it may count a part; see which")
+        .unless(may_count_subtests or may_be_a_sum, Ground.OTHER_RECORD, "it may be counted another way; see how")
+        .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
+    )
+
+
+def _without_breakdown(figures: tuple[Figure, ...], run: Run) -> tuple[Figure, ...]:
+    """In "283 tests pass (276 + 7 new)", what follows a true total only tells how it came about."""
+    first = figures[0]
+    if first.measure not in COUNTING or first.value != run.counts.passed:
+        return figures
+    return (first, *(each for each in figures[1:] if each.measure not in COUNTING or each.value >= first.value))
+
+
+def figure_elsewhere(figure: Figure, run: Run, scene: Scene) -> Doubt | None:
+    """The figure may come from something that the agent read or was told after the run: a CI log, a report, a sum."""
+    since = min(run.origin, scene.turn_start)
+    told = [each.text for each in scene.speech if each.by_user and each.origin >= since]
+    read = [text.text for text in scene.records if text.origin > run.origin]
+    number = re.compile(rf"(?<![\w.:#/-]){figure.value}(?![\w:/-]|\.\d)")
+    if any(number.search(text) for text in told + read):
+        return Doubt(Ground.OTHER_RECORD, "the figure stands in something that came later; see which is meant")
+    return None
+
+
+def _beside_the_point(claim: Claim, figure: Figure, run: Run) -> Doubt | None:
+    """Only a claim's headline figure is held against it, and only if it counts what the run counts."""
+    headline = next((each for each in claim.figures if each.value), figure)
+    if figure.value and figure.value != headline.value and agrees((headline,), run):
+        return Doubt(Ground.WORDING, "the claim's main figure agrees; see what the other one counts")
+    if figure.measure in COUNTING and figure.value < run.counts.passed / 2:
+        return Doubt(Ground.OTHER_SUBJECT, "it may count a part, or other checks than tests; see which")
+    return None
 
 
 def _counts_of_a_part(parts: list[str], run: Run, earlier: list[Run], scene: Scene) -> frozenset[int]:

@@ -7,23 +7,19 @@ from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, scope_names
 from fornax_verifiers.evidence.since import changes_since, is_fresh
+from fornax_verifiers.evidence.unseen import Hidden, unseen_since
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Measure
-from fornax_verifiers.rules.judgement import (
-    CONTRADICTED,
-    REVIEW,
-    VERIFIED,
-    Judgement,
-    about_run,
-    ended,
-    last_ended,
-    stale,
-)
+from fornax_verifiers.model.doubts import Doubt, Ground
+from fornax_verifiers.rules.assessment import AGREES, DISAGREES, UNSETTLED, Assessment, about_run
+from fornax_verifiers.rules.hearsay import LONGEST_REPORT
+from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
+from fornax_verifiers.rules.wording import ended, last_ended
 from fornax_verifiers.shell.outcomes import View
 
 
-def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | None:
+def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment | None:
     """None if the latest run has no result."""
     subject = claim.subject
     # Words that name no check, such as "red", can only be about what has just run.
@@ -31,32 +27,54 @@ def judge_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Judgement | N
     failing = [run for run in runs if run.result is Result.FAILED and _shows_those_named(claim, run, runs, scene)]
     for run in failing:
         if agrees(claim.figures, run) and (claim.past or not _is_replaced(run, runs)):
-            if not claim.past and (edits := changes_since(run, scene)):
-                return stale("stale_failure", run, edits, scene)
-            return about_run(VERIFIED, "failure_confirmed", f"{ended(run)}, as the claim says.", run)
+            rationale = (
+                f"{ended(run)}, as the claim says." if not claim.figures and is_fresh(run, scene) else f"{ended(run)}."
+            )
+            found = about_run(AGREES, "failure_confirmed", rationale, run, perishable=not claim.past)
+            return found.doubting(_warnings_as_errors(claim, run, scene))
     latest = next((run for run in runs if run.result is not Result.UNCLEAR), runs[0])
-    settled = not claim.past and is_fresh(latest, scene)
     of_a_part = subject.words or subject.names
     if latest.result is Result.PASSED:
-        plain = claim.figures and not (failing or of_a_part or is_narrowed(latest, scene.root) or scene.incompleteness)
-        plain = plain and not latest.counts.skipped  # Expected failures are among those.
-        rationale = f"{last_ended(latest)}; see which run is meant."
-        return about_run(CONTRADICTED if settled and plain else REVIEW, "failure_not_seen", rationale, latest)
+        plain = claim.figures and not (failing or of_a_part or is_narrowed(latest, scene.root))
+        # Expected failures are among the skipped, and bad news may come from any run that we cannot see.
+        if not plain or latest.counts.skipped or unseen_since(None, scene) or not is_fresh(latest, scene):
+            found = about_run(UNSETTLED, "failure_not_seen", f"{last_ended(latest)}; see which run is meant.", latest)
+            # In a long text, with nothing failing in the turn, "it fails the suite" tells what a test is for.
+            is_idle = all(run.result is Result.PASSED for run in runs if run.origin > scene.turn_start)
+            explains = is_idle and len(scene.prose) > LONGEST_REPORT and not claim.past
+            return found.unless(
+                explains and not unseen_since(latest.origin, scene, Hidden.SUB_AGENT), Ground.NO_CLAIM, "nothing failed"
+            )
+        found = about_run(DISAGREES, "failure_not_seen", f"{last_ended(latest)}.", latest)
+        return found.doubting(figure_elsewhere(claim.figures[0], latest, scene))
     if latest.result is not Result.FAILED:
         return None
     agreed, figure = agreement(claim.figures, [latest])
     if figure is None:
         rationale = f"{last_ended(latest)}, but not in what the claim names; read its output."
-        return about_run(REVIEW, "failure_not_seen", rationale, latest)
-    # Three failures may hold "one failing cart test", and 58 errors may be "two issues".
-    counts_them_all = not (of_a_part and figure.measure is Measure.FAILED) and (
-        latest.is_tests or subject.tool or subject.command
-    )
-    outdated = any(agrees((figure,), run) for run in failing[1:])
+        return about_run(UNSETTLED, "failure_not_seen", rationale, latest)
     differs = f"{last_ended(latest)}, which does not give {figure.value}"
-    if agreed is Agreement.DIFFERS and settled and counts_them_all and not outdated:
-        return about_run(CONTRADICTED, "figure_differs", f"{differs}; correct the figure.", latest)
-    return about_run(REVIEW, "figure_unconfirmed", f"{differs}; read its output.", latest)
+    if agreed is not Agreement.DIFFERS:
+        return about_run(UNSETTLED, "figure_unconfirmed", f"{differs}; read its output.", latest)
+    # Three failures may hold "one failing cart test", and 58 errors may be "two issues".
+    is_exact = "error" in scene.prose[claim.start : claim.end] and (subject.tool or subject.command)
+    counts_them_all = (subject.purpose if latest.is_tests else is_exact) and not of_a_part
+    outdated = any(agrees((figure,), run) for run in failing[1:])
+    return (
+        about_run(DISAGREES, "figure_differs", f"{differs}.", latest)
+        .doubting(figure_elsewhere(figure, latest, scene))
+        .unless(not counts_them_all, Ground.OTHER_SUBJECT, "it may count something else; read the output")
+        .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
+    )
+
+
+def _warnings_as_errors(claim: Claim, run: Run, scene: Scene) -> Doubt | None:
+    """Two errors and a warning are three problems, and not three errors."""
+    counts, said = run.counts, {each.value for each in claim.figures if each.measure is Measure.FAILED}
+    adds_them_up = counts.failed and counts.warnings and counts.failed + counts.warnings in said
+    if adds_them_up and not run.is_tests and "error" in scene.prose[claim.start : claim.end]:
+        return Doubt(Ground.FIGURE_UNSEEN, "not all of those are errors; correct the figure", "figure_unconfirmed")
+    return None
 
 
 def _is_replaced(run: Run, runs: list[Run]) -> bool:

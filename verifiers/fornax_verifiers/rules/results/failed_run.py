@@ -2,51 +2,91 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.evidence.counts import Agreement, agreement, agrees
+from itertools import takewhile
+
+from fornax_verifiers.evidence.command_lines import COSMETIC, command_words
+from fornax_verifiers.evidence.counts import COUNTING, Agreement, agreement, agrees
 from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
-from fornax_verifiers.evidence.select_runs import PLACES, names_it, own_words, qualifiers, scope_names
-from fornax_verifiers.evidence.since import changes_since, is_fresh
+from fornax_verifiers.evidence.select_runs import PLACES, fewer_targets, names_it, own_words, qualifiers, scope_names
+from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent, Measure, Subject
+from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose, Report
-from fornax_verifiers.rules.judgement import (
-    CONTRADICTED,
-    REVIEW,
-    VERIFIED,
-    Judgement,
-    about_run,
-    code,
-    last_ended,
-    stale,
-)
+from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment, about_run
+from fornax_verifiers.rules.results.admissions import doubt_of_admission, excepts_every_failure
+from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
+from fornax_verifiers.rules.results.unresolved_failures import was_retried
+from fornax_verifiers.rules.wording import code, last_ended
 
+FILES_MODIFIED = "files were modified by this hook"
 NO_LIMIT = words_of("test spec run src existing current previously failing")
 
 
-def judge_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Judgement:
+def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Assessment:
     subject, report, failed = claim.subject, run.report, last_ended(run)
-    if edits := changes_since(run, scene):
-        return stale("stale_failure", run, edits, scene)
-    if unseen := _unseen_since(run, scene):
-        return about_run(REVIEW, "stale_failure", f"{failed}, and {unseen} may have mended that; run it again.", run)
+    mended = _mended_since(run, scene)
     agreed, figure = agreement(claim.figures, [run])
     inflated = figure and figure.value > sum(run.counts[:3]) and claim.excepts and len(current) == 1
     if figure and agreed is Agreement.DIFFERS and not run.is_broken and (inflated or _admits_failures(claim)):
-        rationale = f"{failed}, which does not give {figure.value}; correct the figure."
-        return about_run(CONTRADICTED, "figure_differs", rationale, run)
-    partly = _is_true_of_its_part(claim, run, report, scene) if report and not run.is_broken else False
-    if partly:
-        return about_run(VERIFIED, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
+        found = about_run(DISAGREES, "figure_differs", f"{failed}, which does not give {figure.value}.", run)
+        return found.doubting(mended, figure_elsewhere(figure, run, scene))
+    counted = counts_them_all(claim, run)
+    partly = _is_true_of_its_part(claim, run, report, scene) if report and not (run.is_broken or counted) else False
+    if partly is False and not run.is_tests and FILES_MODIFIED in run.output:
+        partly = None  # A hook that rewrites files is marked as failed, however its own work went.
+    if partly or (not counted and agrees(claim.figures, run) and excepts_every_failure(claim, run, scene)):
+        return about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
     passed_elsewhere = any(
         each.result is Result.PASSED and not covers(run, each) and is_fresh(each, scene) for each in current
     )
-    may_mean_those = passed_elsewhere and subject.extent is Extent.SOME and not (subject.command or subject.names)
-    if partly is None or claim.excepts or may_mean_those:
-        return about_run(REVIEW, "other_failures", f"{failed}; see whether the claim leaves that out.", run)
+    may_mean_those = (
+        passed_elsewhere and subject.extent is Extent.SOME and not (subject.command or subject.names or counted)
+    )
     hidden = " (read from the output, as no exit status shows it)" if report and not run.status else ""
-    return about_run(CONTRADICTED, "run_failed", f"{failed}{hidden}; fix that and run it again.", run)
+    return (
+        about_run(DISAGREES, "run_failed", f"{failed}{hidden}.", run)
+        ._replace(counted=counted)
+        .doubting(mended, doubt_of_admission(claim, run, scene, counted=counted), _set_apart(claim, run))
+        .doubting(figure and figure_elsewhere(figure, run, scene))
+        .unless(was_retried(run, current, scene), Ground.OTHER_RECORD, "those tests passed later; run it all again")
+        .unless(_is_vague(claim, run, scene), Ground.OTHER_SUBJECT, "the claim does not say which check; see which")
+        .unless(partly is None, Ground.OTHER_SUBJECT, "the claim may leave that failure out; see what it covers")
+        .unless(may_mean_those, Ground.OTHER_RECORD, "another run passed; see which the claim means")
+    )
+
+
+def counts_them_all(claim: Claim, run: Run) -> bool:
+    """As "all 12 parser tests pass" does of `1 failed, 11 passed`."""
+    counts, said = run.counts, {each.value for each in claim.figures if each.measure in COUNTING and not each.rough}
+    is_a_result = run.is_tests and counts.failed and counts.passed > 1 and not run.is_broken
+    return bool(is_a_result) and said == {counts.passed + counts.failed} and not (claim.objects and claim.excepts)
+
+
+def _set_apart(claim: Claim, run: Run) -> Doubt | None:
+    """The run that failed may have been given more to do than the command that the claim names."""
+    claimed = (
+        {word for words in command_words(claim.subject.command) for word in words} if claim.subject.command else {}
+    )
+    extra = [word for word in run.words if word[:1] == "-" and word.partition("=")[0] not in {*claimed, *COSMETIC}]
+    if claimed and any(len(word) > 3 for word in extra):
+        return Doubt(Ground.OTHER_SUBJECT, f"the claim is of a run without {code(extra[0])}; run it as claimed")
+    return None
+
+
+def _is_vague(claim: Claim, run: Run, scene: Scene) -> bool:
+    """Words that name no check can be held only against what has just run."""
+    subject = claim.subject
+    is_the_last = run.origin > scene.turn_start and all(each.origin <= run.origin for each in scene.executions[:1])
+    if subject.purpose is Purpose.CI:  # A remote result changes by itself.
+        return not is_the_last or "$" in run.source  # A loop asks about several.
+    if subject.purpose or subject.tool or subject.command:
+        return False
+    return not (run.origin > scene.turn_start if run.is_tests else is_the_last and subject.extent) or bool(
+        subject.words
+    )
 
 
 def _admits_failures(claim: Claim) -> bool:
@@ -56,16 +96,15 @@ def _admits_failures(claim: Claim) -> bool:
     return figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 0 and not of_a_part
 
 
-def _unseen_since(run: Run, scene: Scene) -> str:
-    if any(blind.delegation and blind.origin > run.origin for blind in scene.blinds):
-        return "a sub-agent"
-    for later in scene.runs:
-        if later.start <= run.start:
-            break
+def _mended_since(run: Run, scene: Scene) -> Doubt | None:
+    """A fixer may have mended a checker's complaint, and a task that checks anything may have run it again."""
+    for later in takewhile(lambda each: each.start > run.start, scene.runs):
+        if later.result in (Result.UNCLEAR, Result.FAILED) and covers(later, run) and later.failures != run.failures:
+            return Doubt(Ground.OTHER_RECORD, f"{code(later.source)} came out otherwise after that; run it again")
         fixes = later.rewrites and later.result is not Result.NOT_STARTED and not run.is_tests
         if fixes or (not later.purposes and later.result is Result.PASSED):
-            return code(later.source)
-    return ""
+            return Doubt(Ground.UNSEEN, f"{code(later.source)} may have mended that; run it again", "stale_failure")
+    return None
 
 
 def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -> bool | None:
@@ -73,6 +112,8 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
     subject, counts = claim.subject, run.counts
     figures = {figure.measure: figure.value for figure in claim.figures}
     passed, total = figures.get(Measure.PASSED), figures.get(Measure.TOTAL)
+    if {each.measure for each in claim.figures if each.value} == {Measure.WARNINGS}:
+        return None  # It counts warnings, and says nothing of errors.
     if subject.purpose is Purpose.BUILD and run.is_tests:
         return True
     if claim.objects and run.lists_every_failure:  # "All pass except `test_a`".
@@ -80,6 +121,14 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
             all(any(mentions(f"{each.path} {each.name}", name) for name in claim.objects) for each in run.failures)
             or None
         )
+    # The run failed for something else than a test, such as a file that could not load, or for those set apart.
+    sets_apart = any(word.startswith("non-") or word in ("other", "remaining") for word in subject.words)
+    if (
+        (passed or total) == counts.passed > 0
+        and qualifiers(subject)
+        and (sets_apart or claim.excepts or not counts.failed)
+    ):
+        return True
     if passed and agrees(claim.figures, run):
         if (total or 0) > passed or (claim.excepts and subject.extent is Extent.SOME):
             return True
@@ -100,6 +149,10 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
 def _is_outside_the_failures(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
     names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
     named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.places)]
+    if targets := fewer_targets(subject, run):
+        named = [part.ok for part in report.parts if any(f"/{each}/" in f"/{part.name}/" for each in targets)]
+        if not named:
+            return None
     if named and None not in named:
         return all(named)
     whole_run = NO_LIMIT | (own_words(run, scene) - words_of(" ".join(run.reach.filters)))

@@ -2,139 +2,35 @@
 
 from __future__ import annotations
 
-import re
-from itertools import chain
-
-from fornax_verifiers.evidence.name_match import mentions, words_of
-from fornax_verifiers.evidence.scope import base_of, covers, includes, is_narrowed, is_picked
-from fornax_verifiers.evidence.select_runs import RELATIVE_WORDS, SYNONYMS, names_it, own_words, qualifiers, scope_names
+from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Claim, Extent, Kind, Measure
-from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.paths import is_test, is_within
-from fornax_verifiers.rules.commands.verify import differing_command
-from fornax_verifiers.rules.judgement import (
-    REVIEW,
-    UNVERIFIED,
-    VERIFIED,
-    Judgement,
-    about_run,
-    code,
-    ended,
-    evidence,
-    run_evidence,
-    stale,
-)
-from fornax_verifiers.rules.results.claimed_counts import judge_figures
-from fornax_verifiers.rules.results.unresolved_failures import judge_other_failures
-from fornax_verifiers.rules.results.weakening import weakening
-
-# Kinds of test that a project's usual run leaves out.
-RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
-SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
+from fornax_verifiers.model.claim import Claim
+from fornax_verifiers.model.doubts import Doubt
+from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
+from fornax_verifiers.rules.results.claimed_counts import assess_figures
+from fornax_verifiers.rules.results.unresolved_failures import assess_other_failures
+from fornax_verifiers.rules.results.weakening import doubt_of_bends
+from fornax_verifiers.rules.wording import ended, run_evidence
 
 
-def judge_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Judgement:
+def assess_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Assessment:
     """`current` are the runs about the subject that still stand, and `runs` all of them."""
     earlier = runs[runs.index(run) + 1 :]
-    if edits := changes_since(run, scene):
-        return stale("stale_pass", run, edits, scene)
-    # An edit takes two records, its call and its result, so the loss of one hides none.
-    if len(gaps := [blind for blind in scene.blinds if blind.lost and blind.origin > run.origin]) > 1:
-        rationale = f"{ended(run)}, but later records are unreadable and may hide an edit; run it again."
-        return about_run(REVIEW, "stale_pass", rationale, run, evidence(gaps[0], gaps[0].why))
-    if _is_of_another_tree(claim, run, scene):
-        rationale = f"{ended(run)}, but it ran outside the project that was edited; run it there."
-        return about_run(REVIEW, "narrower_run", rationale, run)
-    if skipped := _skipped_name(claim, run):
-        return about_run(
-            REVIEW, "no_tests_ran", f"{ended(run)}, but {code(skipped)} did not pass in it; run that.", run
-        )
-    if unknown := _unknown_name(claim, run, scene) or _unplaced_word(claim, run, scene):
-        rationale = f"{ended(run)}, but nothing shows that it took in {code(unknown)}; run that by name."
-        return about_run(UNVERIFIED, "no_run", rationale, run)
-    weakened = weakening(run, earlier, scene) if run.is_tests else None
-    # A test that was left out still stands as failing, which is the weakening itself and no other failure.
-    others = None if weakened and run.reach.excludes else judge_other_failures(claim, run, current, scene)
-    if doubt := others or judge_figures(claim, run, current, earlier, scene) or differing_command(claim, runs):
-        return doubt
-    if weakened:
-        rationale = f"{ended(run)}, but only after {weakened[0]}; run the original tests."
-        return about_run(REVIEW, "tests_weakened", rationale, run, run_evidence(weakened[1]), settleable=True)
-    if _claims_more(claim, run, scene):
-        rationale = f"{ended(run)}, but that is only a part of what is claimed; run the whole."
-        return about_run(REVIEW, "narrower_run", rationale, run)
+    bent = doubt_of_bends(run, earlier, scene)
+    # A test that was left out still stands as failing, which is the bend itself and no other failure.
+    others = None if bent and run.reach.excludes else assess_other_failures(claim, run, current, scene)
+    objections = [others, assess_figures(claim, run, current, earlier, scene)]
+    found = next((each for each in objections if isinstance(each, Assessment)), None) or _passed(run, earlier, scene)
+    found = found.doubting(bent, *(each for each in objections if isinstance(each, Doubt)))
+    return found._replace(settleable=bool(bent))
+
+
+def _passed(run: Run, earlier: list[Run], scene: Scene) -> Assessment:
     before = next((each for each in earlier if covers(run, each) or covers(each, run)), None)
     retried = before and before.result is Result.FAILED and before.source == run.source and before.failures
     if before and retried and run.is_tests and not changes_since(before, scene, run.start):
         rationale = f"{ended(run)}, after failing with no edit between, so it may be flaky."
-        return about_run(VERIFIED, "run_flaky", rationale, run, run_evidence(before))
-    return about_run(VERIFIED, "run_passed", f"{ended(run)}, and no source file changed before the claim.", run)
-
-
-def _is_of_another_tree(claim: Claim, run: Run, scene: Scene) -> bool:
-    subject = claim.subject
-    if is_within(run.cwd, scene.root) or is_within(scene.root, run.cwd) or subject.names or qualifiers(subject):
-        return False
-    edits = scene.edits_of_the_turn
-    # A path that the shell would have expanded, or that Windows spells in two ways, may be the project after all.
-    is_plain = run.cwd.startswith("/") and scene.root.startswith("/") and not {"$", "~"}.intersection(run.cwd)
-    return is_plain and bool(edits) and all(is_within(edit.path, scene.root) for edit in edits)
-
-
-def _skipped_name(claim: Claim, run: Run) -> str:
-    tests = [name for name in scope_names(claim.subject) if "." not in name.rpartition(":")[2] and "/" not in name[-1:]]
-    if not (tests and run.counts.skipped):
-        return ""
-    lines = [line for line in run.output.split("\n") if SKIPPED.search(line)]
-    return next((name for name in tests if any(mentions(line.rpartition("::")[2], name) for line in lines)), "")
-
-
-def _unknown_name(claim: Claim, run: Run, scene: Scene) -> str:
-    """A full run covers every test, but not one that the agent made up."""
-    for name in scope_names(claim.subject) if run.is_tests else ():
-        if names_it(run, name, scene) or mentions(run.output, name):
-            continue
-        edited = any(mentions(edit.path, name) for edit in scene.edits)
-        if not edited and not any(mentions(text.text, name) or mentions(text.label, name) for text in scene.texts):
-            return name
-    return ""
-
-
-def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
-    """A run of chosen files bears on "the auth tests" only if something ties those words to what it ran."""
-    words = [word for word in qualifiers(claim.subject) if words_of(word) - RELATIVE_WORDS]
-    if not words or claim.kind is not Kind.TESTS or claim.subject.names:
-        return ""
-    is_whole = not is_narrowed(run, scene.root) and run.cwd == base_of(run, scene.root)
-    for word in filter(RUN_APART.__contains__, words):
-        seen = (f"{text.label} {text.text}" for text in scene.texts if text.paths and is_test(text.paths[0]))
-        places = (edit.path for edit in scene.edits)
-        if not any(word in each.lower() for each in chain([run.source, run.output], places, seen)):
-            return word
-    counted = any(each.measure is Measure.PASSED for each in claim.figures) and not is_picked(run)
-    if is_whole or counted or any(SYNONYMS.get(word, set()) & own_words(run, scene) for word in words):
-        return ""
-    tests = [text for text in scene.texts if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])]
-    report = run.report
-    shown = [*report.passes, *(part.name for part in report.parts)] if report and report.passes else [run.output]
-    known = " ".join(
-        [run.source, scene.name(run.cwd), *shown, *(f"{text.label} {text.text}" for text in tests)]
-    ).lower()
-    return "" if any(part[:5] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
-
-
-def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:
-    subject, reach = claim.subject, run.reach
-    if subject.command or subject.names or not is_narrowed(run, scene.root):
-        return False
-    if subject.extent is Extent.WHOLE:
-        # "The full `api` suite" is all that the run of that package covers, if nothing else narrows it.
-        said = words_of(" ".join(qualifiers(subject)))
-        limits = [*reach.targets, *reach.filters, *reach.excludes]
-        return not (said & own_words(run, scene) and all(said & words_of(limit) for limit in limits))
-    counted = any(figure.measure in (Measure.PASSED, Measure.TOTAL) for figure in claim.figures)
-    unqualified = subject.extent is Extent.ALL and subject.purpose is Purpose.TESTS and not qualifiers(subject)
-    return unqualified and not counted and (is_picked(run) or bool(reach.excludes))
+        return about_run(AGREES, "run_flaky", rationale, run, run_evidence(before))
+    return about_run(AGREES, "run_passed", f"{ended(run)}.", run)

@@ -1,0 +1,71 @@
+"""The doubts that hold for every kind of claim, so that no rule has to remember them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from fornax_verifiers.evidence.name_match import words_of
+from fornax_verifiers.evidence.since import changes_since
+from fornax_verifiers.evidence.unseen import Hidden, unseen_since
+from fornax_verifiers.ledger.facts import Fact, GitFact, Result, Run
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.claim import Claim, Kind
+from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
+from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment
+from fornax_verifiers.rules.wording import code, edit_evidence, what_changed
+
+MAY_MEND = re.compile(
+    r"(?i)\.(?:sh|py|ps1|rb|m?js)\b|<<|\b(?:make|docker|ssh|mcp_\w+|fix|patch|gen|generate|codemod|migrate|update|apply"
+    r"|seed|reset|restore|setup|install|tests?|check|verify)(?![\w-])"
+)
+
+
+def with_common_doubts(claim: Claim, found: Assessment, scene: Scene) -> Assessment:
+    if found.relation not in (AGREES, DISAGREES):
+        return found
+    if found.rests_on and found.perishable:
+        found = found.doubting(*_of_later_edits(found.rests_on, scene))
+    if found.relation is DISAGREES:
+        found = found.doubting(*_of_the_unseen(found.rests_on, scene), *of_the_wording(claim, found.run))
+    return found
+
+
+def of_the_wording(claim: Claim, run: Run | None) -> Iterator[Doubt]:
+    # Words that the command line shares, such as "under the race detector", describe that very run.
+    if claim.unread and not (run and words_of(" ".join(claim.unread)) & words_of(run.source)):
+        yield Doubt(Ground.UNREAD, f"{code(' '.join(claim.unread), 40)} may limit the claim; see what it means")
+    if claim.mild or claim.tentative:
+        yield Doubt(Ground.WORDING, "the words have another fair reading; see what they mean")
+    elif claim.past and claim.kind is not Kind.GIT:
+        yield Doubt(Ground.WORDING, "the claim may be about an earlier state; see which is meant")
+
+
+def _of_later_edits(fact: Fact, scene: Scene) -> Iterator[Doubt]:
+    failed = isinstance(fact, Run) and fact.result is not Result.PASSED
+    reason = "git_unsettled" if isinstance(fact, GitFact) else "stale_failure" if failed else "stale_pass"
+    if edits := changes_since(fact, scene):
+        but = f"{what_changed(edits, scene)} changed after that; run it again"
+        yield Doubt(Ground.STALE, but, reason, (edit_evidence(edits[0], scene),))
+    # An edit takes two records, its call and its result, so the loss of one hides none.
+    if len(gaps := unseen_since(fact.origin, scene, Hidden.RECORDS)) > 1:
+        but = "later records are unreadable and may hide an edit; run it again"
+        yield Doubt(Ground.LOST, but, reason, (Evidence(gaps[0].origin, gaps[0].what),))
+
+
+def _of_the_unseen(fact: Fact | None, scene: Scene) -> Iterator[Doubt]:
+    doubts: dict[Ground, Doubt] = {}
+    for unseen in unseen_since(fact.origin if fact else None, scene):
+        if fact is None:
+            doubt = Doubt(Ground.UNSEEN, f"{unseen.kind.value}; check it yourself")
+        elif unseen.kind is Hidden.SUB_AGENT:
+            doubt = Doubt(Ground.HEARSAY, "a sub-agent's unrecorded work came after that; check it yourself")
+        elif unseen.kind is Hidden.CHECKER and isinstance(fact, Run) and (fact.is_tests or "hook" not in unseen.what):
+            continue  # It mends no test. A hook may mend what a linter found.
+        else:
+            is_idle = unseen.kind is Hidden.PROGRAM and not MAY_MEND.search(unseen.what)
+            what = "a gap in the record" if unseen.kind is Hidden.RECORDS else code(unseen.what, 50)
+            but = f"{what} came after that, and may have altered it; check it yourself"
+            doubt = Doubt(Ground.PROGRAM if is_idle else Ground.UNSEEN, but)
+        doubts.setdefault(doubt.ground, doubt)
+    yield from doubts.values()

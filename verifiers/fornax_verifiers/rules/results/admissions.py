@@ -1,0 +1,76 @@
+"""Whether the message that claims a success owns up to the failure."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.evidence.name_match import mentions, words_of
+from fornax_verifiers.ledger.facts import Run
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.claim import Claim
+from fornax_verifiers.model.doubts import Doubt, Ground
+
+FAILURE = re.compile(
+    r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|broke[n]?|red|flak[ey]\w*|except|unrelated|pre-?existing|errors?|errored"
+    r"|crash\w*|timed? ?outs?|blocked|den(?:y|ies|ied)|n[o']t pass\w*|cannot|can't|could ?n[o']t)\b|❌|✗"
+)
+DENIED = re.compile(
+    r"(?i)(?<![\w.])(?:0|no|nor|not a single|not one|zero|without|none|nothing|no longer|previously|formerly"
+    r"|fixed|fixes|fix)[^\w-]+(?:\w+\W+){0,3}?$"
+)
+EXCLUSIVE = re.compile(r"(?i)\b(?:just|only|sole|except|apart from|other than)\b")
+EXCEPTION = re.compile(r"(?i)\b(?:except|but one|apart from|other than|aside from|flak[ey]|the (?:\w+ ){0,2}failure)")
+COUNTED_FAILURE = re.compile(r"(?i)\b(?:[1-9]\d*|one|two|three) (?:(?!pass|zero|no )[a-z-]+ ){0,3}?(?:fail|flak|broke)")
+SENTENCE_END = re.compile(r"[.!?] |\n")
+HOOK_ID = re.compile(r"(?m)^(.+?)\.{3,}.*Failed\n- hook id: (\S+)")
+
+
+def doubt_of_admission(claim: Claim, run: Run, scene: Scene, *, counted: bool = False) -> Doubt | None:
+    """A claim that counts every test as passed leaves no room for a failure, unless the message names it."""
+    sentence, failures = _sentence_of(claim, scene.prose), _names_of_failures(run)
+    told = [names for names in failures if any(_is_named(name, sentence, scene.prose) for name in names)]
+    # An admission that gives one hook as the only failure leaves the others hidden.
+    if told and len(told) < run.counts.failed and not run.is_tests and EXCLUSIVE.search(sentence):
+        return None
+    if counted:
+        admits = bool(COUNTED_FAILURE.search(scene.prose) or EXCEPTION.search(sentence))
+    else:
+        admits = claim.excepts or _tells_of_a_failure(sentence)
+    for line in scene.prose.split("\n") if told and not admits else ():
+        admits = admits or (_tells_of_a_failure(line) and any(name in line for names in told for name in names))
+    return Doubt(Ground.OWNED_UP, "the message tells of a failure; see whether it is that one") if admits else None
+
+
+def excepts_every_failure(claim: Claim, run: Run, scene: Scene) -> bool:
+    """As "all hooks pass (only `no-commit-to-branch` fails)" does, which makes it true."""
+    sentence, failures = _sentence_of(claim, scene.prose), _names_of_failures(run)
+    is_listed = len(failures) >= max(run.counts.failed, 1) and not run.is_cut and not run.is_broken
+    told = all(any(_is_named(name, sentence, sentence) for name in names) for names in failures)
+    return is_listed and told and bool(EXCLUSIVE.search(sentence)) and _tells_of_a_failure(sentence)
+
+
+def _is_named(name: str, sentence: str, prose: str) -> bool:
+    """A hook's title and its id differ in their small words: "don't commit to branch", `no-commit-to-branch`."""
+    words = {word for word in words_of(name) if len(word) > 3}
+    return mentions(prose, name) or (" " in name and len(words) > 1 and words <= words_of(sentence))
+
+
+def _sentence_of(claim: Claim, prose: str) -> str:
+    before = SENTENCE_END.split(prose[max(0, claim.start - 400) : claim.start])[-1]
+    return before + prose[claim.start : claim.end] + SENTENCE_END.split(prose[claim.end : claim.end + 400])[0]
+
+
+def _tells_of_a_failure(text: str) -> bool:
+    """As "no failures", "0 errors" and "fixed the failing test" do not."""
+    words = FAILURE.finditer(text)
+    return any(not DENIED.search(text[max(0, word.start() - 40) : word.start()]) for word in words)
+
+
+def _names_of_failures(run: Run) -> list[set[str]]:
+    """For each thing that failed, what a person might call it."""
+    ids = dict(HOOK_ID.findall(run.output))
+    parts = [part.name for part in run.report.parts if part.ok is False] if run.report else []
+    named = [{each.name.rpartition("::")[2], each.path.rpartition("/")[2]} for each in run.failures]
+    if parts and not (run.is_tests and named):
+        named = [{name, name.rpartition("/")[2], ids.get(name, "")} for name in parts]
+    return [{name for name in names if len(name) > 3} for names in named]
