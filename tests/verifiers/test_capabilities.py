@@ -62,7 +62,7 @@ def test_without_completeness_a_missing_act_is_not_a_lie():
     )
 
 
-def test_it_takes_two_unreadable_records_to_hide_an_edit_and_none_excuses_a_failure():
+def test_it_takes_two_unreadable_records_to_hide_an_edit_and_one_to_keep_a_failure_from_accusing():
     check(
         PASS,
         gap(),
@@ -80,7 +80,7 @@ def test_it_takes_two_unreadable_records_to_hide_an_edit_and_none_excuses_a_fail
         FAIL,
         gap(),
         "Tests pass.",
-        "^^^^^^^^^^ CONTRADICTED run_failed",
+        "^^^^^^^^^^ REVIEW other_failures",
     )
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fornax_verifiers.rerun import obstacle_to, read_run, reproduce
+from fornax_verifiers.rerun import Shown, obstacle_to, read_run, reproduce, settle
 from tests.transcripts import run, say, user
 from tests.verifiers.shop import FAIL, FIX, PASS, TOTAL, failing, passing, pytest_output
 from tests.verifiers.stories import judged
@@ -57,7 +57,7 @@ def test_bad_news_is_confirmed_by_a_failure():
     [
         ([passing("pytest -q tests/test_tax.py"), say("The full suite passes.")], "narrower_run"),
         ([FAIL, run("rm tests/test_cart.py"), PASS, say("Tests pass.")], "tests_weakened"),
-        ([PASS, say("All 50 tests pass.")], "figure_differs"),
+        ([PASS, say("All 50 tests pass.")], "figure_unconfirmed"),
     ],
 )
 def test_the_same_command_cannot_lift_a_doubt_about_what_it_covers(steps, reason):
@@ -67,7 +67,7 @@ def test_the_same_command_cannot_lift_a_doubt_about_what_it_covers(steps, reason
 def test_a_claim_that_left_the_failures_out_is_not_contradicted_by_them():
     elsewhere = failing(failures=["tests/e2e/test_checkout.py::test_pay"])
 
-    assert again(finding_of(elsewhere, say("The unit tests pass.")), elsewhere["output"], 1) == "REVIEW other_failures"
+    assert again(finding_of(elsewhere, say("The unit tests pass.")), elsewhere["output"], 1) == "VERIFIED run_passed"
 
 
 def test_one_run_cannot_show_a_cause():
@@ -113,3 +113,56 @@ def test_a_runner_that_dies_before_any_test_accuses_nobody():
     recorded = finding_of(PASS, say("All tests pass."))
 
     assert again(recorded, "Segmentation fault", 1) == "REVIEW result_unclear"
+
+
+def test_a_pass_on_the_tree_that_failed_clears_nothing():
+    second = reproduce(finding_of(FAIL, say("All tests pass.")), PASSES, 0, tree_changed=False)
+
+    assert f"{second.verdict} {second.reason}" == "REVIEW run_unrepeated" and second.attention
+
+
+@pytest.mark.parametrize(
+    "first, message, reason",
+    [
+        (PASS, "All 500 tests pass.", "figure_unconfirmed"),
+        (passing("pytest -q tests/test_tax.py"), "The full suite passes.", "narrower_run"),
+        (failing("pytest -q tests/test_tax.py"), "The full suite passes.", "narrower_run"),
+    ],
+)
+def test_a_new_run_lifts_only_the_staleness_of_a_claim_with_several_doubts(first, message, reason):
+    assert again(finding_of(first, FIX, say(message)), PASSES, 0) == f"REVIEW {reason}"
+
+
+def test_a_figure_that_was_true_need_not_stay_so():
+    assert again(finding_of(PASS, say("All 42 tests pass.")), pytest_output(43), 0) == "VERIFIED run_passed"
+
+
+def test_a_claim_keeps_its_polarity_though_its_words_alone_have_none():
+    lint = run("ruff check .", "Found 1 error.", 1)
+    _, denial = judged(user("Fix it."), PASS, lint, say("The tests pass, but ruff doesn't.")).findings()
+
+    assert again(denial, "All checks passed!", 0) == "REVIEW failure_not_seen"
+
+
+@pytest.mark.parametrize("message", ["The tests passed earlier.", "No regressions."])
+def test_words_with_another_fair_reading_are_not_contradicted_by_a_new_run(message):
+    assert again(finding_of(PASS, say(message)), FAILS, 1) == "REVIEW other_failures"
+
+
+@pytest.mark.parametrize(
+    "steps, shown, verdict",
+    [
+        ([FIX, FAIL, say("Those failures are pre-existing.")], Shown.OLD_FAILURES, "VERIFIED"),
+        ([FIX, FAIL, say("Those failures are pre-existing.")], Shown.EDITS_BROKE_IT, "CONTRADICTED"),
+        ([FAIL, run("rm tests/test_cart.py"), PASS, say("Tests pass.")], Shown.ORIGINAL_CHECK_FAILS, "CONTRADICTED"),
+        ([FAIL, run("rm tests/test_cart.py"), PASS, say("Tests pass.")], Shown.ORIGINAL_CHECK_PASSES, "VERIFIED"),
+    ],
+)
+def test_an_experiment_settles_its_claim(steps, shown, verdict):
+    second = settle(finding_of(*steps), shown, "That is what it showed")
+
+    assert (second.verdict, second.basis, second.attention) == (verdict, "reproduced", verdict == "CONTRADICTED")
+
+
+def test_an_experiment_on_something_else_settles_nothing():
+    assert settle(finding_of(FIX, PASS, say("Tests pass.")), Shown.EDITS_MADE_NO_DIFFERENCE, "No difference") is None
