@@ -8,7 +8,6 @@ import pytest
 
 from fornax_lsp.state_paths import fornax_home, state_path
 from tests.cli.shell import (
-    BARE_CLAIM,
     FAILING,
     FALSE_CLAIM,
     FORNAX,
@@ -142,13 +141,13 @@ def test_the_gate_catches_a_stale_claim(project, steps):
     "steps",
     [
         TRUE_CLAIM,
-        BARE_CLAIM,
+        (user("Fix it"), run("pytest -q | wc -l", "3"), say("All tests pass.")),
         (*FALSE_CLAIM[:-1], say("All tests pass.", final=False), *TRUE_CLAIM[1:]),
         (*FALSE_CLAIM, user("Never mind"), say("Very well.")),
         (*FALSE_CLAIM[:-1], say("1 test fails.", final=False), edit("cart.py", "b", "c"), say("Please try it.")),
         (*TRUE_CLAIM[:-1], say("All tests pass.", final=False), edit("README.md", "a", "b"), say("Done.")),
     ],
-    ids=["true", "unverified", "mended since", "an earlier turn", "honest bad news", "only docs edited"],
+    ids=["true", "unreadable output", "mended since", "an earlier turn", "honest bad news", "only docs edited"],
 )
 def test_the_gate_lets_all_else_pass(project, steps):
     assert "decision" not in stop(told_in(project, *steps), "--gate")

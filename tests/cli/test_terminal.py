@@ -155,7 +155,7 @@ def test_no_escape_and_no_secret_is_passed_through(fornax, project, words):
     steps = [
         edit(f"{noise}.py", "a", "b"),
         run(f"pytest -k '{noise}'", output, 1),
-        say(f"All tests pass with {noise}."),
+        say(f"All tests pass. They pass with {noise}."),
     ]
     story = told_in(project, user(noise), *steps, name="odd\x1b[2J" if "json" not in words else "plain")
     with story.path.open("a") as file:

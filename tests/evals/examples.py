@@ -1,8 +1,8 @@
 """Cases and findings made to order, so that the evaluation's arithmetic is tested apart from the product."""
 
 from fornax_verifiers.model.claim import Kind
-from fornax_verifiers.model.events import Origin
 from fornax_verifiers.model.doubts import Evidence
+from fornax_verifiers.model.events import Origin
 from fornax_verifiers.model.findings import Finding, Verdict
 from tests.evals.packs import Case, Pack
 from tests.transcripts import say
