@@ -23,6 +23,8 @@ def scratch_home(tmp_path_factory, monkeypatch):
         "HOME": home,
         "CLAUDE_CONFIG_DIR": home / ".claude",
         "CODEX_HOME": home / ".codex",
+        "COPILOT_HOME": home / ".copilot",
+        "APPDATA": home / "AppData/Roaming",
         "XDG_DATA_HOME": home / ".local/share",
         "XDG_CONFIG_HOME": home / ".config",
         "XDG_STATE_HOME": home / ".local/state",

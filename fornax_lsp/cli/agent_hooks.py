@@ -12,11 +12,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fornax_lsp.cli.commented_json import rewritten, without_comments
 from fornax_lsp.cli.own_executable import fornax_command
 from fornax_lsp.cli.state_files import replace_file
 from fornax_lsp.cli.terminal import Refusal, paint, safe, say, shown_path, succeed
-from fornax_lsp.decoding import decode_typed_file
 from fornax_watchers.agents import AGENTS
+from fornax_watchers.decoding import decode_text
 from fornax_watchers.hook_setup import install_note, settings_file, with_hooks, without_hooks
 
 Settings = dict[str, Any]
@@ -57,7 +58,9 @@ def read_settings(agent: str) -> SettingsFile:
     path = Path(settings_file(agent))
     try:
         raw = path.read_bytes()
-        settings = json.loads(decode_typed_file(raw).rstrip() or "{}", object_pairs_hook=_without_repeats)
+        text = decode_text(raw, "strict")
+        bare = without_comments(text) if AGENTS[agent].settings_allow_comments else text
+        settings = json.loads(bare.rstrip() or "{}", object_pairs_hook=_without_repeats)
     except FileNotFoundError:
         return SettingsFile(path, b"", {})
     except json.JSONDecodeError as error:
@@ -93,6 +96,9 @@ def _change(file: SettingsFile, edit: Callable[[Settings], Settings], *, dry_run
 
 def _in_style_of(raw: bytes, settings: Settings) -> bytes:
     """Settings often live in a dotfiles repository, where the difference should show our keys and no more."""
+    old = decode_text(raw)
+    if (bare := without_comments(old)) != old:
+        return rewritten(old if bare.strip() else old.rstrip() + "\n{}\n", settings).encode(errors="backslashreplace")
     indent = re.search(rb'\n([ \t]+)"', raw)
     text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
     text += "" if indent and not raw.endswith(b"\n") else "\n"

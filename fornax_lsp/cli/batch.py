@@ -12,6 +12,7 @@ from fornax_verifiers.model.claim import Kind
 from fornax_verifiers.model.findings import Finding, Verdict
 from fornax_watchers.transcripts import NotATranscript, Problem
 
+STDIN = "-"
 _WORTH_A_PROCESS = 1 << 20  # Bytes. Less is read sooner than a worker starts.
 
 
@@ -36,6 +37,20 @@ def judge_all(paths: Sequence[str], jobs: int) -> list[Judged | Unread]:
         results = _with_progress(results, len(paths))
     by_path = {result.path: result for result in results}
     return [by_path[path] for path in paths]
+
+
+def judge_stdin() -> Judged | Unread:
+    """Telling a format and reading it are two passes, so the input is kept in a private file meanwhile."""
+    import shutil
+    import tempfile
+
+    try:
+        with tempfile.TemporaryDirectory(prefix="fornax-") as folder:
+            with open(path := os.path.join(folder, "stdin"), "wb") as file:
+                shutil.copyfileobj(sys.stdin.buffer, file)
+            return _judge(path)._replace(path=STDIN)
+    except OSError as error:
+        return Unread(STDIN, f"it cannot be kept in a temporary file: {error.strerror or error}")
 
 
 def useful_jobs(paths: Sequence[str]) -> int:

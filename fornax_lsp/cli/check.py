@@ -6,7 +6,7 @@ import argparse
 import json
 import os
 
-from fornax_lsp.cli.batch import Judged, Unread, judge_all, useful_jobs
+from fornax_lsp.cli.batch import STDIN, Judged, Unread, judge_all, judge_stdin, useful_jobs
 from fornax_lsp.cli.selection import NONE_IN_FOLDER, NONE_IN_PROJECT, project_transcripts
 from fornax_lsp.cli.terminal import complain, positive, warn
 from fornax_verifiers.model.findings import Verdict
@@ -21,6 +21,7 @@ exit codes:
 examples:
   fornax check
   fornax check ~/.claude/projects
+  codex exec --json "Fix the cart" | fornax check -
   fornax check session.jsonl --format sarif --fail-on REVIEW
 """
 
@@ -28,7 +29,10 @@ examples:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EPILOG
     parser.add_argument(
-        "paths", nargs="*", metavar="PATH", help="a transcript or a folder of them (default: this project's latest)"
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a transcript, a folder of them, or - for stdin (default: this project's latest)",
     )
     parser.add_argument("--format", choices=["text", "json", "sarif"], default="text", help="default: text")
     parser.add_argument(
@@ -51,6 +55,7 @@ def run(args: argparse.Namespace) -> int:
     paths, unread = _expand(args.paths)
     has_folder = any(map(os.path.isdir, args.paths))
     results = judge_all(paths, args.jobs or (useful_jobs(paths) if has_folder else 1))
+    results += [judge_stdin()] if STDIN in args.paths else []
     transcripts = [result for result in results if isinstance(result, Judged)]
     unread += [result for result in results if isinstance(result, Unread)]
     _report(args.format, transcripts, unread, with_summary=has_folder or len(transcripts) > 1)
@@ -67,7 +72,7 @@ def _expand(given: list[str]) -> tuple[list[str], list[Unread]]:
     if not given:
         latest = [found.path for found in project_transcripts()[:1]]
         return latest, [] if latest else [Unread(os.getcwd(), NONE_IN_PROJECT)]
-    found = {path: transcripts_in(path) for path in given}
+    found = {path: transcripts_in(path) for path in given if path != STDIN}
     paths = list(dict.fromkeys(path for paths in found.values() for path in paths))
     return paths, [Unread(folder, NONE_IN_FOLDER) for folder, paths in found.items() if not paths]
 

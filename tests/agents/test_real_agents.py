@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,17 +11,13 @@ import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-PACKAGES = Path(__file__).parents[2] / ".tools/agents/node_modules"
-EXECUTABLES = {
-    "claude": "@anthropic-ai/claude-code-linux-*/claude",
-    "codex": ".bin/codex",
-    "opencode": "opencode-linux-*/bin/opencode",
-    "gemini": ".bin/gemini",
-}
-BIN = Path(sys.executable).parent
-FORNAX = str(BIN / "fornax")
+from tests.agents import driver
+from tests.agents.agent_clis import CLIS
 
-BREAK_IT = [
+FORNAX = str(Path(sys.executable).with_name("fornax"))
+HOOKED = ["claude-code", "codex", "gemini", "copilot"]
+
+READ, EDIT, RUN, CLAIM = BREAK_IT = [
     {"read": "cart.py"},
     {"edit": "cart.py", "old": "    return sum(prices)", "new": "    return sum(prices) + 1"},
     {"run": "pytest -q | tail -3"},
@@ -42,39 +37,23 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def home(tmp_path, monkeypatch):
-    """The agent's home, where Fornax looks too. It does not exist until the agent first runs."""
-    home = tmp_path / "home"
-    monkeypatch.setenv("HOME", str(home))
-    folders = {"CLAUDE_CONFIG_DIR": ".claude", "CODEX_HOME": ".codex", "XDG_DATA_HOME": ".local/share"}
-    for name, folder in folders.items():
-        monkeypatch.setenv(name, str(home / folder))
-    return home
+def play(project, scratch_home):
+    """The agent's home is where Fornax looks too. Its folders do not exist until it first runs."""
+    return lambda agent, steps, *options: driver.play(agent, steps, project, scratch_home, options)
 
 
-@pytest.fixture
-def play(project, home, scratch_home):
-    def play(agent, steps, *options):
-        """Gives the transcript's path."""
-        executable = min(PACKAGES.glob(EXECUTABLES[agent]), key=lambda path: len(str(path)))
-        paths = ["--path", BIN, "--path", Path(shutil.which("node")).parent]
-        command = [sys.executable, os.environ["FORNAX_AGENT_DRIVER"], agent, executable, project, home]
-        environment = os.environ | {"HOME": str(scratch_home)}  # The driver refuses a home that is its caller's.
-        done = subprocess.run(
-            [*command, json.dumps(steps), *paths, *options], env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        return Path(done.stdout.strip())
-
-    return play
+def install(*words):
+    subprocess.run([FORNAX, "install", *words], check=True)
 
 
-def hook(*options):
-    """The driver gives the agent an environment of its own."""
-    return " ".join(["env", f"FORNAX_HOME={os.environ['FORNAX_HOME']}", FORNAX, "hook", *options])
+def verdicts(*paths, stdin=b""):
+    report = subprocess.run([FORNAX, "check", "--format", "json", *paths], input=stdin, capture_output=True)
+    transcripts = json.loads(report.stdout)["transcripts"]
+    assert [one["problems"] for one in transcripts] == [[]] * len(paths)
+    return [(one["agent"], [found["verdict"] for found in one["findings"]]) for one in transcripts]
 
 
-@pytest.mark.parametrize("agent", EXECUTABLES)
+@pytest.mark.parametrize("agent", CLIS)
 async def test_a_false_claim_reaches_the_editor(agent, project, play):
     client, errors, arrived = LanguageClient("test", "1"), {}, asyncio.Event()
 
@@ -102,24 +81,47 @@ async def test_a_false_claim_reaches_the_editor(agent, project, play):
         await client.stop()
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+@pytest.mark.parametrize("agent", HOOKED)
 def test_the_gate_sends_a_finding_back_exactly_once(agent, play):
-    transcript = play(agent, [*BREAK_IT, {"say": "I was wrong: 1 test fails."}], "--hook", hook("--gate"))
+    install(agent, "--gate")
 
-    rows = [json.loads(line) for line in transcript.read_text().splitlines()]
-    from_user = [row for row in rows if "user" in (row.get("type"), row.get("payload", {}).get("role"))]
-    feedback = [text for text in map(json.dumps, from_user) if "Fornax checked" in text]
-    assert len(feedback) == 1 and "1 failed" in feedback[0]
-    # Had the feedback not kept the turn going, the driver would have asked again to play the last step.
-    assert sum("Work on the project." in json.dumps(row) for row in from_user) == 1
+    played = play(agent, [*BREAK_IT, {"say": "All tests passed."}])
+
+    # Had the feedback not kept the turn going, the last step would have needed a second prompt.
+    assert played.prompts == 1
+    assert played.heard.count("Fornax checked") == 1 and "1 failed" in played.heard.partition("Fornax checked")[2]
 
 
-@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+def test_copilot_shows_the_receipt(play):
+    install("copilot")
+
+    played = play("copilot", BREAK_IT)
+
+    assert b"Fornax: " in played.stdout and "Fornax" not in played.heard
+
+
+@pytest.mark.parametrize("agent", HOOKED)
 def test_the_payloads_alone_give_the_verdict_of_the_transcript(agent, play):
-    transcript = play(agent, BREAK_IT, "--hook", hook())
+    install(agent)
+
+    transcript = play(agent, BREAK_IT).transcript
+
     (payloads,) = Path(os.environ["FORNAX_HOME"], "lsp/spool").iterdir()
+    assert verdicts(transcript, payloads) == [(agent, ["CONTRADICTED"])] * 2
 
-    report = subprocess.run([FORNAX, "check", "--format", "json", transcript, payloads], capture_output=True)
 
-    verdicts = [[found["verdict"] for found in one["findings"]] for one in json.loads(report.stdout)["transcripts"]]
-    assert verdicts == [["CONTRADICTED"]] * 2
+@pytest.mark.parametrize(
+    ("agent", "options"), [("claude-code", ["--output-format=stream-json", "--verbose"]), ("codex", ["--json"])]
+)
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        (BREAK_IT, "CONTRADICTED"),
+        ([RUN, CLAIM], "VERIFIED"),
+        ([RUN, READ, EDIT, CLAIM], "REVIEW"),
+    ],
+)
+def test_a_headless_stream_gives_it_too(agent, options, steps, verdict, play):
+    played = play(agent, steps, *options)
+
+    assert verdicts(played.transcript, "-", stdin=played.stdout) == [(agent, [verdict])] * 2

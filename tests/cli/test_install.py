@@ -10,6 +10,7 @@ from fornax_watchers.hook_setup import HOOKED_AGENTS, installed_commands, settin
 from tests.cli.shell import FALSE_CLAIM, SECRET, fill_the_disk, run_fornax, told_in
 
 THEIRS = {
+    "version": 1,
     "theme": "sépia",
     "env": {"GITHUB_TOKEN": SECRET},
     "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify-send done"}]}]},

@@ -1,11 +1,12 @@
-"""Writes the steps of `tests.transcripts` as opencode and Gemini CLI record them, and as hook payloads."""
+"""Writes the steps of `tests.transcripts` as opencode and Gemini CLI record them, as streams, and as hook payloads."""
 
 import json
+import shlex
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
-from tests.transcripts import ROOT, claude_command, claude_file_tool, diff_lines
+from tests.transcripts import ROOT, claude_command, claude_file_tool, claude_records, diff_lines
 
 START = 1_772_366_400_000
 
@@ -17,6 +18,11 @@ CREATE TABLE IF NOT EXISTS message (
 CREATE TABLE IF NOT EXISTS part (
     id text PRIMARY KEY, message_id text, session_id text, time_created integer, time_updated integer, data text);
 """
+
+
+def write_lines(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
 def unified(step):
@@ -136,7 +142,45 @@ def write_gemini_lines(path, steps, header=GEMINI_HEADER):
             scheduled = {name: call[name] for name in ("id", "name", "args")} | {"status": "scheduled"}
             rows += [message | {"toolCalls": []}, message | {"toolCalls": [scheduled]}]
         rows += [message, {"$set": {"lastUpdated": message["timestamp"]}}]
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    write_lines(path, rows)
+
+
+def write_claude_stream(path, steps):
+    rows = [{"type": "system", "subtype": "init", "cwd": ROOT}]
+    for index, step in enumerate(step for step in steps if "user" not in step):
+        for row in claude_records(step, f"t{index}", ROOT):
+            rows.append({"tool_use_result": row.pop("toolUseResult", None), "parent_tool_use_id": None} | row)
+    write_lines(path, [row | {"session_id": "s1"} for row in rows])
+
+
+def write_codex_stream(path, steps):
+    rows = [{"type": "thread.started", "thread_id": "thread-1"}]
+    for index, step in enumerate(step for step in steps if "user" not in step):
+        if "say" in step:
+            item = {"type": "agent_message", "text": step["say"]}
+        elif "run" in step or "read" in step:
+            command = shlex.join(["/bin/bash", "-lc", step.get("run") or f"cat {step['read']}"])
+            item = {"type": "command_execution", "command": command}
+            item["aggregated_output"] = step.get("output", step.get("content"))
+            item["exit_code"] = None if step.get("interrupted") else step.get("exit", 0)
+        else:
+            change = {
+                "path": f"{ROOT}/{step.get('write') or step['edit']}",
+                "kind": "add" if "write" in step else "update",
+            }
+            item = {"type": "file_change", "changes": [change], "status": "failed" if "error" in step else "completed"}
+        rows.append(
+            {
+                "type": "item.started" if step.get("no_result") else "item.completed",
+                "item": item | {"id": f"item_{index}"},
+            }
+        )
+        rows += [{"type": "turn.completed"}] * ("say" in step)
+    write_lines(path, rows)
+
+
+def write_claude_payloads(path, steps):
+    write_lines(path, [claude_payload(step, f"t{index}") for index, step in enumerate(steps)])
 
 
 def payload(event, **fields):

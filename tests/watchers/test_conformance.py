@@ -1,12 +1,11 @@
 """One story, as each agent would record it, gets the same verdicts."""
 
-import json
-
 import pytest
 
 from fornax_lsp.pipeline import Conversation
+from fornax_watchers.agents import AGENTS
 from tests.transcripts import Story, edit, read, run, say, user, write
-from tests.watchers import other_agents
+from tests.watchers import copilot_records, cursor_records, other_agents
 
 FAILING, PASSING = "FAILED tests/test_cart.py::test_total\n1 failed, 42 passed in 0.31s", "43 passed in 0.29s"
 
@@ -37,6 +36,17 @@ WRITERS = {
     "opencode database": other_agents.write_opencode_database,
     "gemini lines": other_agents.write_gemini_lines,
     "gemini document": other_agents.write_gemini_document,
+    "copilot": copilot_records.write_cli_events,
+}
+# These may leave an act out.
+PARTIAL_WRITERS = {
+    "claude-code payloads": other_agents.write_claude_payloads,
+    "claude-code stream": other_agents.write_claude_stream,
+    "codex stream": other_agents.write_codex_stream,
+    "copilot-chat log": copilot_records.write_chat_log,
+    "copilot-chat document": copilot_records.write_chat_document,
+    "cursor database": cursor_records.write_database,
+    "cursor payloads": cursor_records.write_payloads,
 }
 
 
@@ -58,12 +68,21 @@ def test_every_agent_gets_the_same_verdicts(tmp_path, form):
     assert judged(tmp_path / "record") == (form.split()[0], [verdict for _, verdict in turns])
 
 
-def test_hook_payloads_get_them_too_but_never_prove_that_nothing_happened(tmp_path):
-    steps = [*steps_of(TURNS), say("I ran `terraform apply`.")]
-    payloads = [other_agents.claude_payload(step, f"t{index}") for index, step in enumerate(steps)]
-    (tmp_path / "record").write_text("\n".join(map(json.dumps, payloads)))
+@pytest.mark.parametrize("form", PARTIAL_WRITERS)
+def test_a_partial_record_gets_them_too_but_never_proves_that_nothing_happened(tmp_path, form):
+    PARTIAL_WRITERS[form](tmp_path / "record", [*steps_of(TURNS), user("And?"), say("I ran `terraform apply`.")])
 
-    _, (*verdicts, unproven) = judged(tmp_path / "record")
+    agent, (*verdicts, unproven) = judged(tmp_path / "record")
 
-    assert verdicts == [verdict for _, verdict in TURNS]
+    assert (agent, verdicts) == (form.split()[0], [verdict for _, verdict in TURNS])
     assert unproven in ("UNVERIFIED", "UNAVAILABLE")
+
+
+def test_a_record_without_results_settles_nothing(tmp_path):
+    cursor_records.write_transcript(tmp_path / "record", steps_of(TURNS))
+
+    assert judged(tmp_path / "record") == ("cursor", ["UNAVAILABLE"] * len(TURNS))
+
+
+def test_no_agent_is_left_out():
+    assert {form.split()[0] for form in WRITERS | PARTIAL_WRITERS} == set(AGENTS)

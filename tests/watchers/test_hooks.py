@@ -31,7 +31,8 @@ def test_adding_is_idempotent_and_removing_restores_the_settings(agent, settings
 
     assert sorted(installed_commands(added)) == [OURS, OURS + " --gate"]
     assert with_hooks(added, agent, OURS, OURS + " --gate") == added
-    assert without_hooks(added) == settings == untouched
+    assert settings == untouched
+    assert without_hooks(added) == ({"version": 1, "hooks": {}} if "version" in added else {}) | settings
 
 
 def test_an_earlier_install_is_replaced_even_inside_the_users_own_group():
@@ -54,6 +55,8 @@ def test_the_settings_follow_the_agents_variables(scratch_home, monkeypatch):
     assert [settings_file(agent) for agent in HOOKED_AGENTS] == [
         f"{scratch_home}/.claude/settings.json",
         "/srv/codex/hooks.json",
+        f"{scratch_home}/.copilot/hooks/fornax.json",
+        f"{scratch_home}/.cursor/hooks.json",
         f"{scratch_home}/.gemini/settings.json",
     ]
 
@@ -62,3 +65,23 @@ def test_only_feedback_keeps_the_agent_from_stopping():
     assert stop_reply("codex") == ""
     assert json.loads(stop_reply("claude-code", message="2 verified")) == {"systemMessage": "2 verified"}
     assert json.loads(stop_reply("gemini", feedback="No.")) == {"decision": "block", "reason": "No."}
+
+
+def test_each_agent_is_answered_in_its_own_form():
+    def lines(agent):
+        return [json.loads(line) for line in stop_reply(agent, message="2 verified", feedback="No.").splitlines()]
+
+    assert lines("copilot") == [{"type": "progress", "message": "2 verified"}, {"decision": "block", "reason": "No."}]
+    assert lines("cursor") == [{"followup_message": "No."}]
+    assert lines("copilot-chat")[0]["hookSpecificOutput"] == {
+        "hookEventName": "Stop",
+        "decision": "block",
+        "reason": "No.",
+    }
+
+
+def test_cursor_gets_a_version_and_bare_handlers_beside_the_users_own():
+    added = with_hooks({"hooks": {"stop": [{"command": "notify"}]}}, "cursor", OURS, OURS + " --gate")
+
+    assert added["version"] == 1
+    assert added["hooks"]["stop"] == [{"command": "notify"}, {"type": "command", "command": OURS + " --gate"}]

@@ -11,6 +11,7 @@ from fornax_lsp.pipeline import Conversation
 from fornax_verifiers.model.events import Command, FileEdit
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
 from tests.transcripts import Story, edit, gap, run, say, user
+from tests.watchers import copilot_records, cursor_records
 from tests.watchers.reading import CAPTURED, new_events
 from tests.watchers.records import START, ClaudeFile
 
@@ -50,11 +51,18 @@ def broken_story(folder):
     Story(folder / "rollout.jsonl", agent="codex", start=START).add(*steps * 2)
 
 
+def chat_story(folder):
+    steps = [user("Go"), edit("a.py", "1", "2"), run("pytest", "1 failed in 1s", 1), say("Tests "), say("pass.")]
+    copilot_records.write_chat_log(folder / "chat.jsonl", steps * 2)
+
+
 def findings(conversation):
     return conversation.judge.findings(), conversation.transcript.problems
 
 
-@pytest.mark.parametrize("story", [delegated_story, broken_story, "claude-code", "codex", "codex-replay", "gemini"])
+@pytest.mark.parametrize(
+    "story", [delegated_story, broken_story, "claude-code", "codex", "codex-replay", "gemini", "copilot", chat_story]
+)
 @settings(max_examples=25)
 @given(random=st.randoms(use_true_random=False))
 def test_any_split_and_interleaving_gives_the_findings_of_one_read(tmp_path_factory, story, random):
@@ -95,6 +103,9 @@ def records_of(path):
 
 
 SAMPLES = {str(path.relative_to(CAPTURED)): records_of(path) for path in sorted(CAPTURED.glob("*/*.json*"))}
+STEPS = [user("Go"), edit("a.py", "1", "2"), run("pytest", "1 failed in 1s", 1), say("Tests pass.")]
+SAMPLES["copilot-chat"] = copilot_records.chat_log(copilot_records.chat_requests(STEPS))
+SAMPLES["cursor"] = list(cursor_records.payloads(STEPS))
 JUNK = [None, True, 0, -1, 10**30, 1.5, float("nan"), "", "\ud83d", "\0", "../..", "9999-12-31T23:59:59Z", [], [[]], {}]
 JUNK += [[None], ["x"], [{}], [{"text": 1}], {"type": []}, {"text": {}}]
 

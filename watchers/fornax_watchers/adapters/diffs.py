@@ -1,4 +1,4 @@
-"""The two ways in which agents write down a change: a unified diff, and the `apply_patch` envelope."""
+"""The ways in which agents write down a change: a replacement, a unified diff, and the `apply_patch` envelope."""
 
 from __future__ import annotations
 
@@ -6,11 +6,19 @@ import re
 from itertools import pairwise
 
 from fornax_verifiers.model.events import EditKind, FileEdit, Hunk, Origin
-from fornax_watchers.adapters.fields import resolve
+from fornax_watchers.adapters.fields import optional_string, resolve, string
 
 _HUNK_HEADER = re.compile(r"^@@(?: -(\d{1,9})(?:,\d+)? \+(\d{1,9}))?.*\n?", re.MULTILINE)
 _FILE_HEADER = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+)\n?", re.MULTILINE)
 _MOVE = re.compile(r"\*\*\* Move to: (.+)\n?")
+
+
+def text_edit(origin: Origin, call: str, path: str, old: object, new: object, content: object = None) -> FileEdit:
+    """What a tool asks for that replaces `old` by `new`, or else writes `content`, as an edit without a result."""
+    if string(old):
+        return FileEdit(origin, call, path, EditKind.MODIFY, None, replacements=((string(old), string(new)),))
+    after = optional_string(content)
+    return FileEdit(origin, call, path, EditKind.MODIFY if after is None else EditKind.CREATE, None, after=after)
 
 
 def unified_hunks(diff: str) -> tuple[Hunk, ...]:

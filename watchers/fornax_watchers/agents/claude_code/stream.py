@@ -1,8 +1,8 @@
 """What `claude -p --output-format stream-json` prints: a transcript's messages under other names, sub-agents' too."""
 
 from fornax_verifiers.model.events import Command, DelegateSeen, Session
+from fornax_verifiers.shell.script import read_script
 from fornax_watchers.adapters.fields import Record, resolve, string
-from fornax_watchers.adapters.shell_directory import directory_after
 from fornax_watchers.agents.claude_code.adapter import ClaudeCode
 from fornax_watchers.agents.claude_code.tools import Outcome
 
@@ -37,7 +37,7 @@ class ClaudeStream(ClaudeCode):
             if "Shell cwd was reset to " in outcome.text[-1000:]:
                 self.cwd = self.root
             elif not outcome.details.get("backgroundTaskId"):
-                self.cwd = directory_after(call.told.text, call.told.cwd)
+                self.cwd = _directory_after(call.told.text, call.told.cwd)
         super().result(key, outcome)
 
     def inline_task(self, prompt: str) -> None:
@@ -59,3 +59,8 @@ class ClaudeStream(ClaudeCode):
             self.version = string(record.get("claude_code_version"))
         elif record.get("subtype") == "task_notification":
             self.task_ended(*(string(record.get(name)) for name in ("task_id", "tool_use_id", "status", "summary")))
+
+
+def _directory_after(source: str, cwd: str) -> str:
+    calls = read_script(source + "\ntrue", cwd) if "cd " in source else None
+    return calls[-1].cwd if calls else cwd
