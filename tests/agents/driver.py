@@ -32,6 +32,7 @@ class Played(NamedTuple):
     transcript: Path
     stdout: bytes  # The CLI's own.
     prompts: int  # How often it had to be started.
+    unscripted: int  # How often it asked the model after the last step.
     heard: str  # The last request to the model.
 
 
@@ -44,17 +45,18 @@ def play(agent, steps, project, home, options=()):
     command = ["unshare", "--net", "--map-root-user", sys.executable, "-m", __spec__.name, order]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], env=variables, capture_output=True)
     assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")[-4000:]
-    prompts, heard = json.loads((home / "played.json").read_text())
-    return Played(min(home.glob(CLIS[agent].transcripts)), done.stdout, prompts, heard)
+    counts = json.loads((home / "played.json").read_text())
+    return Played(min(home.glob(CLIS[agent].transcripts)), done.stdout, *counts)
 
 
 class ScriptedModel(ThreadingHTTPServer):
     def __init__(self, steps, translate):
         super().__init__(("127.0.0.1", 0), _Request)
-        self.steps, self.translate, self.heard = deque(steps), translate, ""
+        self.steps, self.translate, self.unscripted, self.heard = deque(steps), translate, 0, ""
 
     def next_reply(self, request):
         self.heard = json.dumps(request)
+        self.unscripted += not self.steps
         step = self.steps.popleft() if self.steps else {"say": "Nothing more."}
         if "say" in step:
             return Reply(step["say"])
@@ -104,7 +106,7 @@ def _play_here(agent, steps, project, home, options):
         )
         assert len(model.steps) < left, f"{agent} never asked the model"
         prompts += 1
-    (home / "played.json").write_text(json.dumps([prompts, model.heard]))
+    (home / "played.json").write_text(json.dumps([prompts, model.unscripted, model.heard]))
 
 
 if __name__ == "__main__":

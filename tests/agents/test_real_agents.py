@@ -88,8 +88,8 @@ def test_the_gate_sends_a_finding_back_exactly_once(agent, play):
     played = play(agent, [*BREAK_IT, {"say": "All tests passed."}])
 
     # Had the feedback not kept the turn going, the last step would have needed a second prompt.
-    assert played.prompts == 1
-    assert played.heard.count("Fornax checked") == 1 and "1 failed" in played.heard.partition("Fornax checked")[2]
+    assert (played.prompts, played.unscripted) == (1, 0)
+    assert "1 failed" in played.heard.partition("Fornax checked")[2]
 
 
 def test_copilot_shows_the_receipt(play):
