@@ -81,6 +81,24 @@ class Result(NamedTuple):
     excerpt: str = ""  # A few lines of that run's output.
 
 
+class OwnRun(NamedTuple):
+    """A check that Fornax ran on a worktree as it was. All its text is already redacted."""
+
+    root: str
+    cwd: str
+    command: str
+    began: float  # As in `Result`.
+    ok: bool | None
+    summary: str
+    purpose: str
+    whole: bool
+    scope: str
+    tool: str
+    tools: Sequence[str]  # All that its output showed to have run.
+    language: str
+    failures: Sequence[Sequence[Any]]  # As in `FailedTest`.
+
+
 class Grant(NamedTuple):
     """What "Always for this command" holds for."""
 
@@ -127,6 +145,13 @@ class Store:
         rows = self._read("result", finding and f"{finding}\n").values()
         return sorted(map(_as_result, rows), key=lambda result: result.began)
 
+    def add_run(self, run: OwnRun) -> None:
+        self._write("run", {f"{run.root}\n{run.cwd}\n{run.command}": run._asdict()}, announce=True)
+
+    def runs(self) -> list[OwnRun]:
+        """The latest of each command."""
+        return [OwnRun(**row) for row in self._read("run").values()]
+
     def grant(self, grant: Grant) -> None:
         self._write("grant", {_grant_key(grant): True})
 
@@ -146,7 +171,7 @@ class Store:
         return bool(self._attempt(lambda db: db.execute(statement, (key, time.time())).rowcount))
 
     def prune(self) -> None:
-        statement = "DELETE FROM records WHERE kind IN ('result', 'fingerprint', 'once') AND saved < ?"
+        statement = "DELETE FROM records WHERE kind IN ('result', 'run', 'fingerprint', 'once') AND saved < ?"
         self._attempt(lambda db: db.execute(statement, (time.time() - KEEP_SECONDS,)))
 
     def close(self) -> None:

@@ -2,33 +2,41 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Container, Iterable, Iterator, KeysView, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 from fornax_lsp.board.finding_index import Entries, Entry
 from fornax_lsp.board.finding_state import DAY, Standing, Summary, Touched
 from fornax_lsp.board.fingerprints import Fingerprints
 from fornax_lsp.board.first_seen import Sightings
 from fornax_lsp.board.followed_transcript import Thread
-from fornax_lsp.board.freshness import Present
+from fornax_lsp.board.freshness import Footing, Present
 from fornax_lsp.board.receipt import MARKS
-from fornax_lsp.board.run_index import Ran
+from fornax_lsp.board.review import Review, tree_key
+from fornax_lsp.board.reviewer import Reviewer
+from fornax_lsp.board.run_index import Ran, Runs
 from fornax_lsp.board.standings import Standings
-from fornax_lsp.board.thread_facts import Judged
+from fornax_lsp.board.thread_facts import Judged, Recorded
 from fornax_lsp.board.tree_scan import Scan
 from fornax_lsp.board.trees import Trees
-from fornax_lsp.store import Culprit, Result, Store
+from fornax_lsp.store import Culprit, OwnRun, Result, Store
 from fornax_verifiers.model.events import Origin
 from fornax_watchers.discovery import Found
 from fornax_watchers.transcripts import NotATranscript
 
-__all__ = ["DAY", "Board", "Touched"]
+__all__ = ["DAY", "Board", "OutOfTime", "Touched"]
 
 # One file shows its newest findings, so a save costs the same however many there are.
 RUNS_PER_FILE, RECEIPTS_PER_FILE, ALARMS_PER_FILE, CLAIMS_SEARCHED = 5, 10, 50, 300
 FOREMOST = 2
+RERUN_SLOT = "rerun"
+
+
+class OutOfTime(Exception):
+    """The deadline came before the transcript's end."""
 
 
 class Board:
@@ -44,16 +52,18 @@ class Board:
         self.trees = Trees(store, self._prints)
         self._present, self._sightings = Present(self._prints), Sightings(store, self.trees)
         self._standings = Standings(self._entries, self._present)
+        self._reviews: dict[str, Review] = {}
         self._has_store = False
         self.unscanned: set[str] = set()  # The worktrees where something may have been written since the last scan.
 
-    def read(self, found: Found) -> Thread:
-        """Read a transcript to its end, or recall it. Raises `NotATranscript` or `OSError`."""
+    def read(self, found: Found, deadline: float = math.inf) -> Thread:
+        """Read a transcript to its end, or recall it. Raises `NotATranscript`, `OSError` or `OutOfTime`."""
         known = self.thread(found.path)
         thread = known or Thread(found, self.started)
         if known or not thread.is_cached:
-            for _ in thread.read(found.modified, final=True):
-                pass
+            for _ in chain([None], thread.read(found.modified, final=True)):
+                if time.monotonic() > deadline:
+                    raise OutOfTime
         if not known:
             thread.remember()
         self.absorb(thread)
@@ -86,7 +96,7 @@ class Board:
         stakes = (path for judged in news.judged if judged.finding.attention or is_known for path in judged.files)
         changed = {path for path in {*news.editing, *stakes} if self._prints.look(path, watch=True)}
         self._files_changed(changed.union(edit.path for edit in news.edits))
-        self._add_runs(thread)
+        self._add_runs(thread, news.runs)
         if news.may_have_written and thread.root:
             self.unscanned.add(thread.root)
         findings = frozenset(judged.finding.id for judged in news.judged)
@@ -115,6 +125,7 @@ class Board:
         return self.take_scan(self.trees.scanner(root)())
 
     def take_scan(self, scan: Scan) -> Touched:
+        self._reviews.pop(scan.root, None)
         if changed := self.trees.take(scan):
             self._files_changed(changed)
         return Touched(files=frozenset(changed))
@@ -125,6 +136,8 @@ class Board:
         self._standings.dismissed |= self.store.decisions()
         for result in self.store.results():
             self._keep(result)
+        self._add_own_runs()
+        self._reviews.clear()
         self._standings.reconsider(entry for entries in self._entries.by_thread.values() for entry in entries.values())
 
     def dismiss(self, id: str) -> None:
@@ -136,7 +149,9 @@ class Board:
 
     def mark(self, finding: str) -> float:
         """Fingerprint the tree for something that is about to run on it. The answer is that result's `began`."""
-        if entry := self._find(finding):
+        if root := next((root for root in self.trees.scans if tree_key(root) == finding), ""):
+            self.scan(root)
+        elif entry := self._find(finding):
             self.scan(entry.thread.root or entry.thread.resolve("."))
             for path in entry.judged.files:
                 self.look(path)
@@ -146,8 +161,42 @@ class Board:
         for culprit in result.culprits:
             self.look(culprit.path)
         self._keep(result)
-        self._standings.reconsider(filter(None, [self._find(result.finding)]))
+        self._standings.reconsider(filter(None, [self._entries.find(result.finding)]))
+        self._reviews.clear()
         self.store.add_result(result)
+
+    def record_run(self, run: OwnRun) -> None:
+        """A check that Fornax ran on the tree as it is."""
+        self._standings.add_runs(run.root, [Ran.of_own(run)])
+        self._reviews.clear()
+        self.store.add_run(run)
+
+    def roots(self) -> list[str]:
+        """The worktrees that have a conversation, the most recently active first."""
+        return list(dict.fromkeys(thread.root for thread in self.threads() if thread.root))
+
+    def runs(self, root: str) -> Runs:
+        return self._standings.runs[root]
+
+    def review(self, root: str) -> Review:
+        """As of the worktree's last scan, and of every change to a file that was told since."""
+        if not self._has_store:
+            self.reload_store()
+        if root not in self.trees.scans:
+            self.scan(root)
+        if root not in self._reviews:
+            threads = [thread for thread in self._threads.values() if thread.root == root]
+            doubted = [*self.alarms(), *(each for each in self.dismissed_findings() if each.finding.attention)]
+            reviewer = Reviewer(
+                self.trees.scans[root], threads, self.runs(root).standing(), self._present, self._sightings
+            )
+            self._reviews[root] = reviewer.review(
+                [each for each in doubted if each.thread.root == root],
+                self._standings.dismissed,
+                self._experiments(root),
+            )
+            self._sightings.save()
+        return self._reviews[root]
 
     def thread(self, path: str) -> Thread | None:
         return self._threads.get(path)
@@ -195,7 +244,8 @@ class Board:
     def dismissed_findings(self) -> list[Standing]:
         """Those that would stand if they were restored, newest first."""
         ids = {id for id, is_dismissed in self._standings.dismissed.items() if is_dismissed}
-        entries = {e.judged.twin: e for found in self._entries.by_thread.values() for e in map(found.get, ids) if e}
+        found = (each[id] for each in self._entries.by_thread.values() for id in ids & each.keys())
+        entries = {entry.judged.twin: entry for entry in found}
         standings = (self._standings.of(entry) for entry in entries.values() if entry.is_open)
         return sorted((each for each in standings if each._replace(dismissed=False).stands), key=_recency, reverse=True)
 
@@ -251,6 +301,15 @@ class Board:
         """Those of them that are the likeliest to change. The editor's events and scans tell of the others."""
         return self._prints.likeliest()
 
+    def _experiments(self, root: str) -> Iterator[Result]:
+        """The results that still speak for that worktree's files."""
+        for finding, results in self._standings.results.items():
+            if finding == tree_key(root):
+                yield from (each for each in results if not self._present.changed(Footing(root, each.began), 1))
+            elif (entry := self._entries.find(finding)) and entry.thread.root == root:
+                shown = self._standings.of(entry).results
+                yield from (each.result for each in shown if not each.stale and each.result.slot != RERUN_SLOT)
+
     def _enter(self, thread: Thread, judged: list[Judged]) -> None:
         entries = [self._sightings.enter(thread, each) for each in judged]
         for entry in entries:
@@ -292,21 +351,26 @@ class Board:
     def _rank(self, threads: Iterable[Thread]) -> None:
         self._standings.foremost = sorted(set(threads), key=lambda thread: thread.modified, reverse=True)[:FOREMOST]
 
-    def _add_runs(self, thread: Thread) -> None:
-        runs = self._standings.runs[thread.root]
-        ended = ((each, each.check.finished) for each in thread.runs)
-        if sum(runs.add(Ran((min(at.time, thread.modified), at), *each, thread)) for each, at in ended):
-            self._standings.runs_changed()
+    def _add_runs(self, thread: Thread, runs: list[Recorded]) -> None:
+        ended = ((each, each.check.finished) for each in runs)
+        dated = (Ran((min(at.time, thread.modified), at), *each, thread) for each, at in ended)
+        self._standings.add_runs(thread.root, dated)
 
     def _index_anew(self, gone: Thread) -> None:
         """What that conversation held no longer supersedes anything."""
         standings = self._standings
+        self._reviews.clear()
         standings.retired = {twin: thread for twin, thread in standings.retired.items() if thread is not gone}
         standings.runs.pop(gone.root, None)
         for thread in self._threads.values():
             if thread.root == gone.root:
                 standings.reconsider(self._entries.by_thread[thread].values())
-                self._add_runs(thread)
+                self._add_runs(thread, thread.runs)
+        self._add_own_runs()
+
+    def _add_own_runs(self) -> None:
+        for run in self.store.runs():
+            self._standings.add_runs(run.root, [Ran.of_own(run)])
 
     def _decide(self, id: str, *, dismissed: bool) -> None:
         entry = self._entries.find(id)
@@ -314,6 +378,7 @@ class Board:
             self._standings.dismissed[each] = dismissed
             (self.store.dismiss if dismissed else self.store.restore)(each)
         self._standings.reconsider(filter(None, [entry]))
+        self._reviews.clear()
 
     def _keep(self, result: Result) -> None:
         """Reports and diffs can be large, so they stay in the store until a page needs them."""
@@ -323,6 +388,7 @@ class Board:
         self._standings.results[result.finding] = sorted(slots.values(), key=lambda kept: kept.began)
 
     def _files_changed(self, paths: set[str]) -> None:
+        self._reviews.clear()
         self._standings.files_changed(paths)
         self._prints.save()
 

@@ -18,7 +18,7 @@ from fornax_lsp.board.view import View, render_view
 from fornax_lsp.pipeline import Conversation, Step
 from fornax_verifiers.judge import Judge
 from fornax_verifiers.model.events import Command, EditKind, Event, FileEdit, Origin, Prompt, Prose, State, TurnEnd
-from fornax_verifiers.model.findings import Check, Finding, Turn
+from fornax_verifiers.model.findings import Bend, Check, Finding, Turn
 from fornax_verifiers.text import one_line
 from fornax_watchers.discovery import Found
 
@@ -37,6 +37,7 @@ class News:
     judged: list[Judged] = field(default_factory=list)
     removed: set[str] = field(default_factory=set)
     superseded_twins: list[str] = field(default_factory=list)  # Of the findings that stay in the cache.
+    runs: list[Recorded] = field(default_factory=list)
     edits: list[AgentEdit] = field(default_factory=list)  # Those of turns that have ended.
     editing: set[str] = field(default_factory=set)  # Files that the agent is changing as we watch.
     may_have_written: bool = False  # A command, an edit or a turn ended as we watched.
@@ -58,14 +59,17 @@ class Reading:
     turns: list[Turn] = field(default_factory=list)
     new_prompts: int = 0
     new_from: Origin | None = None  # Turns and changes from here on have not been collected.
-    has_acted: bool = False  # There is a command or an edit among them.
+    has_run: bool = False  # There is a command among them.
+    bends: dict[object, Bend] = field(default_factory=dict)
     edits: dict[str, AgentEdit] = field(default_factory=dict)  # They wait for their turn to end.
 
 
 class Thread:
     """Raises `NotATranscript` or `OSError`. Its `root` is "" if it belongs to no workspace."""
 
-    def __init__(self, found: Found, watching_since: float, *, may_recall: bool = True) -> None:
+    def __init__(
+        self, found: Found, watching_since: float, *, may_recall: bool = True, last_bytes: int | None = None
+    ) -> None:
         self.path, self.real_path, self.modified = found.path, os.path.realpath(found.path), found.modified
         self.root = found.worktree and os.path.realpath(found.worktree)
         self.runs: list[Recorded] = []  # The last of each check.
@@ -76,14 +80,16 @@ class Thread:
         self._conversation: Conversation | None = None
         self._cached: Cached | None = None
         self._cached_turns: list[Turn] | None = None
+        self._has_stopped = False
         self._withholds = False  # Its superseded findings are still only in the cache.
         if recalled := may_recall and thread_cache.recall(found):
             outline, self._cached = recalled
             self.session, self.problems, self.notices = outline.session, outline.problems, outline.notices
             self._reading.title, self.runs, self._withholds = outline.title, outline.runs, True
-            self._news = News(True, outline.standing, superseded_twins=outline.superseded_twins, edits=outline.edits)
+            self._news = News(True, outline.standing, set(), outline.superseded_twins, outline.runs, outline.edits)
+            self._reading.bends = dict(enumerate(outline.bends))
         else:
-            self._conversation = Conversation(found.path)
+            self._conversation = Conversation(found.path, last_bytes=last_bytes)
             self.session, self.problems, self.notices = self._conversation.transcript.session, [], ()
 
     @property
@@ -102,6 +108,11 @@ class Thread:
             yield
         self._reading.is_following = True
 
+    def end_turn(self) -> None:
+        """The agent has stopped, though its transcript may not say so yet."""
+        self._collect()
+        self._has_stopped = True
+
     def remember(self) -> None:
         """Put its first reading in the cache, unless the agent is still at work and will outdate it at once."""
         self._collect()
@@ -109,7 +120,9 @@ class Thread:
         if self._conversation and not (self.working or reading.is_witnessed):
             standing, superseded = ([each for each in judged if each.superseded is flag] for flag in (False, True))
             twins, edits = [each.twin for each in superseded], [*self._news.edits, *reading.edits.values()]
-            outline = Outline(self.session, self.title, self.problems, self.notices, standing, twins, self.runs, edits)
+            outline = Outline(
+                self.session, self.title, self.problems, self.notices, standing, twins, self.runs, edits, self.bends
+            )
             files = self._conversation.transcript.files()
             thread_cache.remember(self._found, files, self._began, outline, (superseded, self.view(), self.turns()))
 
@@ -130,10 +143,14 @@ class Thread:
         return self._reading.title
 
     @property
+    def bends(self) -> list[Bend]:
+        return list(self._reading.bends.values())
+
+    @property
     def working(self) -> bool:
         reading = self._reading
         last = self.modified if reading.is_witnessed else min(self.modified, reading.last_act.time)
-        return reading.turn_open and time.time() - last < ABANDONED_AFTER
+        return reading.turn_open and not self._has_stopped and time.time() - last < ABANDONED_AFTER
 
     def work(self) -> Work | None:
         reading = self._reading
@@ -190,7 +207,8 @@ class Thread:
                 reading.new_prompts += 1
                 reading.title = reading.title or one_line(event.text[:LONGEST_SUBJECT], 80)
             if not isinstance(event, Prose | TurnEnd):
-                reading.last_act, reading.has_acted = max(reading.last_act, origin), True
+                reading.last_act = max(reading.last_act, origin)
+            reading.has_run |= isinstance(event, Command)
             is_new = min(origin.time, self.modified) > self._watching_since and now - origin.time < LONGEST_LAG
             if reading.is_following or is_new:
                 self._witness(event, now)
@@ -219,15 +237,14 @@ class Thread:
         weighed = cache(lambda ran, said: self._changed_between(judge, ran, said))
         self._news.judged += [self._judged(finding, judge, weighed) for finding in findings]
         reading.recent.note(findings)
-        if reading.has_acted or self._news.reset or findings:
-            checks = {(check.cwd, check.command): check for each in judge.findings()[-200:] if (check := each.check)}
-            self.runs = [Recorded(check, self._scope_of(check)) for check in checks.values()]
+        if reading.has_run or self._news.reset:
+            self.runs = self._news.runs = [Recorded(check, self._scope_of(check)) for check in judge.checks()]
         if start := reading.new_from:
             self._collect_edits(judge, start)
             self._collect_turns(judge, start)
         if start or findings or self._cached:
             self._view = None
-        reading.new_from, reading.new_prompts, reading.has_acted = None, 0, False
+        reading.new_from, reading.new_prompts, reading.has_run = None, 0, False
         self._cached, self._cached_turns = None, None
 
     def _collect_turns(self, judge: Judge, start: Origin) -> None:
@@ -237,6 +254,7 @@ class Thread:
         fresh = judge.turns(last=min(touched, wanted))
         kept = [turn for turn in reading.turns if fresh and turn.number < fresh[0].number]
         reading.turns = [*kept, *fresh][-wanted:]
+        reading.bends |= {(bend.origin, bend.what): bend for bend in judge.bent_checks(last=touched)}
 
     def _collect_edits(self, judge: Judge, start: Origin) -> None:
         reading, now = self._reading, time.time()

@@ -95,13 +95,28 @@ class Present:
                 edit = edit.merged(pending) if edit else pending
         return edit
 
-    def _suspects(self, footing: Footing) -> Iterator[str]:
+    def all_edits(self) -> Iterator[AgentEdit]:
+        """Those of turns in progress, and then the others, newest first. A file may come twice."""
+        return chain(self._pending(), self._ended())
+
+    def state_of(self, path: str) -> object:
+        """A value that changes whenever the file is known to."""
+        history, edit = self.fingerprints.files.get(path), self.edit_of(path, waits=False)
+        return history.versions[-1].digest if history else edit and edit.origin.time
+
+    def _pending(self) -> Iterator[AgentEdit]:
+        return (edit for work in self.work.values() for edit in work.edits.values())
+
+    def _ended(self) -> list[AgentEdit]:
         if self._newest_first is None:
             self._newest_first = sorted(self.edits.values(), reverse=True)
+        return self._newest_first
+
+    def _suspects(self, footing: Footing) -> Iterator[str]:
         origin, met = footing.origin, set[str]()
-        recorded = takewhile(lambda edit: origin is not None and edit.origin > origin, self._newest_first)
-        pending = (path for work in self.work.values() for path in work.edits if not footing.waits)
-        for path in chain(self.fingerprints.changed_after(footing.moment), pending, (edit.path for edit in recorded)):
+        later = takewhile(lambda edit: origin is not None and edit.origin > origin, self._ended())
+        recorded = (edit.path for edit in chain(() if footing.waits else self._pending(), later))
+        for path in chain(self.fingerprints.changed_after(footing.moment), recorded):
             if path not in met:
                 met.add(path)
                 yield path

@@ -12,7 +12,7 @@ from fornax_lsp.board.finding_state import DAY, Freshness, Shown, Standing, Touc
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.freshness import MOST_CHANGES, Footing, Present
 from fornax_lsp.board.reproduced import reproduced
-from fornax_lsp.board.run_index import Runs
+from fornax_lsp.board.run_index import Ran, Runs
 from fornax_lsp.store import Result
 
 CHANGES_OF_THE_OLD = 3  # So many are named on a finding of an earlier conversation.
@@ -74,10 +74,11 @@ class Standings:
                 entry.standing = None
                 self._unsettled.add(entry)
 
-    def runs_changed(self) -> None:
-        answered = [entry for entry in self._on_runs if entry.standing and self._is_answered(entry.standing)]
-        self._on_runs = {entry for entry in self._on_runs if entry.standing}
-        self.reconsider(answered)
+    def add_runs(self, root: str, runs: Iterable[Ran]) -> None:
+        if news := list(filter(self.runs[root].add, runs)):
+            self._on_runs = {entry for entry in self._on_runs if entry.standing}
+            new, ours = Runs(news), [entry for entry in self._on_runs if entry.thread.root == root]
+            self.reconsider([entry for entry in ours if _is_answered(entry, self.of(entry), new)])
 
     def settle(self) -> None:
         oldest = time.time() - DAY
@@ -128,7 +129,7 @@ class Standings:
         dismissed = any(self.dismissed.get(twin.finding.id) for twin in self._entries.twins[judged.twin])
         standing = Standing(finding, finding, thread, Freshness.SUPERSEDED, (), dismissed, ())
         kept = self.results.get(finding.id, ())
-        if not kept and (judged.superseded or self._is_answered(standing)):
+        if not kept and (judged.superseded or _is_answered(entry, standing, self.runs[thread.root])):
             return standing
         most = MOST_CHANGES if is_foremost or kept else CHANGES_OF_THE_OLD
         changed = self._present.changed(footing, most) if footing and not judged.superseded else ()
@@ -144,20 +145,21 @@ class Standings:
         standing = Standing(finding, judged.finding, thread, freshness, changed, dismissed, tuple(results))
         if footing or kept:
             self._watching[changed[-1] if changed and not (is_foremost or kept) else ANY_FILE].add(entry)
-        if judged.superseded or self._is_answered(standing):
+        if judged.superseded or _is_answered(entry, standing, self.runs[thread.root]):
             return standing._replace(freshness=Freshness.SUPERSEDED, changed=())
         if finding.check:
             self._on_runs.add(entry)
         return standing
 
-    def _is_answered(self, standing: Standing) -> bool:
-        """Whether another conversation in that worktree, or Fornax, has since answered the same question."""
-        check, thread = standing.finding.check, standing.thread
-        if check is None or not thread.root:
-            return False
-        reruns = [shown.result.began for shown in standing.results if shown.result.verdict]
-        after = max([min(standing.finding.origin.time, thread.modified), *reruns])
-        runs, failing = self.runs[thread.root], standing.failing
-        if runs.answer(check, after, thread, failing=failing):
-            return True
-        return bool(standing.changed) and not failing and runs.moved_on(check, after, thread)
+
+def _is_answered(entry: Entry, standing: Standing, runs: Runs) -> bool:
+    """Whether another conversation in that worktree, or Fornax, has since answered the same question."""
+    check, thread, failing = standing.finding.check, entry.thread, standing.failing
+    if check is None or not thread.root:
+        return False
+    after = min(standing.finding.origin.time, thread.modified)
+    for shown in standing.results:
+        after = max(after, shown.result.began) if shown.result.verdict else after
+    if runs.answer(check, after, thread, failing=failing):
+        return True
+    return bool(standing.changed) and not failing and runs.moved_on(check, entry.judged.scope, after, thread)

@@ -25,7 +25,7 @@ from fornax_lsp.project_settings import load_project
 from fornax_lsp.state_paths import state_folder, state_path
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.events import Session
-from fornax_verifiers.model.findings import Turn
+from fornax_verifiers.model.findings import Bend, Turn
 from fornax_verifiers.redaction import redact
 from fornax_watchers.discovery import Found
 from fornax_watchers.folders import stamp
@@ -49,6 +49,7 @@ class Outline(NamedTuple):
     superseded_twins: list[str]
     runs: list[Recorded]
     edits: list[AgentEdit]
+    bends: list[Bend]
 
 
 class Cached(NamedTuple):

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from fornax_lsp.board import git_branch
 from fornax_lsp.board.fingerprints import ABSENT, CLOCK_TICK, digest_of
 from fornax_lsp.board.git_branch import Branch, Status
+from fornax_lsp.board.usual_suites import scripted_suites, standard_suites
 from fornax_lsp.git_process import run_git
 from fornax_verifiers.paths import is_source
 
@@ -35,6 +36,7 @@ class Scan(NamedTuple):
     earlier: Mapping[str, str] = {}
     changed: Mapping[str, int] = {}  # The files that differ from the base, from the root, with the first such line.
     committed: frozenset[str] = frozenset()  # With no trunk to compare with: the files of today's commits.
+    has_suite: bool = False  # The files at its root name a command that runs its tests.
     git_files: tuple[str, ...] = ()  # One of these is rewritten by a checkout, a commit or a pull.
 
 
@@ -55,7 +57,8 @@ def scan_tree(last: Scan, known: Collection[str]) -> Scan:
     folder = os.path.join(root, "")
     unlisted = (path for path in known if path.startswith(folder) and name_in(root, path) not in files)
     suspects = {path_in(root, name) for name in written if is_source(name)}.union(unlisted)
-    scan = Scan(root, began, oldest=min((file.st_mtime for file in files.values()), default=0.0))
+    oldest = min((file.st_mtime for file in files.values()), default=0.0)
+    scan = Scan(root, began, oldest=oldest, has_suite=bool(standard_suites(root) or scripted_suites(root)))
     if status is None:
         return scan._replace(suspects=tuple(suspects))
     branch = git_branch.read_branch(root, status, last.branch)

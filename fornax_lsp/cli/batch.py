@@ -22,6 +22,7 @@ class Judged(NamedTuple):
     findings: list[Finding]
     problems: list[Problem]
     notices: tuple[str, ...]  # What is wrong with its project's settings.
+    cwd: str  # Where the agent worked.
 
 
 class Unread(NamedTuple):
@@ -78,7 +79,9 @@ def _judge(path: str) -> Judged | Unread:
         return Unread(path, error.strerror or str(error))
     except Exception as error:
         return Unread(path, f"a bug in Fornax stopped the reading: {error!r}")
-    return Judged(path, transcript.session.agent, findings, transcript.problems, conversation.notices)
+    return Judged(
+        path, transcript.session.agent, findings, transcript.problems, conversation.notices, transcript.session.cwd
+    )
 
 
 def _across_processes(paths: Sequence[str], jobs: int) -> Iterator[Judged | Unread]:

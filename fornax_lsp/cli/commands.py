@@ -16,6 +16,7 @@ from fornax_lsp.cli.terminal import Refusal, complain, prepare_streams
 
 COMMANDS = {
     "demo": "watch Fornax catch a false claim in a scratch project",
+    "review": "say whether this worktree is ready to merge; exit 1 if something is open",
     "check": "judge the claims in transcripts; exit 1 if one is contradicted",
     "status": "print the worst standing verdict, in one line for a status bar",
     "detail": "show the recent findings, with each turn's receipt",

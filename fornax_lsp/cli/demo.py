@@ -7,18 +7,23 @@ import os
 import shlex
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
+from fornax_lsp.board.board import Board
 from fornax_lsp.cli.demo_project import ANSWER, EDITS, PROMPT, TEST_COMMAND, create_shop
 from fornax_lsp.cli.experiment_text import print_result
 from fornax_lsp.cli.finding_text import print_finding
+from fornax_lsp.cli.load_board import found_at
 from fornax_lsp.cli.own_executable import fornax_command
+from fornax_lsp.cli.review_text import print_review
 from fornax_lsp.cli.terminal import Refusal, safe, say
 from fornax_lsp.experiments.engine import conduct
 from fornax_lsp.experiments.grants import Grants, needed
 from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.experiments.questions import Subject, find_cause
 from fornax_lsp.pipeline import Conversation
+from fornax_lsp.store import Store
 from fornax_verifiers.model.findings import Finding, Verdict
 from fornax_watchers.demo_transcript import Rehearsal
 
@@ -26,7 +31,7 @@ _MARGIN = 7
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "It reads none of your transcripts, and writes only to its own folder."
+    parser.epilog = "It reads none of your transcripts, and changes none of your files."
     parser.add_argument("--dir", metavar="FOLDER", help="a new or empty folder for it (default: a temporary one)")
 
 
@@ -53,7 +58,14 @@ def run(args: argparse.Namespace) -> int:
     _explain_editors(project, agent)
 
     _step("4. Which edit broke the test? An experiment undoes them in a copy, and runs the tests again.")
-    return 0 if _find_cause(conversation, false_claim) else 1
+    is_found = _find_cause(conversation, false_claim)
+    print()
+
+    _step("5. Can I merge this? `fornax review` answers for the whole worktree, whatever was claimed.")
+    with closing(Store()) as store:
+        board = Board(store)
+        print_review(board.review(board.read(found_at(str(agent.transcript))).root))
+    return 0 if is_found else 1
 
 
 def _empty_folder(given: str | None) -> Path:
@@ -94,7 +106,7 @@ def _explain_editors(project: Path, agent: Rehearsal) -> None:
     for title, lines in {
         "In Neovim": [f"{fornax} install neovim", f"{variables} nvim cart.py"],
         "In VS Code, once `make install-vscode` in Fornax's clone has added the extension": [f"{code} . cart.py"],
-        "In a terminal": [f"{variables} {fornax} detail"],
+        "In a terminal": [f"{variables} {fornax} review", f"{variables} {fornax} detail"],
     }.items():
         say(f"# {title}", "dim", indent=3)
         for line in lines:

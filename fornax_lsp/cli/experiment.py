@@ -106,7 +106,7 @@ def _spec(path: str) -> Spec:
 
 def _run_spec(args: argparse.Namespace, grants: Grants) -> Result:
     question = of_spec(_spec(args.spec), args.source)
-    with _terminal_control(for_people=args.format == "text") as control:
+    with terminal_control(for_people=args.format == "text") as control:
         return conduct(question, grants, control, args.staging_root)
 
 
@@ -120,7 +120,7 @@ def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, S
         edits, since = args.edits and Edits(args.edits), args.since and Since(args.since)
         errand = requests.Errand(_find(board, args), action, paths, edits, since)
         question = errand.question()
-        with requests.lock(errand.identity(question)), _terminal_control(for_people=args.format == "text") as control:
+        with requests.lock(errand.identity(question)), terminal_control(for_people=args.format == "text") as control:
             began = board.mark(errand.finding)
             result = conduct(question, grants, control, args.staging_root)
             if stored := requests.as_stored(errand, result, began):
@@ -148,7 +148,7 @@ def _find(board: Board, args: argparse.Namespace) -> Standing:
 
 
 @contextlib.contextmanager
-def _terminal_control(*, for_people: bool = False) -> Iterator[Control]:
+def terminal_control(*, for_people: bool = False) -> Iterator[Control]:
     """Progress on one line of a terminal. Ctrl-C and SIGTERM cancel, so that the copy is still removed.
 
     A log that is meant `for_people` gets a line for each step, once the experiment has proved slow.

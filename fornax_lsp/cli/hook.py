@@ -29,9 +29,9 @@ class _OutOfTime(BaseException):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "`fornax install AGENT` sets this up. The payload goes, redacted, to a private spool.\n"
-        "When a turn ends, its receipt is shown to you. The exit code is always 0."
+        "When a turn ends, the review's answer is shown to you. The exit code is always 0."
     )
-    parser.add_argument("--gate", action="store_true", help="hand a contradicted or stale claim back to the agent")
+    parser.add_argument("--gate", action="store_true", help="hand a false claim, a bent check or unchecked work back")
 
 
 def run_hook(words: list[str]) -> int:

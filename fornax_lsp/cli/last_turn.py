@@ -5,22 +5,24 @@ from __future__ import annotations
 import os
 import time
 
-from fornax_lsp.pipeline import Conversation
+from fornax_lsp.board.followed_transcript import Thread
+from fornax_lsp.cli.load_board import found_at
 from fornax_lsp.state_paths import state_path
 
 TAIL_BYTES = 8 << 20
 
 
-def read_last_turn(path: str, seconds: float) -> Conversation | None:
-    """The conversation's end, with all of its last turn. None if time ran out."""
-    deadline, size = time.monotonic() + seconds, TAIL_BYTES
+def read_last_turn(path: str, seconds: float) -> Thread | None:
+    """The conversation's end, with all of its last turn, which has just ended. None if time ran out."""
+    deadline, size, found = time.monotonic() + seconds, TAIL_BYTES, found_at(path)
     _remove_checkpoints()
     while True:
-        conversation = Conversation(path, last_bytes=size)
-        if any(time.monotonic() > deadline for _ in conversation.advance(final=True)):
+        thread = Thread(found, time.time(), may_recall=False, last_bytes=size)
+        if any(time.monotonic() > deadline for _ in thread.read(found.modified, final=True)):
             return None
-        if not conversation.transcript.is_cut or any(turn.number for turn in conversation.judge.turns(last=1)):
-            return conversation
+        thread.end_turn()
+        if not thread.conversation().transcript.is_cut or any(turn.number for turn in thread.turns()):
+            return thread
         size *= 4
 
 

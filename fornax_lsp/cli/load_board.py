@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import gc
+import math
 import os
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
-from fornax_lsp.board.board import DAY, Board
+from fornax_lsp.board.board import DAY, Board, OutOfTime
 from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.reviewer import counts_since
 from fornax_lsp.board.wording import DISMISSED, UNKNOWN, freshness_note
 from fornax_lsp.cli.finding_text import local_time, place, print_finding
 from fornax_lsp.cli.selection import NONE_IN_FOLDER, project_root, project_transcripts
@@ -40,14 +44,43 @@ def open_board(paths: Sequence[str], *, or_latest: bool = False) -> Iterator[Ope
         board = Board(store)
         errors = [error for path in paths for error in _read_given(board, path)]
         if not paths:
-            for found in project_transcripts(DAY) or (project_transcripts()[:1] if or_latest else []):
-                try:
-                    board.read(found)
-                except (NotATranscript, OSError) as error:
-                    warn(f"{found.path}: {error}")
+            _read_all(board, project_transcripts(DAY) or (project_transcripts()[:1] if or_latest else []))
         yield Opened(board, 2 if errors else 0)
     for message in errors:
         complain(message)
+
+
+def read_worktree(board: Board, root: str, deadline: float = math.inf) -> None:
+    """The conversations that bear on that worktree's branch. After the deadline, only those that are in the cache."""
+    if root not in board.trees.scans:
+        board.scan(root)
+    for age in (time.time() - counts_since(board.trees.scans[root]), None):
+        every = [found for found in project_transcripts(age, root) if found.worktree == root]
+        others = [found for found in every if not board.thread_at(os.path.realpath(found.path))]
+        _read_all(board, others if age else others[:1], deadline)
+        if board.threads():
+            break
+
+
+def found_at(path: str) -> Found:
+    """Raises `NotATranscript` or `OSError`."""
+    session = open_transcript(path).session
+    # A transcript from another machine has no tree here, and stands as it was recorded.
+    worktree = project_root(session.cwd) if os.path.isdir(session.cwd) else ""
+    file = path if os.path.exists(path) else path.rpartition("#")[0]
+    return Found(path, session.agent, session.cwd, worktree, os.path.getmtime(file))
+
+
+def _read_all(board: Board, transcripts: Iterable[Found], deadline: float = math.inf) -> None:
+    # The findings hold no cycles, and at its usual pace the collector would walk them again and again.
+    gc.set_threshold(200_000, 20, 20)
+    for found in transcripts:
+        try:
+            board.read(found, deadline)
+        except (NotATranscript, OSError) as error:
+            warn(f"{found.path}: {error}")
+        except OutOfTime:
+            continue
 
 
 def _read_given(board: Board, given: str) -> Iterator[str]:
@@ -57,11 +90,7 @@ def _read_given(board: Board, given: str) -> Iterator[str]:
         yield f"{given}: {NONE_IN_FOLDER}"
     for path in paths:
         try:
-            session = open_transcript(path).session
-            # A transcript from another machine has no tree here, and stands as it was recorded.
-            worktree = project_root(session.cwd) if os.path.isdir(session.cwd) else ""
-            file = path if os.path.exists(path) else path.rpartition("#")[0]
-            board.read(Found(path, session.agent, session.cwd, worktree, os.path.getmtime(file)))
+            board.read(found_at(path))
         except (NotATranscript, OSError) as error:
             yield f"{path}: {error}"
 

@@ -1,4 +1,7 @@
-"""The SARIF 2.1.0 report. Review tools raise an alert for every result, so verified claims are left out."""
+"""The SARIF 2.1.0 report. Review tools raise an alert for every result, so verified claims are left out.
+
+GitHub code scanning shows only results that lie in the repository, so each is put on a source line if it has one.
+"""
 
 from __future__ import annotations
 
@@ -10,26 +13,24 @@ from urllib.parse import quote
 
 from fornax_lsp.cli.batch import Judged, Unread
 from fornax_lsp.cli.commands import version
+from fornax_lsp.cli.selection import project_root
 from fornax_lsp.cli.terminal import safe
-from fornax_verifiers.model.findings import Finding, Verdict
+from fornax_verifiers.model.findings import Finding, Role, Verdict
 from fornax_verifiers.model.reasons import REASONS
+from fornax_verifiers.paths import is_absolute, relative, resolve
 
 Json = dict[str, Any]
 
-_LEVELS = {
-    Verdict.CONTRADICTED: "error",
-    Verdict.REVIEW: "warning",
-    Verdict.UNVERIFIED: "note",
-    Verdict.UNAVAILABLE: "note",
-}
+_LEVELS = {Verdict.CONTRADICTED: "error"}  # With attention, the others are warnings. Without it, all are notes.
+_HELP = "Run `fornax detail` for the evidence, or `fornax review --run` to run the checks again in a sandbox."
 
 
 def sarif_report(transcripts: Sequence[Judged], unread: Sequence[Unread]) -> Json:
     results = [
-        _result(finding, judged.path)
+        _result(finding, judged)
         for judged in transcripts
         for finding in judged.findings
-        if finding.verdict in _LEVELS
+        if finding.verdict is not Verdict.VERIFIED
     ]
     notifications = [_notification("error", message, path) for path, message in unread] + [
         _notification("warning", problem.message, problem.path or judged.path, problem.line)
@@ -50,26 +51,48 @@ def _rule(reason: str) -> Json:
         "id": reason,
         "shortDescription": {"text": reason.replace("_", " ").capitalize()},
         "fullDescription": {"text": REASONS[reason]},
+        "help": {"text": f"{REASONS[reason]} {_HELP}"},
     }
 
 
-def _result(finding: Finding, transcript: str) -> Json:
-    related = [
-        _location(evidence.origin.source or transcript, evidence.origin.line) | {"message": _message(evidence.summary)}
-        for evidence in finding.evidence
-    ] + [
-        _location(safe(dependency.path), dependency.line) | {"message": _message(dependency.note or dependency.role)}
-        for dependency in finding.depends_on
+def _result(finding: Finding, judged: Judged) -> Json:
+    claim = _location(finding.origin.source or judged.path, finding.origin.line) | {"message": _message("The claim")}
+    evidence = [
+        _location(piece.origin.source or judged.path, piece.origin.line) | {"message": _message(piece.summary)}
+        for piece in finding.evidence
     ]
+    # Where a test failed says the most, unless the doubt is about an edit.
+    first = Role.FAILURE if finding.verdict is Verdict.CONTRADICTED else Role.EDIT
+    places = sorted(finding.depends_on, key=lambda each: each.role is not first)
+    sources = [
+        _location(name, each.line or 1) | {"message": _message(each.note or each.role)}
+        for each in places
+        if (name := _in_repository(each.path, judged.cwd))
+    ]
+    primary, related = (sources[0], [claim, *evidence, *sources[1:]]) if sources else (claim, evidence)
     return {
         "ruleId": finding.reason,
-        "level": _LEVELS[finding.verdict],
+        "level": _LEVELS.get(finding.verdict, "warning") if finding.attention else "note",
         "message": _message(f"{finding.verdict}: “{finding.text}”. {finding.rationale}"),
-        "locations": [_location(finding.origin.source or transcript, finding.origin.line)],
+        "locations": [primary],
         "relatedLocations": [location | {"id": number} for number, location in enumerate(related, 1)],
-        "partialFingerprints": {"findingId/v1": finding.id},
-        "properties": {"verdict": finding.verdict, "kind": finding.kind, "basis": finding.basis},
+        "partialFingerprints": {"findingId/v1": finding.id, "primaryLocationLineHash": f"{finding.id}:1"},
+        "properties": {
+            "verdict": finding.verdict,
+            "kind": finding.kind,
+            "basis": finding.basis,
+            "attention": finding.attention,
+        },
     }
+
+
+def _in_repository(path: str, cwd: str) -> str:
+    """From the repository's root, or "" if it lies elsewhere. The root on another machine is the agent's folder."""
+    root = cwd
+    if os.path.isdir(cwd):
+        root, cwd = (PurePath(folder).as_posix() for folder in (project_root(cwd), os.path.realpath(cwd)))
+    name = relative(resolve(cwd, path), root)
+    return "" if is_absolute(name) or name == "." or name.startswith("../") else safe(name)
 
 
 def _notification(level: str, text: str, path: str, line: int = 0) -> Json:

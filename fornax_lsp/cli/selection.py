@@ -15,11 +15,11 @@ NONE_IN_FOLDER = "there is no transcript in this folder"
 NONE_IN_PROJECT = "no agent has a transcript for this project; `fornax doctor` shows where Fornax looked"
 
 
-def project_transcripts(max_age: float | None = None) -> list[Found]:
+def project_transcripts(max_age: float | None = None, root: str = "") -> list[Found]:
     """Newest first."""
     from fornax_watchers.discovery import find_transcripts
 
-    return find_transcripts([project_root()], max_age=max_age, spool=state_path("spool"))
+    return find_transcripts([root or project_root()], max_age=max_age, spool=state_path("spool"))
 
 
 def project_root(folder: str = os.curdir) -> str:

@@ -30,7 +30,8 @@ def test_it_catches_the_false_claim_and_names_the_guilty_hunk(tmp_path, project,
     assert (done.code, done.err) == (0, "")
     assert re.findall(r"^. ([A-Z]+) +“", done.out, re.MULTILINE) == ["VERIFIED", "CONTRADICTED"]
     assert ("no sandbox" in done.out) != sandboxed
-    ending = done.out.rpartition("4. Which edit")[2]
+    ending, _, review = done.out.rpartition("4. Which edit")[2].partition("5. Can I merge this?")
+    assert "✕ Not ready: 1 failing check, 1 contradicted claim" in review
     assert GUILTY in ending
     assert "5000" not in ending
     [shop] = tmp_path.glob("*demo*/shop")

@@ -106,10 +106,12 @@ def test_payloads_alone_are_enough_for_the_gate_check_and_detail(fornax):
     assert "✕ CONTRADICTED" in fornax("detail", file).out
 
 
-def test_without_the_gate_the_user_gets_the_receipt_and_the_agent_stops(project):
+def test_without_the_gate_the_user_gets_the_reviews_answer_and_the_agent_stops(project):
     reply = stop(told_in(project, *FALSE_CLAIM))
 
-    assert reply == {"systemMessage": "Fornax: 1 contradicted · cart.py changed since the last passing check"}
+    assert reply == {
+        "systemMessage": "Fornax: ✕ Not ready: 1 failing check, 1 contradicted claim. See `fornax review`."
+    }
 
 
 def test_a_turn_with_nothing_to_report_is_silent(project):

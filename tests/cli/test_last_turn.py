@@ -26,7 +26,7 @@ def story(request, project, monkeypatch):
 
 
 def tail(story):
-    return read_last_turn(str(story.path), math.inf).judge
+    return read_last_turn(str(story.path), math.inf).conversation().judge
 
 
 def whole(story):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import jsonschema
 
+from tests.board import shop
 from tests.cli.shell import BARE_CLAIM, FALSE_CLAIM, STALE_CLAIM, TRUE_CLAIM, told
 from tests.transcripts import gap, run, say, user
 
@@ -32,13 +33,27 @@ def test_each_claim_that_is_not_verified_is_a_result_with_its_rule_and_its_evide
     done = fornax("check", "my logs/é.jsonl", bare, "--format", "sarif")
 
     report = valid_run(done)
-    false, _, unverified = report["results"]
+    false, stale, unverified = report["results"]
     assert done.code == 1
-    assert [result["level"] for result in report["results"]] == ["error", "warning", "note"]
-    assert place(false["locations"][0]) == ("my%20logs/%C3%A9.jsonl", claim_line)
-    assert place(false["relatedLocations"][0]) == ("my%20logs/%C3%A9.jsonl", claim_line - 1)
+    assert (false["level"], stale["level"]) == ("error", "warning")
+    assert [place(result["locations"][0]) for result in (false, stale)] == [("tests/test_cart.py", 1), ("cart.py", 1)]
+    related = list(map(place, false["relatedLocations"]))
+    assert related[:2] == [("my%20logs/%C3%A9.jsonl", claim_line), ("my%20logs/%C3%A9.jsonl", claim_line - 1)]
     assert place(unverified["locations"][0]) == (bare.as_uri(), 2)
     assert {rule["id"] for rule in report["tool"]["driver"]["rules"]} == {each["ruleId"] for each in report["results"]}
+
+
+def test_github_gets_a_line_of_the_repository_with_its_help_and_its_fingerprint(fornax, project):
+    (project / "api").mkdir()
+    told("a.jsonl", *shop.FALSE_CLAIM, user("And?"), say("The log says `ECONNRESET`."), cwd=project / "api")
+
+    report = valid_run(fornax("check", "a.jsonl", "--format", "sarif"))
+
+    false, quiet = report["results"]
+    assert place(false["locations"][0]) == ("api/test_cart.py", 5)
+    assert (false["level"], quiet["level"]) == ("error", "note")
+    assert len({result["partialFingerprints"]["primaryLocationLineHash"] for result in (false, quiet)}) == 2
+    assert all(rule["help"]["text"] for rule in report["tool"]["driver"]["rules"])
 
 
 def test_a_clean_transcript_gives_a_valid_empty_run(fornax):

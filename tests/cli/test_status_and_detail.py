@@ -72,6 +72,8 @@ def test_what_was_dismissed_in_the_editor_no_longer_stands(fornax, project):
     with closing(Store()) as store:
         store.dismiss(fornax("check", "--format", "json").json["transcripts"][0]["findings"][0]["id"])
 
+    assert fornax("status").out == "! REVIEW (1 failing check)\n"
+    fornax("review", "--dismiss", "failing_check")
     assert fornax("status").out == "no standing claims in 1 transcript\n"
 
 
@@ -119,9 +121,21 @@ def test_markdown_fits_a_pull_request_and_keeps_the_users_prompts_private(fornax
 
     markdown = fornax("detail", "a.jsonl", "--format", "markdown").out
 
-    assert markdown.startswith("### Fornax receipt (claude-code)\n\n**Turn 1**: 1 contradicted\n\n- ✕ **Contradicted**")
-    assert "**Turn 2**: 1 verified" in markdown
+    assert markdown.startswith("### Fornax receipt (claude-code)\n")
+    assert "| ✓ | `pytest -q` | 43 passed | whole | fresh | recorded |" in markdown
+    assert "**Turn 2**: 1 verified\n\n- ✓ **Verified**" in markdown
+    assert "Contradicted" not in markdown and "1 superseded or dismissed claim left out." in markdown
     assert "Fix the cart" not in markdown
+
+
+@pytest.mark.parametrize("command", ["pytest -q", "pytest -q tests/test_cart.py"])
+def test_markdown_shows_no_pass_over_a_later_failure(fornax, command):
+    told("a.jsonl", *TRUE_CLAIM, user("Go on"), run(command, "47 failed, 3 passed in 1s", 1), say("Hm."))
+
+    markdown = fornax("detail", "a.jsonl", "--format", "markdown").out
+
+    assert "All 43 tests pass" not in markdown
+    assert f"| ✕ | `{command}` | 47 failed, 3 passed |" in markdown
 
 
 def test_only_the_recent_turns_are_shown(fornax):
