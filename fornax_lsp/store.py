@@ -69,9 +69,9 @@ class Result(NamedTuple):
     slot: str  # Names the question asked. A later result replaces the one in its slot.
     began: float  # What `Board.mark` gave just before the tree was copied. The result goes stale against it.
     headline: str  # A few words for a lens: "2 tests fail without the fix".
-    summary: str  # One plain sentence. For a re-run, the rationale.
+    summary: str  # One plain sentence. With a verdict, the rationale.
     report: str = ""  # Markdown, with transcript text escaped: baseline and intervention apart.
-    verdict: str = ""  # Only for a re-run that reached a verdict, which then has the basis `reproduced`.
+    verdict: str = ""  # Only if it settled the claim, whose verdict then has the basis `reproduced`.
     reason: str = ""  # The `reason` of that verdict.
     outcome: Mapping[str, Any] | None = None  # The result object of an experiment.
     diffs: tuple[FileDiff, ...] = ()
@@ -79,6 +79,12 @@ class Result(NamedTuple):
     failures: tuple[FailedTest, ...] = ()
     run: str = ""  # Only for a re-run: "pytest -q: 1 failed, 42 passed".
     excerpt: str = ""  # A few lines of that run's output.
+    attention: bool | None = None  # Whether that verdict interrupts. Version 0.1 did not keep it.
+
+    @property
+    def is_rerun(self) -> bool:
+        """It ran the check again for a verdict, and undid nothing."""
+        return bool(self.verdict) and self.slot == "rerun"
 
 
 class OwnRun(NamedTuple):

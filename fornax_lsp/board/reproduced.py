@@ -10,7 +10,8 @@ from fornax_verifiers.model.report import Failure
 
 def reproduced(finding: Finding, rerun: Result) -> Finding:
     verdict = Verdict(rerun.verdict)
-    attention = verdict is Verdict.CONTRADICTED or (finding.attention and verdict is not Verdict.VERIFIED)
+    if (attention := rerun.attention) is None:
+        attention = verdict is Verdict.CONTRADICTED or (finding.attention and verdict is not Verdict.VERIFIED)
     finding = finding._replace(
         verdict=verdict, basis=Basis.REPRODUCED, reason=rerun.reason, rationale=rerun.summary, attention=attention
     )

@@ -15,7 +15,7 @@ from fornax_lsp.board.board import Board
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.cli.experiment_text import print_preview, print_result, print_templates
 from fornax_lsp.cli.selection import project_root
-from fornax_lsp.cli.terminal import Refusal, complain, paint, safe, say
+from fornax_lsp.cli.terminal import Refusal, complain, paint, safe
 from fornax_lsp.experiments import requests
 from fornax_lsp.experiments.control import Control
 from fornax_lsp.experiments.engine import conduct
@@ -27,7 +27,7 @@ from fornax_lsp.experiments.results import Result
 from fornax_lsp.experiments.spec import InvalidSpec, Spec, load_spec
 from fornax_lsp.state_paths import state_path
 from fornax_lsp.store import Store
-from fornax_verifiers.model.findings import Basis
+from fornax_verifiers.model.findings import Finding
 from fornax_watchers.discovery import Found, find_transcripts
 from fornax_watchers.transcripts import NotATranscript
 
@@ -72,15 +72,12 @@ def run(args: argparse.Namespace) -> int:
         print_preview(_spec(args.spec), grants)
         return 0
     _require_good_usage(args)
-    result, standing = (_run_spec(args, grants), None) if args.spec is not None else _run_on_finding(args, grants)
-    finding = standing.finding if standing and args.rerun and result.outcome.name is Ending.COMPLETED else None
+    result, finding = (_run_spec(args, grants), None) if args.spec is not None else _run_on_finding(args, grants)
     if args.format == "json":
-        verdict = {"verdict": finding.verdict, "basis": Basis.REPRODUCED} if finding else {}
+        verdict = {"verdict": finding.verdict, "basis": finding.basis} if finding else {}
         print(json.dumps(result.as_json() | verdict))
     else:
-        print_result(result)
-        if finding:
-            say(f"\n{finding.verdict} (reproduced): {finding.rationale}")
+        print_result(result, finding)
     return 0 if result.outcome.name is Ending.COMPLETED else 1
 
 
@@ -110,8 +107,8 @@ def _run_spec(args: argparse.Namespace, grants: Grants) -> Result:
         return conduct(question, grants, control, args.staging_root)
 
 
-def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, Standing | None]:
-    """The result is kept on the finding, so the editor shows it too."""
+def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, Finding | None]:
+    """The result is kept on the finding, so the editor shows it too. That is given back if it now has a verdict."""
     with contextlib.closing(Store(complain)) as store:
         board = Board(store)
         action = Action.ATTRIBUTE if args.find_cause else Action.RERUN if args.rerun else Action.REVERT
@@ -125,7 +122,9 @@ def _run_on_finding(args: argparse.Namespace, grants: Grants) -> tuple[Result, S
             result = conduct(question, grants, control, args.staging_root)
             if stored := requests.as_stored(errand, result, began):
                 requests.keep(board, errand, result, stored)
-        return result, board.standing(errand.finding)
+        standing = board.standing(errand.finding)
+        settled = standing and any(each.result.verdict and each.result.began == began for each in standing.results)
+        return result, standing.finding if standing and settled else None
 
 
 def _find(board: Board, args: argparse.Namespace) -> Standing:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from fornax_lsp.board.receipt import MARKS
+from fornax_lsp.board.wording import quoted
+from fornax_lsp.cli.finding_text import COLOURS
 from fornax_lsp.cli.proof_text import print_changes
 from fornax_lsp.cli.terminal import paint, safe, say
 from fornax_lsp.config import SideEffect
@@ -14,9 +17,9 @@ from fornax_lsp.experiments.report import run_lines
 from fornax_lsp.experiments.results import Arm, Result
 from fornax_lsp.experiments.spec import TEMPLATES, RevertParams, Spec
 from fornax_lsp.experiments.tree import leaves_any_tree
+from fornax_verifiers.model.findings import Finding
 from fornax_verifiers.text import one_line
 
-COLOURS = {Ending.COMPLETED: "green", Ending.INCONCLUSIVE: "yellow"}
 DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 MOST_FAILURES, MOST_DIFF_LINES = 10, 80
 
@@ -61,11 +64,18 @@ def print_preview(spec: Spec, grants: Grants) -> None:
     say("\nThis was a preview: nothing was staged, run or stored.")
 
 
-def print_result(result: Result) -> None:
+def print_result(result: Result, settled: Finding | None = None) -> None:
+    """It leads with the answer in words, and then with the verdict that this gave the claim, if any."""
     outcome, command = result.outcome, result.question.setting.command
-    relation = f": {outcome.relation}" if outcome.name is Ending.COMPLETED else ""
-    print(paint(outcome.name.upper() + relation, "bold", COLOURS.get(outcome.name, "red")))
-    for sentence in (outcome.text, *result.notes):
+    if outcome.name is not Ending.COMPLETED:
+        print(paint(outcome.name.upper(), "bold", "yellow" if outcome.name is Ending.INCONCLUSIVE else "red"))
+    else:
+        say(outcome.headline[:1].upper() + outcome.headline[1:], "bold")
+    if settled:
+        verdict = f"{MARKS[settled.verdict]} {settled.verdict} (reproduced): "
+        say(quoted(settled), indent=4, lead="  " + paint(verdict, COLOURS[settled.verdict]))
+    said = settled.rationale if settled else outcome.text
+    for sentence in (said, *result.notes):
         say(sentence, indent=2)
     if result.record.changes:
         print()

@@ -34,6 +34,7 @@ def compare(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:
             require_no_half_way_state(lab, scope)
     if outcome.relation is Relation.CONTRADICTS:
         prove_used(lab, lab.record.undoing.reversals, baseline)
+        lab.record.tree_changed = lab.tree_has_changed()
     return outcome
 
 
@@ -52,7 +53,9 @@ def _trace_back(lab: Lab, scope: Scope, outcome: Outcome) -> Outcome:
 
 def rerun(lab: Lab, _: Sequence[Undoing]) -> Outcome:
     """What does the check say now?"""
-    run = _first_run(lab)
+    run, recorded = _first_run(lab), lab.setting.recorded
+    if recorded and recorded.ok != run.ok:
+        lab.record.tree_changed = lab.tree_has_changed()
     return Outcome(Ending.COMPLETED, f"The check was run again: {run.summary}.", run.summary)
 
 

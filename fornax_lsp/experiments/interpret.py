@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from fornax_lsp.experiments.outcomes import Ending, Outcome, Relation, inconclusive, listed
+from fornax_lsp.experiments.runner_settings import is_part_of_check
 from fornax_lsp.experiments.runs import Run
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_test
+
+OLD_FAILURE = "this failure was there before"
 
 
 def meaning(baseline: Run, intervention: Run, paths: list[str], unlike: Mapping[str, str]) -> Outcome:
@@ -63,9 +66,9 @@ def _difference(baseline: Run, intervention: Run, paths: list[str], unlike: Mapp
     old = sorted((baseline.failing.keys() & intervention.failing.keys()) - unlike.keys())
     figures = f"The check gives {baseline.summary} with it and {intervention.summary} without it."
     headlines, sentences = [], []
-    if needing and all(map(is_test, paths)):
-        headlines.append("the original tests do not pass")
-        sentences.append("The original tests do not pass.")
+    if baseline.ok and not intervention.ok and (original := _original(paths)):
+        headlines.append(f"{original} do not pass")
+        sentences.append(f"{original.capitalize()} do not pass on the new code.")
     if harmed:
         headlines.append(f"{_failing(harmed, baseline)} only with the change")
         sentences.append(f"{_failing(harmed, baseline)} with {change} and not without it: {listed(harmed)}.")
@@ -83,10 +86,8 @@ def _difference(baseline: Run, intervention: Run, paths: list[str], unlike: Mapp
 
 def _same_pass(baseline: Run, intervention: Run, paths: list[str]) -> Outcome:
     change, figures = _change(paths), intervention.summary
-    if all(map(is_test, paths)):
-        return _contradicts(
-            "the original tests pass too", f"The original tests, without {change}, pass too: {figures}."
-        )
+    if original := _original(paths):
+        return _contradicts(f"{original} pass too", f"{original.capitalize()}, without {change}, pass too: {figures}.")
     if not baseline.tests_run:
         return _contradicts("passes without the change", f"The check passes without {change}, so it does not cover it.")
     if any(map(is_test, paths)) or intervention.tests_run < baseline.tests_run:
@@ -106,7 +107,7 @@ def _same_failure(baseline: Run, intervention: Run, change: str) -> Outcome:
         )
     what = f"{_failing(names, baseline)} without {change} too: {listed(names)}" if names else ""
     return _contradicts(
-        "this failure was there before",
+        OLD_FAILURE,
         f"This failure was there before. {what or f'The check fails in the same way without {change}'}.",
     )
 
@@ -119,6 +120,13 @@ def not_cured(baseline: Run, paths: list[str]) -> Outcome:
         f"Undoing {_change(paths)} does not cure the failure{names}. The conversation's other changes were kept, so "
         "this does not show how old the failure is.",
     )
+
+
+def _original(paths: list[str]) -> str:
+    """What the intervention is, if it only puts the check back as it was. Otherwise ""."""
+    if not all(map(is_part_of_check, paths)):
+        return ""
+    return "the original tests" if all(map(is_test, paths)) else "the checks as they were set up"
 
 
 def _change(paths: list[str]) -> str:

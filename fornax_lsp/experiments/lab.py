@@ -52,6 +52,7 @@ class Record:
     undoing: Undoing = field(default_factory=lambda: Undoing(()))
     baseline: list[Run] = field(default_factory=list)
     intervention: list[Run] = field(default_factory=list)
+    tree_changed: bool = True  # Since the recorded run. It is looked at only where an answer hangs on it.
     runs: int = 0  # Those of the search and the canaries too.
     changes: list[ProvenChange] = field(default_factory=list)  # Of a proof.
 

@@ -12,6 +12,7 @@ from fornax_lsp import store
 from fornax_lsp.board.board import Board
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.experiments import questions
+from fornax_lsp.experiments.bearing import shown_about
 from fornax_lsp.experiments.control import CANCELLED
 from fornax_lsp.experiments.failed_tests import failed_tests
 from fornax_lsp.experiments.offers import Action, Edits
@@ -22,7 +23,8 @@ from fornax_lsp.experiments.report import markdown
 from fornax_lsp.experiments.results import Result
 from fornax_lsp.experiments.reversals import shown
 from fornax_lsp.state_paths import state_folder
-from fornax_verifiers.rerun import reproduce
+from fornax_verifiers.model.findings import Finding
+from fornax_verifiers.rerun import reproduce, settle
 
 MOST_DIFFS = 20
 
@@ -90,16 +92,41 @@ def as_stored(errand: Errand, result: Result, began: float) -> store.Result | No
 
 def keep(board: Board, errand: Errand, result: Result, stored: store.Result) -> list[str]:
     """Puts the result on its finding, and gives the findings that it changed."""
-    if errand.action is not Action.RERUN or result.outcome.name is not Ending.COMPLETED:
+    judged = _second_verdicts(board, errand, result)
+    if errand.finding not in judged:
         board.record(stored)
-        return [stored.finding]
-    (run,) = result.record.baseline
-    findings = [reproduce(sibling.recorded, run.output, run.exit_code) for sibling in board.siblings(errand.finding)]
-    for finding in findings:
-        verdict = stored._replace(summary=finding.rationale, verdict=finding.verdict.value, reason=finding.reason)
-        seen = finding.evidence[0]
-        board.record(verdict._replace(finding=finding.id, run=seen.summary, excerpt=seen.excerpt))
-    return [finding.id for finding in findings]
+    for finding in judged.values():
+        kept = stored._replace(finding=finding.id, summary=finding.rationale, attention=finding.attention)
+        kept = kept._replace(verdict=finding.verdict.value, reason=finding.reason)
+        if errand.action is Action.RERUN:
+            kept = kept._replace(run=finding.evidence[0].summary, excerpt=finding.evidence[0].excerpt)
+        board.record(kept if finding.id == errand.finding else kept._replace(culprits=()))
+    return list(dict.fromkeys([errand.finding, *judged]))
+
+
+def _second_verdicts(board: Board, errand: Errand, result: Result) -> dict[str, Finding]:
+    """For each claim that rests on the same run, and on which the result bears."""
+    if result.outcome.name is not Ending.COMPLETED or errand.action is Action.PROVE:
+        return {}
+    siblings, record = board.siblings(errand.finding), result.record
+    if errand.action is Action.RERUN:
+        (run,) = record.baseline
+        return {
+            each.recorded.id: reproduce(each.recorded, run.output, run.exit_code, tree_changed=record.tree_changed)
+            for each in siblings
+            if not _is_settled(each)
+        }
+    thread, tree = errand.standing.thread, result.question.setting.tree
+    bends = thread.conversation().judge.bent_checks()
+    bends = [bend._replace(path=(bend.path and tree.find(thread.resolve(bend.path))) or "") for bend in bends]
+    shown_of = ((each.recorded, shown_about(each.recorded, result, bends)) for each in siblings)
+    settled = (settle(finding, what, result.outcome.text) for finding, what in shown_of if what)
+    return {finding.id: finding for finding in settled if finding}
+
+
+def _is_settled(standing: Standing) -> bool:
+    """Running the check again says less than an experiment on this very tree did."""
+    return any(each.result.verdict and not (each.result.is_rerun or each.stale) for each in standing.results)
 
 
 def _digest(*parts: str) -> str:

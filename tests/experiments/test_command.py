@@ -109,7 +109,7 @@ def test_the_text_keeps_the_arms_apart(with_spec):
     code, text = with_spec("run", spec())
 
     head, baseline, intervention, diff = text.split("\n\n")
-    assert (code, head.split("\n")[0]) == (0, "COMPLETED: supports")
+    assert (code, head.split("\n")[0]) == (0, "1 test fails only with the change")
     assert baseline.startswith("Baseline evidence\n  1 failed, 1 passed")
     assert intervention.startswith("Intervention evidence\n  2 passed")
     assert "+RATE = 0.8" in diff
@@ -217,8 +217,8 @@ def finding(root, monkeypatch):
 @pytest.mark.parametrize(
     ("words", "said"),
     [
-        ("", "COMPLETED: supports"),
-        ("--revert cart.py", "COMPLETED: supports"),
+        ("", "1 test fails only with the change"),
+        ("--revert cart.py", "1 test fails only with the change"),
         ("--find-cause", "The cause is cart.py:1."),
         ("--rerun", "CONTRADICTED (reproduced)"),
     ],
