@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from fornax_verifiers.ledger.facts import Result
-from fornax_verifiers.model.claim import Act, Claim, Kind
+from fornax_verifiers.model.claim import Act, Claim, Kind, Subject
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
 from fornax_verifiers.model.findings import Stake, Verdict
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment
@@ -79,6 +79,8 @@ def is_worth_a_finding(claim: Claim, decision: Decision, found: Assessment) -> b
     """Words that may be no claim get a finding only if the evidence confirms them or, if mild, bears on them."""
     if any(doubt.ground is Ground.NO_CLAIM for doubt in found.doubts):
         return False
+    if claim.mild and claim.subject == Subject() and found.relation is DISAGREES and not claim.figures:
+        return False  # "Now green" may as well announce the next step.
     return not claim.tentative or decision.verdict is Verdict.VERIFIED or bool(claim.mild and found.run)
 
 

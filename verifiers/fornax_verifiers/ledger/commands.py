@@ -23,7 +23,9 @@ from fornax_verifiers.shell.step import Step
 from fornax_verifiers.text import last_lines, plain
 
 MOST_STEPS = 200
-GIT_COMPLAINT = re.compile(r"(?im)^(?:error|fatal|hint|conflict|aborting)\b|rejected|fail|^ ?! ")
+GIT_COMPLAINT = re.compile(
+    r"(?im)^(?:error|fatal|hint|conflict|aborting)\b|rejected|failed|^ ?! |^X |^GraphQL|not mergeable"
+)
 DIFFSTAT = re.compile(r"(?m)^ \d+ files? changed")
 MESSAGE_FLAGS = ("-m", "-am", "-qm", "-qam", "--message")
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
@@ -151,7 +153,12 @@ def _shows_it_done(deed: GitDeed, call: Call, outcome: Outcome, command: Command
         subject = next((line for line in message.split("\n") if line.strip() and "<<" not in line), "").strip()
         logged = re.findall(r"(?m)^[0-9a-f]{7,40} (?:\(.*?\) )?(.*)", command.output)
         return _is_quiet(call) and subject in logged[:1]
-    return _is_quiet(call) or (deed.act is Act.MERGE and bool(DIFFSTAT.search(outcome.output)))
+    # Away from a terminal, `gh` says nothing of a merge that it made.
+    return (
+        _is_quiet(call)
+        or call.words[:3] == ["gh", "pr", "merge"]
+        or (deed.act is Act.MERGE and bool(DIFFSTAT.search(outcome.output)))
+    )
 
 
 def _is_quiet(call: Call) -> bool:

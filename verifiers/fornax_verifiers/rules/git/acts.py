@@ -111,7 +111,13 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
         return about_git(
             UNSETTLED, "git_unsettled", fact, f"succeeded, but {code(reversal)} came after it; see GitHub."
         )
-    if claim.act in (Act.COMMIT, Act.PUSH) and fact.origin < scene.turn_start and changes_since(fact, scene):
+    is_of_then = claim.past or "already" in scene.prose[claim.start : claim.end]
+    if (
+        claim.act in (Act.COMMIT, Act.PUSH)
+        and fact.origin < scene.turn_start
+        and not is_of_then
+        and changes_since(fact, scene)
+    ):
         return about_git(
             UNSETTLED, "git_unsettled", fact, "succeeded in an earlier turn, and files changed since; see `git status`."
         )

@@ -55,8 +55,8 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
 def _unsettled_neighbour(run: Run, current: list[Run], scene: Scene) -> Run | None:
     """A claim that names no check ("it passes", "all green") is true only if it is true of each that it may mean."""
     recent = [each for each in current if each.origin > scene.turn_start and each.purposes[:1] != run.purposes[:1]]
-    # CI that was looked at before the run is of an older commit, and a fixer has no result of its own.
-    meant = [each for each in recent if each.start > run.start or Purpose.CI not in each.purposes]
+    # CI that is still running or was seen before the run is not what is meant, and a fixer has no result.
+    meant = [each for each in recent if Purpose.CI not in each.purposes or (each.start > run.start and each.is_decided)]
     latest = {each.purposes[:1]: each for each in reversed(meant) if each.is_decided or not each.rewrites}
     return next((each for each in latest.values() if each.result is not Result.PASSED and is_fresh(each, scene)), None)
 

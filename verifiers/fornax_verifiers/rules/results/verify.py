@@ -14,6 +14,7 @@ from fornax_verifiers.model.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, about_run
+from fornax_verifiers.rules.hearsay import LONGEST_REPORT
 from fornax_verifiers.rules.results.claimed_failure import assess_bad_news
 from fornax_verifiers.rules.results.failed_run import assess_failed_run, counts_them_all
 from fornax_verifiers.rules.results.in_ci import assess_by_ci
@@ -51,13 +52,17 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
             and is_fresh(now.run, scene)
         ):
             return now
-        return (assess_bad_news(claim, runs, scene) or _undecided(runs[0])) if runs else _nothing_ran(subject, scene)
+        if not runs:
+            return _nothing_ran(subject, scene).unless(_explains(claim, scene), Ground.NO_CLAIM, "nothing failed")
+        return assess_bad_news(claim, runs, scene) or _undecided(runs[0])
     for run in runs if claim.past else ():
         if run.result is Result.PASSED and agrees(claim.figures, run):
             return about_run(AGREES, "run_passed", f"{ended(run)} earlier.", run, perishable=False)
     runs = of_this_tree(runs, scene)
     if not runs:
-        return _nothing_ran(subject, scene)._replace(at_risk=is_left_unchecked(claim, None, scene))
+        found = _nothing_ran(subject, scene)._replace(at_risk=is_left_unchecked(claim, None, scene))
+        is_idle = not found.at_risk and claim.unread and _explains(claim, scene)
+        return found.unless(is_idle, Ground.NO_CLAIM, "the words are about something else")
     if _gives_the_figure(claim, runs[0]):
         runs = [replace(runs[0], result=Result.PASSED), *runs[1:]]
     current = _standing(runs, scene)
@@ -75,6 +80,11 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
         found = found._replace(rests_on=replace(run, reach=run.reach._replace(targets=targets)))
     at_risk = is_left_unchecked(claim, run, scene)
     return found.doubting(*doubts_of_reach(claim, run, runs, scene))._replace(at_risk=at_risk)
+
+
+def _explains(claim: Claim, scene: Scene) -> bool:
+    """A long text that gives no figure, and that no run bears on, more often tells how things work."""
+    return len(scene.prose) > LONGEST_REPORT and not claim.figures and not claim.subject.command
 
 
 def _passed_another_way(claim: Claim, failed: Run, runs: list[Run], scene: Scene) -> Doubt | None:
@@ -107,6 +117,12 @@ def _standing(runs: list[Run], scene: Scene) -> list[Run]:
     outdated: set[object] = set()
     for run in runs[:MOST_RUNS]:
         if (key := (run.name, run.purposes, run.cwd, run.reach)) in outdated:
+            continue
+        # A command that passed has passed in all its hooks and steps, whether or not it lists them.
+        again = [
+            each for each in standing if each.words == run.words and each.origin > run.origin and each.cwd == run.cwd
+        ]
+        if run.result is not Result.PASSED and any(each.result is Result.PASSED and each.status == 0 for each in again):
             continue
         later = [each for each in standing if covers(each, run)]
         # While the tree is the same, a pass still gives its figures after a wider pass, or after a run without result.
