@@ -54,7 +54,7 @@ def _trace_back(lab: Lab, scope: Scope, outcome: Outcome) -> Outcome:
 def rerun(lab: Lab, _: Sequence[Undoing]) -> Outcome:
     """What does the check say now?"""
     run, recorded = _first_run(lab), lab.setting.recorded
-    if recorded and recorded.ok != run.ok:
+    if recorded and recorded.ok is (not run.ok):
         lab.record.tree_changed = lab.tree_has_changed()
     return Outcome(Ending.COMPLETED, f"The check was run again: {run.summary}.", run.summary)
 

@@ -22,6 +22,7 @@ from fornax_lsp.experiments.questions import Question, Since, Subject
 from fornax_lsp.experiments.report import markdown
 from fornax_lsp.experiments.results import Result
 from fornax_lsp.experiments.reversals import shown
+from fornax_lsp.experiments.whole_suite import keep_run
 from fornax_lsp.state_paths import state_folder
 from fornax_verifiers.model.findings import Finding
 from fornax_verifiers.rerun import reproduce, settle
@@ -101,6 +102,9 @@ def keep(board: Board, errand: Errand, result: Result, stored: store.Result) -> 
         if errand.action is Action.RERUN:
             kept = kept._replace(run=finding.evidence[0].summary, excerpt=finding.evidence[0].excerpt)
         board.record(kept if finding.id == errand.finding else kept._replace(culprits=()))
+    # A run that differs on an unchanged tree, or that an experiment has outranked, is not the last word on its check.
+    if errand.action is Action.RERUN and errand.finding in judged and not _is_unexplained_pass(result):
+        keep_run(board, result, stored.began)
     return list(dict.fromkeys([errand.finding, *judged]))
 
 
@@ -122,6 +126,10 @@ def _second_verdicts(board: Board, errand: Errand, result: Result) -> dict[str, 
     shown_of = ((each.recorded, shown_about(each.recorded, result, bends)) for each in siblings)
     settled = (settle(finding, what, result.outcome.text) for finding, what in shown_of if what)
     return {finding.id: finding for finding in settled if finding}
+
+
+def _is_unexplained_pass(result: Result) -> bool:
+    return result.record.baseline[0].ok and not result.record.tree_changed
 
 
 def _is_settled(standing: Standing) -> bool:

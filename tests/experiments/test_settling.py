@@ -69,7 +69,7 @@ def test_a_refuted_claim_shows_as_that_everywhere_and_a_rerun_does_not_undo_it(s
     assert report.startswith("1 test fails only with the change\n  ✕ CONTRADICTED (reproduced)")
     assert "CONTRADICTED" in fornax("status")
     assert "1 contradicted" in fornax("detail").partition("Receipt:")[2]
-    assert standing(agent).attention
+    assert "doubted_claim" in fornax("review", "--format", "json")
     for text in (fornax("detail", "--format", "markdown"), reply(standing(agent))):
         assert "and not without it" in text
         assert "revert" not in text
@@ -140,7 +140,7 @@ def test_the_original_settings_run_on_the_new_code(shop, fornax):
 
 
 @pytest.mark.parametrize("mended", [False, True])
-def test_a_rerun_that_differs_on_an_unchanged_tree_clears_nothing(root, shop, verdict, monkeypatch, mended):
+def test_a_rerun_that_differs_on_an_unchanged_tree_clears_nothing(root, shop, fornax, verdict, monkeypatch, mended):
     agent = shop(test_cart_dot_py=suite("self.assertNotIn('SHOP_STRICT', os.environ)"))
     monkeypatch.setenv("SHOP_STRICT", "1")
     agent.edits("cart.py", GOOD, BAD).runs().says()
@@ -148,3 +148,4 @@ def test_a_rerun_that_differs_on_an_unchanged_tree_clears_nothing(root, shop, ve
     put(root, {"cart.py": GOOD} if mended else {"NOTES.md": "", "__pycache__/cart.pyc": ""})
 
     assert (verdict(agent, "--rerun") == "VERIFIED") == mended
+    assert ("failing_check" not in fornax("review", "--format", "json")) == mended
