@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -24,6 +24,9 @@ IN_PROSE = re.compile(rf"{LIVE}|\\(?=[\\<(:@.\[~`])")
 IN_PHRASE = re.compile(rf"{LIVE}|[\\*|]|(?<![^\W_])_|_(?![^\W_])|^[#>]|[\]!]$|&(?=#?\w{{1,32}};)")
 FENCE = re.compile(r"([ \t]*+)(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
 LANGUAGE = re.compile(r"[\w +#.,=\t-]*")
+# As `escape` leaves it: a path with an extension, and perhaps a line or a test.
+FILE_NAME = r"(?:[\w./@+-]|\\_)+\.[A-Za-z]\w*(?::\d+(?:[-–]\d+)?|(?:::(?:\w|\\_)+)+)?"
+CODE_SPAN = r"(?<![`\\])(?P<ticks>`++)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 BACKTICKS = re.compile("`+")
 REDRAWS = re.compile(r"[\x1b\x9b]|\r(?!\r*$)")  # With one of these, the end of a line decides what its start shows.
 PIECES = re.compile(r"[^\r\n]{0,200}\r*\n|[^\r\n]{200}")
@@ -121,6 +124,30 @@ def fenced(text: str, language: str = "text") -> str:
     shown = redact(plain(text)).strip("\n")
     ticks = "`" * max(3, _longest_ticks(shown) + 1)
     return f"{ticks}{language}\n{shown}\n{ticks}"
+
+
+def link(words: str, target: str) -> str:
+    """`words` are Markdown already, and `target` is a URI of our own making."""
+    return f"[{words}]({target.replace('(', '%28').replace(')', '%29')})"
+
+
+def link_names(markdown: str, names: Iterable[str], target_of: Callable[[str], str | None]) -> str:
+    """Links each code span, file name and one of `names` that has a target. Blocks of code stay as they are."""
+    spelled = [re.escape(escape(name)) for name in sorted(names, key=len, reverse=True)]
+    candidate = re.compile(rf"{CODE_SPAN}|(?<![\w./@+\\-])(?:{'|'.join([*spelled, FILE_NAME])})(?!\w)")
+
+    def linked(match: re.Match[str]) -> str:
+        name = match["code"].strip() if match["code"] else re.sub(r"\\(.)", r"\1", match[0])
+        would_be_image = match.string.endswith("!", 0, match.start())
+        target = None if would_be_image else target_of(name)
+        return link(match[0], target) if target else match[0]
+
+    lines, fence = [], ""
+    for line in markdown.split("\n"):
+        if marker := FENCE.match(line):
+            fence = "" if fence and marker[2].startswith(fence) else fence or marker[2]
+        lines.append(line if fence or marker else candidate.sub(linked, line))
+    return "\n".join(lines)
 
 
 def _passage_edits(text: str) -> Iterator[Edit]:

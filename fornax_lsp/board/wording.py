@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from fornax_lsp.board.finding_state import Freshness, Standing, Summary
 from fornax_lsp.board.receipt import MARKS, STALE, count_of, listed
 from fornax_verifiers.model.findings import Basis, Finding, Verdict
@@ -13,7 +15,7 @@ from fornax_verifiers.text import one_line, plain
 UNKNOWN = "Fornax was not watching when this ran, so it cannot tell whether the files have changed since."
 SUPERSEDED = "A later run or claim has superseded this."
 DISMISSED = "You dismissed this."
-LONGEST_COMMAND = 20
+LONGEST_COMMAND, LONGEST_GROUNDS = 12, 36
 FAILURES_IN_REPLY = 10
 
 
@@ -60,13 +62,14 @@ def headline(standing: Standing) -> str:
     if standing.freshness is Freshness.SUPERSEDED:
         return f"Superseded · {finding.verdict.lower()} at the time"
     if standing.code == STALE:
-        return f"{MARKS[STALE]} Stale · {changed_files(standing, 1)} changed since"
+        files = listed(standing.changed, lambda path: one_line(os.path.basename(shown_path(standing, path)), 24), 1)
+        return f"{MARKS[STALE]} Stale · {files} changed since"
     verdict = f"{MARKS[finding.verdict]} {finding.verdict.capitalize()}"
     if standing.last_seen_failing:
         return f"{verdict} · last seen failing"
     if finding.basis is Basis.REPRODUCED:
         rerun = next(shown.result for shown in reversed(standing.results) if shown.result.verdict)
-        return f"{verdict} · reproduced · {one_line(rerun.headline, 70)}"
+        return f"{verdict} · reproduced · {one_line(rerun.headline, LONGEST_GROUNDS - len('reproduced'))}"
     # A receipt must not promise more than we know. For the rest, the hover says it.
     is_unsure = standing.freshness is Freshness.UNKNOWN and finding.verdict is Verdict.VERIFIED
     return f"{verdict} · {_grounds(finding)}" + " · freshness unknown" * is_unsure
@@ -78,8 +81,8 @@ def _grounds(finding: Finding) -> str:
         return finding.reason.replace("_", " ")
     command, _, result = finding.evidence[0].summary.partition(": ")
     if finding.check and result and len(command) > LONGEST_COMMAND:
-        return one_line(f"{finding.check.tool or one_line(command, LONGEST_COMMAND)}: {result}", 60)
-    return one_line(finding.evidence[0].summary, 60)
+        return one_line(f"{finding.check.tool or one_line(command, LONGEST_COMMAND)}: {result}", LONGEST_GROUNDS)
+    return one_line(finding.evidence[0].summary, LONGEST_GROUNDS)
 
 
 def reply(standing: Standing) -> str:

@@ -6,8 +6,8 @@ import asyncio
 import gc
 import os
 import signal
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
@@ -15,6 +15,7 @@ from pygls.uris import to_fs_path
 
 from fornax_lsp.board.board import Board, Touched
 from fornax_lsp.board.updater import Live
+from fornax_lsp.server.actions import Actions
 from fornax_lsp.server.client import Client
 from fornax_lsp.server.custom_messages import Json, status_json
 from fornax_lsp.server.documents import Documents, name_of
@@ -30,6 +31,8 @@ STATUS = "fornax/status"
 TRANSCRIPT_SUFFIXES = (".jsonl", ".ndjson", ".json")
 STORE_PATIENCE = 0.1  # The store is used on the loop, so a lock held elsewhere is not waited for long.
 
+Found = TypeVar("Found")
+
 
 class App:
     """Everything here runs on the event loop: pygls corrupts its stream if other threads write to it."""
@@ -38,15 +41,19 @@ class App:
         self.ls, self.client = ls, Client(ls)
         self.trusted = True
         self.board = Board(Store(self._notice_from_any_thread, patience=STORE_PATIENCE))
-        self.documents, self.shelf = Documents(), Shelf(self.client.notice)
+        self.documents = Documents()
+        self.shelf = Shelf(self.client.notice, self.documents.open)
         self.marker = Marker(self.board, self.documents, self.shelf)
-        self.publisher = Publisher(ls, self.client, self.board, self.documents, self.shelf, self.marker)
+        self.experiments = Experiments(self)
+        self.actions = Actions(self.experiments)
+        self.publisher = Publisher(ls, self.client, self.board, self.shelf, self.marker, self.actions)
+        self.pages = self.publisher.pages
         self.live = Live(self.board, self._changed, self.client.notice)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._life: asyncio.Task[None] | None = None
         self._problems: list[str] = []
         self._was_loading = True
-        self.experiments = Experiments(self)
+        self._has_started, self._next_sweep = asyncio.Event(), asyncio.Event()
 
     @property
     def settings(self) -> Settings:
@@ -56,7 +63,7 @@ class App:
         """No file is touched before the editor has its answer."""
         self._loop = asyncio.get_running_loop()
         self.publisher.settings, self._problems = read_settings(params.initialization_options)
-        self.trusted = not self.settings.untrusted
+        self.trusted = self.actions.trusted = not self.settings.untrusted
         self.documents.codec = self.ls.workspace.position_codec
         uris = [folder.uri for folder in params.workspace_folders or ()] or [self.ls.workspace.root_uri]
         self.documents.workspaces = _folders(uris) or [os.getcwd()]
@@ -93,7 +100,9 @@ class App:
         self.publisher.edited(name)
 
     def saved(self, uri: str) -> None:
-        if self._is_source(name := name_of(uri)) and not self.board.thread_at(name):
+        if copy := self.documents.open.get(name := name_of(uri)):
+            copy.is_typed_in = False
+        if self._is_source(name) and not self.board.thread_at(name):
             self.live.look(name, saved=True)
             self.experiments.saved(name)
 
@@ -107,6 +116,13 @@ class App:
         files = (standing.thread.resolve(each.path) for each in standing.finding.depends_on) if standing else ()
         self.live.tell(Touched(threads=frozenset([standing.thread] if standing else []), files=frozenset(files)))
 
+    async def once_read(self, look: Callable[[], Found | None]) -> Found | None:
+        """What `look` finds, as soon as the history has been read that far."""
+        await self._has_started.wait()
+        while (found := look()) is None and self._was_loading:
+            await self._next_sweep.wait()
+        return found
+
     def status(self) -> Json:
         return status_json(
             self.board, self.marker, self.settings, loading=self.live.loading, folders=self.shelf.folders()
@@ -119,6 +135,7 @@ class App:
         try:
             self.shelf.is_virtual = await self.client.take_virtual_documents()
             self.shelf.open()
+            self._has_started.set()
             self.live.tell(Touched())
             async with asyncio.TaskGroup() as group:
                 group.create_task(self.live.run(*self._scope()))
@@ -149,6 +166,8 @@ class App:
             )
 
     def _swept(self) -> None:
+        self._next_sweep.set()
+        self._next_sweep.clear()
         self.client.refresh_lenses()
         self.ls.protocol.notify(STATUS, self.status())
         if self._was_loading and not self.live.loading:

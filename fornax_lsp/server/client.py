@@ -37,12 +37,19 @@ class Client:
         """Something is wrong that the user may want to mend. It is said once."""
         if text not in self._told:
             self._told.add(text)
-            self.say(f"Fornax: {text}", types.MessageType.Warning)
+            self.say(text, types.MessageType.Warning)
 
     def say(self, text: str, kind: types.MessageType = types.MessageType.Info) -> None:
-        # VS Code makes links of Markdown in a message.
-        inert = one_line(text, LONGEST_MESSAGE).replace("](", "] (")
-        self._ls.window_show_message(types.ShowMessageParams(type=kind, message=inert))
+        self._ls.window_show_message(types.ShowMessageParams(type=kind, message=_inert(text)))
+
+    async def choose(self, question: str, choices: list[str]) -> str:
+        """Gives "" if the user chose nothing."""
+        items = [types.MessageActionItem(title=title) for title in choices]
+        asked = types.ShowMessageRequestParams(type=types.MessageType.Info, message=_inert(question), actions=items)
+        with contextlib.suppress(JsonRpcException):
+            if choice := await self._ls.window_show_message_request_async(asked):
+                return choice.title
+        return ""
 
     def show(self, location: types.Location, otherwise: str) -> None:
         if self.can("window.show_document.support"):
@@ -91,3 +98,13 @@ class Client:
 
     def _report(self, value: object) -> None:
         self._ls.progress(types.ProgressParams(token=LOADING, value=value))
+
+
+def _inert(text: str) -> str:
+    """VS Code makes links of Markdown in a message."""
+    return one_line(signed(text), LONGEST_MESSAGE).replace("](", "] (")
+
+
+def signed(text: str) -> str:
+    """A message names its sender, once."""
+    return text if text.startswith("Fornax") else f"Fornax: {text}"

@@ -9,10 +9,11 @@ from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.receipt import receipt_line
 from fornax_lsp.board.wording import message, status_line
-from fornax_lsp.server.actions import commands
+from fornax_lsp.server.actions import Actions
 from fornax_lsp.server.diagnostics import severity
-from fornax_lsp.server.interfaces import Runner
+from fornax_lsp.server.lenses import by_line
 from fornax_lsp.server.marks import At, Mark, Marker
+from fornax_lsp.server.present_view import turn_now
 from fornax_lsp.server.settings import Settings
 from fornax_verifiers.model.findings import Turn
 from fornax_verifiers.text import one_line
@@ -43,15 +44,17 @@ def status_json(board: Board, marker: Marker, settings: Settings, *, loading: bo
     }
 
 
-def claims_json(board: Board, marker: Marker, settings: Settings, runner: Runner) -> Json:
+def claims_json(board: Board, marker: Marker, settings: Settings, actions: Actions) -> Json:
     def turn_json(thread: Thread, turn: Turn) -> Json:
         standings = list(filter(None, (board.standing(each.id, thread) for each in turn.findings[-FINDINGS_LISTED:])))
         return {
             "number": turn.number,
             "prompt": one_line(turn.prompt),
             "time": turn.start.time,
-            "receipt": receipt_line(turn, {standing.finding.id: standing.code for standing in standings}),
-            "findings": [finding_json(standing, marker, settings, runner) for standing in standings],
+            "receipt": receipt_line(
+                turn_now(turn, standings), {standing.finding.id: standing.code for standing in standings}
+            ),
+            "findings": [finding_json(standing, marker, settings, actions) for standing in standings],
         }
 
     worktrees: dict[str, list[Json]] = {}
@@ -70,7 +73,7 @@ def claims_json(board: Board, marker: Marker, settings: Settings, runner: Runner
     return {"worktrees": [{"path": path, "conversations": listed} for path, listed in worktrees.items()]}
 
 
-def finding_json(standing: Standing, marker: Marker, settings: Settings, runner: Runner) -> Json:
+def finding_json(standing: Standing, marker: Marker, settings: Settings, actions: Actions) -> Json:
     finding, thread = standing.finding, standing.thread
     level = severity(standing, At.CLAIM, settings)
     return _state(standing) | {
@@ -91,13 +94,21 @@ def finding_json(standing: Standing, marker: Marker, settings: Settings, runner:
             for piece in finding.evidence
         ],
         "depends_on": list(dict.fromkeys(one_line(dependency.path, 4096) for dependency in finding.depends_on)),
-        "actions": commands(standing, None, runner),
-        "results": [{"headline": shown.result.headline, "stale": shown.stale} for shown in standing.results],
+        "actions": actions.all(standing, None),
+        "results": [
+            {"id": shown.result.slot, "headline": shown.result.headline, "stale": shown.stale}
+            for shown in standing.results
+        ],
     }
 
 
+def places_json(standing: Standing, marker: Marker) -> list[Json]:
+    return [place._asdict() for place in marker.places(standing)]
+
+
 def marks_json(marks: list[Mark]) -> list[Json]:
-    return [_state(mark.standing) | {"range": mark.range} for mark in marks]
+    worst = {id(line[0]) for line in by_line(marks)}
+    return [_state(mark.standing) | {"range": mark.range, "worst": id(mark) in worst} for mark in marks]
 
 
 def _state(standing: Standing) -> Json:

@@ -8,12 +8,12 @@ from lsprotocol import types
 from lsprotocol.types import DiagnosticSeverity as Severity
 
 from fornax_lsp.board.finding_state import Standing
-from fornax_lsp.board.pages import STALE_REASON
 from fornax_lsp.board.receipt import STALE
 from fornax_lsp.board.wording import message, message_elsewhere, quoted
+from fornax_lsp.server.finding_page import STALE_REASON
 from fornax_lsp.server.marks import At, Mark, Marker
 from fornax_lsp.server.settings import Settings
-from fornax_verifiers.model.findings import Verdict
+from fornax_verifiers.model.findings import Role, Verdict
 from fornax_verifiers.text import one_line
 
 SOURCE = "fornax"
@@ -81,6 +81,9 @@ def _related(mark: Mark, marker: Marker, raw: bool) -> Iterator[types.Diagnostic
     for piece in finding.evidence[:EVIDENCE_SHOWN]:
         location = marker.evidence(thread, piece.origin, raw=raw)
         yield types.DiagnosticRelatedInformation(location=location, message=piece.summary)
+    for place in marker.places(standing)[:EVIDENCE_SHOWN] if mark.at is At.CLAIM and standing.attention else ():
+        if place.location and place.role is Role.FAILURE:
+            yield types.DiagnosticRelatedInformation(location=place.location, message=place.note or "It failed here.")
     if mark.at is not At.CLAIM or not finding.evidence:
         said = f"The claim: {quoted(finding)}" + (
             "" if finding.evidence else ". Nothing recorded before it bears on it."

@@ -10,7 +10,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from lsprotocol import types
 from pygls.uris import from_fs_path, to_fs_path
@@ -29,6 +29,7 @@ class Copy:
     uri: str
     text: str
     places: dict[object, Span | None] = field(default_factory=dict)  # What has already been found in this text.
+    is_typed_in: bool = False  # Since it was opened or saved.
     is_overdue: bool = False  # The file has moved on, and the editor is in no hurry to reload it.
 
     @cached_property
@@ -42,22 +43,30 @@ class Documents:
         self.workspaces: list[str] = []
         self.codec = PositionCodec()
 
-    def put(self, uri: str, text: str) -> str:
+    def put(self, uri: str, text: str, *, is_typed_in: bool = False) -> str:
         name = name_of(uri)
-        self.open[name] = Copy(uri, text)
+        self.open[name] = Copy(uri, text, is_typed_in=is_typed_in)
         return name
+
+    def unsaved(self, folder: str) -> list[str]:
+        typed_in = (name for name, copy in self.open.items() if copy.is_typed_in and is_within(name, folder))
+        return [name for name in typed_in if self.open[name].lines != lines_on_disk(name)]
 
     def uri(self, name: str) -> str:
         """As the editor spells it, which may be through a symbolic link."""
         if copy := self.open.get(name):
             return copy.uri
         if name.startswith(f"{SCHEME}:"):
-            return name
+            return f"{SCHEME}:{quote(name.partition(':')[2])}"
         for workspace in self.workspaces:
             if is_within(name, real := _real_folder(workspace)):
                 name = os.path.join(workspace, name[len(real) :].lstrip(os.sep))
                 break
         return from_fs_path(name) or name
+
+    def location(self, name: str, line: int = 0) -> types.Location:
+        start = types.Position(line=line, character=0)
+        return types.Location(uri=self.uri(name), range=types.Range(start=start, end=start))
 
     def lines(self, name: str) -> list[str] | None:
         return self.open[name].lines if name in self.open else lines_on_disk(name)

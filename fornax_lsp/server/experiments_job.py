@@ -23,6 +23,7 @@ from fornax_lsp.experiments.offers import Action
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
 from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.results import Result
+from fornax_lsp.server.client import signed
 from fornax_lsp.server.interfaces import Host
 from fornax_verifiers.text import one_line
 
@@ -196,9 +197,7 @@ class Job:
         if self._asked and not text.startswith((CANCELLED, DECLINED)):
             completed = ending == Ending.COMPLETED
             kind, lead = (types.MessageType.Info, "") if completed else (types.MessageType.Warning, f"{ending}. ")
-            self._host.ls.window_show_message(
-                types.ShowMessageParams(type=kind, message=_inert(f"Fornax: {lead}{text}"))
-            )
+            self._host.ls.window_show_message(types.ShowMessageParams(type=kind, message=_inert(signed(lead + text))))
         return answer
 
 

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import hashlib
 import os
-import re
 import secrets
 import shutil
 import tempfile
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from itertools import count
 
 from filelock import FileLock
 
 from fornax_lsp.board.followed_transcript import Thread
+from fornax_lsp.server.document_names import file_stem, key_in, key_of_view, tab_name, view_title
 from fornax_lsp.server.documents import SCHEME
 from fornax_lsp.state_paths import state_folder, state_path
 
@@ -25,10 +25,12 @@ VERSIONS_KEPT = 200
 class Shelf:
     """Each server has folders of its own, and holds a lock for as long as they are in use."""
 
-    def __init__(self, on_notice: Callable[[str], None]) -> None:
+    def __init__(self, on_notice: Callable[[str], None], open_names: Container[str]) -> None:
         self.is_virtual = False
         self.texts: dict[str, str] = {}  # By the document's name.
-        self._on_notice = on_notice
+        self.transcripts: dict[str, str] = {}  # By the name of their view.
+        self._on_notice, self._open_names = on_notice, open_names
+        self._view_names: dict[str, tuple[str, bool]] = {}  # By transcript, and whether it had a task to be named by.
         self._versions: dict[str, deque[int]] = {}
         self._id = secrets.token_hex(4)
         self._root = os.path.realpath(state_path())
@@ -57,11 +59,25 @@ class Shelf:
         return [] if self.is_virtual else [os.path.join(self._root, kind, self._id) for kind in (VIEWS, PAGES)]
 
     def view_name(self, thread: Thread) -> str:
-        digest = hashlib.sha256(os.fsencode(thread.path)).hexdigest()[:8]
-        return self._name(VIEWS, f"{thread.session.agent}-{digest}")
+        """It stays the same once the conversation has a task, or the editor has it open."""
+        name, is_final = self._view_names.get(thread.path, ("", False))
+        if not name or (thread.title and not is_final and name not in self._open_names):
+            self.transcripts.pop(name, None)
+            name = self._new_view_name(thread)
+            self._view_names[thread.path], self.transcripts[name] = (name, bool(thread.title)), thread.path
+        return name
 
-    def page_name(self, title: str) -> str:
-        return self._name(PAGES, title)
+    def page_name(self, key: str, title: str = "") -> str:
+        if self.is_virtual:
+            return f"{SCHEME}:/{PAGES}/{key}" + (f"/{tab_name(title)}" if title else ".md")
+        return os.path.join(self._root, PAGES, self._id, key, *[file_stem(title)] * bool(title)) + ".md"
+
+    def key_of(self, name: str) -> str:
+        return key_of_view(self.transcripts[name]) if name in self.transcripts else key_in(name)
+
+    def written_views(self) -> set[str]:
+        folder = f"{SCHEME}:/{VIEWS}/" if self.is_virtual else os.path.join(self._root, VIEWS, "")
+        return {name for name in self.texts if name.startswith(folder)}
 
     def owns(self, name: str) -> bool:
         return name.startswith((f"{SCHEME}:", *(os.path.join(self._root, kind, "") for kind in (VIEWS, PAGES))))
@@ -88,12 +104,17 @@ class Shelf:
     def remove(self, name: str) -> None:
         self.texts.pop(name, None)
         self._versions.pop(name, None)
+        self._view_names.pop(self.transcripts.pop(name, ""), None)
         with contextlib.suppress(OSError):
             os.remove(name)
 
-    def _name(self, kind: str, title: str) -> str:
-        file = re.sub(r"[^A-Za-z0-9_]+", "-", title).strip("-") + ".md"
-        return f"{SCHEME}:/{kind}/{file}" if self.is_virtual else os.path.join(self._root, kind, self._id, file)
+    def _new_view_name(self, thread: Thread) -> str:
+        title = view_title(thread.title, thread.session.agent)
+        if self.is_virtual:
+            return f"{SCHEME}:/{VIEWS}/{key_of_view(thread.path)}/{tab_name(title)}"
+        stem = os.path.join(self._root, VIEWS, self._id, file_stem(title))
+        names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
+        return next(name for name in names if name not in self.transcripts)
 
     def _write(self, name: str, text: str) -> None:
         """An editor sees the old text or the new, and a kill leaves no half of one among the views."""
@@ -101,7 +122,7 @@ class Shelf:
         for folder in {os.path.dirname(name), os.path.dirname(draft)}:
             if not os.path.isdir(folder):
                 if self._spare:
-                    os.makedirs(folder, mode=0o700)
+                    os.makedirs(folder, mode=0o700, exist_ok=True)
                 else:
                     state_folder(*os.path.relpath(folder, self._root).split(os.sep))
         with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
@@ -112,6 +133,7 @@ class Shelf:
         if self._spare:
             return
         with contextlib.suppress(OSError):
+            self._view_names, self.transcripts = {}, {}
             self._root = self._spare = os.path.realpath(tempfile.mkdtemp(prefix="fornax-lsp-"))
             cause = error.strerror or error
             self._on_notice(f"{state_path()} cannot be written ({cause}), so conversation views are in {self._spare}.")

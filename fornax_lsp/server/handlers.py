@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from fornax_lsp.board.finding_state import Standing
-from fornax_lsp.board.pages import hover
-from fornax_lsp.board.view import Span
-from fornax_lsp.board.wording import message_elsewhere, reply
-from fornax_lsp.server.actions import DISMISS, OPEN_CONVERSATION, SHOW_EVIDENCE, code_actions, lenses
+from fornax_lsp.board.wording import reply
+from fornax_lsp.server.actions import argument_of, flatten
 from fornax_lsp.server.app import STATUS, App
-from fornax_lsp.server.custom_messages import Json, claims_json, finding_json, marks_json
+from fornax_lsp.server.commands import COMMANDS, Command, menu, standing_of
+from fornax_lsp.server.custom_messages import Json, claims_json, finding_json, marks_json, places_json
 from fornax_lsp.server.diagnostics import SOURCE, severity
 from fornax_lsp.server.documents import name_of
-from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, RERUN, REVERT
+from fornax_lsp.server.finding_page import hover
+from fornax_lsp.server.lenses import claim_lenses, finding_row, findings_of, lenses_at, worst_first
 from fornax_lsp.server.marks import At, Mark
 
-FINDINGS_IN_HOVER = 3
-GONE = "This conversation is no longer followed.\n"
+FINDINGS_IN_HOVER = FINDINGS_IN_ACTIONS = 3
+GONE = "Fornax no longer has this. Its transcript may have been removed, or grown too old.\n"
 
 
 def register(app: App) -> None:
@@ -29,17 +28,29 @@ def register(app: App) -> None:
         # pygls sets attributes on a handler, which a bound method would refuse.
         app.ls.feature(method, options)(lambda params: handler(params))
 
-    def command(name: str, handler: Callable[[App, str, Json], Awaitable[Any]]) -> None:
+    def command(name: str, handler: Command) -> None:
         async def execute(*arguments: Any) -> Any:
             argument = arguments[0] if arguments else {}
             if len(arguments) > 1 or not isinstance(argument, dict | list) or (argument and isinstance(argument, list)):
                 raise JsonRpcInvalidParams(f'{name} takes one object, such as {{"finding": "…"}}')
-            return await handler(app, name, argument or {})  # Lua writes an empty table as a list.
+            return await handler(app, argument or {})  # Lua writes an empty table as a list.
 
         app.ls.command(name)(execute)
 
     async def shutdown(_: None) -> None:
         await app.stop()
+
+    async def content(params: types.TextDocumentContentParams) -> types.TextDocumentContentResult:
+        text = await app.once_read(lambda: app.pages.text(name_of(params.uri)))
+        return types.TextDocumentContentResult(text=GONE if text is None else text)
+
+    async def page(params: Any) -> Json | None:
+        key = _text(params, "key") if hasattr(params, "key") else app.shelf.key_of(name_of(_text(params, "uri")))
+        found = await app.once_read(lambda: app.pages.by_key(key))
+        if found is None:
+            return None
+        uri = app.documents.uri(found.name)
+        return {"key": key, "uri": uri, "title": found.title, "markdown": found.text, "actions": found.actions}
 
     on(types.INITIALIZE, app.initialize)
     on(types.INITIALIZED, lambda _: app.start())
@@ -65,28 +76,31 @@ def register(app: App) -> None:
     )
     kinds = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
     on(types.TEXT_DOCUMENT_CODE_ACTION, lambda params: _code_actions(app, params), kinds)
-    on(types.WORKSPACE_TEXT_DOCUMENT_CONTENT, lambda params: _content(app, params.uri))
+    app.ls.feature(types.WORKSPACE_TEXT_DOCUMENT_CONTENT)(content)
+    app.ls.feature("fornax/page")(page)
     on(STATUS, lambda _: app.status())
-    on("fornax/claims", lambda _: claims_json(app.board, app.marker, app.settings, app.experiments))
+    on("fornax/claims", lambda _: claims_json(app.board, app.marker, app.settings, app.actions))
     on("fornax/marks", lambda params: marks_json(app.marker.marks(name_of(_text(params, "uri")))))
-    on("fornax/reply", lambda params: {"text": reply(_standing(app, _text(params, "finding")))})
-    on("fornax/report", lambda params: _report(app, _standing(app, _text(params, "finding"))))
-    command(SHOW_EVIDENCE, _show_evidence)
-    command(OPEN_CONVERSATION, _open_conversation)
-    command(DISMISS, _dismiss)
-    for name in (RERUN, REVERT, ATTRIBUTE, CANCEL):
-        command(name, _run)
+    on("fornax/finding", lambda params: _finding(app, params))
+    on("fornax/actions", lambda params: [group._asdict() for group in menu(app, _as_json(params))])
+    on("fornax/reply", lambda params: {"text": reply(standing_of(app, _text(params, "finding")))})
+    on("fornax/report", lambda params: _report(app, params))
+    for name, handler in COMMANDS.items():
+        command(name, handler)
 
 
 def _did_change(app: App, params: types.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
     # We ask for whole texts. pygls keeps a copy too, which serves if a client sends a part all the same.
-    app.publisher.edited(app.documents.put(uri, app.ls.workspace.get_text_document(uri).source))
+    app.publisher.edited(app.documents.put(uri, app.ls.workspace.get_text_document(uri).source, is_typed_in=True))
 
 
 def _lenses(app: App, params: types.CodeLensParams) -> list[types.CodeLens]:
     name = name_of(params.text_document.uri)
-    return lenses(app.marker.marks(name), name, app.experiments)
+    marks = worst_first(app.marker.marks(name))
+    if not marks or marks[0].at is At.CLAIM:
+        return sorted(claim_lenses(marks, app.actions), key=lambda lens: lens.range.start.line)
+    return lenses_at(marks[0].range, finding_row(marks, name, app.actions))
 
 
 def _hover(app: App, params: types.HoverParams) -> types.Hover | None:
@@ -98,10 +112,10 @@ def _hover(app: App, params: types.HoverParams) -> types.Hover | None:
     ]
     if not marks:
         return None
-    standings = list({mark.standing.finding.id: mark.standing for mark in marks}.values())
+    standings = findings_of(worst_first(marks))
     formats = app.client.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
     kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else types.MarkupKind.PlainText
-    text = "\n\n---\n\n".join(map(hover, standings[:FINDINGS_IN_HOVER]))
+    text = "\n\n---\n\n".join(hover(each, app.marker, trusted=app.trusted) for each in standings[:FINDINGS_IN_HOVER])
     return types.Hover(contents=types.MarkupContent(kind=kind, value=text), range=marks[0].range)
 
 
@@ -121,82 +135,40 @@ def _code_actions(app: App, params: types.CodeActionParams) -> list[types.Comman
     # Anywhere in a source file will do when the user asks, but a light bulb on its every line would be noise.
     if not chosen and context.trigger_kind != types.CodeActionTriggerKind.Automatic:
         chosen = [mark for mark in marks if mark.at is not At.CLAIM]
-    actions = list(code_actions(chosen, name, app.experiments))
+    path = None if chosen and chosen[0].at is At.CLAIM else name
+    actions = flatten(app.actions.groups(findings_of(worst_first(chosen))[:FINDINGS_IN_ACTIONS], path))
+    for action in actions:
+        action.title = f"Fornax: {action.title}"
     if not app.client.can("text_document.code_action.code_action_literal_support"):
-        return [command for _, command in actions]
+        return list(actions)
     ours = [each for each in context.diagnostics if each.source == SOURCE]
     return [
         types.CodeAction(
             title=command.title,
             kind=types.CodeActionKind.QuickFix,
-            diagnostics=[each for each in ours if each.data == {"id": mark.standing.finding.id}] or None,
+            diagnostics=[each for each in ours if each.data == {"id": argument_of(command).get("finding")}] or None,
             command=command,
         )
-        for mark, command in actions
+        for command in actions
     ]
 
 
-def _content(app: App, uri: str) -> types.TextDocumentContentResult:
-    return types.TextDocumentContentResult(text=app.shelf.texts.get(name_of(uri), GONE))
+def _finding(app: App, params: Any) -> Json:
+    standing = standing_of(app, _text(params, "finding"))
+    return finding_json(standing, app.marker, app.settings, app.actions) | {"places": places_json(standing, app.marker)}
 
 
-def _report(app: App, standing: Standing) -> Json:
-    name, text = app.publisher.put_page(standing)
-    diffs = next(
-        (result.diffs for result in reversed(app.board.store.results(standing.finding.id)) if result.diffs), ()
-    )
-    return {"uri": app.documents.uri(name), "markdown": text, "diffs": [diff._asdict() for diff in diffs]}
+def _report(app: App, params: Any) -> Json:
+    standing, wanted = standing_of(app, _text(params, "finding")), getattr(params, "result", None)
+    page, results = app.pages.finding(standing), reversed(app.board.store.results(standing.finding.id))
+    result = next((each for each in results if (each.slot == wanted if wanted else not each.run)), None)
+    diffs = [diff._asdict() | {"uri": app.pages.diff_uri(result, diff.path)} for diff in result.diffs] if result else []
+    return {"uri": app.documents.uri(page.name), "markdown": page.text, "diffs": diffs}
 
 
-async def _show_evidence(app: App, _: str, argument: Json) -> types.Location:
-    standing = _standing(app, argument.get("finding"))
-    name, _ = app.publisher.put_page(standing)
-    location = types.Location(uri=app.documents.uri(name), range=app.documents.range(Span(0, 0, 0, 0), []))
-    evidence = "; ".join(piece.summary for piece in standing.finding.evidence)
-    app.client.show(location, f"{message_elsewhere(standing)}{evidence and f' Evidence: {evidence}.'}")
-    return location
-
-
-async def _open_conversation(app: App, _: str, argument: Json) -> types.Location | None:
-    if argument.get("finding") is not None:
-        standing = _standing(app, argument["finding"])
-        app.publisher.put_view(standing.thread)
-        location = app.marker.claim(standing)
-    else:
-        wanted = argument.get("transcript")
-        thread = next((each for each in app.board.threads() if wanted in (None, each.path, each.real_path)), None)
-        if thread is None:
-            app.client.say(
-                "Fornax has found no such conversation." if wanted else "Fornax has found no conversation here yet."
-            )
-            return None
-        last = len(thread.view().lines) - 2
-        uri = app.documents.uri(app.publisher.put_view(thread))
-        location = types.Location(uri=uri, range=app.documents.range(Span(last, 0, last, 0), []))
-    app.client.show(location, "This editor cannot open the conversation for you.")
-    return location
-
-
-async def _dismiss(app: App, _: str, argument: Json) -> None:
-    finding = _standing(app, argument.get("finding")).finding.id
-    app.board.dismiss(finding)
-    app.refresh(finding)
-
-
-async def _run(app: App, name: str, argument: Json) -> Any:
-    standing = _standing(app, argument.get("finding"))
-    answer = await app.experiments.execute(name, standing, argument)
-    if name == RERUN and answer is None:
-        now = app.board.standing(standing.finding.id) or standing
-        return finding_json(now, app.marker, app.settings, app.experiments)
-    return answer
-
-
-def _standing(app: App, finding: object) -> Standing:
-    standing = app.board.standing(finding) if isinstance(finding, str) else None
-    if standing is None:
-        raise JsonRpcInvalidParams("Fornax knows no such finding. Its transcript may have been changed or removed.")
-    return standing
+def _as_json(params: Any) -> Json:
+    """pygls makes a named tuple of parameters that it has no type for."""
+    return dict(params._asdict()) if hasattr(params, "_asdict") else {}
 
 
 def _text(params: Any, key: str) -> str:

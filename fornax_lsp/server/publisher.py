@@ -17,15 +17,14 @@ from pygls.lsp.server import LanguageServer
 
 from fornax_lsp.board.board import DAY, Board, Touched
 from fornax_lsp.board.finding_state import Standing
-from fornax_lsp.board.followed_transcript import Thread
-from fornax_lsp.board.pages import evidence_page, reason_page
+from fornax_lsp.server.actions import Actions
 from fornax_lsp.server.client import Client
 from fornax_lsp.server.diagnostics import diagnostics
-from fornax_lsp.server.documents import Documents
+from fornax_lsp.server.document_names import Kind
 from fornax_lsp.server.generated_documents import Shelf
 from fornax_lsp.server.marks import Marker
+from fornax_lsp.server.served_pages import Pages
 from fornax_lsp.server.settings import Settings
-from fornax_verifiers.text import one_line
 
 SETTLE, LONGEST_BURST = 0.03, 10  # A burst of changes shares one sweep, which waits for so many pauses at most.
 SWEEP_SLICE, SWEEP_PAUSE = 0.0005, 0.001
@@ -37,21 +36,21 @@ log = logging.getLogger(__name__)
 
 class Publisher:
     def __init__(
-        self, ls: LanguageServer, client: Client, board: Board, documents: Documents, shelf: Shelf, marker: Marker
+        self, ls: LanguageServer, client: Client, board: Board, shelf: Shelf, marker: Marker, actions: Actions
     ) -> None:
         self.settings = Settings.model_validate({})
         self._ls, self._client, self._board = ls, client, board
-        self._documents, self._shelf, self._marker = documents, shelf, marker
+        self._documents, self._shelf, self._marker = marker.documents, shelf, marker
+        self.pages = Pages(board, shelf, marker, actions, self._rewritten)
         self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
-        self._views: set[str] = set()
-        self._pages: dict[str, str] = {}  # The finding of each page of evidence.
         self._reloads: dict[str, asyncio.TimerHandle] = {}
         self._is_due = asyncio.Event()
 
     def changed(self, touched: Touched) -> None:
         self._is_due.set()
+        self._marker.forget_views()
         for thread in touched.threads:
-            self.publish(self.put_view(thread))
+            self.publish(self.pages.view(thread).name)
             if thread.real_path in self._documents.open:
                 self.publish(thread.real_path)
         for path in islice(touched.files, FILES_AT_ONCE):
@@ -76,22 +75,6 @@ class Publisher:
         if new:
             self._published[name] = uri, new
 
-    def put_view(self, thread: Thread) -> str:
-        name = self._put(lambda: self._shelf.view_name(thread), thread.view().text)
-        self._views.add(name)
-        self._await_reload(name)
-        return name
-
-    def put_page(self, standing: Standing) -> tuple[str, str]:
-        """Its name and its text."""
-        finding = standing.finding.id
-        text = evidence_page(standing, self._board.store.results(finding) if standing.results else [])
-        name = self._put(
-            lambda: self._shelf.page_name(f"{one_line(standing.finding.text, 32).lower()} {finding}"), text
-        )
-        self._pages[name] = finding
-        return name, text
-
     async def keep_sweeping(self, after: Callable[[], None]) -> None:
         while True:
             await self._is_due.wait()
@@ -108,15 +91,13 @@ class Publisher:
 
     async def _sweep(self) -> None:
         views = {self._shelf.view_name(thread): thread for thread in self._board.threads()}
-        for name in self._views - views.keys():
+        for name in self._shelf.written_views() - views.keys():
             self.publish(name)
             self._shelf.remove(name)
-        self._views &= views.keys()
         for name in views.keys() - self._shelf.texts.keys():
-            self.put_view(views[name])
-        for name in self._pages.keys() & self._documents.open.keys():
-            if standing := self._board.standing(self._pages[name]):
-                self.put_page(standing)
+            self.pages.view(views[name])
+        for name in self._documents.open.keys() & self._shelf.texts.keys() - views.keys():
+            self.pages.by_key(self._shelf.key_of(name))
         names = dict.fromkeys([*self._documents.open, *self._published, *views, *self._board.blamed()])
         deadline = time.monotonic() + SWEEP_SLICE
 
@@ -138,24 +119,24 @@ class Publisher:
         viewed = self._marker.viewed(name)
         if viewed and not is_open and viewed.modified < time.time() - DAY:
             return []  # Last week's conversations do not belong in the list of problems.
+        if viewed:
+            self.pages.view(viewed)  # A dismissal or a re-run changes it too.
         marks = self._marker.marks(name)
         raw = bool(marks) and marks[0].standing.thread.real_path == name
         return diagnostics(marks, self.settings, self._marker, self._reason_uri, raw=raw)
 
     def _reason_uri(self, reason: str) -> str:
-        name = self._shelf.page_name(f"reason-{reason}")
-        if name not in self._shelf.texts:
-            name = self._put(lambda: self._shelf.page_name(f"reason-{reason}"), reason_page(reason))
-        return self._documents.uri(name)
+        name = self._shelf.page_name(f"{Kind.REASON}-{reason}")
+        return self._documents.uri(name if name in self._shelf.texts else self.pages.reason(reason).name)
 
-    def _put(self, naming: Callable[[], str], text: str) -> str:
-        name = naming()
-        if self._shelf.put(name, text) and self._shelf.is_virtual and name in self._documents.open:
-            self._client.refresh_document(self._documents.uri(name))
-        if name != naming():  # The disk is full, and the shelf has moved.
+    def _rewritten(self, name: str) -> None:
+        """`name` is "" if the shelf has moved, and everything with it."""
+        if not name:
             self._is_due.set()
-            return self._put(naming, text)
-        return name
+        elif name in self._documents.open:
+            if self._shelf.is_virtual:
+                self._client.refresh_document(self._documents.uri(name))
+            self._await_reload(name)
 
     def _await_reload(self, name: str) -> None:
         copy = self._documents.open.get(name)

@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from fornax_lsp.board.markdown import Passage, code, escape, fenced
+from fornax_lsp.board.markdown import Passage, code, escape, fenced, link_names
 
 RENDERER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 RENDERER.validateLink = lambda _: True
@@ -91,3 +93,26 @@ def test_a_secret_is_hidden_even_when_an_escape_splits_it():
 
     for shown in (Passage(split).text, escape(split), code(split), fenced(split)):
         assert TOKEN[10:] not in shown and "\x1b" not in shown
+
+
+def test_only_names_with_a_target_become_links():
+    targets = {"cart.py:4": "file:///a#L4", "__init__.py": "file:///b", "test_a (t.T)": "file:///c(1)"}
+    text = escape("See cart.py:4, __init__.py, `cart.py:4`, test_a (t.T), tax.py and my_cart.py:4. No!`cart.py:4`")
+
+    linked = link_names(f"{text}\n\n{fenced('cart.py:4')}", ["test_a (t.T)"], targets.get)
+
+    assert re.findall(r'href="(.*?)">(.*?)</a>', RENDERER.render(linked)) == [
+        ("file:///a#L4", "cart.py:4"),
+        ("file:///b", "__init__.py"),
+        ("file:///a#L4", "<code>cart.py:4</code>"),
+        ("file:///c%281%29", "test_a (t.T)"),
+    ]
+
+
+@settings(max_examples=400)
+@given(hostile, hostile)
+def test_linking_brings_nothing_else_alive(first, second):
+    linked = link_names(f"{escape(first + 'a.png' + second)} {code(second)}", [], lambda _: "file:///a")
+
+    assert set(live_parts(linked)) <= {"link_open"}
+    assert set(re.findall(r'<a href="(.*?)"', RENDERER.render(linked))) <= {"file:///a"}

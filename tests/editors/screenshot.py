@@ -51,7 +51,7 @@ def arrange(code):
     code.show_side_bar("Fornax")
     code.page.mouse.move(0, 0)
     expect(code.row("All tests pass")).to_be_visible()
-    expect(code.verified_marks).to_have_count(1)
+    eventually(code.gutter)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,34 @@ def test_a_code_action_asks_runs_an_experiment_and_shows_the_result(caught, shop
     assert (shop.root / "cart.py").read_bytes() == before
 
 
+def test_the_menu_of_a_lens_leads_to_a_page_whose_links_work_after_a_restart(caught):
+    eventually(caught.lenses, lambda titles: "More…" in titles)
+    caught.keys("grx")
+    caught.choose("More…")
+    caught.choose("Show the evidence")
+    page = eventually(caught.file_name, lambda name: "/pages/" in name)
+    eventually(lambda: caught.lua("return vim.b.fornax_key"))
+
+    caught.command("Fornax restart")
+    eventually(caught.file_name, lambda name: "/pages/" in name and name != page)
+    caught.go_to("test_cart.py:11")
+    caught.keys("<CR>")
+
+    eventually(lambda: caught.api.current.line.strip(), FAILING_LINE)
+
+
+def test_a_command_given_during_start_up_waits_and_enter_leads_to_the_failure(start_neovim, shop):
+    shop.agent_fixes_then_breaks()
+    nvim = start_neovim(shop, "-c", "Fornax conversation")
+
+    eventually(nvim.file_name, lambda name: name.endswith("/fix-the-total-claude-code.md"))
+    eventually(nvim.squiggles, [FALSE_CLAIM_ERROR])
+    nvim.keys("<CR>")
+
+    eventually(lambda: nvim.api.current.line.strip(), FAILING_LINE)
+    assert nvim.said() == ""
+
+
 def test_a_running_experiment_can_be_cancelled(caught, shop):
     shop.make_the_tests_hang()
     caught.keys("gra")
@@ -121,6 +149,7 @@ def test_the_conversation_opens_read_only_at_the_worst_claim_beside_the_users_fi
 def test_the_quickfix_list_leads_to_the_claim_the_edit_and_the_failure(caught):
     eventually(lambda: caught.lua("return #vim.diagnostic.get()"), 3)
     caught.command("Fornax quickfix")
+    eventually(caught.api.funcs.getqflist)
 
     lines = []
     for number in (1, 2, 3):

@@ -47,7 +47,7 @@ def test_the_whole_story(start_vscode, shop):
     expect(code.page.locator(".tabs-container .tab")).to_have_count(0)
     code.status.click()
     expect(code.lens(code.view, "2 passed")).to_be_visible()
-    expect(code.verified_marks).to_have_count(1)
+    eventually(code.gutter, ["verified"])
     expect(code.notifications).to_have_count(0)
 
     # A save turns the receipt stale, and undoing it turns it back.
@@ -57,7 +57,7 @@ def test_the_whole_story(start_vscode, shop):
     expect(code.lens(source, "Re-run")).to_be_visible()
     code.status.click()
     eventually(lambda: code.underlined(code.view, "info"), TRUE_CLAIM)
-    expect(code.verified_marks).to_have_count(0)
+    eventually(code.gutter, ["stale"])
     code.tab("cart.py").click()
     code.delete_first_line(source)
     expect(code.status).to_contain_text("1 transcript")
@@ -78,7 +78,7 @@ def test_the_whole_story(start_vscode, shop):
 
     # One click on a lens runs an experiment, and its result opens beside the file.
     before = (shop.root / "cart.py").read_bytes()
-    insist(code.lens(source, "Revert").click, code.dialog)
+    code.choose(source, "Revert cart.py")
     expect(code.dialog).to_contain_text(CHECK)
     code.answer("Run once")
     expect(code.report).to_contain_text("test_discount")
@@ -87,6 +87,44 @@ def test_the_whole_story(start_vscode, shop):
     code.tab("baseline ↔ reverted").click()
     expect(code.page.locator(".monaco-diff-editor .editor.modified")).to_contain_text("price * percent / 100")
     assert (shop.root / "cart.py").read_bytes() == before
+
+
+def test_the_report_is_current_after_a_second_experiment_a_tab_switch_a_restart_and_a_reload(start_vscode, shop):
+    shop.agent_fixes_then_breaks()
+    code = start_vscode(shop.root)
+    code.run("Fornax: Open the Conversation")
+    source = code.open_file("cart.py")
+    code.choose(source, "Revert cart.py")
+    code.answer("Always for this command")
+    experiments = code.report.locator("h2", has_text="Experiment")
+    expect(experiments).to_have_count(1)
+    code.report.get_by_role("button", name="Find the cause").click()
+    expect(experiments).to_have_count(2)
+
+    code.tab("baseline ↔ reverted").click()
+    code.tab(FALSE_CLAIM).click()
+    expect(experiments).to_have_count(2)
+
+    # It follows what happens while it is hidden, and under another server.
+    code.tab("baseline ↔ reverted").click()
+    code.run("Fornax: Restart the Server")
+    code.type_in(source, "# mine\n")
+    code.tab(FALSE_CLAIM).click()
+    expect(code.report).to_contain_text("last seen failing")
+
+    code.reload()
+    expect(experiments).to_have_count(2)
+    expect(code.report).to_contain_text("last seen failing")
+    code.report.get_by_role("link", name="test_cart.py:11").first.click()
+    expect(code.editor("/test_cart.py")).to_be_visible()
+    expect(code.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 11")
+    code.tab("Fix the total · claude-code").click()
+    eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+
+    # The older result opens its own diff.
+    code.report.locator("p", has_text="Open the diff").last.get_by_role("link").click()
+    reverted = code.page.locator('.monaco-diff-editor .editor.modified .monaco-editor[data-uri*="/revert"]')
+    expect(reverted).to_contain_text("price * percent / 100")
 
 
 def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode, shop, tmp_path):
@@ -191,11 +229,13 @@ def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start_vscode, sh
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
     expect(code.lens(code.view, "1 failed")).to_be_visible()
     offer = code.lens(code.view, "Find the cause")
+    expect(code.lens(code.view, "Untrusted")).to_be_visible()
     expect(offer).to_have_count(0)
     assert (len(servers()), workspaces_own()) == (1, [])
 
-    code.page.locator('[id="status.workspaceTrust"]').click()
-    code.page.get_by_role("button", name="Trust", exact=True).click()
+    trust = code.page.get_by_role("button", name="Trust", exact=True)
+    insist(code.lens(code.view, "Untrusted").click, trust)
+    trust.click()
     expect(offer).to_be_visible()
 
 
@@ -210,6 +250,7 @@ def test_a_missing_server_is_explained_and_found_once_installed(start_vscode, sh
     code.status.click()
 
     expect(code.status).to_contain_text("1 transcript")
+    expect(code.notifications).to_have_count(0)
     eventually(code.log, lambda log: "found through PATH" in log)
 
 

@@ -159,10 +159,9 @@ class Window:
         self.notifications = page.locator(".notifications-toasts .notification-list-item", has_text=OURS)
         self.dialog = page.locator(".monaco-dialog-box")
         self.view = self.editor(".md")
-        self.verified_marks = self.view.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]")
         self.hover = self.view.locator(".monaco-hover:visible")
         self.progress = page.locator('[id="status.progress"]', has_text="Re-run")
-        self.report = page.frame_locator("iframe.webview").frame_locator("#active-frame").locator("body")
+        self.report = page.frame_locator("iframe.webview:visible").frame_locator("#active-frame").locator("body")
 
     def editor(self, name):
         return self.page.locator(f'.editor-instance > .monaco-editor[data-uri$="{name}"]')
@@ -172,6 +171,24 @@ class Window:
 
     def lens(self, editor, title):
         return editor.locator(".codelens-decoration a", has_text=title).first
+
+    def gutter(self):
+        """The names of the icons beside the conversation, from the top."""
+        marks = self.view.locator(".glyph-margin-widgets [class*=TextEditorDecorationType]")
+        images = marks.evaluate_all(
+            "(marks) => marks.sort((a, b) => a.offsetTop - b.offsetTop).map((it) => getComputedStyle(it).background)"
+        )
+        return re.findall(r"([a-z]+)\.svg", " ".join(images))
+
+    def choose(self, editor, title):
+        """From the menu of the editor's first row of lenses."""
+        insist(self.lens(editor, "More…").click, self.page.locator(".quick-input-list", has_text=title))
+        self.pick(title)
+
+    def reload(self):
+        with self.page.expect_event("load"):
+            self.run("Developer: Reload Window")
+        expect(self.status).to_be_visible()
 
     def row(self, text):
         return self.page.locator(".customview-tree .monaco-list-row", has_text=text).first

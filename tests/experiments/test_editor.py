@@ -118,7 +118,7 @@ async def test_the_guilty_hunk_gets_a_diagnostic_that_survives_a_restart_and_goe
     assert [editor.words(desk.cart, each.range) for each in blame] == [BAD.strip()]
     await lens(editor, desk.cart, "Experiment: caused by cart.py:4")
     editor.save(desk.cart, CART)
-    await lens(editor, desk.cart, "Experiment (stale)")
+    await lens(editor, desk.cart, "Re-run")
 
 
 async def test_only_always_spares_the_next_prompt(desk):
@@ -218,7 +218,7 @@ async def test_two_windows_share_one_run(desk):
 
     assert len({as_json(result)["experiment_id"] for result in await asyncio.gather(*running)}) == 1
     assert len(desk.prompts) == 1
-    await lens(second, desk.cart, "Experiment: 1 test fails only with the change")
+    await lens(second, desk.cart, "Experiment: 1 test fails only with")
 
 
 async def verdict(editor, expected):

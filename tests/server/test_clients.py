@@ -75,7 +75,10 @@ async def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start, sho
     answer = await editor.execute("fornax.experiment.revert", finding["id"], paths=["cart.py"])
 
     assert editor.diagnostics(shop / "cart.py")
-    assert [action["command"] for action in finding["actions"]] == ["fornax.showEvidence", "fornax.dismiss"]
+    assert [action["command"] for action in finding["actions"]] == [
+        f"fornax.{name}" for name in ("showEvidence", "showFailure", "explainTrust", "dismiss", "reportWrongVerdict")
+    ]
+    assert (await editor.titles(shop / "cart.py"))[1] == "Untrusted: nothing runs"
     assert list(answer["outcome"]) == ["blocked"]
 
 
@@ -156,11 +159,12 @@ async def test_a_result_from_another_window_is_shown_and_goes_stale(start, shop,
     assert "Experiment: tax.py:1 is the cause" in await editor.titles(view)
     assert "It passes without it." in await editor.hover(view, claim.range.start)
     report = await editor.ask("fornax/report", finding=finding)
-    assert "### Baseline" in report["markdown"] and report["diffs"] == [diff._asdict()]
+    assert "### Baseline" in report["markdown"] and report["diffs"] == [diff._asdict() | {"uri": None}]
 
     (shop / "cart.py").write_text(CART + "# More\n")
     await editor.shows(tax)
-    assert "Experiment (stale): tax.py:1 is the cause" in await editor.titles(view)
+    assert (await editor.titles(view))[1] == "Re-run `pytest -q`"
+    assert "The files have changed since" in await editor.hover(view, claim.range.start)
 
 
 async def test_history_loads_newest_first_behind_the_answers_with_progress(start, shop):

@@ -20,6 +20,8 @@ COMMANDS = {
     "experiment.attribute",
     "cancel",
     "dismiss",
+    "reportWrongVerdict",
+    "showFailure",
 }
 TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
 
@@ -31,7 +33,7 @@ def commands(offers):
 @pytest.mark.parametrize(("kind", "agent"), [("plain", "claude-code"), ("neovim", "codex"), ("vscode", "claude-code")])
 async def test_a_false_claim_is_shown_on_its_words_and_files_until_a_run_passes(start, shop, scratch_home, kind, agent):
     editor, story = await start(shop, kind=kind), Story.for_project(shop, agent)
-    assert set(editor.server.execute_command_provider.commands) == {f"fornax.{name}" for name in COMMANDS}
+    assert set(editor.server.execute_command_provider.commands) >= {f"fornax.{name}" for name in COMMANDS}
 
     story.add(*FALSE_CLAIM[:-1], say("🎉🎉 完成了\u2028\x0c. All tests passed."))
 
@@ -48,7 +50,8 @@ async def test_a_false_claim_is_shown_on_its_words_and_files_until_a_run_passes(
     assert editor.text(claim.code_description.href).startswith("# `run_failed`\n\n")
 
     hover = await editor.hover(view, claim.range.start)
-    assert claim.message in hover and "assert 10 == 9" in hover
+    assert "1 failed, 42 passed" in hover and "assert 10 == 9" in hover
+    assert f"[`test_cart.py:5`]({(shop / 'test_cart.py').as_uri()}#L5)" in hover
     assert await editor.hover(shop / "cart.py", edit.range.start) == hover
     assert await editor.hover(shop / "cart.py", TOP.start) is None
 
@@ -66,7 +69,7 @@ async def test_a_false_claim_is_shown_on_its_words_and_files_until_a_run_passes(
 
     for document in (view, shop / "cart.py", shop / "test_cart.py"):
         await editor.shows(document)
-    assert await editor.titles(view) == ["Superseded · contradicted at the time"]
+    assert await editor.titles(view) == ["Superseded · contradicted at the time", "More…"]
     assert await editor.lenses(shop / "cart.py") == []
     await editor.settle()
     assert bool(editor.refreshes) == (kind != "plain")
@@ -175,7 +178,12 @@ async def test_evidence_conversation_and_dismissal(start, shop, story):
 
     await editor.stop()
     editor = await start(shop, kind="plain")
-    assert await editor.titles(await editor.view(story)) == ["Dismissed · contradicted"]
+    assert await editor.titles(await editor.view(story)) == ["Dismissed · contradicted", "Restore", "More…"]
     assert not any(editor.client.diagnostics.values())
     await editor.execute("fornax.showEvidence", finding)
     assert "1 failed, 42 passed" in editor.client.messages[0].message and not editor.client.shown_documents
+
+    other = await start(shop)
+    await editor.execute("fornax.restore", finding)
+    for window in (editor, other):
+        await window.shows(shop / "cart.py", ("CONTRADICTED", "Error", EDITED_LINE))

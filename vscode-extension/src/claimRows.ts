@@ -91,11 +91,11 @@ function claimRow(finding: Finding, id: string): Row {
       }),
   );
   const results = finding.results.map(
-    ({ headline, stale }) =>
+    ({ id, headline, stale }) =>
       new Row(headline, {
         description: stale && "stale",
         iconPath: new vscode.ThemeIcon("beaker"),
-        command: { title: "Show the report", command: "fornax.showReport", arguments: [target] },
+        command: { title: "Show the report", command: "fornax.showReport", arguments: [{ ...target, result: id }] },
       }),
   );
   const alarming = finding.standing && finding.code === "CONTRADICTED";

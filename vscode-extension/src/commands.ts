@@ -4,32 +4,43 @@ import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
 import { Row } from "./claimRows";
-import { showConversation } from "./conversation";
+import { showMenu } from "./menu";
+import { showDocument } from "./navigation";
+import { Pages } from "./pages";
 import { FindingArgument, isPage } from "./protocol";
-import { Reports, showPage } from "./reports";
 import { Server } from "./server";
 
 interface ExperimentResult {
   outcome: Record<string, unknown>;
 }
 
-export function commandMiddleware(server: Server, reports: Reports): lsp.Middleware {
+export function commandMiddleware(server: Server, pages: Pages): lsp.Middleware {
   return {
     async executeCommand(command, [given]: unknown[], next): Promise<unknown> {
       const argument = given instanceof Row ? await argumentFor(command, given) : (given ?? server.worst ?? {});
       if (!argument) {
         return undefined;
       }
+      if (command === "fornax.chooseAction") {
+        return showMenu(server, argument);
+      }
+      if (command === "fornax.explainTrust") {
+        return vscode.commands.executeCommand("workbench.trust.manage");
+      }
       const answer: unknown = await next(command, [argument]);
       if (command.startsWith("fornax.experiment.") && "completed" in (answer as ExperimentResult).outcome) {
-        await reports.show({ finding: (argument as FindingArgument).finding });
+        await pages.showResult({ finding: (argument as FindingArgument).finding });
       }
       return answer;
     },
     window: {
       async showDocument(params) {
         const uri = vscode.Uri.parse(params.uri);
-        await (isPage(uri) ? showPage(uri) : showConversation(uri, params.selection?.start));
+        if (isPage(uri)) {
+          pages.show(uri);
+        } else {
+          await showDocument(uri, params.selection?.start);
+        }
         return { success: true };
       },
     },

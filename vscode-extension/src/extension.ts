@@ -2,10 +2,15 @@ import * as vscode from "vscode";
 
 import { ClaimsView } from "./claimsView";
 import { commandMiddleware } from "./commands";
-import { markVerifiedClaims, presentConversations, showActions } from "./conversation";
-import { FindingArgument } from "./protocol";
+import { presentConversations } from "./conversation";
+import { findExecutable } from "./executable";
+import { markClaims } from "./gutter";
+import { showActionsAtCursor } from "./menu";
+import { openLink } from "./navigation";
+import { Pages } from "./pages";
+import { ResultArgument } from "./protocol";
 import { copyReply, replyMiddleware, ReplySource } from "./reply";
-import { Reports } from "./reports";
+import { ServedFiles } from "./servedFiles";
 import { Server } from "./server";
 import { createStatusItem } from "./statusItem";
 
@@ -14,23 +19,35 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Fornax", { log: true });
   const server = (running = new Server(log));
-  const reports = new Reports(server);
-  const restart = () => server.restart({ ...replyMiddleware, ...commandMiddleware(server, reports) });
+  const files = new ServedFiles(server);
+  const pages = new Pages(server, files, context.extensionUri);
+  const restart = () => server.restart({ ...replyMiddleware, ...commandMiddleware(server, pages) });
 
   context.subscriptions.push(
     log,
-    reports,
+    files,
+    pages,
     new ClaimsView(server),
     createStatusItem(server),
     presentConversations(),
-    markVerifiedClaims(server, context.extensionUri),
+    markClaims(server, context.extensionUri),
     vscode.commands.registerCommand("fornax.restart", restart),
     vscode.commands.registerCommand("fornax.showLog", () => {
       log.show();
     }),
     vscode.commands.registerCommand("fornax.copyReply", (source?: ReplySource) => copyReply(server, source)),
-    vscode.commands.registerTextEditorCommand("fornax.showActions", (editor) => void showActions(editor)),
-    vscode.commands.registerCommand("fornax.showReport", (target: FindingArgument) => reports.show(target)),
+    vscode.commands.registerTextEditorCommand(
+      "fornax.showActions",
+      (editor) => void showActionsAtCursor(server, editor),
+    ),
+    vscode.commands.registerCommand("fornax.showReport", (target: ResultArgument) => pages.showResult(target)),
+    vscode.commands.registerCommand("fornax.openLink", (link: string) => openLink(link)),
+    // The user may come back from a terminal in which they installed the server.
+    vscode.window.onDidChangeWindowState(async ({ focused }) => {
+      if (focused && server.condition.phase === "missing" && !("problem" in findExecutable(log))) {
+        await restart();
+      }
+    }),
     // The server learns of trust only when it starts, so that no later setting can lift the restriction.
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration(async (change) => {

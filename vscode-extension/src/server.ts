@@ -18,6 +18,9 @@ export class Server {
   private readonly changed = new vscode.EventEmitter<void>();
   /** Fires when the server starts or stops, and whenever a finding changes. */
   readonly onDidChange = this.changed.event;
+  private readonly rewritten = new vscode.EventEmitter<vscode.Uri>();
+  /** Fires when a document that the server serves has a new text. */
+  readonly onDidRewrite = this.rewritten.event;
   private current: lsp.LanguageClient | undefined;
   private queue = Promise.resolve();
 
@@ -25,6 +28,14 @@ export class Server {
 
   get client(): lsp.LanguageClient | undefined {
     return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  /** Waits while the server starts. Gives nothing if it is missing or has stopped. */
+  async started(): Promise<lsp.LanguageClient | undefined> {
+    while (this.condition.phase === "starting") {
+      await this.nextChange();
+    }
+    return this.client;
   }
 
   /** The finding that the status bar shows. */
@@ -60,9 +71,10 @@ export class Server {
     if ("problem" in found) {
       this.log.error(found.problem);
       this.enter({ phase: "missing", problem: found.problem });
-      void offerRemedies(found.problem);
+      this.offerRemedies(found.problem);
       return;
     }
+    this.enter({ phase: "starting" });
     this.log.info(`Starting ${found.command}, found through ${found.source}.`);
     // In a window without folders the server watches its working directory, which should then hold no project.
     const launch = { command: found.command, args: found.args, options: { cwd: __dirname } };
@@ -73,7 +85,7 @@ export class Server {
       outputChannel: this.log,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       markdown: { isTrusted: false, supportHtml: false },
-      middleware,
+      middleware: { ...middleware, handleRegisterCapability: (params, next) => this.register(params, next) },
     }));
     client.onNotification(statusChanged, (status) => {
       this.enter({ phase: "running", status });
@@ -86,6 +98,34 @@ export class Server {
     });
     await client.start().catch((error: unknown) => {
       this.log.error(`The server did not start: ${String(error)}`);
+      this.enter(STOPPED);
+    });
+  }
+
+  /** The library would serve the server's documents in a way that VS Code does not restore after a reload. */
+  private async register(params: lsp.RegistrationParams, next: lsp.RegistrationRequest.HandlerSignature) {
+    this.current?.onRequest(lsp.TextDocumentContentRefreshRequest.type, ({ uri }) => {
+      this.rewritten.fire(vscode.Uri.parse(uri));
+    });
+    const registrations = params.registrations.filter(({ method }) => method !== lsp.TextDocumentContentRequest.method);
+    await next({ registrations }, new vscode.CancellationTokenSource().token);
+  }
+
+  /** As progress, because no other kind of notification can be taken back once the server is there. */
+  private offerRemedies(problem: string): void {
+    const setting = encodeURIComponent(JSON.stringify("fornax.serverPath"));
+    const remedies = `[Try again](command:fornax.restart) or [set its path](command:workbench.action.openSettings?${setting}).`;
+    const title = `${problem.replaceAll("](", "] (")} ${remedies}`;
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    void vscode.window.withProgress(options, () => this.nextChange());
+  }
+
+  private nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const listener = this.onDidChange(() => {
+        listener.dispose();
+        resolve();
+      });
     });
   }
 
@@ -99,15 +139,4 @@ export class Server {
 function settings(): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration("fornax");
   return Object.fromEntries(["maxAgeHours", "extraFolders", "severity"].map((key) => [key, section.get(key)]));
-}
-
-async function offerRemedies(problem: string): Promise<void> {
-  const remedy = await vscode.window.showWarningMessage(
-    problem,
-    { title: "Try Again", command: "fornax.restart", args: [] },
-    { title: "Set the Path", command: "workbench.action.openSettings", args: ["fornax.serverPath"] },
-  );
-  if (remedy) {
-    await vscode.commands.executeCommand(remedy.command, ...remedy.args);
-  }
 }

@@ -1,5 +1,6 @@
 -- The subcommands of :Fornax.
 
+local actions = require("fornax.actions")
 local server = require("fornax.server")
 local views = require("fornax.views")
 
@@ -9,8 +10,10 @@ local subcommands = {}
 
 function M.run(name)
   local subcommand = subcommands[name == "" and "conversation" or vim.trim(name)]
-  if subcommand then
+  if subcommand == server.restart or subcommand == subcommands.status and server.client() then
     subcommand()
+  elseif subcommand then
+    server.when_ready(subcommand)
   else
     server.notify(("%q is not one of: %s"):format(name, table.concat(M.complete(""), ", ")), vim.log.levels.ERROR)
   end
@@ -105,24 +108,18 @@ function subcommands.quickfix()
   end
 end
 
-function subcommands.evidence()
-  with_nearest_finding(function(finding)
-    server.execute("fornax.showEvidence", finding)
-  end)
-end
-
-function subcommands.reply()
-  with_nearest_finding(function(finding)
-    server.request("fornax/reply", finding, function(reply)
-      vim.fn.setreg('"', reply.text)
-      if vim.fn.has("clipboard") == 1 then
-        vim.fn.setreg("+", reply.text)
-        server.notify("Reply copied: paste it to the agent.")
-      else
-        server.notify("Reply yanked. There is no clipboard tool: see :help clipboard")
-      end
+for name, command in pairs({
+  actions = "fornax.chooseAction",
+  evidence = "fornax.showEvidence",
+  failure = "fornax.showFailure",
+  reply = "fornax.copyReply",
+  wrong = "fornax.reportWrongVerdict",
+}) do
+  subcommands[name] = function()
+    with_nearest_finding(function(finding)
+      actions.run({ command = command, arguments = { finding } })
     end)
-  end)
+  end
 end
 
 local function children(parents, key)

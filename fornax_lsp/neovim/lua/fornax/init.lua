@@ -14,7 +14,7 @@ end
 
 local handlers = {
   ["fornax/status"] = function(_, status)
-    server.status = status
+    server.take_status(status)
     views.follow(status.folders)
     refresh()
     vim.api.nvim_exec_autocmds("User", { pattern = "FornaxStatus", modeline = false })

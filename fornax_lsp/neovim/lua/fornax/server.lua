@@ -11,7 +11,7 @@ local M = {
 local MOST_CRASHES, CRASH_WINDOW_MS = 5, 3 * 60 * 1000
 
 local client_id, handlers
-local crashes = {}
+local crashes, waiting = {}, {}
 
 function M.client()
   local client = client_id and vim.lsp.get_client_by_id(client_id)
@@ -19,11 +19,29 @@ function M.client()
 end
 
 function M.notify(text, level)
-  vim.notify("Fornax: " .. text, level or vim.log.levels.INFO)
+  vim.notify(vim.startswith(text, "Fornax") and text or "Fornax: " .. text, level or vim.log.levels.INFO)
+end
+
+--- Runs `act` now, or once the server has started and read the transcripts.
+function M.when_ready(act)
+  if M.problem then
+    M.notify(M.problem, vim.log.levels.WARN)
+  elseif M.status and not M.status.loading then
+    act()
+  else
+    table.insert(waiting, act)
+  end
+end
+
+function M.take_status(status)
+  M.status = status
+  while not status.loading and #waiting > 0 do
+    vim.schedule(table.remove(waiting, 1))
+  end
 end
 
 local function give_up(problem)
-  M.problem = problem
+  M.problem, waiting = problem, {}
   M.notify(problem, vim.log.levels.WARN)
 end
 
@@ -67,6 +85,10 @@ function M.start(with_handlers)
     on_init = vim.schedule_wrap(function(client)
       if not client:is_stopped() then
         client_id, M.problem = client.id, nil -- Neovim's own `:lsp restart` comes this way too.
+        -- Neovim would run a lens with its own handler, and drop the result.
+        for _, command in ipairs(client.server_capabilities.executeCommandProvider.commands) do
+          client.commands[command] = require("fornax.actions").run
+        end
         M.send_settings() -- They may have changed while it started.
         vim.tbl_map(M.attach, vim.api.nvim_list_bufs())
       end

@@ -28,35 +28,46 @@ vim.filetype.add({
   },
 })
 
---- Each server has folders of its own. After a restart, an open view gives way to its namesake once that is written.
-local function replace_orphan(buffer)
-  local namesake = vim.fs.joinpath(folders[1], vim.fs.basename(vim.api.nvim_buf_get_name(buffer)))
-  if vim.uv.fs_stat(namesake) then
-    for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
-      local cursor = vim.api.nvim_win_get_cursor(window)
-      vim.api.nvim_win_set_buf(window, vim.fn.bufadd(namesake))
-      pcall(vim.api.nvim_win_set_cursor, window, cursor) -- The new view may be shorter.
+--- Each server has folders of its own. After a restart, an open view or page gives way to the new server's.
+local function replace_orphan(buffer, key)
+  server.request("fornax/page", { key = key }, function(page)
+    if page and vim.api.nvim_buf_is_loaded(buffer) then
+      for _, window in ipairs(vim.fn.win_findbuf(buffer)) do
+        local cursor = vim.api.nvim_win_get_cursor(window)
+        vim.api.nvim_win_set_buf(window, vim.uri_to_bufnr(page.uri))
+        pcall(vim.api.nvim_win_set_cursor, window, cursor) -- The new text may be shorter.
+      end
+      vim.api.nvim_buf_delete(buffer, { force = true })
     end
-    vim.api.nvim_buf_delete(buffer, { force = true })
-  end
+  end)
 end
 
 --- Takes the folders that the server reports.
 function M.follow(reported)
   folders = reported
   for _, buffer in ipairs(vim.api.nvim_list_bufs()) do
-    if vim.api.nvim_buf_is_loaded(buffer) and vim.bo[buffer].filetype == "fornax" and not M.is_served(buffer) then
+    local key = vim.api.nvim_buf_is_loaded(buffer) and vim.b[buffer].fornax_key
+    if key and not M.is_served(buffer) then
       vim.bo[buffer].buftype = "nowrite" -- Or Neovim would complain that its file is gone.
-      replace_orphan(buffer)
+      vim.b[buffer].fornax_key = nil
+      replace_orphan(buffer, key)
     end
   end
 end
 
 function M.protect(buffer)
-  if M.is_served(buffer) then
-    local options = vim.bo[buffer]
-    options.modeline = false -- Or a line of the transcript could set options.
-    options.modifiable, options.swapfile, options.undofile, options.autoread = false, false, false, true
+  if not M.is_served(buffer) then
+    return
+  end
+  local options = vim.bo[buffer]
+  options.modeline = false -- Or a line of the transcript could set options.
+  options.modifiable, options.swapfile, options.undofile, options.autoread = false, false, false, true
+  if server.client() and not vim.b[buffer].fornax_key then
+    server.request("fornax/page", { uri = vim.uri_from_bufnr(buffer) }, function(page)
+      if page and vim.api.nvim_buf_is_loaded(buffer) then
+        vim.b[buffer].fornax_key = page.key
+      end
+    end)
   end
 end
 
@@ -77,6 +88,12 @@ local function window_for(buffer)
       return window
     end
   end
+  for _, window in ipairs(kind and {} or vim.api.nvim_tabpage_list_wins(0)) do
+    local shown = vim.api.nvim_win_get_buf(window)
+    if vim.bo[shown].buftype == "" and not M.is_served(shown) and (vim.o.hidden or not vim.bo[shown].modified) then
+      return window
+    end
+  end
   if vim.api.nvim_buf_get_name(0) == "" and vim.bo.buftype == "" and not vim.bo.modified then
     return vim.api.nvim_get_current_win()
   end
@@ -90,6 +107,7 @@ function M.show(uri, range, take_focus)
   M.reload()
   local window = window_for(buffer)
   vim.api.nvim_win_set_buf(window, buffer)
+  vim.bo[buffer].buflisted = vim.bo[buffer].buflisted or not M.is_served(buffer)
   if range then
     local item = vim.lsp.util.locations_to_items({ { uri = uri, range = range } }, server.client().offset_encoding)[1]
     vim.api.nvim_win_set_cursor(window, { math.min(item.lnum, vim.api.nvim_buf_line_count(buffer)), item.col - 1 })
@@ -98,6 +116,24 @@ function M.show(uri, range, take_focus)
     vim.api.nvim_set_current_win(window)
   end
   return window
+end
+
+--- Follows the link under the cursor, or else the first on its line. Says whether there was one.
+function M.follow_link()
+  local column, found = vim.fn.col("."), nil
+  for first, uri, last in vim.api.nvim_get_current_line():gmatch("()%b[]%((file://[^)]*)%)()") do
+    found = (not found or first <= column and column < last) and uri or found
+  end
+  if found then
+    local uri, line = found:match("^([^#]*)#?L?(%d*)$")
+    local start = { line = math.max(tonumber(line) or 1, 1) - 1, character = 0 }
+    M.show(uri, { start = start, ["end"] = start }, true)
+  end
+  return found ~= nil
+end
+
+function M.is_page(buffer)
+  return kind_of(vim.api.nvim_buf_get_name(buffer)) == 2
 end
 
 return M

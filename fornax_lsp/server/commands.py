@@ -1,0 +1,145 @@
+"""The commands that the server executes, and the menus that list them."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.receipt import listed
+from fornax_lsp.board.wording import message_elsewhere
+from fornax_lsp.server import actions
+from fornax_lsp.server.actions import Group, argument_of, flatten
+from fornax_lsp.server.app import App
+from fornax_lsp.server.custom_messages import Json, finding_json
+from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, RERUN, REVERT
+from fornax_lsp.server.wrong_verdict import save_case
+from fornax_verifiers.model.findings import Role
+from fornax_verifiers.paths import relative
+
+WARNING = types.MessageType.Warning
+
+Command = Callable[[App, Json], Awaitable[Any]]
+
+
+def standing_of(app: App, finding: object) -> Standing:
+    standing = app.board.standing(finding) if isinstance(finding, str) else None
+    if standing is None:
+        raise JsonRpcInvalidParams("Fornax knows no such finding. Its transcript may have been changed or removed.")
+    return standing
+
+
+def menu(app: App, argument: Json) -> list[Group]:
+    others, path = argument.get("others") or [], argument.get("path")
+    if not isinstance(others, list) or not isinstance(path, str | None):
+        raise JsonRpcInvalidParams("`others` must be a list of findings, and `path` a path.")
+    standings = [standing_of(app, finding) for finding in (argument.get("finding"), *others)]
+    return app.actions.groups(standings, path)
+
+
+async def _choose_action(app: App, argument: Json) -> None:
+    """For a client that has no menu of its own."""
+    groups = menu(app, argument)
+    choices = {action.title: action for action in flatten(groups)}
+    if chosen := choices.get(await app.client.choose(f"Fornax: {groups[0].about}", list(choices))):
+        await COMMANDS[chosen.command](app, argument_of(chosen))
+
+
+async def _show_evidence(app: App, argument: Json) -> types.Location:
+    standing = standing_of(app, argument.get("finding"))
+    location = app.documents.location(app.pages.finding(standing).name)
+    evidence = "; ".join(piece.summary for piece in standing.finding.evidence)
+    app.client.show(location, f"{message_elsewhere(standing)}{evidence and f' Evidence: {evidence}.'}")
+    return location
+
+
+async def _show_failure(app: App, argument: Json) -> types.Location | None:
+    places = app.marker.places(standing_of(app, argument.get("finding")))
+    failure = next((place for place in places if place.role is Role.FAILURE and place.location), None)
+    if failure and failure.location:
+        app.client.show(failure.location, failure.note)
+    else:
+        app.client.say("Fornax knows of no failing line for this claim.")
+    return failure and failure.location
+
+
+async def _open_conversation(app: App, argument: Json) -> types.Location | None:
+    if argument.get("finding") is not None:
+        standing = standing_of(app, argument["finding"])
+        app.pages.view(standing.thread)
+        location = app.marker.claim(standing)
+    else:
+        wanted = argument.get("transcript")
+        thread = await app.once_read(
+            lambda: next((each for each in app.board.threads() if wanted in (None, each.path, each.real_path)), None)
+        )
+        if thread is None:
+            app.client.say(
+                "Fornax has found no such conversation." if wanted else "Fornax has found no conversation here yet."
+            )
+            return None
+        location = app.documents.location(app.pages.view(thread).name, len(app.marker.view(thread).lines) - 2)
+    app.client.show(location, "This editor cannot open the conversation for you.")
+    return location
+
+
+async def _dismiss(app: App, argument: Json) -> None:
+    finding = standing_of(app, argument.get("finding")).finding.id
+    app.board.dismiss(finding)
+    app.refresh(finding)
+
+
+async def _restore(app: App, argument: Json) -> None:
+    finding = standing_of(app, argument.get("finding")).finding.id
+    app.board.restore(finding)
+    app.refresh(finding)
+
+
+async def _report_wrong(app: App, argument: Json) -> types.Location | None:
+    standing = standing_of(app, argument.get("finding"))
+    try:
+        location = app.documents.location(path := save_case(standing, app.marker.view(standing.thread)))
+    except OSError as error:
+        app.client.say(f"Fornax could not save the case: {error}", WARNING)
+        return None
+    app.client.show(location, "The case is saved.")
+    app.client.say(f"Nothing was sent. Read the case before you attach it to a bug report: {path}")
+    return location
+
+
+async def _explain_trust(app: App, _: Json) -> None:
+    app.client.say(f"{actions.UNTRUSTED} They would run its code. Trust it in your editor to turn them on.")
+
+
+async def _run(name: str, app: App, argument: Json) -> Any:
+    standing = standing_of(app, argument.get("finding"))
+    if name != CANCEL:
+        warn_of_unsaved(app, standing.thread.root)
+    answer = await app.experiments.execute(name, standing, argument)
+    if name == RERUN and answer is None:
+        now = app.board.standing(standing.finding.id) or standing
+        return finding_json(now, app.marker, app.settings, app.actions)
+    return answer
+
+
+def warn_of_unsaved(app: App, root: str) -> None:
+    if app.trusted and root and (unsaved := app.documents.unsaved(root)):
+        files = listed(unsaved, lambda path: relative(path, root), 3)
+        app.client.say(f"Fornax runs the files on disk: your unsaved changes to {files} are left out.", WARNING)
+
+
+COMMANDS: dict[str, Command] = {
+    actions.SHOW_EVIDENCE: _show_evidence,
+    actions.SHOW_FAILURE: _show_failure,
+    actions.OPEN_CONVERSATION: _open_conversation,
+    actions.CHOOSE_ACTION: _choose_action,
+    actions.DISMISS: _dismiss,
+    actions.RESTORE: _restore,
+    actions.REPORT_WRONG: _report_wrong,
+    actions.EXPLAIN_TRUST: _explain_trust,
+    **{name: partial(_run, name) for name in (RERUN, REVERT, ATTRIBUTE, CANCEL)},
+}

@@ -1,0 +1,64 @@
+"""What served documents are called. A name ends in words for the tab, and holds a key that any later server knows."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from enum import StrEnum
+from typing import NamedTuple
+
+from fornax_lsp.server.documents import SCHEME
+from fornax_verifiers.text import one_line
+
+LONGEST_TASK = 36
+DIFF_NAME = re.compile(rf"{SCHEME}:/diffs/([^/]+)/([^/]+)/(baseline|intervention)/(.+)", re.DOTALL)
+
+
+class Kind(StrEnum):
+    """The first word of a key."""
+
+    VIEW = "view"
+    FINDING = "finding"
+    REASON = "reason"
+
+
+class DiffSide(NamedTuple):
+    finding: str
+    slot: str
+    is_baseline: bool
+    path: str
+
+
+def key_of_view(transcript: str) -> str:
+    return f"{Kind.VIEW}-{hashlib.sha256(os.fsencode(transcript)).hexdigest()[:12]}"
+
+
+def key_in(name: str) -> str:
+    """It is the name's last folder, or else its stem."""
+    parts = reversed(re.split(r"[/\\]", name.removesuffix(".md"))[-2:])
+    keys = [part for part in parts if re.fullmatch(rf"(?:{'|'.join(Kind)})-\w+", part)]
+    return keys[-1] if keys else ""
+
+
+def view_title(task: str, agent: str) -> str:
+    return f"{one_line(task, LONGEST_TASK).rstrip('.') or 'Conversation'} · {agent}"
+
+
+def tab_name(title: str) -> str:
+    return " ".join(re.sub(r"[/\\#?%$]", " ", title).split()) + ".md"
+
+
+def file_stem(title: str) -> str:
+    """One that needs no quoting in a shell or an editor's command."""
+    return re.sub(r"\W+", "-", title.lower()).strip("-")
+
+
+def diff_name(finding: str, slot: str, path: str) -> str:
+    """Of the file as the intervention left it."""
+    return f"{SCHEME}:/diffs/{finding}/{slot}/intervention/{path}"
+
+
+def parse_diff_name(name: str) -> DiffSide | None:
+    match = DIFF_NAME.fullmatch(name)
+    return match and DiffSide(match[1], match[2], match[3] == "baseline", match[4])

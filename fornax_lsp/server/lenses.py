@@ -1,0 +1,89 @@
+"""The rows of lenses. A row does not wrap, so it holds three things: the worst verdict, its best action and a menu."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from lsprotocol import types
+
+from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.receipt import MARKS
+from fornax_lsp.board.wording import headline
+from fornax_lsp.server.actions import CHOOSE_ACTION, RESTORE, SHOW_EVIDENCE, Actions, on_finding, titled
+from fornax_lsp.server.interfaces import CANCEL, RERUN, REVERT
+from fornax_lsp.server.marks import At, Mark
+from fornax_verifiers.text import one_line
+
+SHORT_TITLES = {RERUN: "Re-run", REVERT: "Revert and re-run", CANCEL: "Cancel the run"}
+LONGEST_ACTION, LONGEST_RESULT = 24, 40
+FINDINGS_IN_MENU = 8
+MENU = "More…"
+
+
+def claim_lenses(marks: Sequence[Mark], actions: Actions) -> list[types.CodeLens]:
+    """A row for each line of a conversation that holds claims."""
+    return [lens for line in by_line(marks) for lens in lenses_at(line[0].range, finding_row(line, None, actions))]
+
+
+def by_line(marks: Iterable[Mark]) -> list[list[Mark]]:
+    """The marks of each line, the worst first."""
+    lines: dict[int, list[Mark]] = {}
+    for mark in marks:
+        lines.setdefault(mark.range.start.line, []).append(mark)
+    return [worst_first(line) for line in lines.values()]
+
+
+def worst_first(marks: Iterable[Mark]) -> list[Mark]:
+    return sorted(marks, key=_rank)
+
+
+def findings_of(marks: Iterable[Mark]) -> list[Standing]:
+    return list({mark.standing.finding.id: mark.standing for mark in marks}.values())
+
+
+def finding_row(marks: Sequence[Mark], path: str | None, actions: Actions) -> list[types.Command]:
+    """`marks` come worst first. `path` is their source file, or None on claims."""
+    worst, *others = standings = findings_of(marks)
+    running = [cancel for standing in standings for cancel in actions.cancel(standing)]
+    best = [_shortened(running[0])] if running else _best_action(worst, path, actions)
+    more = f"{len(others)} more claim{'s' * (len(others) > 1)}…" if others and not path else MENU
+    listed = [standing.finding.id for standing in others[: FINDINGS_IN_MENU - 1]]
+    about = {key: value for key, value in {"others": listed, "path": path}.items() if value}
+    return [on_finding(worst, headline(worst), SHOW_EVIDENCE), *best, on_finding(worst, more, CHOOSE_ACTION, **about)]
+
+
+def lenses_at(place: types.Range, row: Iterable[types.Command]) -> list[types.CodeLens]:
+    """At the start of the line, because Neovim indents the row to where its range begins."""
+    start = types.Position(line=place.start.line, character=0)
+    span = types.Range(start=start, end=place.end if place.end.line == start.line else start)
+    return [types.CodeLens(range=span, command=command) for command in row]
+
+
+def _best_action(standing: Standing, path: str | None, actions: Actions) -> list[types.Command]:
+    if standing.dismissed:
+        return [on_finding(standing, "Restore", RESTORE)]
+    offers = actions.offers(standing, path)
+    if standing.changed and (reruns := [offer for offer in offers if offer.command == RERUN]):
+        return [_shortened(reruns[0])]
+    if experiments := [shown.result for shown in standing.results if not (shown.result.verdict or shown.stale)]:
+        return [
+            on_finding(standing, one_line(f"Experiment: {experiments[-1].headline}", LONGEST_RESULT), SHOW_EVIDENCE)
+        ]
+    return [_shortened(offer) for offer in offers[:1]]
+
+
+def _shortened(action: types.Command) -> types.Command:
+    """The menu and the prompt for consent give the whole title."""
+    if len(action.title) <= LONGEST_ACTION:
+        return action
+    return titled(action, SHORT_TITLES.get(action.command) or one_line(action.title, LONGEST_ACTION))
+
+
+def _rank(mark: Mark) -> tuple[object, ...]:
+    standing = mark.standing
+    finding, code = standing.finding, list(MARKS).index(standing.code)
+    if mark.at is At.CLAIM:
+        return not standing.stands, not standing.attention, code, finding.check is None
+    # In a source file, what was run on the code says more than that the code was changed.
+    unpressing = not standing.attention, not standing.pressing
+    return *unpressing, finding.check is None, code, not standing.results, -finding.origin.time, mark.at.value
