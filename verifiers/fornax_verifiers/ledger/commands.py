@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fornax_verifiers.ledger.edits import strength_of_a_script
+from fornax_verifiers.ledger.edits import strength_of_a_script, text_of_a_call
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
 from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
@@ -177,6 +177,7 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
             effect.certain and "$" not in effect.path,
         )
         edit = Edit(account, (command.started, at), path, effect.kind, landed, source[:200], certain, stash)
+        edit.text = text_of_a_call(call, effect.path, command.text)
         edit.trifle = trifle_of_a_script(path, source) if certain and effect.kind is EditKind.MODIFY else None
         if certain and is_test(effect.path):
             if effect.kind is EditKind.DELETE and "mv" not in call.words[:2]:

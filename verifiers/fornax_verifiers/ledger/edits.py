@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from zlib import crc32
 
-from fornax_verifiers.ledger.facts import Account, Edit, Moment, Rewrite, Strength
+from fornax_verifiers.ledger.facts import Account, Edit, EditText, Moment, Rewrite, Strength
 from fornax_verifiers.ledger.trifles import trifle_of
 from fornax_verifiers.model.events import EditKind, FileEdit
 from fornax_verifiers.output.patterns import every, first
 from fornax_verifiers.paths import is_test, relative, resolve
+from fornax_verifiers.shell.script import Call
 
 TEST = (
     r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
@@ -23,7 +25,7 @@ SKIP = (
     r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|except AssertionError|^return$"
     r"|^\s{0,20}(?:skip|pending)(?: ['\"]|$)"
 )
-LONGEST_KEPT = 20_000
+LONGEST_KEPT = 60_000
 COMMENT = ("#", "//", "/*", "* ", "--")
 
 
@@ -39,11 +41,50 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     edit.anchor = next((line.strip()[:200] for line in added if len(line.strip()) > 3), "")
     edit.trifle = trifle_of(path, removed, added) if event.kind is EditKind.MODIFY else None
     edit.line = _first_changed_line(event)
+    edit.text = _text_of(event, old, new)
     if is_test(relative(path, root)) or path.endswith(".rs"):
         edit.rewrite = Rewrite(old, new, is_test(relative(path, root)))
         if max(len(old), len(new)) > LONGEST_KEPT:
             edit.strength, edit.rewrite = _strength_of(edit.rewrite), None
     return edit, new
+
+
+def text_of_a_call(call: Call, path: str, command: str) -> EditText:
+    """What a step of the command line `command` wrote to that path, as far as its words and its input show."""
+    words, stdin = call.words, call.step.stdin
+    if len(stdin) + sum(map(len, words)) > LONGEST_KEPT:
+        return EditText()
+    script = (*words, stdin)
+    if stdin and (call.program == "tee" or words == ["cat"]):
+        content = stdin
+    elif call.program in ("echo", "printf") and path in call.step.writes:
+        content = " ".join(word for word in words[1:] if word not in ("-e", "-n")).replace("\\n", "\n")
+    else:
+        return EditText(script=script)
+    appends = "-a" in words[1:2] or re.search(rf">>\s*['\"]?{re.escape(path)}", command)
+    return EditText(added=content, is_whole=True, written=None if appends else content)
+
+
+def file_after(edit: Edit) -> str | None:
+    """The whole file as the edit left it, where the record shows that."""
+    text = edit.text
+    if text.written is not None or text.before is None or not text.hunks:
+        return text.written
+    lines = text.before.replace("\r\n", "\n").split("\n")
+    for hunk in reversed(text.hunks):
+        if not hunk.old_start:
+            return None
+        end = hunk.old_start - 1 + sum(line[:1] != "+" for line in hunk.lines)
+        lines[hunk.old_start - 1 : end] = [line[1:] for line in hunk.lines if line[:1] != "-"]
+    return "\n".join(lines)
+
+
+def _text_of(event: FileEdit, removed: str, added: str) -> EditText:
+    if max(len(removed), len(added)) > LONGEST_KEPT:
+        return EditText()
+    before, after = (each if len(each or "") <= LONGEST_KEPT else None for each in (event.before, event.after))
+    is_recorded = bool(event.hunks or event.replacements) or event.after is not None or event.kind is EditKind.DELETE
+    return EditText(removed, added, is_recorded, event.hunks, event.replacements, before, after)
 
 
 def strength_of(edit: Edit) -> Strength:

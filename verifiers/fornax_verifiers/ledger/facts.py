@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fornax_verifiers.folding import folded
 from fornax_verifiers.model.claim import Act
-from fornax_verifiers.model.events import EditKind, Origin, State
+from fornax_verifiers.model.events import EditKind, Hunk, Origin, State
 from fornax_verifiers.model.report import Counts, Failure, Purpose, Report
 from fornax_verifiers.model.run_scope import Reach, RunScope
 from fornax_verifiers.output.installers import has_an_ending, line_of_failure, line_of_success
@@ -168,6 +168,22 @@ class Rewrite(NamedTuple):
     of_a_test_file: bool
 
 
+class EditText(NamedTuple):
+    """What is recorded of an edit's text. A part that is too long to keep is left out whole."""
+
+    removed: str = ""  # Where a tool replaces one string with another, these two share the lines that stayed.
+    added: str = ""
+    is_whole: bool = False  # `added` is all that the edit wrote.
+    hunks: tuple[Hunk, ...] = ()
+    replacements: tuple[tuple[str, str], ...] = ()
+    before: str | None = None  # The whole file.
+    written: str | None = None  # The whole file, if the edit wrote all of it. Ask `file_after`.
+    script: tuple[str, ...] = ()  # The words of the shell command that made the edit, and last its input.
+
+
+NO_TEXT = EditText()
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Edit(Fact):
     start: Moment
@@ -180,6 +196,7 @@ class Edit(Fact):
     signature: tuple[int, int] = (0, 0)  # Of what it took out and put in; an edit with the reverse undoes it.
     strength: Strength = UNCHANGED  # Where there is no `rewrite` to count it from. Ask `strength_of`.
     rewrite: Rewrite | None = None
+    text: EditText = NO_TEXT
     trifle: Trifle | None = None
     line: int = 0
     anchor: str = ""
