@@ -13,7 +13,7 @@ from fornax_lsp.cli.agent_hooks import read_settings
 from fornax_lsp.cli.doctor_notes import Note, absent, fine, gap
 from fornax_lsp.cli.finding_text import local_time
 from fornax_lsp.cli.terminal import Refusal, counted, shown_path
-from fornax_verifiers.model.events import ALL_CAPABILITIES
+from fornax_verifiers.model.events import ALL_CAPABILITIES, Capability
 from fornax_verifiers.text import one_line
 from fornax_watchers.agents import AGENTS
 from fornax_watchers.discovery import Found
@@ -43,6 +43,8 @@ def examine_agent(name: str, transcripts: list[Found]) -> Iterator[Note]:
         yield absent(f"No transcript in {shown_path(root)} belongs to this project.")
     if name in HOOKED_AGENTS:
         yield from _hooks(name, is_used=os.path.exists(root))
+    elif transcripts and agent.hooks_note:
+        yield absent(agent.hooks_note)
 
 
 def _contents(transcripts: list[Found]) -> Iterator[Note]:
@@ -62,7 +64,8 @@ def _contents(transcripts: list[Found]) -> Iterator[Note]:
                 f"the first at line {problems[0].line}: {one_line(problems[0].message)}.",
                 "The rest is read, but an act that is missing from it is unverified rather than contradicted.",
             )
-        if lacking := ALL_CAPABILITIES - transcript.session.capabilities:
+        said = set() if AGENTS[found.agent].records_every_act else {Capability.COMPLETENESS}
+        if lacking := ALL_CAPABILITIES - transcript.session.capabilities - said:
             yield absent(f"{shown_path(found.path)} cannot show {', '.join(sorted(lacking))}.")
     if unknown:
         kinds = [f"{one_line(kind, 60)} ({count:,})" for kind, count in unknown.most_common()]

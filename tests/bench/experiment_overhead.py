@@ -26,7 +26,18 @@ def measure():
             home,
             {"config.toml": f"[experiment]\nallowed_side_effects = {EVERYTHING}\n", "spec.json": json.dumps(spec())},
         )
-        scratch = dict.fromkeys(("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME", "FORNAX_HOME"), str(home))
+        scratch = dict.fromkeys(
+            (
+                "HOME",
+                "CLAUDE_CONFIG_DIR",
+                "CODEX_HOME",
+                "COPILOT_HOME",
+                "XDG_CONFIG_HOME",
+                "XDG_DATA_HOME",
+                "FORNAX_HOME",
+            ),
+            str(home),
+        )
         words = [FORNAX, "experiment", "run", "--spec", home / "spec.json", "--source", root, "--format", "json"]
         seconds, printed = _timed(words, env=os.environ | scratch)
         result = json.loads(printed)

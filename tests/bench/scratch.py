@@ -12,6 +12,8 @@ FOLDERS = {
     "HOME": "",
     "CLAUDE_CONFIG_DIR": "claude",
     "CODEX_HOME": "codex",
+    "COPILOT_HOME": "copilot",
+    "XDG_CONFIG_HOME": "config",
     "XDG_DATA_HOME": "data",
     "FORNAX_HOME": "f",
 }

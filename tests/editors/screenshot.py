@@ -16,7 +16,7 @@ from tests.editors.waiting import eventually
 def main(picture, theme="Dark Modern"):
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
         home = Path(scratch)
-        for name in ("CODEX_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "FORNAX_HOME"):
+        for name in ("CODEX_HOME", "COPILOT_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "FORNAX_HOME"):
             os.environ[name] = str(home / name)
         os.environ |= {"HOME": scratch, "CLAUDE_CONFIG_DIR": str(home / "demo/agent")}
         subprocess.run([SCRIPTS / "fornax", "demo", "--dir", home / "demo"], check=True, stdout=subprocess.DEVNULL)

@@ -15,7 +15,7 @@ from fornax_watchers.transcripts import open_transcript
 from tests.transcripts import Story
 
 START = datetime(2026, 1, 5, 9, tzinfo=UTC)
-HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME", "FORNAX_HOME")
+HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "FORNAX_HOME")
 
 
 class Layer(NamedTuple):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fornax_verifiers.model.events import Prose
-from fornax_watchers.transcripts import open_transcript
+from fornax_watchers.transcripts import open_transcript, transcripts_in
 from tests.transcripts import edit, run, say, user
 from tests.watchers.copilot_records import chat_log, chat_requests, terminal
 from tests.watchers.other_agents import write_lines
@@ -114,3 +114,12 @@ def test_a_change_that_does_not_fit_is_reported_by_its_line(log):
 
     assert [problem.line for problem in transcript.problems] == [3, 4]
     assert said(events) == ["Done."] and not is_complete(events)
+
+
+def test_the_log_that_it_keeps_for_hooks_gives_way_to_the_chat(log):
+    write_lines(log, chat_log(chat_requests([user("Go")])))
+    write_lines(
+        log.with_name("v1.jsonl"), [{"type": "session.start", "data": {"sessionId": "v1", "vscodeVersion": "1"}}]
+    )
+
+    assert transcripts_in(str(log.parent)) == [str(log)]

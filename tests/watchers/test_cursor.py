@@ -121,3 +121,17 @@ def test_an_act_that_fires_several_hooks_counts_once(tmp_path, order):
     assert [(change.kind, change.replacements, change.after) for change in edits(events)] == [
         ("modify", (("a", "b"),), "b c")
     ]
+
+
+def test_a_patch_keeps_its_hunks(database):
+    patch = "*** Begin Patch\n*** Update File: cart.py\n@@\n-a\n+b\n*** End Patch"
+    call = {
+        "name": "apply_patch",
+        "status": "completed",
+        "rawArgs": json.dumps({"file_path": "cart.py", "patch": patch}),
+    }
+    write_database(database, [{"type": 2, "toolFormerData": call}])
+
+    assert [(change.path, change.hunks[0].lines) for change in edits(events_of(database))] == [
+        (f"{ROOT}/cart.py", ("-a", "+b"))
+    ]

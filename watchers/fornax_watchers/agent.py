@@ -25,11 +25,12 @@ class Agent:
     title: str
     shows = "commands, exit status, output, edits and sub-agents"
     cannot_show: tuple[str, ...]
+    records_every_act = True  # If not, none of its transcripts has that capability.
     database_table = ""  # A table that only its SQLite database has.
 
     hook_events: tuple[str, ...] = ()  # Those that `fornax install` registers for.
     hooks_add = "a receipt at the end of each turn"
-    hooks_note = ""  # What the user must do for the hooks to run.
+    hooks_note = ""  # What the user must know for the hooks to run.
     # An entry is {"hooks": [HANDLER]}. If not, it is the handler itself, and the file has a version.
     hooks_are_grouped = True
     settings_allow_comments = False

@@ -20,7 +20,9 @@ def read_head(path: str, first: Record) -> Head:
     data = mapping(first.get("data"))
     named_after = os.path.dirname(os.path.abspath(path)) if os.path.basename(path) == "events.jsonl" else path
     cwd = resolve(mapping(data.get("context")).get("cwd"))
-    return Head(Session("copilot", id_or_name(data.get("sessionId"), named_after), cwd), Shape.LINES)
+    session = Session("copilot", id_or_name(data.get("sessionId"), named_after), cwd)
+    # VS Code writes such a log for its hooks, beside the chat itself. It has other tools, and none of their results.
+    return Head(session._replace(capabilities=frozenset()) if "vscodeVersion" in data else session, Shape.LINES)
 
 
 class Copilot(Adapter):

@@ -26,6 +26,8 @@ class CopilotChatAgent(Agent):
         "all of a long output",
         "a turn that VS Code has not saved yet",
     )
+    records_every_act = False
+    hooks_note = "VS Code runs Claude Code's hooks, so `fornax install claude-code` adds the receipt and the gate here."
     transcript_is_ready_at_stop = False
 
     def places(self) -> list[str]:

@@ -34,6 +34,7 @@ class CursorAgent(Agent):
     )
     hooks_add = "the results that its CLI's transcripts lack"
     hooks_are_grouped = False
+    records_every_act = False
     transcript_is_ready_at_stop = False
 
     def places(self) -> list[str]:

@@ -37,8 +37,12 @@ def requested(origin: Origin, call: str, tool: str, given: object, cwd: str) -> 
         return [Command(origin, call, origin, text, cwd, State.PENDING)]
     if tool not in _EDIT_TOOLS:
         return []
-    if not (path := path_in(arguments, cwd)):
-        return [*patch_edits(string(arguments.get("patch", given)), origin, call, cwd)]
+    path, patched = (
+        path_in(arguments, cwd),
+        patch_edits(string(arguments.get("patch") if arguments else given), origin, call, cwd),
+    )
+    if patched or not path:
+        return [*patched]
     if tool in _DELETE_TOOLS:
         return [FileEdit(origin, call, path, EditKind.DELETE, None)]
     changes = mappings(arguments.get("edits")) or [arguments]
