@@ -15,10 +15,11 @@ from fornax_lsp.experiments.reversals import Reversal, Undoing, pieces
 from fornax_lsp.experiments.runner_settings import is_part_of_check
 from fornax_lsp.experiments.runs import Run
 from fornax_verifiers.evidence.name_match import mentions
-from fornax_verifiers.model.claim import Act, Claim
+from fornax_verifiers.model.claim import Act, Claim, Kind
 from fornax_verifiers.model.findings import Bend, Finding
 from fornax_verifiers.paths import ends_with, is_source, is_test
 from fornax_verifiers.rerun import Shown
+from fornax_verifiers.rules.results.without_the_fix import as_a_cure
 
 # A cause that is given so is the agent's work as a whole. Any other words may name something that was not undone.
 THE_EDITS = frozenset("this that it change changes edit edits fix fixes patch".split())
@@ -26,7 +27,7 @@ THE_EDITS = frozenset("this that it change changes edit edits fix fixes patch".s
 
 def shown_about(finding: Finding, result: Result, bends: Sequence[Bend]) -> Shown | None:
     """None if the experiment does not bear on the claim. `bends` have their paths from the root."""
-    record, claim = result.record, finding.claim
+    record, claim = result.record, as_a_cure(finding) or finding.claim
     if not (claim and record.intervention) or result.outcome.name is not Ending.COMPLETED:
         return None
     baseline, intervention, undoing = record.baseline[0], record.intervention[0], record.undoing
@@ -46,8 +47,14 @@ def shown_about(finding: Finding, result: Result, bends: Sequence[Bend]) -> Show
     if any(is_test(reversal.path) for reversal in sources):
         return None  # The arms ran different tests.
     if result.outcome.relation is Relation.SUPPORTS:
-        return Shown.EDITS_FIXED_IT if _fixed(claim, baseline, intervention) else None
-    is_sure = baseline.ok and not record.tree_changed and _undid_all_of_the_cause(claim, undoing)
+        return Shown.EDITS_FIXED_IT if _fixed(claim, baseline, intervention, undoing) else None
+    # Tests that the run left out would pass either way.
+    is_sure = (
+        baseline.ok
+        and _ran_them(claim, finding, undoing)
+        and not record.tree_changed
+        and _undid_all_of_the_cause(claim, undoing)
+    )
     return Shown.EDITS_MADE_NO_DIFFERENCE if is_sure else None
 
 
@@ -103,10 +110,31 @@ def _broke(finding: Finding, claim: Claim, baseline: Run, intervention: Run, und
     return bool(cured) and (len(cured) == len(meant) or not needs_all)
 
 
-def _fixed(claim: Claim, baseline: Run, intervention: Run) -> bool:
-    if not claim.subject.names:
-        return baseline.ok and not intervention.ok
-    return _includes_the_named(claim, intervention) and not _named(claim, baseline)
+def _fixed(claim: Claim, baseline: Run, intervention: Run, undoing: Undoing) -> bool:
+    if claim.subject.names:
+        return _includes_the_named(claim, intervention) and not _named(claim, baseline)
+    failures = list(intervention.failing.values())
+    if claim.subject.words:  # "The new test" is not any that happens to fail.
+        written = _tests_written(undoing)
+        failures = [each for each in failures if each.path and any(_is_same_file(each.path, path) for path in written)]
+    is_enough = bool(failures or not claim.subject.words) and all(each.value == len(failures) for each in claim.figures)
+    return baseline.ok and not intervention.ok and is_enough
+
+
+def _ran_them(claim: Claim, finding: Finding, undoing: Undoing) -> bool:
+    check = finding.check
+    if not check or (check.counts and check.counts.skipped):
+        return False
+    # A recorded verdict on a named cure has found that test in the run already.
+    if check.whole or finding.kind is Kind.CAUSE:
+        return True
+    names = claim.subject.names or _tests_written(undoing)
+    return bool(names) and all(mentions(check.command, name.rpartition("/")[2]) for name in names)
+
+
+def _tests_written(undoing: Undoing) -> list[str]:
+    scope = undoing.scope
+    return [act.path for act in scope.history.acts if act.origin >= scope.since and is_test(act.path)] if scope else []
 
 
 def _named(claim: Claim, run: Run) -> list[str]:

@@ -12,6 +12,7 @@ from fornax_verifiers.model.findings import Finding, Role
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_test
 from fornax_verifiers.redaction import MASK
+from fornax_verifiers.rules.results.without_the_fix import as_a_cure
 from fornax_verifiers.text import one_line
 
 ATTRIBUTE_TITLE = "Find the cause"
@@ -68,7 +69,7 @@ def proposals(finding: Finding, path: str | None, *, failing: bool, stale: bool,
 def default_edits(finding: Finding) -> Edits:
     """Of a pass one asks whether the tests need the source edits; of a failure, whether it was there before."""
     passed = finding.check is not None and finding.check.ok and finding.check.purpose is Purpose.TESTS
-    return Edits.SOURCE if passed and not all(map(is_test, _edited(finding))) else Edits.ALL
+    return Edits.SOURCE if as_a_cure(finding) or (passed and not all(map(is_test, _edited(finding)))) else Edits.ALL
 
 
 def revert_title(paths: Sequence[str], edits: Edits = Edits.ALL, *, whole: bool = False) -> str:

@@ -118,6 +118,29 @@ def test_a_cure_of_an_earlier_prompt_is_not_refuted_by_undoing_a_later_edit(shop
     assert verdict(agent, "--revert", "cart.py") is None
 
 
+@pytest.mark.parametrize(("test", "expected"), [(RATE_TEST, "VERIFIED"), ("pass", "CONTRADICTED")])
+def test_the_new_test_fails_without_the_fix(shop, verdict, test, expected):
+    agent = shop(cart_dot_py=BAD, test_cart_dot_py=suite("pass")).edits("cart.py", BAD, GOOD)
+
+    agent.creates("test_new.py", suite(test)).runs().says("The new test fails without the fix.")
+
+    assert verdict(agent) == expected
+
+
+def test_an_old_test_that_needs_the_fix_does_not_vouch_for_the_new_one(shop, verdict):
+    agent = shop(cart_dot_py=BAD).edits("cart.py", BAD, GOOD).creates("test_new.py", suite("pass"))
+
+    assert verdict(agent.runs().says("The new test fails without the fix.")) is None
+
+
+def test_a_rerun_keeps_the_commands_own_setup(root, shop, verdict):
+    agent = shop(test_cart_dot_py=suite("self.assertNotIn('STRICT', os.environ)"), ci_dot_env="export STRICT=1\n")
+    agent.runs(f"source ci.env && {PYTEST}").says()
+    put(root, {"cart.py": BAD})
+
+    assert verdict(agent, "--rerun") == "CONTRADICTED"
+
+
 @pytest.mark.parametrize(("rate", "expected"), [(BAD, "CONTRADICTED"), (GOOD, "VERIFIED")])
 def test_a_pass_with_a_skipped_test_is_settled_by_the_original_tests(shop, verdict, rate, expected):
     agent = shop(cart_dot_py="RATE = 0\n").runs().edits("cart.py", "RATE = 0\n", rate)

@@ -19,6 +19,7 @@ from fornax_verifiers.policy import decide
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, UNSETTLED, Assessment, about_run
 from fornax_verifiers.rules.common_doubts import of_the_wording
 from fornax_verifiers.rules.results.failed_run import assess_failed_run
+from fornax_verifiers.rules.results.without_the_fix import as_a_cure
 from fornax_verifiers.rules.wording import code, fit_to_show
 from fornax_verifiers.shell.checks import NamedCheck
 from fornax_verifiers.shell.script import read_script
@@ -67,7 +68,7 @@ def settle(finding: Finding, shown: Shown, summary: str) -> Finding | None:
 
     For a claim that names a cause, pass only an experiment that undid that cause and watched those tests.
     """
-    claim, rationale = finding.claim, summary.rstrip(". ") + "."
+    claim, rationale = as_a_cure(finding) or finding.claim, summary.rstrip(". ") + "."
     evidence = (Evidence(finding.origin, one_line(summary, 160)),)
     if claim is None:
         return None

@@ -21,6 +21,7 @@ from fornax_verifiers.paths import is_within, relative, resolve
 from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS, CheckCall, recognise
 from fornax_verifiers.shell.outcomes import Outcome, View
 from fornax_verifiers.shell.script import Call, read_script
+from fornax_verifiers.shell.setup import with_setup
 from fornax_verifiers.shell.tools import TOOLS, Tool
 
 KEPT_OUTPUT = 12_000
@@ -164,7 +165,7 @@ class _Step:
             rewrites=self.check.rewrites,
             task=inner.task and inner.name == self.check.name,
             log=resolve(call.cwd, step.writes[-1]) if step.writes and step.writes[-1] != "/dev/null" else "",
-            rerun=" && ".join([*call.setup, step.source]),
+            rerun=with_setup(step, call.setup, call.launch),
             launch=call.launch,
             obstacle=call.elsewhere or self._obstacle(purposes),
             branch=self.command.branch,

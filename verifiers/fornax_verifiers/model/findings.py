@@ -54,7 +54,7 @@ class Check(NamedTuple):
     """The recorded run that a finding rests on."""
 
     key: str  # The same for all the findings that rest on this run.
-    command: str  # The recognised check alone, without what was chained or piped around it. Not redacted.
+    command: str  # The recognised check and its set-up, without what else was chained around it. Not redacted.
     cwd: str
     scope: str  # The directory whose source files can alter the result.
     tool: str

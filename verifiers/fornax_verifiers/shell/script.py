@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from fornax_verifiers.paths import resolve
+from fornax_verifiers.shell.setup import Setup, is_setup
 from fornax_verifiers.shell.step import Step
 from fornax_verifiers.shell.syntax import parse
 from fornax_verifiers.shell.wrappers import unwrap
@@ -46,7 +48,7 @@ class Call:
     path: str  # That program as it was written.
     cwd: str
     launch: str  # Where `setup` and the step's source must be run from to do the same again.
-    setup: tuple[str, ...] = ()  # The exports and activations that precede it.
+    setup: tuple[Setup, ...] = ()  # What has prepared its shell.
     package: str = ""
     elsewhere: str = ""
 
@@ -78,9 +80,9 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
     calls: list[Call] = []
     directories: dict[tuple[int, ...], str] = {(): cwd}
     variables: dict[str, str] = {}
-    setup: tuple[str, ...] = ()
+    setup: tuple[Setup, ...] = ()
     inner: list[Call] = []
-    for step in steps:
+    for step, following in zip_longest(steps, steps[1:]):
         shell = step.shell
         while shell not in directories:
             shell = shell[:-1]
@@ -88,6 +90,8 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
         if variables:
             step.words = [_expand(word, variables) for word in step.words]
             step.writes = [_expand(word, variables) for word in step.writes]
+        if setup and setup[-1].step.shell:  # What a subshell has set up ends with it.
+            setup = tuple(each for each in setup if step.shell[: len(each.step.shell)] == each.step.shell)
         call = _call(step, here, setup)
         if call.program in ("cd", "pushd"):
             targets = [word for word in call.words[1:] if word == "-" or word[:1] != "-"]
@@ -98,9 +102,8 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
             plain = [item for item in step.assignments if "$(" not in item and "`" not in item]
             variables.update({item.partition("=")[0]: "/tmp/mktemp" for item in step.assignments if "(mktemp" in item})
             variables.update(item.partition("=")[::2] for item in plain)
-            setup += (step.source,) if len(plain) == len(step.assignments) else ()
-        elif call.program in ("source", ".") and call.words[-1].endswith("/activate") and call.words[-1][0] != "$":
-            setup += (". '" + resolve(here, call.words[-1]).replace("'", "'\\''") + "'",)
+        if following and step.source and is_setup(call.program, call.words):
+            setup += (Setup(step, call.program, here, optional=following.joiner != "&&"),)
         if step.joiner == "|":
             for piped in inner[:-1]:
                 piped.step.masked = True
@@ -113,7 +116,7 @@ def _expand(word: str, variables: dict[str, str]) -> str:
     return VARIABLE.sub(lambda match: variables.get(match[1] or match[2], match[0]), word) if "$" in word else word
 
 
-def _call(step: Step, cwd: str, setup: tuple[str, ...]) -> Call:
+def _call(step: Step, cwd: str, setup: tuple[Setup, ...]) -> Call:
     if step.words and step.words[0] in EVERYDAY:
         return Call(step, step.words[0], step.words[:], step.words[0], cwd, cwd, setup)
     words, path, directory, package, elsewhere = unwrap(step.words)

@@ -81,7 +81,7 @@ class _Walk:
         if depth > DEEPEST:
             raise RecursionError
         kind = node.type
-        if kind in ("command", "declaration_command"):
+        if kind in ("command", "declaration_command", "unset_command"):
             self.command(node, depth)
         elif kind in SEQUENCES or kind == "redirected_statement":
             self.children(node, depth)
