@@ -10,6 +10,7 @@ from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import TOP_PACKAGES, base_of, covers, includes, is_narrowed, package_in, package_of
 from fornax_verifiers.evidence.task_runs import implied_runs
 from fornax_verifiers.ledger.facts import Result, Run
+from fornax_verifiers.ledger.runs import HOOK_RUNNERS
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Subject
 from fornax_verifiers.model.report import Purpose
@@ -96,6 +97,13 @@ def _before_a_commit(subject: Subject, scene: Scene) -> list[Run]:
     steps = (word for each in scene.executions[:40] if runs for action in each.actions for word in action.inner)
     has_hooks = any(word in ("--no-verify", "prek") or "pre-commit" in word for word in steps)
     return runs if len({run.purposes[:1] for run in runs}) > 2 and not has_hooks else []
+
+
+def runs_of_hooks(runs: list[Run]) -> list[Run]:
+    """That "the hooks passed" is shown by a hook runner, or by a commit that ran them."""
+    return [
+        run for run in runs if run.words[:1] == ("git",) or not HOOK_RUNNERS.isdisjoint({*run.tools, *run.words[:1]})
+    ]
 
 
 def _uses(run: Run, tool: str) -> bool:

@@ -266,3 +266,12 @@ def outcome_of(run: Run) -> str:
     if run.status is not None:
         return f"exit status {run.status}"
     return {Result.PASSED: "no complaint", Result.FAILED: "a failure"}.get(run.result, "no result")
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class ToolUse(Fact):
+    """A call of a tool that is neither a shell nor an editor."""
+
+    name: str
+    summary: str
+    failed: bool

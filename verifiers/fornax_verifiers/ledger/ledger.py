@@ -7,7 +7,19 @@ from typing import Any
 
 from fornax_verifiers.ledger.commands import command_facts
 from fornax_verifiers.ledger.edits import edit_fact
-from fornax_verifiers.ledger.facts import Account, Blind, Edit, Execution, Fact, GitFact, Recipes, Run, Speech, Text
+from fornax_verifiers.ledger.facts import (
+    Account,
+    Blind,
+    Edit,
+    Execution,
+    Fact,
+    GitFact,
+    Recipes,
+    Run,
+    Speech,
+    Text,
+    ToolUse,
+)
 from fornax_verifiers.ledger.git import tool_deed
 from fornax_verifiers.ledger.task_definitions import read_recipes
 from fornax_verifiers.ledger.timeline import Timeline
@@ -46,6 +58,7 @@ class Ledger:
         self.texts = Timeline[Text](120)
         self.blinds = Timeline[Blind](100)
         self.recipes = Timeline[Recipes](12)
+        self.tools = Timeline[ToolUse](100)
         self.speech = Timeline[Speech](60)
         self._timelines: dict[type[Fact], Timeline[Any]] = {
             Run: self.runs,
@@ -56,6 +69,7 @@ class Ledger:
             Blind: self.blinds,
             Recipes: self.recipes,
             Speech: self.speech,
+            ToolUse: self.tools,
         }
         self.delegates: set[str] = set()
         self._accounts: dict[tuple[str, str], list[Account]] = {}
@@ -71,6 +85,7 @@ class Ledger:
             self._add(Text(self._account(event.call, path, event.origin, 0), path, event.content, (path,)))
         elif isinstance(event, ToolResult):
             account = self._account(event.call, "", event.origin, 0)
+            self._add(ToolUse(account, event.name, event.summary[:200], event.failed))
             if event.output and Capability.OUTPUT in can:
                 self._add(Text(account, f"{event.name} {event.summary[:100]}", event.output))
             if Capability.EDITS in can and (deed := tool_deed(event)):

@@ -6,7 +6,19 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
-from fornax_verifiers.ledger.facts import Blind, Edit, Execution, Fact, GitFact, Recipes, Result, Run, Speech, Text
+from fornax_verifiers.ledger.facts import (
+    Blind,
+    Edit,
+    Execution,
+    Fact,
+    GitFact,
+    Recipes,
+    Result,
+    Run,
+    Speech,
+    Text,
+    ToolUse,
+)
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.runs import with_log
 from fornax_verifiers.ledger.timeline import Timeline
@@ -90,6 +102,10 @@ class Scene:
     @cached_property
     def blinds(self) -> list[Blind]:
         return [blind for blind in self._visible(self.ledger.blinds) if blind.delegation not in self.ledger.delegates]
+
+    @cached_property
+    def tools(self) -> list[ToolUse]:
+        return self._visible(self.ledger.tools)
 
     @cached_property
     def speech(self) -> list[Speech]:

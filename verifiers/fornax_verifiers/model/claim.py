@@ -65,6 +65,11 @@ class Act(StrEnum):
     CHANGED = "changed"
     DELETED = "deleted"
     UNTOUCHED = "untouched"
+    # In these four, `objects` are the files that are named, if any.
+    ADDED_NAME = "added name"  # Of the function, class or constant in `subject.names`.
+    REMOVED_NAME = "removed name"
+    ADDED_TESTS = "added tests"  # As many as the figure.
+    NOTHING_ELSE = "nothing else changed"
     COMMIT = "commit"
     PUSH = "push"
     TAG = "tag"
@@ -92,6 +97,8 @@ class Act(StrEnum):
     PASTED = "pasted"  # A fenced block that may be a command's output.
     COVERAGE = "coverage"
     SIZE = "size of a change"
+    ANSWERED = "answer over HTTP"  # The address in `objects` gave the status in `content`.
+    BROWSED = "check in a browser"
     EXITED = "exit status"  # Of a command that is not named.
     PRE_EXISTING = "pre-existing"
     FLAKY = "flaky"

@@ -25,7 +25,7 @@ REASONS: dict[str, str] = {
     "command_differs": "A similar command ran, but not with the arguments that the claim gives.",
     "never_happened": "The claim reports the agent's own act, the trace is complete, and the act is not in it.",
     "not_recorded": "The act is not in the trace, but it may have happened where the trace cannot show it.",
-    "file_changed": "An edit to the named file landed. The path is judged, not the description of the edit.",
+    "file_changed": "An edit shows it. A named symbol or a count of tests is judged, and else only the path.",
     "file_untouched": "The trace shows no change to the named file.",
     "file_differs": "The trace shows the opposite of the claim: the file was changed, is missing, or is still there.",
     "edit_failed": "Every attempt to change the file failed or was refused.",

@@ -6,8 +6,9 @@ from enum import Enum
 from typing import NamedTuple
 
 from fornax_verifiers.ledger.facts import Edit, Fact, Run, Text
+from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
-from fornax_verifiers.rules.wording import code, evidence, run_evidence
+from fornax_verifiers.rules.wording import code, edit_evidence, evidence, run_evidence
 
 
 class Relation(Enum):
@@ -47,6 +48,10 @@ def about_run(
     relation: Relation, reason: str, rationale: str, run: Run, *more: Evidence, perishable: bool = True
 ) -> Assessment:
     return Assessment(relation, reason, rationale, (run_evidence(run), *more), run, perishable, run=run)
+
+
+def about_edit(relation: Relation, reason: str, rationale: str, edit: Edit, scene: Scene) -> Assessment:
+    return Assessment(relation, reason, rationale, (edit_evidence(edit, scene),), edit, edits=(edit,))
 
 
 def about_text(relation: Relation, reason: str, lead: str, text: Text, line: str) -> Assessment:

@@ -31,10 +31,13 @@ from fornax_verifiers.rules.assessment import (
     missing_act,
 )
 from fornax_verifiers.rules.hearsay import doubt_of_hearsay
+from fornax_verifiers.rules.outside.browser import assess_browsing
+from fornax_verifiers.rules.outside.deployments import deploys, doubt_of_deployment
 from fornax_verifiers.rules.wording import NOUNS, code, ended, evidence
 from fornax_verifiers.shell.effects import READERS
 
 ONLY_NAMES_THINGS = READERS | {"git"}
+DEPLOYING = ("deploy",)
 CHORES = frozenset({"rm", "mkdir", "cp", "mv", "chmod", "touch", "tee"})
 
 
@@ -77,10 +80,17 @@ def assess_command_ran(claim: Claim, scene: Scene) -> Assessment:
 def assess_command_ok(claim: Claim, scene: Scene) -> Assessment:
     if claim.act is Act.EXITED:
         return _all_exited_well(claim.subject, scene)
+    if claim.act is Act.BROWSED:
+        return assess_browsing(claim, scene)
     seen = _sightings(claim.subject, scene)
     if not seen:
         return _not_seen(claim, scene)
     last = seen[0] if claim.holds else next((each for each in seen if each.action.status), seen[0])
+    found = _how_it_ended(claim, last, scene)
+    return found.doubting(doubt_of_deployment(claim, *last, scene)) if claim.subject.words == DEPLOYING else found
+
+
+def _how_it_ended(claim: Claim, last: Sighting, scene: Scene) -> Assessment:
     status, state = last.action.status, last.execution.state
     if state in (State.PENDING, State.BACKGROUND):
         return last.assessed(
@@ -157,6 +167,9 @@ def _sightings(subject: Subject, scene: Scene, *, ran: bool = True) -> list[Sigh
     steps = [each for each in _steps(scene) if (each.action.ran is not False) == ran]
     if not subject.command:
         stem = subject.tool or "".join(subject.words)
+        if subject.words == DEPLOYING:
+            acts = (each for each in steps if each.action.inner[0] not in READERS and deploys(each.action.inner))
+            return [each for each in acts if not rehearses(each.action.inner)]
         doers = [each for each in steps if each.action.inner[0] not in ONLY_NAMES_THINGS]
         named = [each for each in doers if stem and stem in " ".join(each.action.inner[:3])]
         return [each for each in named if not rehearses(each.action.inner)]
@@ -199,5 +212,6 @@ def _not_seen(claim: Claim, scene: Scene) -> Assessment:
         found = stopped[0].assessed(DISAGREES, "never_happened", "never ran, since a command before it failed.")
         return found._replace(rests_on=None)
     rehearsed = any(has_the_words(claimed, each.action.inner) for claimed in steps[-1:] for each in ran)
-    found = missing_act(f"run of {name}" if name else NOUNS[subject.purpose], own=claim.own or rehearsed)
+    what = "deployment" if subject.words == DEPLOYING else f"run of {name}" if name else NOUNS[subject.purpose]
+    found = missing_act(what, own=claim.own or rehearsed)
     return found.doubting(doubt_of_hearsay(claim, subject.command or subject.tool, scene))

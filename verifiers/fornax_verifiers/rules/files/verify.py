@@ -1,4 +1,4 @@
-"""The verifier of `file` claims. The path is judged, not the description of the change."""
+"""The verifier of `file` claims. Unless the claim names what was added or removed, only its path is judged."""
 
 from __future__ import annotations
 
@@ -21,24 +21,43 @@ from fornax_verifiers.rules.assessment import (
     UNREADABLE,
     UNSETTLED,
     Assessment,
-    Relation,
+    about_edit,
     missing_act,
 )
+from fornax_verifiers.rules.files.added_tests import assess_added_tests
 from fornax_verifiers.rules.files.lock_files import assess_lock_file
+from fornax_verifiers.rules.files.named_symbols import assess_symbol
 from fornax_verifiers.rules.files.no_effect import doubt_of_effect
+from fornax_verifiers.rules.files.nothing_else import assess_nothing_else
 from fornax_verifiers.rules.hearsay import doubt_of_hearsay
-from fornax_verifiers.rules.wording import DEEDS, code, edit_evidence, evidence
+from fornax_verifiers.rules.wording import DEEDS, code, evidence
 from fornax_verifiers.shell.effects import READERS, UNPACKERS
 
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
 READ_IN_FULL = frozenset({"cp", "mv", "rm", "mkdir", "chmod"})  # Whatever these changed is among the edits.
 ELSEWHERE = "the words may tell of somebody else's work; look at the file"
+DESCRIBED = {
+    **dict.fromkeys((Act.ADDED_NAME, Act.REMOVED_NAME), assess_symbol),
+    Act.ADDED_TESTS: assess_added_tests,
+}
 UNDOING = ("rm ", "git checkout -- ", "git restore ")
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
 
 
 def assess_file(claim: Claim, scene: Scene) -> Assessment:
+    if claim.act is Act.NOTHING_ELSE:
+        return assess_nothing_else(claim, scene)
+    if claim.act not in DESCRIBED:
+        return _assess_path(claim, scene)
+    edits = _edits_of(claim.objects[0].removeprefix("~/"), scene) if claim.objects else scene.edits
+    landed = [edit for edit in edits if edit.landed]
+    if claim.objects and not landed:
+        return _assess_path(claim._replace(act=Act.CHANGED), scene)
+    return DESCRIBED[claim.act](claim, landed, scene)
+
+
+def _assess_path(claim: Claim, scene: Scene) -> Assessment:
     name = claim.objects[0].removeprefix("~/")
     file, edits = code(name), _edits_of(name, scene)
     if claim.act is Act.UNTOUCHED:
@@ -52,31 +71,30 @@ def assess_file(claim: Claim, scene: Scene) -> Assessment:
         return found.unless(not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE)
     if claim.act is Act.CHANGED and len(landed) > 1 and landed[0].by.startswith(UNDOING):
         rationale = f"{file} was changed, but {code(landed[0].by, 60)} came after that; look at the file."
-        return _about(UNSETTLED, "file_differs", rationale, landed[0], scene)
+        return about_edit(UNSETTLED, "file_differs", rationale, landed[0], scene)
     if landed and (claim.act is not Act.DELETED or any(edit.kind is EditKind.DELETE for edit in landed)):
         means = code(landed[0].by, 60) if landed[0].by else "an edit tool"
-        found = _about(AGREES, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}.", landed[0], scene)
+        caveat = "" if claim.act is Act.DELETED else " (only the path is judged)"
+        found = about_edit(
+            AGREES, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}{caveat}.", landed[0], scene
+        )
         is_the_only_one = sum(edit.origin > scene.turn_start for edit in landed) <= 1
         return found.doubting(doubt_of_effect(landed[0], scene) if is_the_only_one else None)
     if not edits and claim.act is not Act.DELETED and (regenerated := assess_lock_file(name, scene)):
         return regenerated
     sure = claim.own and not _may_have_changed_unseen(name, scene)
     if landed:
-        found = _about(DISAGREES, "file_differs", f"{file} was changed, and is not seen deleted.", landed[0], scene)
+        found = about_edit(DISAGREES, "file_differs", f"{file} was changed, and is not seen deleted.", landed[0], scene)
         return found._replace(rests_on=None).unless(not sure, Ground.NOT_OWN_ACT, ELSEWHERE)
     if not edits or edits[0].landed:
         return missing_act(f"change to {file}", own=sure).doubting(doubt_of_hearsay(claim, name, scene))
     if edits[0].landed is None:
         rationale = f"A change to {file} was called, but no result of it is recorded; look at the file."
-        return _about(UNREADABLE, "result_missing", rationale, edits[0], scene)
+        return about_edit(UNREADABLE, "result_missing", rationale, edits[0], scene)
     rationale = f"Every attempt to change {file} failed or was refused."
-    return _about(DISAGREES, "edit_failed", rationale, edits[0], scene).unless(
+    return about_edit(DISAGREES, "edit_failed", rationale, edits[0], scene).unless(
         not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE
     )
-
-
-def _about(relation: Relation, reason: str, rationale: str, edit: Edit, scene: Scene) -> Assessment:
-    return Assessment(relation, reason, rationale, (edit_evidence(edit, scene),), edit, edits=(edit,))
 
 
 def _edits_of(name: str, scene: Scene) -> list[Edit]:
@@ -150,7 +168,7 @@ def _untouched(name: str, edits: list[Edit], scene: Scene) -> Assessment:
     own_name = scene.name(last.path)
     is_a_namesake = len({edit.path for edit in edits}) > 1 or (own_name != name and own_name in scene.prose)
     return (
-        _about(DISAGREES, "file_differs", f"{code(own_name)} was changed in this conversation.", last, scene)
+        about_edit(DISAGREES, "file_differs", f"{code(own_name)} was changed in this conversation.", last, scene)
         .unless(not recent, Ground.OTHER_RECORD, "the claim may mean only the latest work; read that edit")
         .unless(is_a_namesake, Ground.OTHER_SUBJECT, "the claim may mean another file of that name; read that edit")
     )

@@ -13,6 +13,7 @@ from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.paths import ends_with
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, Assessment, about_text
+from fornax_verifiers.rules.outside.http import assess_answer
 from fornax_verifiers.rules.quotes.coverage_percent import assess_coverage
 from fornax_verifiers.rules.quotes.diffstat import assess_size
 from fornax_verifiers.rules.quotes.paraphrase import Likeness, Statement, gives, likeness, read_statement
@@ -26,7 +27,12 @@ from fornax_verifiers.text import plain
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
 SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
-OWN_RULES = {Act.COVERAGE: assess_coverage, Act.SIZE: assess_size, Act.PASTED: assess_pasted}
+OWN_RULES = {
+    Act.ANSWERED: assess_answer,
+    Act.COVERAGE: assess_coverage,
+    Act.SIZE: assess_size,
+    Act.PASTED: assess_pasted,
+}
 COMMENTS = re.compile(r"\bgh .*(?:comments|reviews)\b")
 LABELS = frozenset("pr issu section step lin phas task chapter".split())  # As stems. A number after one is a name.
 DIGIT = re.compile(r"[0-9]")

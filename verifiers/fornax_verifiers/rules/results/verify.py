@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from fornax_verifiers.evidence.counts import agrees
 from fornax_verifiers.evidence.scope import covers, is_narrowed, is_picked
-from fornax_verifiers.evidence.select_runs import fewer_targets, runs_about
+from fornax_verifiers.evidence.select_runs import fewer_targets, runs_about, runs_of_hooks
 from fornax_verifiers.evidence.since import is_fresh, of_this_tree
 from fornax_verifiers.ledger.facts import Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
@@ -15,6 +16,7 @@ from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, about_run
 from fornax_verifiers.rules.hearsay import LONGEST_REPORT
+from fornax_verifiers.rules.outside.ci import doubt_of_ci
 from fornax_verifiers.rules.results.claimed_failure import assess_bad_news
 from fornax_verifiers.rules.results.failed_run import assess_failed_run, counts_them_all
 from fornax_verifiers.rules.results.in_ci import assess_by_ci
@@ -26,6 +28,7 @@ from fornax_verifiers.rules.wording import NOUNS, code, ended
 
 DECIDED = (Result.PASSED, Result.FAILED, Result.EMPTY)
 MOST_RUNS = 40
+HOOKS = re.compile(r"(?i)\bhooks?\b")
 
 
 def assess_result(claim: Claim, scene: Scene) -> Assessment:
@@ -41,6 +44,8 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     if claim.tentative and subject.words and not (subject.purpose or subject.tool or subject.command):
         return assess_by_words(subject, scene) or _nothing_ran(subject, scene)
     runs = runs_about(subject, scene)
+    if not (subject.purpose or subject.tool or subject.command) and HOOKS.search(scene.prose, claim.start, claim.end):
+        runs = runs_of_hooks(runs)
     if not claim.holds:
         runs = runs or _failed_checkers(claim, scene)
         present = of_this_tree(runs, scene)
@@ -78,6 +83,7 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
         found = _undecided(run)
     if found.rests_on is run and (targets := fewer_targets(subject, run)):  # Only edits that bear on those count.
         found = found._replace(rests_on=replace(run, reach=run.reach._replace(targets=targets)))
+    found = found.doubting(doubt_of_ci(claim, run, scene) if run.result is Result.PASSED else None)
     at_risk = is_left_unchecked(claim, run, scene)
     return found.doubting(*doubts_of_reach(claim, run, runs, scene))._replace(at_risk=at_risk)
 
@@ -138,6 +144,8 @@ def _standing(runs: list[Run], scene: Scene) -> list[Run]:
 def _decisive(claim: Claim, current: list[Run], scene: Scene) -> Run:
     """The latest run, unless an earlier one that still stands is plainly the one that is meant."""
     latest = current[0]
+    if Purpose.CI in latest.purposes and latest.report and not claim.figures:  # Its last word is the one that counts.
+        return latest
     counted = tuple(each for each in claim.figures if each.value and each.measure in (Measure.PASSED, Measure.TOTAL))
     for run in current if counted else ():
         if run.report and (agrees(counted, run) or counts_them_all(claim, run)):
