@@ -92,7 +92,7 @@ def test_the_whole_story(start_vscode, shop):
 def test_the_report_is_current_after_a_second_experiment_a_tab_switch_a_restart_and_a_reload(start_vscode, shop):
     shop.agent_fixes_then_breaks()
     code = start_vscode(shop.root)
-    code.run("Fornax: Open the Conversation")
+    code.open_conversation()
     source = code.open_file("cart.py")
     code.choose(source, "Revert cart.py")
     code.answer("Always for this command")

@@ -185,6 +185,11 @@ class Window:
         insist(self.lens(editor, "More…").click, self.page.locator(".quick-input-list", has_text=title))
         self.pick(title)
 
+    def open_conversation(self):
+        expect(self.status).to_contain_text(re.compile("[Rr]eady|contradicted"))
+        self.run("Fornax: Open the Conversation")
+        expect(self.view).to_be_visible()
+
     def reload(self):
         with self.page.expect_event("load"):
             self.run("Developer: Reload Window")
