@@ -15,7 +15,7 @@ from fornax_lsp.server.marks import At, Mark
 from fornax_verifiers.text import one_line
 
 SHORT_TITLES = {RERUN: "Re-run", REVERT: "Revert and re-run", CANCEL: "Cancel the run"}
-LONGEST_ACTION, LONGEST_RESULT = 24, 40
+LONGEST_ACTION, LONGEST_RESULT = 24, 52
 FINDINGS_IN_MENU = 8
 MENU = "More…"
 
@@ -49,7 +49,10 @@ def finding_row(marks: Sequence[Mark], path: str | None, actions: Actions) -> li
     more = f"{len(others)} more claim{'s' * (len(others) > 1)}…" if others and not path else MENU
     listed = [standing.finding.id for standing in others[: FINDINGS_IN_MENU - 1]]
     about = {key: value for key, value in {"others": listed, "path": path}.items() if value}
-    return [on_finding(worst, headline(worst), SHOW_EVIDENCE), *best, on_finding(worst, more, CHOOSE_ACTION, **about)]
+    # An experiment's result is the better ground for the verdict, and there is no room for both.
+    has_result = any(action.command == SHOW_EVIDENCE for action in best)
+    verdict = headline(worst).partition(" · ")[0] if has_result else headline(worst)
+    return [on_finding(worst, verdict, SHOW_EVIDENCE), *best, on_finding(worst, more, CHOOSE_ACTION, **about)]
 
 
 def lenses_at(place: types.Range, row: Iterable[types.Command]) -> list[types.CodeLens]:

@@ -2,16 +2,7 @@
 
 /// <reference lib="dom" />
 
-export type FromPage = { ready: true } | { link: string } | { action: number };
-export interface ToPage {
-  uri: string;
-  html: string;
-  toTop: boolean;
-}
-export interface PageState {
-  uri: string;
-  scroll: number;
-}
+import type { FromPage, PageState, ToPage } from "./pageMessages";
 
 declare function acquireVsCodeApi(): {
   getState(): PageState | undefined;

@@ -5,7 +5,7 @@ import * as vscode from "vscode";
 import { runAction } from "./menu";
 import { openLink, showDiff } from "./navigation";
 import { frameHtml, noticeHtml, pageHtml } from "./pageHtml";
-import type { FromPage, PageState, ToPage } from "./pageScript";
+import type { FromPage, PageState, ToPage } from "./pageMessages";
 import { isPage, Page, pageRequest, reportRequest, ResultArgument } from "./protocol";
 import { ServedFiles } from "./servedFiles";
 import { Server } from "./server";
