@@ -55,7 +55,10 @@ def test_a_workflows_sub_agents_count_and_wake_their_parent(shop, scratch_home):
     )
     child.bash("pytest", "2 passed")
 
+    write_lines(child.path.with_name("journal.jsonl"), [{"type": "result", "sessionId": "s1"}])
+
     assert [news.path for news in catalogue.update([str(child.path)])] == [str(parent.path)]
+    assert transcripts_in(str(parent.path.parent)) == [str(parent.path)]
     assert is_complete(events_of(parent)) and [command.text for command in commands(events_of(parent))] == ["pytest"]
 
 

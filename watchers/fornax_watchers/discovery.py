@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fornax_watchers.agents import AGENTS
+from fornax_watchers.agents import AGENTS, owner_of
 from fornax_watchers.detect_format import TRANSCRIPT_SUFFIXES, heads_in
 from fornax_watchers.folders import files_under, is_within, stamp
 from fornax_watchers.heads import FULL_WORTH, Head, NotATranscript
@@ -101,7 +101,7 @@ class Catalogue:
                 self._stamps[file] = now
             else:
                 self._stamps.pop(file, None)
-            if owner := next(filter(None, (agent.owner_of(file) for agent in AGENTS.values())), ""):
+            if owner := owner_of(file):
                 owners += [owner] if now or not trust_stamps else []
             elif (now and file.endswith(TRANSCRIPT_SUFFIXES)) or file in self._heads or (now and file in self._roots):
                 changed.append((modified, file))

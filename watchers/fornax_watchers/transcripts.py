@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fornax_verifiers.model.events import DelegateSeen, Event
-from fornax_watchers.agents import AGENTS
+from fornax_watchers.agents import AGENTS, owner_of
 from fornax_watchers.detect_format import TRANSCRIPT_SUFFIXES, heads_in
 from fornax_watchers.folders import files_under, stamp
 from fornax_watchers.heads import Head, NotATranscript, Shape
@@ -39,7 +39,8 @@ def transcripts_in(path: str) -> list[str]:
     is_folder = os.path.isdir(path)
     files = [file for file in files_under(path) if file.endswith(TRANSCRIPT_SUFFIXES)] if is_folder else [path]
     heads: dict[str, Head] = {}
-    for file in files:
+    present = set(files)
+    for file in (file for file in files if owner_of(file) not in present):
         try:
             heads |= heads_in(file)
         except NotATranscript:

@@ -19,3 +19,8 @@ AGENTS = {agent.name: agent for agent in _declared()}
 def sender_of(payload: dict[str, object]) -> Agent:
     """The others copied Claude Code's payloads, and added traits of their own."""
     return next((agent for agent in AGENTS.values() if agent.sent(payload)), AGENTS["claude-code"])
+
+
+def owner_of(path: str) -> str:
+    """The transcript that a file goes with, if its path alone tells."""
+    return next(filter(None, (agent.owner_of(path) for agent in AGENTS.values())), "")
