@@ -60,6 +60,23 @@ def test_no_secret_is_stored(folder):
     assert "3fa9c1e test_login" in stored
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"env": {"GITHUB_TOKEN_CI": "Zq8vT3nLw5Xk"}},
+        {"slackTokenForAlerts": "Zq8vT3nLw5Xk"},
+        {"env": [{"name": "API_KEY", "value": "Zq8vT3nLw5Xk"}]},
+        {"command": ["aws", "configure", "set", "aws_secret_access_key", "Zq8vT3nLw5Xk"]},
+        {"lines": ["+- name: DB_PASSWORD", "+  value: Zq8vT3nLw5Xk"]},
+        {"stdout": "\x1b[1mAPI key\x1b[0m: \x1b[32mZq8vT3nLw5Xk\x1b[0m"},
+    ],
+)
+def test_a_name_in_one_part_of_a_payload_hides_the_value_in_another(folder, arguments):
+    stored = json.loads(Path(send(folder, payload("PostToolUse", tool_input=arguments)).spool_file).read_text())
+
+    assert json.dumps(stored["tool_input"]) == json.dumps(arguments).replace("Zq8vT3nLw5Xk", "[REDACTED]")
+
+
 @pytest.mark.parametrize("raw", [b"", b"\xff", b"[]", b'{"hook_event_name": 1}', b"[" * 100_000])
 def test_what_is_no_payload_is_ignored(folder, raw):
     assert append_payload(folder, raw) is None

@@ -70,7 +70,11 @@ def _redacted(value: object, key: str, depth: int) -> object:
     if depth > _DEPTH_LIMIT:
         return MASK
     if isinstance(value, dict):
-        return {redact(name): _redacted(item, name, depth + 1) for name, item in value.items()}
+        # In {"name": "API_KEY", "value": ...}, one field names the other.
+        label = text_in(value, "name") or text_in(value, "key")
+        return {
+            redact(name): _redacted(item, label if name == "value" else name, depth + 1) for name, item in value.items()
+        }
     if isinstance(value, list):
         if value and all(isinstance(item, str) and "\n" not in item for item in value):
             # These may be the lines of a diff, over which a private key is spread.
@@ -82,7 +86,12 @@ def _redacted(value: object, key: str, depth: int) -> object:
         head, tail = value[: STRING_LIMIT // 8], value[-STRING_LIMIT // 8 :]
         value = "\n".join([head.rpartition("\n")[0], MASK, tail.partition("\n")[2]])
     # Only its key may show that a value is a secret, as in {"password": "swordfish"}.
-    return MASK if value and MASK in redact(f'{key[-40:]}="swordfish"') else redact(value)
+    return MASK if value and _names_a_secret(key[-40:], value) else redact(value)
+
+
+def _names_a_secret(key: str, value: str) -> bool:
+    """Some keys do whatever their value, and others only if it is opaque."""
+    return any(redact(f'{key}="{sample}"') == f'{key}="{MASK}"' for sample in ("swordfish", value[:200]))
 
 
 def _make_private(folder: str) -> None:
