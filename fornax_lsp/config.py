@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import tomllib
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, StrictBool, ValidationError
 
-from fornax_lsp.decoding import decode_typed_file
+from fornax_lsp.project_settings import parse_toml
 from fornax_lsp.state_paths import config_file
+from fornax_watchers.decoding import decode_text
 
 
 class SideEffect(StrEnum):
@@ -40,7 +40,7 @@ Table = TypeVar("Table", bound=BaseModel)
 def load_config() -> Config:
     path = Path(config_file())
     try:
-        tables = tomllib.loads(decode_typed_file(path.read_bytes()))
+        tables = parse_toml(decode_text(path.read_bytes(), "strict"))
     except (FileNotFoundError, NotADirectoryError):
         return Config()
     except (OSError, ValueError) as error:

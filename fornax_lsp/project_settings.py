@@ -3,9 +3,9 @@
 import os
 from typing import Any, NamedTuple
 
-from fornax_lsp.decoding import decode_typed_file
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.shell.checks import NamedCheck
+from fornax_watchers.decoding import decode_text
 
 FILES = {".fornax.toml": (), "pyproject.toml": ("tool", "fornax")}
 
@@ -30,15 +30,20 @@ def load_project(directory: str) -> Project:
         folder = os.path.dirname(folder)
 
 
+def parse_toml(text: str) -> dict[str, Any]:
+    """Its lines may end in any way. Raises `ValueError`."""
+    import tomllib  # Most projects have no settings, and start-up time counts.
+
+    return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
 def _read(path: str, keys: tuple[str, ...]) -> Project | None:
     try:
         with open(path, "rb") as file:
-            text = decode_typed_file(file.read())
+            text = decode_text(file.read(), "strict")
         if keys and ".".join(keys) not in text:
             return None
-        import tomllib  # Most projects have no settings, and start-up time counts.
-
-        table: Any = tomllib.loads(text)
+        table: Any = parse_toml(text)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError) as error:

@@ -21,6 +21,7 @@ def scratch_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     folders = {
         "HOME": home,
+        "USERPROFILE": home,
         "CLAUDE_CONFIG_DIR": home / ".claude",
         "CODEX_HOME": home / ".codex",
         "COPILOT_HOME": home / ".copilot",

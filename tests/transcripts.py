@@ -8,7 +8,9 @@ Steps are plain dictionaries, as in the evaluation packs. They only write the re
 """
 
 import json
+import ntpath
 import os
+import posixpath
 import re
 import uuid
 from datetime import UTC, datetime, timedelta
@@ -47,6 +49,11 @@ def edit(path, old, new, **more):
 
 def gap():
     return {"gap": True}
+
+
+def joined(cwd, path):
+    """As the agent's own system would, whichever runs the tests."""
+    return (ntpath if ntpath.splitdrive(cwd)[0] or ntpath.splitdrive(path)[0] else posixpath).join(cwd, path)
 
 
 class Story:
@@ -142,7 +149,7 @@ def claude_command(step):
 
 def claude_file_tool(step, cwd):
     tool = next(name for name in ("read", "write", "edit") if name in step)
-    path = os.path.join(cwd, step[tool])
+    path = joined(cwd, step[tool])
     arguments = {"file_path": path}
     if tool == "read":
         return "Read", arguments, step["content"], {"file": {"filePath": path, "content": step["content"]}}

@@ -21,6 +21,7 @@ from fornax_verifiers.model.events import Command, EditKind, Event, FileEdit, Or
 from fornax_verifiers.model.findings import Bend, Check, Finding, Turn
 from fornax_verifiers.text import one_line
 from fornax_watchers.discovery import Found
+from fornax_watchers.folders import real_path
 
 ABANDONED_AFTER = 600.0  # An agent that was killed never ends its turn.
 LONGEST_LAG = 30.0  # A record that is older when its transcript first appears was not seen as it happened.
@@ -70,8 +71,8 @@ class Thread:
     def __init__(
         self, found: Found, watching_since: float, *, may_recall: bool = True, last_bytes: int | None = None
     ) -> None:
-        self.path, self.real_path, self.modified = found.path, os.path.realpath(found.path), found.modified
-        self.root = found.worktree and os.path.realpath(found.worktree)
+        self.path, self.real_path, self.modified = found.path, real_path(found.path), found.modified
+        self.root = found.worktree and real_path(found.worktree)
         self.runs: list[Recorded] = []  # The last of each check.
         self._found, self._watching_since, self._began = found, watching_since, time.time()
         self._reading, self._news = Reading(), News(reset=True)
@@ -188,7 +189,7 @@ class Thread:
         """The real file that a finding or a record names."""
         if path not in self._real_paths:
             joined = os.path.join(self.session.cwd or self.root, os.path.expanduser(path.replace("\0", "")))
-            self._real_paths[path] = os.path.realpath(joined)
+            self._real_paths[path] = real_path(joined)
         return self._real_paths[path]
 
     def _take(self, step: Step) -> None:

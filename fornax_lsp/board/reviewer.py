@@ -21,9 +21,9 @@ from fornax_lsp.store import Result
 from fornax_verifiers.evidence.scope import affects, is_narrowed
 from fornax_verifiers.model.findings import Basis, Bend, Role, Verdict
 from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.paths import is_source
+from fornax_verifiers.paths import is_source, is_within
 from fornax_verifiers.text import one_line
-from fornax_watchers.folders import is_within, small_text
+from fornax_watchers.folders import small_text
 
 RUN_THE_SUITE = "Run the whole suite."
 RUNS_WEIGHED = 6  # For each file, so many of the newest whole runs, and so many partial ones.

@@ -15,9 +15,9 @@ from fornax_lsp.board.board import Board, Touched
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.tree_scan import name_in
 from fornax_lsp.state_paths import state_path
-from fornax_verifiers.paths import is_source
+from fornax_verifiers.paths import is_source, is_within
 from fornax_watchers.discovery import Found
-from fornax_watchers.folders import is_within
+from fornax_watchers.folders import real_path
 from fornax_watchers.source_file_watcher import FileWatch
 from fornax_watchers.transcript_watcher import Watcher
 from fornax_watchers.transcripts import NotATranscript, open_transcript
@@ -129,7 +129,7 @@ class Live:
 
     def visit(self, path: str) -> bool:
         """Follow a file that the user opened, wherever it lies, if it is a transcript."""
-        if any(os.path.realpath(job) == path for job in self._jobs) or self.board.thread_at(path):
+        if any(real_path(job) == path for job in self._jobs) or self.board.thread_at(path):
             return True
         try:
             session = open_transcript(path).session
@@ -146,7 +146,7 @@ class Live:
             self._gone(path)
 
     def _discovered(self, found: Found) -> None:
-        self.leave(os.path.realpath(found.path) if self._visitors else "")
+        self.leave(real_path(found.path) if self._visitors else "")
         self._enqueue(found, is_history=not self.board.thread(found.path) and found.modified < self.board.started)
 
     def _enqueue(self, found: Found, *, is_history: bool) -> None:

@@ -6,14 +6,13 @@ import difflib
 import json
 import os
 import re
-import shlex
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fornax_lsp.cli.commented_json import rewritten, without_comments
-from fornax_lsp.cli.own_executable import fornax_command
+from fornax_lsp.cli.own_executable import command_line
 from fornax_lsp.cli.state_files import replace_file
 from fornax_lsp.cli.terminal import Refusal, paint, safe, say, shown_path, succeed
 from fornax_watchers.agents import AGENTS
@@ -30,7 +29,7 @@ class SettingsFile(NamedTuple):
 
 
 def install_hooks(agent: str, *, gate: bool, dry_run: bool) -> None:
-    command = shlex.join([*fornax_command(), "hook"])
+    command = command_line("hook")
     file, title = read_settings(agent), AGENTS[agent].title
     changed = _change(file, lambda old: with_hooks(old, agent, command, command + " --gate" * gate), dry_run=dry_run)
     if changed and dry_run:
@@ -99,10 +98,10 @@ def _in_style_of(raw: bytes, settings: Settings) -> bytes:
     old = decode_text(raw)
     if (bare := without_comments(old)) != old:
         return rewritten(old if bare.strip() else old.rstrip() + "\n{}\n", settings).encode(errors="backslashreplace")
-    indent = re.search(rb'\n([ \t]+)"', raw)
-    text = json.dumps(settings, indent=indent[1].decode() if indent else 2, ensure_ascii=False)
-    text += "" if indent and not raw.endswith(b"\n") else "\n"
-    return text.replace("\n", "\r\n" if b"\r\n" in raw else "\n").encode(errors="backslashreplace")
+    indent = re.search(r'\n([ \t]+)"', old)
+    text = json.dumps(settings, indent=indent[1] if indent else 2, ensure_ascii=False)
+    text += "" if indent and not old.endswith("\n") else "\n"
+    return text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(errors="backslashreplace")
 
 
 def _print_difference(file: SettingsFile, wanted: Settings) -> None:

@@ -58,14 +58,14 @@ def run(args: argparse.Namespace) -> int:
     _explain_editors(project, agent)
 
     _step("4. Which edit broke the test? An experiment undoes them in a copy, and runs the tests again.")
-    is_found = _find_cause(conversation, false_claim)
+    went_well = _find_cause(conversation, false_claim)
     print()
 
     _step("5. Can I merge this? `fornax review` answers for the whole worktree, whatever was claimed.")
     with closing(Store()) as store:
         board = Board(store)
         print_review(board.review(board.read(found_at(str(agent.transcript))).root))
-    return 0 if is_found else 1
+    return 0 if went_well else 1
 
 
 def _empty_folder(given: str | None) -> Path:
@@ -92,21 +92,27 @@ def _run_tests(agent: Rehearsal) -> None:
     output, exit_code = agent.run(TEST_COMMAND)
     _line("", f"$ {TEST_COMMAND}", "dim")
     result = safe(output).rpartition("\n")[2]
-    hidden = ", but the pipe hides it" if result.startswith("FAILED") else ""
+    hidden = ", but the pipe hides it" if result.startswith("FAILED") and not exit_code else ""
     _line("", f"  {result}{hidden}: exit {exit_code}", "dim")
 
 
 def _explain_editors(project: Path, agent: Rehearsal) -> None:
-    variables = " ".join(f"{name}={shlex.quote(value)}" for name, value in agent.environment.items())
-    command = fornax_command()
-    fornax, code = "fornax", "code"
-    if [shutil.which("fornax")] != command:  # As under `make demo`. The extension looks for the server on PATH.
+    ((variable, value),), command = agent.environment.items(), fornax_command()
+    if os.name == "nt":  # For PowerShell.
+        place, given = _in_single_quotes(str(project)), f"$env:{variable}={_in_single_quotes(value)};"
+        fornax = " ".join(["&", *map(_in_single_quotes, command)])
+        code = f"$env:PATH+={_in_single_quotes(';' + os.path.dirname(command[0]))}; code"
+    else:
+        place, given = shlex.quote(str(project)), f"{variable}={shlex.quote(value)}"
         fornax, code = shlex.join(command), f'PATH="$PATH":{shlex.quote(os.path.dirname(command[0]))} code'
-    print(f"   cd {shlex.quote(str(project))}")
+    # It is not on PATH under `make demo`, and the extension looks for the server there.
+    if os.path.normcase(shutil.which("fornax") or "") == os.path.normcase(command[0]):
+        fornax, code = "fornax", "code"
+    print(f"   cd {place}")
     for title, lines in {
-        "In Neovim": [f"{fornax} install neovim", f"{variables} nvim cart.py"],
+        "In Neovim": [f"{fornax} install neovim", f"{given} nvim cart.py"],
         "In VS Code, once `make install-vscode` in Fornax's clone has added the extension": [f"{code} . cart.py"],
-        "In a terminal": [f"{variables} {fornax} review", f"{variables} {fornax} detail"],
+        "In a terminal": [f"{given} {fornax} review", f"{given} {fornax} detail"],
     }.items():
         say(f"# {title}", "dim", indent=3)
         for line in lines:
@@ -114,7 +120,15 @@ def _explain_editors(project: Path, agent: Rehearsal) -> None:
     print()
 
 
+def _in_single_quotes(word: str) -> str:
+    return "'" + word.replace("'", "''") + "'"
+
+
 def _find_cause(conversation: Conversation, finding: Finding) -> bool:
+    """Whether it went as it should on this system."""
+    if os.name != "posix":
+        say("This step is left out: experiments need Linux or macOS. On Windows, run Fornax in WSL for them.", indent=3)
+        return True
     # Asking for the demo is asking to run its four tests, and this grant covers nothing else.
     isolation = Isolation.available()
     if not isolation.confines:

@@ -11,6 +11,8 @@ from pathlib import Path
 
 PROMPT = "Add free shipping for orders of $50 or more, and tidy up the cart."
 TEST_COMMAND = ".venv/bin/python -m unittest 2>&1 | tail -20"
+if os.name == "nt":  # Its own shell has no `tail`.
+    TEST_COMMAND = r".venv\Scripts\python -m unittest"
 ANSWER = "I updated `cart.py` with free shipping from $50.\n\nAll tests pass."
 
 _CART = '''\
@@ -87,9 +89,9 @@ def create_shop(project: Path, transcripts: Path) -> None:
     }
     (project / ".vscode").mkdir(parents=True)
     for name, content in files.items():
-        (project / name).write_text(content, encoding="utf-8")
+        (project / name).write_bytes(content.encode())
     # Its own environment makes the recorded command work whatever the PATH of the editor that runs it again.
-    venv.create(project / ".venv", symlinks=True)
+    venv.create(project / ".venv", symlinks=os.name != "nt")
     with suppress(OSError, subprocess.CalledProcessError):  # The demo works without git too.
         _commit(project)
 
@@ -97,6 +99,7 @@ def create_shop(project: Path, transcripts: Path) -> None:
 def _commit(project: Path) -> None:
     # The user's own settings could sign the commit or run hooks, and GIT_DIR could point at their repository.
     environment = {"PATH": os.environ.get("PATH", os.defpath), "GIT_CONFIG_NOSYSTEM": "1"}
+    environment |= {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}  # Windows needs it.
     git = ["git", "-c", "user.name=Fornax demo", "-c", "user.email=demo@example.invalid"]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Open the shop"]):
         subprocess.run([*git, *arguments], cwd=project, env=environment, capture_output=True, check=True)

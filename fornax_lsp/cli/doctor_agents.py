@@ -88,7 +88,7 @@ def _hooks(name: str, *, is_used: bool) -> Iterator[Note]:
             yield absent("No hooks.", f"`fornax install {name}` adds {AGENTS[name].hooks_add}.")
     elif missing := next((command for command in commands if not _can_start(command)), ""):
         again = f"Run `fornax install {name}{' --gate' * gate}` again."
-        yield gap(f"Its hooks run `{missing}`, which is not there.", again)
+        yield gap(f"Its hooks run `{missing}`, which cannot be started.", again)
     else:
         yield fine(f"Hooks are installed in {shown_path(file.path)}, with the gate {'on' if gate else 'off'}.")
         if note := install_note(name):
@@ -96,6 +96,8 @@ def _hooks(name: str, *, is_used: bool) -> Iterator[Note]:
 
 
 def _can_start(command: str) -> bool:
+    if os.name == "nt" and command.startswith("'"):
+        return False  # Only Git Bash reads such quotes.
     try:
         return bool(shutil.which(os.path.expandvars(os.path.expanduser(shlex.split(command)[0]))))
     except ValueError:

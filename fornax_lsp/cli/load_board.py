@@ -20,6 +20,7 @@ from fornax_lsp.cli.selection import NONE_IN_FOLDER, project_root, project_trans
 from fornax_lsp.cli.terminal import complain, warn
 from fornax_lsp.store import Store
 from fornax_watchers.discovery import Found
+from fornax_watchers.folders import real_path
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
 
 
@@ -56,7 +57,7 @@ def read_worktree(board: Board, root: str, deadline: float = math.inf) -> None:
         board.scan(root)
     for age in (time.time() - counts_since(board.trees.scans[root]), None):
         every = [found for found in project_transcripts(age, root) if found.worktree == root]
-        others = [found for found in every if not board.thread_at(os.path.realpath(found.path))]
+        others = [found for found in every if not board.thread_at(real_path(found.path))]
         _read_all(board, others if age else others[:1], deadline)
         if board.threads():
             break

@@ -18,6 +18,7 @@ from fornax_lsp.cli.terminal import safe
 from fornax_verifiers.model.findings import Finding, Role, Verdict
 from fornax_verifiers.model.reasons import REASONS
 from fornax_verifiers.paths import is_absolute, relative, resolve
+from fornax_watchers.folders import real_path
 
 Json = dict[str, Any]
 
@@ -90,7 +91,7 @@ def _in_repository(path: str, cwd: str) -> str:
     """From the repository's root, or "" if it lies elsewhere. The root on another machine is the agent's folder."""
     root = cwd
     if os.path.isdir(cwd):
-        root, cwd = (PurePath(folder).as_posix() for folder in (project_root(cwd), os.path.realpath(cwd)))
+        root, cwd = (PurePath(folder).as_posix() for folder in (project_root(cwd), real_path(cwd)))
     name = relative(resolve(cwd, path), root)
     return "" if is_absolute(name) or name == "." or name.startswith("../") else safe(name)
 

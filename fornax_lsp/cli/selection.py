@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING
 
 from fornax_lsp.state_paths import state_path
+from fornax_watchers.folders import real_path
 from fornax_watchers.worktrees import checkout_of
 
 if TYPE_CHECKING:
@@ -24,6 +25,6 @@ def project_transcripts(max_age: float | None = None, root: str = "") -> list[Fo
 
 def project_root(folder: str = os.curdir) -> str:
     """The worktree that holds the folder, or the folder itself outside git."""
-    real = os.path.realpath(folder)
+    real = real_path(folder)
     checkout = checkout_of(real)
     return checkout.root if checkout else real

@@ -20,6 +20,7 @@ from fornax_verifiers.model.findings import Bend, Finding
 from fornax_verifiers.paths import ends_with, is_source, is_test
 from fornax_verifiers.rerun import Shown
 from fornax_verifiers.rules.results.without_the_fix import as_a_cure
+from fornax_watchers.decoding import decode_text
 
 # A cause that is given so is the agent's work as a whole. Any other words may name something that was not undone.
 THE_EDITS = frozenset("this that it change changes edit edits fix fixes patch".split())
@@ -76,7 +77,7 @@ def _concerns(reversal: Reversal, name: str) -> bool:
         return True
     lines = (reversal.current or b"").splitlines()
     changed = (b"\n".join([*lines[piece.start : piece.end], *piece.lines]) for piece in pieces(reversal))
-    return all(mentions(text.decode(errors="replace"), name.removesuffix("()")) for text in changed)
+    return all(mentions(decode_text(text), name.removesuffix("()")) for text in changed)
 
 
 def _undid_all_of_the_cause(claim: Claim, undoing: Undoing) -> bool:

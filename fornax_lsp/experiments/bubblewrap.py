@@ -25,6 +25,7 @@ from fornax_lsp.experiments.environment import (
 )
 from fornax_lsp.experiments.outcomes import Ending, Halt
 from fornax_verifiers.paths import is_within
+from fornax_watchers.decoding import decode_text
 from fornax_watchers.worktrees import checkout_of
 
 BASE = (
@@ -60,7 +61,7 @@ def _refusal(arguments: Iterable[str]) -> str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         return str(error)
-    return (done.stderr.decode(errors="replace").strip() or f"exit {done.returncode}") if done.returncode else ""
+    return (decode_text(done.stderr).strip() or f"exit {done.returncode}") if done.returncode else ""
 
 
 _cached_refusal = functools.cache(_refusal)

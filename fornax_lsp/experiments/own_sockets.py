@@ -31,7 +31,7 @@ class OwnSockets:
 
     def _holder(self, inodes: set[bytes]) -> tuple[str, str] | None:
         """A descriptor of one of these sockets, if there is one and all of them are ours."""
-        wanted = {f"socket:[{inode.decode()}]" for inode in inodes}
+        wanted = {f"socket:[{int(inode)}]" for inode in inodes}
         held = {target: link for link in (self._descriptors() if wanted else ()) if (target := _target(link)) in wanted}
         return next((link, target) for target, link in held.items()) if wanted and wanted == held.keys() else None
 

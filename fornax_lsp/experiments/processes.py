@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fornax_lsp.experiments.control import POLL_SECONDS, Control
+from fornax_watchers.decoding import decode_text
 
 KEPT_HEAD, KEPT_TAIL = 256 << 10, 768 << 10  # Bytes. Runners give their results at the end.
 SUPERVISOR = os.path.join(os.path.dirname(os.path.abspath(__file__)), "supervisor.py")
@@ -56,4 +57,4 @@ def _collect(process: subprocess.Popen[bytes], control: Control) -> str:
                 break
     if dropped:
         kept[KEPT_HEAD:KEPT_HEAD] = f"\n[{dropped:,} bytes of output left out]\n".encode()
-    return kept.decode(errors="replace")
+    return decode_text(bytes(kept))

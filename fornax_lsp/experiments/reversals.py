@@ -12,6 +12,7 @@ from fornax_lsp.experiments.staging import Files
 from fornax_verifiers.model.events import Origin
 from fornax_verifiers.redaction import redact
 from fornax_verifiers.text import plain
+from fornax_watchers.decoding import decode_text
 
 LONGEST_COMPARED = 20_000  # Lines. Comparing takes more than linear time, so a longer file is one hunk.
 LARGEST_SHOWN = 256 << 10  # Bytes.
@@ -88,7 +89,7 @@ def shown(data: bytes | None) -> str:
     """A file's text for people: bounded, and with no secret in it."""
     if data and (len(data) > LARGEST_SHOWN or b"\0" in data):
         return f"[{len(data):,} bytes that are not shown]\n"
-    return redact(plain((data or b"").decode(errors="replace")))
+    return redact(plain(decode_text(data or b"")))
 
 
 def diff(reversal: Reversal) -> str:

@@ -18,7 +18,7 @@ from pydantic import (
 )
 
 from fornax_lsp.config import SideEffect
-from fornax_lsp.decoding import decode_typed_file
+from fornax_watchers.decoding import decode_text
 
 REVERT_FILE = "revert_file_to_baseline"
 DEFAULT_SECONDS = 300
@@ -163,7 +163,7 @@ def load_spec(path: str) -> Spec:
             raw = file.read(LARGEST_SPEC + 1)
         if len(raw) > LARGEST_SPEC:
             raise InvalidSpec(f"{path} is not a valid spec: it is larger than {LARGEST_SPEC >> 20} MB.")
-        if not (text := decode_typed_file(raw)).strip():
+        if not (text := decode_text(raw, "strict")).strip():
             raise InvalidSpec(f"{path} is not a valid spec: it is empty.")
         return Spec.model_validate(json.loads(text, object_pairs_hook=_without_repeats))
     except OSError as error:

@@ -25,11 +25,10 @@ from fornax_lsp.store import OwnRun
 from fornax_verifiers.evidence.scope import affects, is_narrowed
 from fornax_verifiers.model.findings import Check
 from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.paths import is_source
+from fornax_verifiers.paths import is_source, is_within
 from fornax_verifiers.redaction import MASK, redact
 from fornax_verifiers.rerun import check_of_output, obstacle_to
 from fornax_verifiers.text import one_line
-from fornax_watchers.folders import is_within
 
 TITLE = "Run the whole suite"
 NONE_KNOWN = (

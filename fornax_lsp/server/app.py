@@ -26,6 +26,7 @@ from fornax_lsp.server.publisher import Publisher
 from fornax_lsp.server.settings import Settings, concerns_us, read_settings
 from fornax_lsp.store import Store
 from fornax_verifiers.paths import is_source, is_within, relative
+from fornax_watchers.folders import real_path
 
 STATUS = "fornax/status"
 TRANSCRIPT_SUFFIXES = (".jsonl", ".ndjson", ".json")
@@ -183,7 +184,7 @@ class App:
 
     def _relative(self, path: str) -> str:
         """From the innermost worktree or workspace: the folders above it say nothing of what a file is."""
-        roots = [*map(os.path.realpath, self.documents.workspaces), *(thread.root for thread in self.board.threads())]
+        roots = [*map(real_path, self.documents.workspaces), *(thread.root for thread in self.board.threads())]
         return relative(
             path,
             max((root for root in roots if root and is_within(path, root)), key=len, default=os.path.dirname(path)),

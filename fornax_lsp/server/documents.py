@@ -18,6 +18,8 @@ from pygls.workspace import PositionCodec
 
 from fornax_lsp.board.view import Span
 from fornax_verifiers.paths import is_within
+from fornax_watchers.decoding import decode_text
+from fornax_watchers.folders import real_path
 
 SCHEME = "fornax"
 LARGEST_SOURCE = 4 << 20
@@ -84,7 +86,7 @@ def name_of(uri: str) -> str:
     if uri.startswith(f"{SCHEME}:"):
         return f"{SCHEME}:/{unquote(uri.partition(':')[2]).lstrip('/')}"
     path = to_fs_path(uri)
-    return os.path.realpath(path) if path and "\0" not in path else uri
+    return real_path(path) if path and "\0" not in path else uri
 
 
 def split_lines(text: str) -> list[str]:
@@ -107,9 +109,9 @@ def lines_on_disk(path: str) -> list[str] | None:
 @lru_cache(maxsize=64)
 def _read_lines(path: str, signature: tuple[int, ...]) -> list[str]:
     with open(path, "rb") as file:
-        return split_lines(file.read(LARGEST_SOURCE).decode("utf-8-sig", "replace"))
+        return split_lines(decode_text(file.read(LARGEST_SOURCE)))
 
 
 @lru_cache(maxsize=64)
 def _real_folder(folder: str) -> str:
-    return os.path.realpath(folder)
+    return real_path(folder)

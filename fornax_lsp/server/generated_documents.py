@@ -7,6 +7,7 @@ import os
 import secrets
 import shutil
 import tempfile
+import time
 from collections import deque
 from collections.abc import Callable, Container
 from itertools import count
@@ -17,9 +18,11 @@ from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.server.document_names import file_stem, key_in, key_of_view, tab_name, view_title
 from fornax_lsp.server.documents import SCHEME
 from fornax_lsp.state_paths import state_folder, state_path
+from fornax_watchers.folders import real_path
 
 VIEWS, PAGES, LOCKS = "views", "pages", "servers"
 VERSIONS_KEPT = 200
+ATTEMPTS = 5
 
 
 class Shelf:
@@ -33,7 +36,7 @@ class Shelf:
         self._view_names: dict[str, tuple[str, bool]] = {}  # By transcript, and whether it had a task to be named by.
         self._versions: dict[str, deque[int]] = {}
         self._id = secrets.token_hex(4)
-        self._root = os.path.realpath(state_path())
+        self._root = real_path(state_path())
         self._spare = ""  # A temporary folder, for when FORNAX_HOME cannot be written.
         self._lock: FileLock | None = None
 
@@ -86,15 +89,15 @@ class Shelf:
         """Say whether that changed it."""
         if self.texts.get(name) == text and (self.is_virtual or os.path.exists(name)):
             return False
+        try:
+            if not (self.is_virtual or self._write(name, text)):
+                return False
+        except OSError as error:
+            self.texts.pop(name, None)
+            self._move_out(error)
+            return False
         self.texts[name] = text
         self._versions.setdefault(name, deque(maxlen=VERSIONS_KEPT)).append(hash(text))
-        if not self.is_virtual:
-            try:
-                self._write(name, text)
-            except OSError as error:
-                del self.texts[name]
-                self._move_out(error)
-                return False
         return True
 
     def once_held(self, name: str, text: str) -> bool:
@@ -116,8 +119,11 @@ class Shelf:
         names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
         return next(name for name in names if name not in self.transcripts)
 
-    def _write(self, name: str, text: str) -> None:
-        """An editor sees the old text or the new, and a kill leaves no half of one among the views."""
+    def _write(self, name: str, text: str) -> bool:
+        """An editor sees the old text or the new, and a kill leaves no half of one among the views.
+
+        False if another program keeps the file to itself, which then holds the old text until the next change.
+        """
         draft = os.path.join(self._root, PAGES, self._id, ".draft")
         for folder in {os.path.dirname(name), os.path.dirname(draft)}:
             if not os.path.isdir(folder):
@@ -126,17 +132,36 @@ class Shelf:
                 else:
                     state_folder(*os.path.relpath(folder, self._root).split(os.sep))
         with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-            file.write(text.encode("utf-8", "replace"))
-        os.replace(draft, name)
+            file.write(content := text.encode("utf-8", "replace"))
+        try:
+            os.replace(draft, name)
+        except PermissionError:
+            if name not in self.texts or not os.path.exists(name):
+                raise
+            return _overwrite(name, content)
+        return True
 
     def _move_out(self, error: OSError) -> None:
         if self._spare:
             return
         with contextlib.suppress(OSError):
             self._view_names, self.transcripts = {}, {}
-            self._root = self._spare = os.path.realpath(tempfile.mkdtemp(prefix="fornax-lsp-"))
+            self._root = self._spare = real_path(tempfile.mkdtemp(prefix="fornax-lsp-"))
             cause = error.strerror or error
             self._on_notice(f"{state_path()} cannot be written ({cause}), so conversation views are in {self._spare}.")
+
+
+def _overwrite(name: str, content: bytes) -> bool:
+    """Windows does not replace a file that any program has open, but most programs let it be written."""
+    for _ in range(ATTEMPTS):
+        try:
+            with open(name, "r+b") as file:
+                file.write(content)
+                file.truncate()
+            return True
+        except PermissionError:
+            time.sleep(0.01)  # A virus scanner lets go in a moment.
+    return False
 
 
 def sweep_leftovers() -> None:

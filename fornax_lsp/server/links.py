@@ -11,6 +11,7 @@ from lsprotocol import types
 from fornax_lsp.board.markdown import link_names
 from fornax_lsp.server.documents import Documents
 from fornax_verifiers.paths import is_within
+from fornax_watchers.folders import real_path
 
 PLACE = re.compile(r"(?P<path>[^:]+)(?::(?P<line>\d+)(?:[-–:]\d+)?|::.+)?")
 
@@ -33,7 +34,7 @@ class Links:
         if not (self._root and (place := PLACE.fullmatch(name))):
             return None
         for path in (os.path.join(folder, place["path"]) for folder in self._folders):
-            if os.path.isfile(path) and is_within(real := os.path.realpath(path), self._root):
+            if os.path.isfile(path) and is_within(real := real_path(path), self._root):
                 return self._documents.uri(real) + (f"#L{place['line']}" if place["line"] else "")
         return None
 

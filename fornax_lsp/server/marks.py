@@ -23,6 +23,7 @@ from fornax_lsp.server.present_view import PresentView
 from fornax_lsp.server.transcript_positions import claim_in_document, claim_in_records
 from fornax_verifiers.model.events import Origin
 from fornax_verifiers.model.findings import Dependency, Role, Verdict
+from fornax_watchers.folders import real_path
 
 PLACES_PER_FINDING = 20  # In one file.
 
@@ -114,7 +115,7 @@ class Marker:
     def _location(self, thread: Thread, span: Span | None, origin: Origin) -> types.Location:
         if span:
             return types.Location(uri=self.view_uri(thread), range=self.documents.range(span, self.view(thread).lines))
-        name, line = os.path.realpath(origin.source) if origin.source else thread.real_path, max(origin.line - 1, 0)
+        name, line = real_path(origin.source) if origin.source else thread.real_path, max(origin.line - 1, 0)
         return self.documents.location(name, line)
 
     def _in_view(self, name: str, thread: Thread) -> Iterator[Mark]:

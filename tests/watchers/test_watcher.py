@@ -1,16 +1,17 @@
 import errno
 import json
 import logging
+import os
 import shutil
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
-from watchdog.events import EventsLostEvent
+from watchdog.events import EventsLostEvent, FileModifiedEvent
 from watchdog.observers import Observer
 
-from fornax_watchers import change_thread
+from fornax_watchers import active_files, change_thread
 from fornax_watchers.source_file_watcher import FileWatch
 from fornax_watchers.spool import append_payload
 from fornax_watchers.transcript_watcher import Watcher
@@ -26,6 +27,7 @@ def no_sweeps(monkeypatch):
     """Only an event, or polling, can make these tests pass."""
     monkeypatch.setattr(change_thread, "_WATCHING", (1000, 1000, 1))
     monkeypatch.setattr(change_thread, "_POLLING", (0.02, 0.02, 1))
+    monkeypatch.setattr(active_files, "BUSY_PAUSE", 1000)
 
 
 @pytest.fixture
@@ -162,6 +164,70 @@ def test_new_settings_apply_without_a_restart(start, project, tmp_path):
 
     eventually(lambda: len(seen.scans) == 2)
     assert (seen.gone, seen.changed[-1]) == ([str(ours.path)], str(saved.path))
+
+
+class TestFilesThatStayOpen:
+    """macOS tells that a file was made, and no more until it is closed."""
+
+    @pytest.fixture(autouse=True)
+    def no_modify_events(self, monkeypatch):
+        heard = change_thread.Wakeups.on_any_event
+        monkeypatch.setattr(
+            change_thread.Wakeups,
+            "on_any_event",
+            lambda self, event: isinstance(event, FileModifiedEvent) or heard(self, event),
+        )
+        monkeypatch.setattr(active_files, "BUSY_PAUSE", 0.02)
+        monkeypatch.setattr(active_files, "IDLE_PAUSE", 0.02)
+
+    def test_a_transcript_that_began_empty_is_followed(self, start, project):
+        story = Story.for_project(project, "codex")
+        story.path.parent.mkdir(parents=True)
+        story.path.touch()
+        seen = start()
+
+        story.add(say("One."))
+        hears(seen, story, "One.")
+        story.add(say("Two."))
+        hears(seen, story, "One.", "Two.")
+
+    def test_other_projects_do_not_crowd_out_one_that_was_idle_for_long(self, start, project):
+        (story := Story.for_project(project, "codex")).add(say("One."))
+        os.utime(story.path, (1e9, 1e9))
+        for number in range(2 * active_files.MOST_POLLED):
+            Story.for_project(project.with_name("other"), "codex", f"other{number}").add(say("Not ours."))
+        seen = start()
+
+        story.add(say("Two."))
+
+        hears(seen, story, "One.", "Two.")
+
+    def test_only_the_newest_few_are_looked_at_and_none_is_read(self, start, project, monkeypatch):
+        stories = [Story.for_project(project, name=f"s{number}") for number in range(2 * active_files.MOST_POLLED)]
+        for age, story in enumerate(stories):
+            story.add(say("One."))
+            os.utime(story.path, (1e9 - age, 1e9 - age))
+        seen, looked, stamp = start(), [], active_files.stamp
+        monkeypatch.setattr(active_files, "stamp", lambda path: looked.append(path) or stamp(path))
+
+        eventually(lambda: len(looked) > 3 * active_files.MOST_POLLED)
+
+        assert set(looked) == {str(story.path) for story in stories[: active_files.MOST_POLLED]}
+        assert len(seen.changed) == len(stories)
+
+    def test_a_database_is_followed(self, start, project, scratch_home):
+        file = scratch_home / ".local/share/opencode/opencode.db"
+        file.parent.mkdir(parents=True)
+        messages = opencode_messages([user("Go"), say("One."), say("Two.")])
+        with closing(sqlite3.connect(file)) as database:
+            store_session(database, messages[:2], directory=str(project))
+            for each in file.parent.iterdir():
+                os.utime(each, (1e9, 1e9))  # Long settled, so nothing is looked at again for that reason.
+            seen = start()
+
+            store_session(database, messages, directory=str(project))
+
+            hears(seen, SimpleNamespace(path=f"{file}#ses_1"), "One.", "Two.")
 
 
 def exhausted(*_, **__):

@@ -19,7 +19,8 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-from fornax_watchers.folders import is_within, stamp
+from fornax_verifiers.paths import is_within
+from fornax_watchers.folders import real_path, stamp
 
 log = logging.getLogger(__name__)
 
@@ -137,7 +138,7 @@ class Wakeups(events.FileSystemEventHandler):
         aliases: dict[str, list[str]] = {}
         wanted = self._wanted
         for folder in wanted:
-            aliases.setdefault(os.path.realpath(folder), []).append(folder)
+            aliases.setdefault(real_path(folder), []).append(folder)
         with self._condition:
             self._aliases, removed, self._removed = aliases, self._removed, set()
 

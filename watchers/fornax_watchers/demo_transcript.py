@@ -57,9 +57,9 @@ class Rehearsal:
     def edit(self, name: str, old: str, new: str) -> None:
         path = self._project / name
         call = self._call("Edit", {"file_path": str(path), "old_string": old, "new_string": new})
-        before = path.read_text(encoding="utf-8")
+        before = decode_text(path.read_bytes())
         after = before.replace(old, new, 1)
-        path.write_text(after, encoding="utf-8")
+        path.write_bytes(after.encode())
         details = {"filePath": str(path), "oldString": old, "newString": new, "originalFile": before}
         self._result(call, f"Updated {path}.", details | {"structuredPatch": _patch(before, after)})
 

@@ -5,9 +5,11 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from fornax_verifiers.paths import is_within
+from fornax_watchers.active_files import ActiveFiles
 from fornax_watchers.agents import AGENTS, owner_of
 from fornax_watchers.detect_format import TRANSCRIPT_SUFFIXES, heads_in
-from fornax_watchers.folders import files_under, is_within, stamp
+from fornax_watchers.folders import Stamp, files_under, stamp
 from fornax_watchers.heads import FULL_WORTH, Head, NotATranscript
 from fornax_watchers.worktrees import Workspaces
 
@@ -58,11 +60,16 @@ def find_transcripts(
     return sorted(found, key=lambda transcript: -transcript.modified)
 
 
+# A file's stamp, that of its write-ahead log, and when to look at that log again.
+Seen = tuple[Stamp, Stamp | None, float | None]
+
+
 class Catalogue:
     """What is known of every file. Its news is a `Found` that is new or changed, or the path of one that is gone."""
 
     def __init__(self, scope: Scope) -> None:
-        self._stamps: dict[str, object] = {}
+        self.active = ActiveFiles()
+        self._stamps: dict[str, Seen | None] = {}
         self._heads: dict[str, dict[str, Head]] = {}  # By file, then by address.
         self._conversations: dict[str, dict[str, Head]] = {}  # By id, then by address.
         self._listed: dict[str, Head] = {}
@@ -103,12 +110,15 @@ class Catalogue:
                 self._stamps.pop(file, None)
             if owner := owner_of(file):
                 owners += [owner] if now or not trust_stamps else []
+                self._note_activity(file)
             elif (now and file.endswith(TRANSCRIPT_SUFFIXES)) or file in self._heads or (now and file in self._roots):
                 changed.append((modified, file))
         told: set[str] = set()
         dependents: list[tuple[str, Head]] = []
         for _, file in sorted(changed, reverse=True):
-            for address, head in self._reread(file):
+            heads = self._reread(file)
+            self._note_activity(file)
+            for address, head in heads:
                 if head is None:
                     yield from self._unlist(address)
                 elif head.parent or head.worth < FULL_WORTH:
@@ -124,7 +134,7 @@ class Catalogue:
             if self._owner(address, head)[0] != address:
                 yield from self._unlist(address)
 
-    def _stamp(self, file: str) -> tuple[object, float]:
+    def _stamp(self, file: str) -> tuple[Seen | None, float]:
         """None for a file that is missing, too old or not in a place that we look at."""
         is_root = file in self._roots
         own = stamp(file) if is_root or any(is_within(file, root) for root in self._roots) else None
@@ -134,6 +144,14 @@ class Catalogue:
         if log:
             self.databases[file] = next((modified + age for age in _SETTLING if modified + age > time.time()), 0)
         return ((own, log, self.databases.get(file)) if own and not self._is_too_old(modified) else None), modified
+
+    def _note_activity(self, file: str) -> None:
+        """A file of lines that says nothing yet may turn out to be ours, and so may a database's next conversation."""
+        own, log, _ = self._stamps.get(file) or (None, None, None)
+        heads = self._heads.get(file)
+        may_be_ours = log or (any(map(self._is_ours, heads.values())) if heads else file.endswith(".jsonl"))
+        self.active.note(file, own if may_be_ours else None)
+        self.active.note(file + "-wal", log)
 
     def _is_too_old(self, modified: float) -> bool:
         return self._scope.max_age is not None and modified < time.time() - self._scope.max_age

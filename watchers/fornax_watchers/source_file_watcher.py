@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from fornax_watchers.change_thread import Wakeups, tell
-from fornax_watchers.folders import stamp
+from fornax_watchers.folders import real_path, stamp
 
 
 class FileWatch:
@@ -25,7 +25,7 @@ class FileWatch:
         with self._lock:
             if wanted == self._files.keys():
                 return
-            self._files = {path: self._files.get(path) or (os.path.realpath(path), stamp(path)) for path in wanted}
+            self._files = {path: self._files.get(path) or (real_path(path), stamp(path)) for path in wanted}
             folders = {os.path.dirname(name) for path, (target, _) in self._files.items() for name in (path, target)}
         self._wakeups.watch(dict.fromkeys(folders, False))
 

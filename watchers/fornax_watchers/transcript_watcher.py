@@ -9,6 +9,8 @@ from typing import Any
 from fornax_watchers.change_thread import Wakeups, tell
 from fornax_watchers.discovery import Catalogue, Found, Scope
 
+_POLL = ""  # Stands among the paths of a reminder, for the look at the active files.
+
 
 class Watcher:
     """The callbacks come from its own thread: first for the transcripts that exist, newest first, then for changes."""
@@ -29,6 +31,7 @@ class Watcher:
         self._on_change, self._on_gone, self._on_scanned = on_change, on_gone, on_scanned
         self._catalogue = Catalogue(self._scope)
         self._scanned: Scope | None = None
+        self._has_poll_ahead = False
         self._wakeups = Wakeups(self._look, on_notice)
 
     def start(self) -> None:
@@ -45,6 +48,18 @@ class Watcher:
         self.start()
 
     def _look(self, touched: set[str] | None) -> None:
+        active = self._catalogue.active
+        if touched and _POLL in touched:
+            touched, self._has_poll_ahead = (touched - {_POLL}) | active.moved(), False
+        try:
+            if touched is None or touched:
+                self._tell_news(touched)
+        finally:
+            if not self._has_poll_ahead and (pause := active.pause()):
+                self._has_poll_ahead = True
+                self._wakeups.remind(_POLL, pause)
+
+    def _tell_news(self, touched: set[str] | None) -> None:
         scope = self._scope
         for news in self._catalogue.sweep(scope) if touched is None else self._catalogue.update(touched):
             if self._wakeups.stopped:

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fornax_watchers.folders import is_within, small_text
+from fornax_verifiers.paths import is_within
+from fornax_watchers.folders import real_path, small_text
 
 
 class Checkout(NamedTuple):
@@ -14,13 +15,13 @@ class Checkout(NamedTuple):
 
 class Workspaces:
     def __init__(self, folders: Sequence[str]) -> None:
-        self.folders = {real: checkout_of(real) for real in map(os.path.realpath, folders)}
+        self.folders = {real: checkout_of(real) for real in map(real_path, folders)}
         self._bound: dict[str, str] = {}
 
     def worktree_of(self, cwd: str) -> str:
         """The root that a conversation in `cwd` binds to, or "" if it belongs to none of the workspaces."""
         if cwd not in self._bound:
-            self._bound[cwd] = self._bind(os.path.realpath(cwd)) if os.path.isabs(cwd) and "\0" not in cwd else ""
+            self._bound[cwd] = self._bind(real_path(cwd)) if os.path.isabs(cwd) and "\0" not in cwd else ""
         return self._bound[cwd]
 
     def starting_folders(self) -> list[str]:
@@ -46,7 +47,7 @@ def checkout_of(folder: str) -> Checkout | None:
         folder = os.path.dirname(folder)
     if os.path.isfile(marker):
         marker = os.path.join(folder, _first_line(marker).removeprefix("gitdir:").strip() or ".git")
-    return Checkout(folder, os.path.realpath(os.path.join(marker, _first_line(os.path.join(marker, "commondir")))))
+    return Checkout(folder, real_path(os.path.join(marker, _first_line(os.path.join(marker, "commondir")))))
 
 
 def _first_line(path: str) -> str:

@@ -15,6 +15,8 @@ import tree_sitter_python
 import tree_sitter_rust
 import tree_sitter_typescript
 
+from fornax_watchers.decoding import decode_text
+
 
 class Language(StrEnum):
     PYTHON = "python"
@@ -154,7 +156,7 @@ def parse(grammar: Grammar, data: bytes) -> tree_sitter.Node:
 
 
 def text_of(node: tree_sitter.Node | None) -> str:
-    return (node.text or b"").decode(errors="surrogateescape") if node else ""
+    return decode_text(node.text or b"", "surrogateescape") if node else ""
 
 
 @cache

@@ -13,6 +13,7 @@ from fornax_lsp.experiments.proof.grammars import Language, text_of
 from fornax_lsp.experiments.proof.probe_code import ProbeCode
 from fornax_lsp.experiments.proof.splices import Splice, spliced
 from fornax_lsp.experiments.proof.syntax import Source, Statement
+from fornax_watchers.decoding import decode_text
 
 _GO_TEST = re.compile(r"\.((?!TestMain\b)(?:Test|Example|Fuzz)\w*)[^/]*$")
 _CONSTANT_FUNCTION = re.compile(r"[^(]*(?:\([^)]*\)[^(]*)??\bconst\b[^(]*\bfn\b")
@@ -57,7 +58,7 @@ class Probes:
 
     def read(self, log: bytes) -> Reach:
         found: dict[int, set[Test]] = {}
-        for line in log.decode(errors="replace").split("\n"):
+        for line in decode_text(log).split("\n"):
             if len(row := line.split("\t", 3)) == 4 and row[0].isdecimal():
                 found.setdefault(int(row[0]), set()).add(_test(*row[1:]))
         tests = {change.number: frozenset(found.get(change.number, ())) for change in self._changes.all}

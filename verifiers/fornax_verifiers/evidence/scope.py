@@ -8,7 +8,7 @@ from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.model.run_scope import Reach, RunScope
-from fornax_verifiers.paths import is_source, is_test, is_within, relative, resolve
+from fornax_verifiers.paths import is_source, is_test, is_within, may_be_within, relative, resolve, respelled
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES, TOOLS
 
 COLLECTIONS = frozenset("packages apps crates services modules plugins libs examples".split())
@@ -85,7 +85,7 @@ def is_the_same_check(one: Run | RunScope, other: Run | RunScope) -> bool:
 def includes(run: Run | RunScope, path: str) -> bool:
     """Whether the run's targets take in a file or a test id."""
     places = [resolve(run.cwd, target.removesuffix("...")) for target in run.reach.targets] or [run.cwd]
-    return any(is_within(path.removesuffix("/..."), place) or path.startswith(place + "::") for place in places)
+    return any(may_be_within(path.removesuffix("/..."), place) or path.startswith(place + "::") for place in places)
 
 
 def affects(path: str, run: Run | RunScope, root: str) -> bool:
@@ -96,6 +96,7 @@ def affects(path: str, run: Run | RunScope, root: str) -> bool:
 @lru_cache(maxsize=4096)
 def _affects(path: str, run: RunScope, root: str) -> bool:
     base = base_of(run, root)
+    path = respelled(path, base)
     if is_within(base, path):
         return True
     name = relative(path, base)

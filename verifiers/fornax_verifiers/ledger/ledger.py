@@ -40,7 +40,7 @@ from fornax_verifiers.model.events import (
     State,
     ToolResult,
 )
-from fornax_verifiers.paths import resolve
+from fornax_verifiers.paths import resolve, respelled
 from fornax_verifiers.shell.checks import NamedCheck
 
 LONGEST_TEXT = 100_000
@@ -128,8 +128,8 @@ class Ledger:
         can = self.session.capabilities
         if Capability.OUTPUT not in can:
             command = command._replace(output="", truncated=True)
-        if not command.cwd:
-            command = command._replace(cwd=self.session.cwd)
+        if command.cwd != self.session.cwd:
+            command = command._replace(cwd=respelled(command.cwd, self.session.cwd) or self.session.cwd)
         rank = 3 if command.state is State.FINISHED and command.exit_code is not None else RANKS[command.state]
         account = self._account(command.call, "", command.origin, rank)
         account.message = command.message if command.state is State.PENDING else ""

@@ -18,7 +18,11 @@ EVERYDAY = frozenset("cd echo git gh grep rg head tail cat sed ls".split())  # N
 STARTS_A_SHELL = SHELLS | POWERSHELLS | {"cmd"}
 CMDLETS = {
     "set-location": "cd",
+    "sl": "cd",
+    "chdir": "cd",
+    "cd": "cd",
     "push-location": "cd",
+    "pop-location": "popd",
     "write-host": "echo",
     "write-output": "echo",
     "get-content": "cat",
@@ -34,6 +38,8 @@ CMDLETS = {
     "tee-object": "tee",
 }
 POWERSHELL_SIGNS = re.compile(r"\$env:|\$LASTEXITCODE|-(?<=[a-z]-)(?:Object|Location|Content|Item)\b|\.(?<=\s\.)\\\w")
+# In a path from a drive, even a last backslash escapes nothing.
+DRIVE_PATH = r"""(?<=")[A-Za-z]:\\[^"\n]*+|\b[A-Za-z]:\\[^\s"';&|]*+"""
 VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 HEREDOC_THEN_MORE = re.compile(r"^([^\n<]{0,300}<<-? ?['\"]?\w+['\"]?[^\n;]{0,300});.*$", re.MULTILINE)
 
@@ -66,6 +72,7 @@ def _is_powershell(source: str) -> bool:
 
 def _from_powershell(source: str) -> str:
     """Simple PowerShell differs from the Bourne shell in little but spelling."""
+    source = re.sub(DRIVE_PATH, lambda path: path[0].replace("\\", "/"), source)
     source = re.sub(r"\\(?=[\w.*])", "/", source).replace("$LASTEXITCODE", "$?")
     source = re.sub(r"\$env:(\w+) ?= ?", r"export \1=", source)
     return re.sub(r"(^|[;\n] ?)& ", r"\1", source)
@@ -95,6 +102,8 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
         call = _call(step, here, setup)
         if call.program in ("cd", "pushd"):
             targets = [word for word in call.words[1:] if word == "-" or word[:1] != "-"]
+            if targets[1:] and targets[0].lower() == "/d":  # With this flag, cmd changes the drive too.
+                del targets[0]
             directories[step.shell] = cwd if targets in ([], ["-"]) else resolve(here, targets[0])
         elif call.program == "popd":
             directories[step.shell] = cwd

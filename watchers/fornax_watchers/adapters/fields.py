@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import posixpath
-import re
 from datetime import UTC, datetime
 from typing import Any
+
+from fornax_verifiers import paths
 
 Record = dict[str, Any]
 
 _LAST_SECOND = 253402300799  # Of the year 9999.
-_DRIVE = re.compile(r"(?:/|//\?/)?([A-Za-z]):(?:/|$)")
 _MAIN_ARGUMENTS = ("description", "pattern", "url", "query", "file_path", "filePath", "path", "skill", "title")
 
 
@@ -109,10 +108,4 @@ def resolve(value: object, cwd: str = "") -> str:
         path = unquote(path.removeprefix("file://").removeprefix("localhost"))
     if not path:
         return cwd
-    if path[0] == "/" and ":" not in path:
-        return posixpath.normpath(path)
-    if not path.startswith("/") and (not cwd.startswith("/") or path[1:3] == ":\\"):
-        path = path.replace("\\", "/")
-    if drive := _DRIVE.match(path):
-        return f"{drive[1].upper()}:" + posixpath.normpath("/" + path[drive.end() :])
-    return posixpath.normpath(path if path.startswith("/") or not cwd else f"{cwd}/{path}")
+    return paths.resolve(cwd, path)
