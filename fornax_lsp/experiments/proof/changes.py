@@ -162,7 +162,8 @@ def _add_hunks(found: Changes, hunks: Sequence[Names], gone: Sequence[Removal], 
         line, end_line = source.line(hunk.start), source.line(hunk.end - 1)
         last = owners[-1] if index and hunks[index - 1][:2] == each[:2] else None
         # Hunks that share a line are one change, and so are a heading and the line below it.
-        if last is None or line > last.end_line + hunks[index - 1].hunk.is_heading:
+        opens = hunks[index - 1].hunk.opens
+        if last is None or line > max(last.end_line, source.line(opens) + 1 if opens else 0):
             last = found.add(each.path, line, end_line, hunk.scope.names)
             last.name, last.in_function = ".".join(hunk.scope.names), hunk.scope.function is not None
         last.end_line, last.anchors = max(last.end_line, end_line), (*last.anchors, *hunk.anchors)

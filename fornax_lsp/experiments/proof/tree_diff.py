@@ -33,7 +33,7 @@ class Hunk(NamedTuple):
     end: int
     anchors: tuple[Node, ...]  # The hunk is executed when one of these is.
     declares: frozenset[str] = frozenset()  # For the heading of a declaration, the names by which others use it.
-    is_heading: bool = False
+    opens: int | None = None  # For a heading, the byte at which it ends and its first body opens.
     statements: tuple[frozenset[Hashable], frozenset[Hashable]] = (frozenset(), frozenset())  # Old and new, spelled.
 
 
@@ -129,7 +129,8 @@ class _Comparison:
             # A function's parameters are its variables.
             inner = scopes[-1] if declared and declared.function else scope
             hunk = self._hunk(inner, undo, before, after, new)
-            self.found.hunks.append(hunk._replace(declares=declares, is_heading=True))
+            opens = len(self._new.data[: new.bodies[0].start].rstrip())
+            self.found.hunks.append(hunk._replace(declares=declares, opens=opens))
         for was_body, now_body, inner in zip(old.bodies, new.bodies, scopes, strict=True):
             self.bodies(was_body, now_body, inner)
 

@@ -107,6 +107,12 @@ def test_hunks_in_one_function_are_undone_apart():
     assert without(changes, 1) == {"a.py": "def f():\n    a(2)\n    b()\n    c(1)\n"}
 
 
+def test_a_heading_and_the_line_below_it_are_one_change():
+    old = "function f(\n  a,\n): number {\n  return a;\n}\n"
+
+    assert places(of_file("a.ts", old, old.replace(" a", " b"))) == [(2, 4, "f")]
+
+
 def test_a_removed_statement_comes_back_at_its_place():
     old = "def f(a):\n    if a:\n        check(a)\n        go(a)\n"
 
