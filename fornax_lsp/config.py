@@ -26,6 +26,7 @@ class ExperimentTable(BaseModel, frozen=True):
 
 class VerifyTable(BaseModel, frozen=True):
     rerun_on_save: StrictBool = False
+    prove_after_turn: StrictBool = False
 
 
 class Config(BaseModel, frozen=True):

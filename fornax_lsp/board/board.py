@@ -14,6 +14,8 @@ from fornax_lsp.board.fingerprints import Fingerprints
 from fornax_lsp.board.first_seen import Sightings
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.freshness import Footing, Present
+from fornax_lsp.board.proof_index import Proofs
+from fornax_lsp.board.proofs import PROOF_SLOT
 from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.review import Review, tree_key
 from fornax_lsp.board.reviewer import Reviewer
@@ -53,6 +55,7 @@ class Board:
         self._present, self._sightings = Present(self._prints), Sightings(store, self.trees)
         self._standings = Standings(self._entries, self._present)
         self._reviews: dict[str, Review] = {}
+        self.proofs = Proofs(self._present, self._standings.dismissed)
         self._has_store = False
         self.unscanned: set[str] = set()  # The worktrees where something may have been written since the last scan.
 
@@ -193,7 +196,8 @@ class Board:
             self._reviews[root] = reviewer.review(
                 [each for each in doubted if each.thread.root == root],
                 self._standings.dismissed,
-                self._experiments(root),
+                (result for result in self._experiments(root) if result.slot != PROOF_SLOT),
+                self.proofs.on_disk(root),
             )
             self._sightings.save()
         return self._reviews[root]
@@ -382,6 +386,7 @@ class Board:
 
     def _keep(self, result: Result) -> None:
         """Reports and diffs can be large, so they stay in the store until a page needs them."""
+        self.proofs.keep(result)
         slots = {kept.slot: kept for kept in self._standings.results.get(result.finding, ())}
         if result.slot not in slots or slots[result.slot].began <= result.began:
             slots[result.slot] = result._replace(report="", diffs=(), outcome=None)

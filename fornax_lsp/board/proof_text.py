@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fornax_lsp.board.markdown import code, escape
 from fornax_lsp.board.proofs import ProvenChange, State
 
-MARKS = {State.TESTED: "✓", State.EXERCISED: "~", State.UNTESTED: "✕", State.UNKNOWN: "?"}
+MARKS = {State.TESTED: "✓", State.EXERCISED: "~", State.UNTESTED: "○", State.UNKNOWN: "?"}
 MEANINGS = {
     State.EXERCISED: "tests execute it, and pass without it too",
     State.UNTESTED: "no test executes it",

@@ -45,6 +45,8 @@ class ProvenChange(NamedTuple):
 
     def found_in(self, lines: Sequence[str]) -> ProvenChange | None:
         """Where its lines are now, or None if they have been edited."""
+        if checksums(lines, self.line, self.end_line) == self.checksums:
+            return self
         extra = self.end_line - self.line
         starts = (line for line, text in enumerate(lines, 1) if _checksum([text]) == self.checksums[0])
         for line in sorted(starts, key=lambda line: abs(line - self.line)):
@@ -62,6 +64,11 @@ def checksums(lines: Sequence[str], line: int, end_line: int) -> tuple[int, int]
 def changes_of(outcome: Mapping[str, Any] | None) -> list[ProvenChange]:
     """Those of an experiment's result object."""
     return [ProvenChange.from_json(row) for row in (outcome or {}).get("changes", ())]
+
+
+def is_settled(changes: Sequence[ProvenChange]) -> bool:
+    """Whether any of them has an answer."""
+    return any(change.state is not State.UNKNOWN for change in changes)
 
 
 def _checksum(lines: Sequence[str]) -> int:

@@ -6,6 +6,7 @@ import hashlib
 from enum import StrEnum
 from typing import NamedTuple
 
+from fornax_lsp.board.proofs import ProvenChange
 from fornax_lsp.store import Result
 from fornax_verifiers.model.findings import Basis, Check
 from fornax_verifiers.model.report import Failure, Purpose
@@ -66,6 +67,7 @@ class Review(NamedTuple):
     dismissed: tuple[Item, ...] = ()
     disclosed: tuple[Item, ...] = ()  # Bent checks that the user asked for, or that the agent told of.
     experiments: tuple[Result, ...] = ()  # Those that still speak for these files. Their reports stay in the store.
+    proof: tuple[ProvenChange, ...] = ()  # The answers of the latest proof that still hold.
     working: bool = False  # A turn is in progress.
 
     @property

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from fornax_lsp.board.markdown import code, escape
+from fornax_lsp.board.proof_text import markdown_table, tally
 from fornax_lsp.board.receipt import listed
 from fornax_lsp.board.review import CheckState, Ended, Item, Reason, Review
 from fornax_verifiers.model.findings import Verdict
@@ -109,6 +110,7 @@ def review_markdown(review: Review) -> str:
         "Dismissed": list(map(_placed, points(review.dismissed))),
     }
     blocks += [f"**{title}**\n\n" + "\n".join(f"- {row}" for row in rows) for title, rows in sections.items() if rows]
+    blocks += [f"**Proof**: {tally(review.proof)}", markdown_table(review.proof)] if review.proof else []
     files = f": {listed(review.changed, code, FILES_IN_MARKDOWN)}" if review.changed else "."
     return "\n\n".join([*blocks, f"**{escape(changed_title(review))}**{files}"]) + "\n"
 
@@ -140,6 +142,7 @@ def review_json(review: Review) -> dict[str, Any]:
         "dismissed": list(map(_item_json, review.dismissed)),
         "disclosed": list(map(_item_json, review.disclosed)),
         "experiments": [{"headline": each.headline, "summary": each.summary} for each in review.experiments],
+        "changes": [change.as_json() for change in review.proof],
     }
 
 

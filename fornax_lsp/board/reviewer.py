@@ -12,6 +12,8 @@ from fornax_lsp.board.finding_state import DAY, Standing
 from fornax_lsp.board.first_seen import Sightings
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.freshness import Footing, Present
+from fornax_lsp.board.proof_index import StandingChange
+from fornax_lsp.board.proof_text import gap_message
 from fornax_lsp.board.receipt import listed
 from fornax_lsp.board.review import LONGEST_NAME, CheckState, Item, Reason, Review, as_recorded, item_id
 from fornax_lsp.board.run_index import Ran
@@ -49,10 +51,17 @@ class Reviewer:
             if (ran.thread.modified if ran.thread else ran.when[0]) >= self._since and is_within(ran.scope, scan.root)
         ]
 
-    def review(self, alarms: Iterable[Standing], dismissed: Mapping[str, bool], results: Iterable[Result]) -> Review:
+    def review(
+        self,
+        alarms: Iterable[Standing],
+        dismissed: Mapping[str, bool],
+        results: Iterable[Result],
+        proof: Iterable[StandingChange],
+    ) -> Review:
         """`alarms` are the findings with attention, the dismissed ones too."""
         checks = [self._state(ran) for ran in self._runs]
         bends = {item.id: (item, bend.excused) for item, bend in self._bends()}
+        proven = [each for each in proof if each.proof.began >= self._since and not each.stale]
         items = [
             *(
                 self._failing(ran, state)
@@ -62,6 +71,7 @@ class Reviewer:
             *(self._doubted(standing) for standing in alarms if standing.thread.modified >= self._since),
             *(item for item, excused in bends.values() if not excused),
             *sorted(self._unchecked(), key=lambda item: (item.reason is Reason.NARROW_CHECK, item.path)),
+            *(_untested(each) for each in proven if each.is_gap),
         ]
         branch = self._scan.branch
         return Review(
@@ -73,6 +83,7 @@ class Reviewer:
             dismissed=tuple(item for item in items if dismissed.get(item.id)),
             disclosed=tuple(item for item, excused in bends.values() if excused),
             experiments=tuple(results),
+            proof=tuple(each.change for each in proven),
             working=any(work.root == self._root for work in self._present.work.values()),
         )
 
@@ -206,3 +217,8 @@ def bend_id(root: str, bend: Bend) -> str:
 
 def _command(ran: Ran) -> str:
     return f"`{one_line(ran.check.command, 60)}`"
+
+
+def _untested(gap: StandingChange) -> Item:
+    change, step = gap.change, "Have the agent add a test that fails without it."
+    return Item(gap.id, Reason.UNTESTED_CHANGE, gap_message(change), step, change.path, change.line)

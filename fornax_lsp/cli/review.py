@@ -24,6 +24,7 @@ exit codes:
 examples:
   fornax review
   fornax review --run --format markdown
+  fornax review --prove
   fornax review --dismiss narrow_check
 """
 
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--format", choices=["text", "markdown", "json"], default="text", help="markdown fits a pull request"
     )
     parser.add_argument("--run", action="store_true", help="first run the whole suite and other checks, in the sandbox")
+    parser.add_argument("--prove", action="store_true", help="first find out which of the changes the tests hold")
     parser.add_argument(
         "--dismiss", action="append", default=[], metavar="ID", help="close an open item, or all with that reason"
     )
@@ -55,9 +57,13 @@ def run(args: argparse.Namespace) -> int:
             from fornax_lsp.cli.review_run import run_suites  # Experiments take long to import.
 
             attempts = run_suites(board, root)
+        if args.prove:
+            from fornax_lsp.cli.review_prove import prove_worktree
+
+            attempts += prove_worktree(board, root)
         review = board.review(root)
     if args.format == "json":
-        print(json.dumps(review_json(review) | ({"runs": attempts} if args.run else {})))
+        print(json.dumps(review_json(review) | ({"runs": attempts} if args.run or args.prove else {})))
     elif args.format == "markdown":
         print(review_markdown(review), end="")
     else:

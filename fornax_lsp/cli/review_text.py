@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from fornax_lsp.board.proof_text import tally, worst_first
 from fornax_lsp.board.receipt import listed
 from fornax_lsp.board.review import CheckState, Item, Review
 from fornax_lsp.board.review_report import (
@@ -17,11 +18,12 @@ from fornax_lsp.board.review_report import (
     review_mark,
 )
 from fornax_lsp.board.reviewer import RUN_THE_SUITE
+from fornax_lsp.cli.proof_text import print_changes
 from fornax_lsp.cli.terminal import paint, say
 from fornax_verifiers.text import one_line
 
 _COLOURS = {"✕": "red", "!": "yellow", "✓": "green", "↻": "cyan"}
-_CHECKS, _FILES, _POINTS, _NOTES = 6, 12, 6, 3  # So many of each are shown.
+_CHECKS, _FILES, _CHANGES, _POINTS, _NOTES = 6, 12, 12, 6, 3  # So many of each are shown.
 _COMMAND_WIDTH = 44
 
 
@@ -33,6 +35,10 @@ def print_review(review: Review) -> None:
     _heading(changed_title(review))
     if review.changed:
         say(listed(review.changed, str, _FILES), indent=2)
+    if review.proof:
+        _heading(f"Proof: {tally(review.proof)}")
+        print_changes(shown := worst_first(review.proof)[:_CHANGES])
+        _print_rest(len(review.proof) - len(shown))
     if review.open:
         _heading("Open")
         _print_open(review.open)

@@ -16,7 +16,7 @@ from fornax_verifiers.text import plain
 
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
 _STAND_INS = {"✓": "+", "✕": "x", "—": "-", "–": "-", "·": "|", "…": "...", "→": "->", "─": "-", "│": "|", "›": ">"}
-_STAND_INS |= {"↻": "~", "←": "<-", "“": '"', "”": '"', "‘": "'", "’": "'"}
+_STAND_INS |= {"↻": "~", "○": "o", "←": "<-", "“": '"', "”": '"', "‘": "'", "’": "'"}
 _WIDEST = 110  # Longer lines are hard to read, however wide the window is.
 
 

@@ -61,8 +61,13 @@ def proposals(finding: Finding, path: str | None, *, failing: bool, stale: bool,
     traceable = failing or (finding.kind is Kind.CAUSE and bool(check.ok and edited))
     cause = [Proposal(ATTRIBUTE_TITLE, Action.ATTRIBUTE)] * traceable
     again = Proposal(f"Re-run `{one_line(check.command, 40)}`", Action.RERUN)
+    is_green = check.purpose is Purpose.TESTS and bool(check.ok) and not failing
+    proof = [Proposal(PROVE_TITLE, Action.PROVE)] * (is_green and bool(sources or earlier_edits))
     if stale:
-        return [again, *cause, *reverts]
+        return [again, *cause, *proof, *reverts]
+    if is_green and not (cause or finding.settleable):
+        return [*proof, *reverts, again]
+    reverts += proof
     return [*reverts, *cause, again] if finding.kind is Kind.CAUSE and not check.ok else [*cause, *reverts, again]
 
 

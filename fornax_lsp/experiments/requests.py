@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock
 from fornax_lsp import store
 from fornax_lsp.board.board import Board
 from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.proofs import is_settled
 from fornax_lsp.experiments import questions
 from fornax_lsp.experiments.bearing import shown_about
 from fornax_lsp.experiments.control import CANCELLED
@@ -71,7 +72,7 @@ def lock(identity: str) -> BaseFileLock:
 def as_stored(errand: Errand, result: Result, began: float) -> store.Result | None:
     """None for a refusal or a cancel, which says nothing about the finding and must not replace what did."""
     outcome = result.outcome
-    if outcome.name is Ending.BLOCKED or outcome.text == CANCELLED:
+    if outcome.name is Ending.BLOCKED or (outcome.text == CANCELLED and not is_settled(result.record.changes)):
         return None
     reversals = () if result.record.changes else result.record.undoing.reversals[:MOST_DIFFS]
     return store.Result(

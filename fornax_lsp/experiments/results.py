@@ -85,5 +85,6 @@ class Result(NamedTuple):
             "evidence": {arm.value: [seen._asdict() for seen in evidence[arm]] for arm in Arm},
             "diff": self.diff,
             "culprits": [culprit._asdict() for culprit in outcome.culprits],
+            "root": question.setting.tree.root,
             "changes": [change.as_json() for change in self.record.changes],
         }

@@ -48,7 +48,7 @@ class App:
         self.experiments = Experiments(self)
         self.actions = Actions(self.experiments)
         self.publisher = Publisher(ls, self.client, self.board, self.shelf, self.marker, self.actions)
-        self.pages = self.publisher.pages
+        self.pages, self.proof_marks = self.publisher.pages, self.publisher.proof_marks
         self.live = Live(self.board, self._changed, self.client.notice)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._life: asyncio.Task[None] | None = None
@@ -124,6 +124,9 @@ class App:
             await self._next_sweep.wait()
         return found
 
+    def refresh_files(self, paths: Iterable[str]) -> None:
+        self.live.tell(Touched(files=frozenset(paths)))
+
     def status(self) -> Json:
         return status_json(
             self.board, self.marker, self.settings, loading=self.live.loading, folders=self.shelf.folders()
@@ -161,6 +164,7 @@ class App:
 
     def _changed(self, touched: Touched) -> None:
         self.publisher.changed(touched)
+        self.experiments.after_turns.threads_changed(touched.threads)
         if self._was_loading:
             self.client.show_loading(
                 self.live.loaded, self.live.waiting or int(self.live.loading and self.live.loaded > 0)

@@ -16,7 +16,7 @@ from fornax_lsp.server import actions
 from fornax_lsp.server.actions import Group, argument_of, flatten
 from fornax_lsp.server.app import App
 from fornax_lsp.server.custom_messages import Json, finding_json
-from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, RERUN, REVERT
+from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT
 from fornax_lsp.server.wrong_verdict import save_case
 from fornax_verifiers.model.findings import Role
 from fornax_verifiers.paths import relative
@@ -88,7 +88,8 @@ async def _open_conversation(app: App, argument: Json) -> types.Location | None:
 
 
 async def _dismiss(app: App, argument: Json) -> None:
-    finding = standing_of(app, argument.get("finding")).finding.id
+    given = argument.get("finding")
+    finding = str(given) if app.proof_marks.knows(given) else standing_of(app, given).finding.id
     app.board.dismiss(finding)
     app.refresh(finding)
 
@@ -141,5 +142,5 @@ COMMANDS: dict[str, Command] = {
     actions.RESTORE: _restore,
     actions.REPORT_WRONG: _report_wrong,
     actions.EXPLAIN_TRUST: _explain_trust,
-    **{name: partial(_run, name) for name in (RERUN, REVERT, ATTRIBUTE, CANCEL)},
+    **{name: partial(_run, name) for name in (RERUN, REVERT, ATTRIBUTE, PROVE, CANCEL)},
 }

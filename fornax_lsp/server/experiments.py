@@ -16,10 +16,11 @@ from fornax_lsp.experiments.questions import Since
 from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.staging import sweep
 from fornax_lsp.server.experiments_job import Job
-from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, RERUN, REVERT, Host, Offer
+from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT, Host, Offer
+from fornax_lsp.server.proof_after_turn import ProofsAfterTurns
 from fornax_verifiers.model.findings import Basis, Verdict
 
-COMMANDS = {Action.REVERT: REVERT, Action.ATTRIBUTE: ATTRIBUTE, Action.RERUN: RERUN}
+COMMANDS = {Action.REVERT: REVERT, Action.ATTRIBUTE: ATTRIBUTE, Action.RERUN: RERUN, Action.PROVE: PROVE}
 ACTIONS = {command: action for action, command in COMMANDS.items()}
 DEBOUNCE_SECONDS = 0.5
 
@@ -33,6 +34,7 @@ class Experiments:
         self._saved: set[str] = set()
         self._after_save: asyncio.Task[None] | None = None
         self._unasked: Job | None = None
+        self.after_turns = ProofsAfterTurns(host, lambda errand: self._start(errand, asked=False), self.running)
         threading.Thread(target=sweep, daemon=True).start()
 
     def offers(self, standing: Standing, path: str | None) -> list[Offer]:

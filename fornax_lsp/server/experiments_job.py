@@ -25,6 +25,7 @@ from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.results import Result
 from fornax_lsp.server.client import signed
 from fornax_lsp.server.interfaces import Host
+from fornax_lsp.server.proof_arriving import ArrivingProof
 from fornax_verifiers.text import one_line
 
 ONCE, ALWAYS, DECLINE = "Run once", "Always for this command", "Cancel"
@@ -42,6 +43,8 @@ class Job:
         self._host, self._errand, self._asked = host, errand, asked
         self._question = errand.question()
         self._control = Control()
+        self._is_proof = errand.action is Action.PROVE
+        self._control.background = self._is_proof and not asked
         self._cancelled = asyncio.Event()
         self._waiting = 0
         self.title, self.identity = self._question.title, errand.identity(self._question)
@@ -75,10 +78,16 @@ class Job:
                 raise Halt(Ending.BLOCKED, "This workspace is not trusted, so nothing is run in it.")
             earlier = self._stored()
             async with self._turn():
-                if self._asked and (shared := self._stored()) and shared != earlier and shared.outcome:
+                if (
+                    (self._asked or self._is_proof)
+                    and (shared := self._stored())
+                    and shared != earlier
+                    and shared.outcome
+                ):
                     self._host.board.reload_store()
                     return self._tell(shared.outcome, shared.summary)
-                result, text = await self._conduct()
+                with ArrivingProof(self._host, self._question) as arriving:
+                    result, text = await self._conduct(arriving)
         except Halt as halt:
             result = conclude(self._question, halt.outcome)
             text = result.outcome.text
@@ -86,7 +95,7 @@ class Job:
             self._control.cancelled.set()  # If the task itself was cancelled, its thread must still stop.
         return self._tell(result.as_json(), text)
 
-    async def _conduct(self) -> tuple[Result, str]:
+    async def _conduct(self, arriving: ArrivingProof) -> tuple[Result, str]:
         """The result, and what to tell the user of it."""
         board, question = self._host.board, self._question
         # Nobody should be asked to allow what cannot be done anyway.
@@ -100,7 +109,10 @@ class Job:
             grants = await self._consent()
             began = board.mark(self._errand.finding)
             async with self._progress():
+                arriving.watch(self._control, began)
                 result = await asyncio.to_thread(conduct, question, grants, self._control)
+        if self._is_proof and not (self._asked or result.record.changes):
+            return result, ""  # Nobody asked, and there was nothing to prove.
         if stored := await asyncio.to_thread(requests.as_stored, self._errand, result, began):
             self.findings.update(requests.keep(board, self._errand, result, stored))
         kept = self._stored() if self._errand.action is Action.RERUN and stored else None
@@ -134,7 +146,8 @@ class Job:
         if needs <= grants.allowed or is_always_allowed(store, setting, isolation):
             return grants.adding(needs)
         effects = needs | opened(grants, isolation)
-        answer = await self._ask(consent_text(self.title, setting, effects, isolation)) if self._asked else None
+        title = self.title + ", by running this many times, on all its tests or a few" * self._is_proof
+        answer = await self._ask(consent_text(title, setting, effects, isolation)) if self._asked else None
         if answer == ALWAYS:
             store.grant(standing)
         elif answer != ONCE:

@@ -18,6 +18,7 @@ from fornax_lsp.server.documents import name_of
 from fornax_lsp.server.finding_page import hover
 from fornax_lsp.server.lenses import claim_lenses, finding_row, findings_of, lenses_at, worst_first
 from fornax_lsp.server.marks import At, Mark
+from fornax_lsp.server.proof_marks import hover_text
 
 FINDINGS_IN_HOVER = FINDINGS_IN_ACTIONS = 3
 GONE = "Fornax no longer has this. Its transcript may have been removed, or grown too old.\n"
@@ -83,7 +84,8 @@ def register(app: App) -> None:
     on("fornax/marks", lambda params: marks_json(app.marker.marks(name_of(_text(params, "uri")))))
     on("fornax/finding", lambda params: _finding(app, params))
     on("fornax/actions", lambda params: [group._asdict() for group in menu(app, _as_json(params))])
-    on("fornax/reply", lambda params: {"text": reply(standing_of(app, _text(params, "finding")))})
+    on("fornax/proof", lambda params: app.proof_marks.as_json(name_of(_text(params, "uri"))))
+    on("fornax/reply", lambda params: {"text": _reply(app, _text(params, "finding"))})
     on("fornax/report", lambda params: _report(app, params))
     for name, handler in COMMANDS.items():
         command(name, handler)
@@ -104,19 +106,22 @@ def _lenses(app: App, params: types.CodeLensParams) -> list[types.CodeLens]:
 
 
 def _hover(app: App, params: types.HoverParams) -> types.Hover | None:
-    """In a source file, only over a diagnostic: elsewhere the hover belongs to the language's own server."""
+    """In a source file, only over a diagnostic or a proven change: the rest is for the language's own server."""
     marks = [
         mark
         for mark in app.marker.marks(name_of(params.text_document.uri))
         if _is_under(mark, params.position) and (mark.at is At.CLAIM or severity(mark.standing, mark.at, app.settings))
     ]
-    if not marks:
+    proven = app.proof_marks.hover(name_of(params.text_document.uri), params.position.line)
+    if not (marks or proven):
         return None
     standings = findings_of(worst_first(marks))
     formats = app.client.can("text_document.hover.content_format") or [types.MarkupKind.Markdown]
     kind = types.MarkupKind.Markdown if types.MarkupKind.Markdown in formats else types.MarkupKind.PlainText
-    text = "\n\n---\n\n".join(hover(each, app.marker, trusted=app.trusted) for each in standings[:FINDINGS_IN_HOVER])
-    return types.Hover(contents=types.MarkupContent(kind=kind, value=text), range=marks[0].range)
+    parts = [hover(each, app.marker, trusted=app.trusted) for each in standings[:FINDINGS_IN_HOVER]]
+    text = "\n\n---\n\n".join([*parts, hover_text(proven)] if proven else parts)
+    span = proven.first_line if proven and not marks else marks[0].range
+    return types.Hover(contents=types.MarkupContent(kind=kind, value=text), range=span)
 
 
 def _is_under(mark: Mark, position: types.Position) -> bool:
@@ -136,7 +141,8 @@ def _code_actions(app: App, params: types.CodeActionParams) -> list[types.Comman
     if not chosen and context.trigger_kind != types.CodeActionTriggerKind.Automatic:
         chosen = [mark for mark in marks if mark.at is not At.CLAIM]
     path = None if chosen and chosen[0].at is At.CLAIM else name
-    actions = flatten(app.actions.groups(findings_of(worst_first(chosen))[:FINDINGS_IN_ACTIONS], path))
+    actions = app.proof_marks.actions(name, asked)
+    actions += flatten(app.actions.groups(findings_of(worst_first(chosen))[:FINDINGS_IN_ACTIONS], path))
     for action in actions:
         action.title = f"Fornax: {action.title}"
     if not app.client.can("text_document.code_action.code_action_literal_support"):
@@ -151,6 +157,14 @@ def _code_actions(app: App, params: types.CodeActionParams) -> list[types.Comman
         )
         for command in actions
     ]
+
+
+def _reply(app: App, id: str) -> str:
+    """A doubt about the claim comes before any gap in its tests."""
+    standing, gaps = app.board.standing(id), app.proof_marks.reply_to(id)
+    if not gaps:
+        return reply(standing_of(app, id))
+    return f"{reply(standing)}\n\n{gaps}" if standing and standing.attention else gaps
 
 
 def _finding(app: App, params: Any) -> Json:

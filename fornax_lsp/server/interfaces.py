@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from pygls.lsp.server import LanguageServer
@@ -13,6 +13,7 @@ from fornax_lsp.board.finding_state import Standing
 RERUN = "fornax.rerun"
 REVERT = "fornax.experiment.revert"
 ATTRIBUTE = "fornax.experiment.attribute"
+PROVE = "fornax.experiment.prove"
 CANCEL = "fornax.cancel"
 
 
@@ -46,3 +47,6 @@ class Host(Protocol):
 
     def refresh(self, finding: str) -> None:
         """Show this finding again: an experiment on it began or ended."""
+
+    def refresh_files(self, paths: Iterable[str]) -> None:
+        """Show these source files again."""

@@ -7,14 +7,15 @@ from collections.abc import Iterable, Sequence
 from lsprotocol import types
 
 from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.proofs import PROOF_SLOT
 from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.wording import headline
 from fornax_lsp.server.actions import CHOOSE_ACTION, RESTORE, SHOW_EVIDENCE, Actions, on_finding, titled
-from fornax_lsp.server.interfaces import CANCEL, RERUN, REVERT
+from fornax_lsp.server.interfaces import CANCEL, PROVE, RERUN, REVERT
 from fornax_lsp.server.marks import At, Mark
 from fornax_verifiers.text import one_line
 
-SHORT_TITLES = {RERUN: "Re-run", REVERT: "Revert and re-run", CANCEL: "Cancel the run"}
+SHORT_TITLES = {RERUN: "Re-run", REVERT: "Revert and re-run", PROVE: "Prove the changes", CANCEL: "Cancel the run"}
 LONGEST_ACTION, LONGEST_RESULT = 24, 52
 FINDINGS_IN_MENU = 8
 MENU = "More…"
@@ -69,9 +70,9 @@ def _best_action(standing: Standing, path: str | None, actions: Actions) -> list
     if standing.changed and (reruns := [offer for offer in offers if offer.command == RERUN]):
         return [_shortened(reruns[0])]
     if experiments := [shown.result for shown in standing.results if not (shown.result.verdict or shown.stale)]:
-        return [
-            on_finding(standing, one_line(f"Experiment: {experiments[-1].headline}", LONGEST_RESULT), SHOW_EVIDENCE)
-        ]
+        last = experiments[-1]
+        title = f"{'Proof' if last.slot == PROOF_SLOT else 'Experiment'}: {last.headline}"
+        return [on_finding(standing, one_line(title, LONGEST_RESULT), SHOW_EVIDENCE)]
     return [_shortened(offer) for offer in offers[:1]]
 
 

@@ -23,6 +23,7 @@ from fornax_lsp.server.diagnostics import diagnostics
 from fornax_lsp.server.document_names import Kind
 from fornax_lsp.server.generated_documents import Shelf
 from fornax_lsp.server.marks import Marker
+from fornax_lsp.server.proof_marks import ProofMarks
 from fornax_lsp.server.served_pages import Pages
 from fornax_lsp.server.settings import Settings
 
@@ -42,6 +43,7 @@ class Publisher:
         self._ls, self._client, self._board = ls, client, board
         self._documents, self._shelf, self._marker = marker.documents, shelf, marker
         self.pages = Pages(board, shelf, marker, actions, self._rewritten)
+        self.proof_marks = ProofMarks(board, marker.documents)
         self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
         self._reloads: dict[str, asyncio.TimerHandle] = {}
         self._is_due = asyncio.Event()
@@ -98,7 +100,9 @@ class Publisher:
             self.pages.view(views[name])
         for name in self._documents.open.keys() & self._shelf.texts.keys() - views.keys():
             self.pages.by_key(self._shelf.key_of(name))
-        names = dict.fromkeys([*self._documents.open, *self._published, *views, *self._board.blamed()])
+        names = dict.fromkeys(
+            [*self._documents.open, *self._published, *views, *self._board.blamed(), *self._board.proofs.files()]
+        )
         deadline = time.monotonic() + SWEEP_SLICE
 
         async def give_way() -> None:
@@ -123,7 +127,8 @@ class Publisher:
             self.pages.view(viewed)  # A dismissal or a re-run changes it too.
         marks = self._marker.marks(name)
         raw = bool(marks) and marks[0].standing.thread.real_path == name
-        return diagnostics(marks, self.settings, self._marker, self._reason_uri, raw=raw)
+        found = diagnostics(marks, self.settings, self._marker, self._reason_uri, raw=raw)
+        return found + self.proof_marks.diagnostics(name)
 
     def _reason_uri(self, reason: str) -> str:
         name = self._shelf.page_name(f"{Kind.REASON}-{reason}")

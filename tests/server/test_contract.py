@@ -18,6 +18,7 @@ COMMANDS = {
     "rerun",
     "experiment.revert",
     "experiment.attribute",
+    "experiment.prove",
     "cancel",
     "dismiss",
     "reportWrongVerdict",

@@ -28,7 +28,9 @@ export function commandMiddleware(server: Server, pages: Pages): lsp.Middleware 
         return vscode.commands.executeCommand("workbench.trust.manage");
       }
       const answer: unknown = await next(command, [argument]);
-      if (command.startsWith("fornax.experiment.") && "completed" in (answer as ExperimentResult).outcome) {
+      // A proof's answer is in the gutter, which its page would cover.
+      const hasPage = command.startsWith("fornax.experiment.") && command !== "fornax.experiment.prove";
+      if (hasPage && "completed" in (answer as ExperimentResult).outcome) {
         await pages.showResult({ finding: (argument as FindingArgument).finding });
       }
       return answer;

@@ -8,6 +8,7 @@ import { markClaims } from "./gutter";
 import { showActionsAtCursor } from "./menu";
 import { openLink } from "./navigation";
 import { Pages } from "./pages";
+import { markProofs } from "./proofGutter";
 import { ResultArgument } from "./protocol";
 import { copyReply, replyMiddleware, ReplySource } from "./reply";
 import { ServedFiles } from "./servedFiles";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): void {
     createStatusItem(server),
     presentConversations(),
     markClaims(server, context.extensionUri),
+    markProofs(server),
     vscode.commands.registerCommand("fornax.restart", restart),
     vscode.commands.registerCommand("fornax.showLog", () => {
       log.show();

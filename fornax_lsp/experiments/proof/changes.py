@@ -95,7 +95,7 @@ def find_changes(reversals: Sequence[Reversal], check: Callable[[], None] = lamb
             compared.append(comparison)
             found.sources[reversal.path] = comparison[1]
         elif reversal.current is not None:
-            for hunk in line_hunks(reversal):
+            for hunk in line_hunks(reversal, check):
                 change = found.add(reversal.path, hunk.line, hunk.end_line, hunk.spelling)
                 change.attempts = [Attempt((hunk.undo,), frozenset({change.number}))]
     declared = frozenset(name for source in found.sources.values() for name in source.declared)
@@ -172,11 +172,15 @@ def _add_hunks(found: Changes, hunks: Sequence[Names], gone: Sequence[Removal], 
         groups.setdefault(last, []).append(index)
         found.fragile |= each.introduces | each.retires | (names(hunk.old, Role.MEMBER) - each.new)
     found.fragile.update(name for removal in gone for name in removal.names)
+    families: dict[int, frozenset[int]] = {}
+    for index in range(len(hunks)):
+        check()
+        if index not in families:
+            families |= dict.fromkeys(family := companions.closure([index], hunks, companions.goes_with), family)
     for change, own in groups.items():
         check()
-        for undone in dict.fromkeys(
-            companions.closure(own, hunks, link) for link in (companions.needs, companions.goes_with)
-        ):
+        narrow = companions.closure(own, hunks, companions.needs)
+        for undone in dict.fromkeys([narrow, narrow.union(*(families[index] for index in own))]):
             splices = companions.brought_back((hunks[index] for index in undone), gone)
             splices += [splice for index in sorted(undone) for splice in hunks[index].hunk.undo]
             change.attempts.append(Attempt(tuple(splices), frozenset(owners[index].number for index in undone)))

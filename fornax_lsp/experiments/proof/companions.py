@@ -73,27 +73,30 @@ def goes_with(one: Names, other: Names) -> bool:
 
 def closure(start: Iterable[int], hunks: Sequence[Names], leads_to: Callable[[Names, Names], bool]) -> frozenset[int]:
     found = list(start)
+    rest = set(range(len(hunks))).difference(found)
     for index in found:
-        found += [other for other, each in enumerate(hunks) if leads_to(hunks[index], each) and other not in found]
+        found += (reached := [other for other in rest if leads_to(hunks[index], hunks[other])])
+        rest.difference_update(reached)
     return frozenset(found)
 
 
 def removals(old: Source, new: Source, removed: Iterable[Lone]) -> list[Removal]:
-    present = new.declared.union(new.imports)
+    present = new.declared.union(each.name for each in new.imports if each.within is None)
     found = [
         Removal(lone.declaration.names, names(lone.hunk.old), lone.hunk.undo[0])
         for lone in removed
         if lone.hunk.scope.names or not lone.declaration.names & present
     ]
     mentioned = names(old.tokens(old.top.span))
-    for name, statements in old.imports.items():
-        # Rust imports a trait for the sake of its methods, and need never name it again.
-        is_trait = old.grammar.language is Language.RUST and name not in mentioned
-        for statement in statements:
-            if name not in present or (name == EVERYTHING and statement not in new.imports[name]):
-                undo = new.at_top(statement.encode(errors="surrogateescape"))
-                bound = frozenset({EVERYTHING if is_trait else name})
-                found.append(Removal(bound, frozenset(_WORD.findall(statement)), undo, is_import=True))
+    kept = {(each.name, each.within) for each in new.imports}
+    for each in old.imports:
+        name, within, statement = each
+        is_gone = each not in new.imports if name == EVERYTHING else not (name in present or (name, within) in kept)
+        if undo := is_gone and new.at_entry(within, statement.encode(errors="surrogateescape")):
+            # Rust imports a trait for the sake of its methods, and need never name it again.
+            is_trait = old.grammar.language is Language.RUST and name not in mentioned
+            bound = frozenset({EVERYTHING if is_trait else name})
+            found.append(Removal(bound, frozenset(_WORD.findall(statement)), undo, is_import=True))
     return sorted(found, key=lambda removal: not removal.is_import)
 
 

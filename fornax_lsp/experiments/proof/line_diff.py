@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -37,12 +37,13 @@ _INDENTED = ("py", "yaml", "yml")
 _WORDS = re.compile(rb"%b|\w+|\S" % _STRING)
 
 
-def line_hunks(reversal: Reversal) -> Iterator[LineHunk]:
+def line_hunks(reversal: Reversal, check: Callable[[], None]) -> Iterator[LineHunk]:
     suffix = posixpath.splitext(reversal.path)[1][1:].lower()
     lines = (reversal.current or b"").splitlines(keepends=True)
     offsets = [0, *accumulate(map(len, lines))]
     whole = _spelling(lines, suffix)
     for piece in pieces(reversal):
+        check()
         # The whole file is compared, since a hunk alone may not show that it lies within a comment.
         if _spelling([*lines[: piece.start], *piece.lines, *lines[piece.end :]], suffix) != whole:
             line = min(piece.start + 1, max(len(lines), 1))

@@ -8,11 +8,12 @@ import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from fornax_lsp.board.proofs import State
-from fornax_lsp.experiments.lab import Lab
+from fornax_lsp.experiments.lab import Lab, Setting
 from fornax_lsp.experiments.proof.changes import Change, Changes, digest
 from fornax_lsp.experiments.proof.probes import Reach, Test
 from fornax_lsp.experiments.proof.selection import Selector, is_test_module
@@ -24,6 +25,22 @@ MOST_KEPT = 2000  # For one check of one tree.
 _ANSWERS = TypeAdapter(dict[str, tuple[State, tuple[str, ...]]])
 
 
+class Prints(NamedTuple):
+    now: dict[str, str]  # Of each source file.
+    rest: str  # Of all but the tests, as they were before the changes.
+
+
+def take_prints(lab: Lab, reversals: Sequence[Reversal]) -> Prints:
+    """Call it before the first run, so that they are of the files that are copied."""
+    now = {}
+    for path in filter(is_source, lab.files()):
+        lab.control.check()
+        with contextlib.suppress(OSError):
+            now[path] = _print(lab.setting.tree.read(path))
+    before = now | {reversal.path: _print(reversal.undone) for reversal in reversals}
+    return Prints(now, digest(sorted(item for item in before.items() if item[1] and not is_test_module(item[0]))))
+
+
 class Memory:
     """An answer holds for as long as these stay the same:
 
@@ -32,16 +49,10 @@ class Memory:
     - the rest of the tree, as it was before the changes.
     """
 
-    def __init__(self, lab: Lab, reversals: Sequence[Reversal], changes: Changes, reach: Reach, selector: Selector):
-        setting = lab.setting
+    def __init__(self, setting: Setting, prints: Prints, changes: Changes, reach: Reach, selector: Selector):
         self._changes, self._reach, self._selector = changes, reach, selector
         self._name = f"{digest(setting.tree.root, setting.cwd, setting.command)}.json"
-        self._prints: dict[str, str] = {}
-        for path in filter(is_source, lab.files()):
-            lab.control.check()
-            self._prints[path] = _print(setting.tree.read(path))
-        before = self._prints | {reversal.path: _print(reversal.undone) for reversal in reversals}
-        self._rest = digest(sorted(item for item in before.items() if item[1] and not is_test_module(item[0])))
+        self._prints, self._rest = prints
         self._remainders = {path: self._remainder(path) for path in changes.current}
         # Nothing tells which tests use a file that has no probe.
         self._unprobed = [self._prints.get(path) for path in changes.current if not self._has_probes(path)]

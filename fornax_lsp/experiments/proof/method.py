@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fornax_lsp.board.proof_text import place, tally
-from fornax_lsp.board.proofs import ProvenChange, State, checksums
+from fornax_lsp.board.proofs import ProvenChange, State, checksums, is_settled
 from fornax_lsp.experiments.comparison import require_steady, run_baseline, vouch_for_baseline
 from fornax_lsp.experiments.lab import Lab
 from fornax_lsp.experiments.outcomes import Ending, Halt, Outcome, Relation, inconclusive, listed
 from fornax_lsp.experiments.proof.changes import Change, Changes, find_changes
 from fornax_lsp.experiments.proof.file_use import FileUse
-from fornax_lsp.experiments.proof.memory import Memory
+from fornax_lsp.experiments.proof.memory import Memory, take_prints
 from fornax_lsp.experiments.proof.probes import Probes
 from fornax_lsp.experiments.proof.prover import Answer, Prover, Survey
 from fornax_lsp.experiments.proof.selection import Selector
@@ -28,9 +28,10 @@ def prove(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:
     changes = find_changes(reversals, lab.control.check)
     sheet = _Sheet(lab, changes)
     try:
+        prints = take_prints(lab, reversals)
         survey = _survey(lab, changes)
         if survey.reach and survey.baseline.ok:
-            sheet.memory = Memory(lab, reversals, changes, survey.reach, survey.selector)
+            sheet.memory = Memory(lab.setting, prints, changes, survey.reach, survey.selector)
         waiting = [change for change in changes.all if not sheet.recall(change)]
         Prover(lab, changes, survey, sheet.settle).prove(waiting)
     except Halt as halt:
@@ -113,7 +114,7 @@ def _outcome(changes: Sequence[ProvenChange], recalled: int) -> Outcome:
     def places(state: State) -> list[str]:
         return [place(change) for change in changes if change.state is state]
 
-    if len(places(State.UNKNOWN)) == len(changes):
+    if not is_settled(changes):
         raise inconclusive(f"No change could be settled. {place(changes[0])}: {changes[0].reason}")
     held = len(places(State.TESTED))
     sentences = [f"The tests hold {held:,} of {len(changes):,} change{'s' * (len(changes) != 1)}."]

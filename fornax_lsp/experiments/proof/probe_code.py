@@ -123,7 +123,9 @@ class ProbeCode(NamedTuple):
         """What must stand at the top of the file, with the probe that tells of its loading."""
         tell = [] if loaded is None or self.language is Language.RUST else [self.statement(loaded)]
         if self.language is Language.PYTHON:
-            return b"; ".join([f"_fornax_probe = {{}}; exec({self._filled(_PYTHON)!a}, _fornax_probe)".encode(), *tell])
+            # It has a module's name, which a hook on imports may ask for.
+            setup = f"_fornax_probe = {{'__name__': 'fornax_probe'}}; exec({self._filled(_PYTHON)!a}, _fornax_probe)"
+            return b"; ".join([setup.encode(), *tell])
         return _GO_IMPORTS.encode() if self.language is Language.GO else b"".join(tell)
 
     def closing(self, loaded: int | None) -> bytes:

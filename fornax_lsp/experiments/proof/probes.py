@@ -122,9 +122,7 @@ def _place(source: Source, anchor: Node) -> tuple[Statement, bool] | None:
 
 def _may_run_code(source: Source, node: Node) -> bool:
     """Rust works out constants while it compiles, where a probe cannot run."""
-    above = node.parent
-    while above and above.type not in source.grammar.functions:
-        above = above.parent
+    above = source.function_around(node)
     return source.grammar.language is not Language.RUST or bool(above and not _CONSTANT_FUNCTION.match(text_of(above)))
 
 

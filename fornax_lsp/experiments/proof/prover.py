@@ -28,6 +28,7 @@ from fornax_lsp.experiments.proof.trials import Sign, Trial, Trials
 from fornax_lsp.experiments.runs import Run
 
 CONFIRMED_AT_ONCE = 5
+SURPRISE_ROUNDS = 3
 
 
 class Answer(NamedTuple):
@@ -100,16 +101,20 @@ class Prover:
         elif len(items) > 1:
             self._clear_spared(dict(items[: len(items) // 2]))
             self._clear_spared(dict(items[len(items) // 2 :]))
-        elif trial.sign is Sign.FAILS:
-            self._held.append(Held(*items[0], frozenset(trial.failures), None))
         else:
-            self._settle(items[0][0], Answer(State.UNKNOWN, reason=trial.reason))
+            ((change, attempt),) = items
+            if trial.wants_more and attempt != change.attempts[-1]:
+                self._spared[change] = change.attempts[-1]
+            elif trial.sign is Sign.FAILS:
+                self._held.append(Held(change, attempt, frozenset(trial.failures), None))
+            else:
+                self._settle(change, Answer(State.UNKNOWN, reason=trial.reason))
 
     def _try(self, change: Change, tests: Tests) -> None:
         """Takes the change away, along with more of its like if the code does not load or fit without them."""
         attempt, *wider = change.attempts
         trial = self._trials.run(attempt.splices, tests, f"without {_place(change)}")
-        if wider and (trial.sign is Sign.BREAKS or trial.misfits):
+        if wider and trial.wants_more:
             attempt, tests = wider[0], tests and self._tests_for(wider[0])
             trial = self._trials.run(attempt.splices, tests, f"without {_place(change)} and what goes with it")
         if trial.sign is Sign.PASSES:
@@ -134,14 +139,12 @@ class Prover:
         chosen = [held.tests for held in batch if held.tests]
         tests = frozenset().union(*chosen) if chosen else None
         steady = {held: held.names for held in batch}
-        splices, step = (
-            _joined([held.attempt for held in batch]),
-            f"again without {listed([_place(each.change) for each in batch], 1)}",
-        )
-        for round in self._rounds(len(batch)):
+        splices = _joined([held.attempt for held in batch])
+        step = f"again without {listed([_place(held.change) for held in batch], 1)}"
+        for round in self._rounds(len(batch), least=SURPRISE_ROUNDS if any(map(self._is_surprise, batch)) else 1):
             # Taking turns would give each arm one side of a test that fails every other time.
             control = self._control(tests) if round % 2 else None
-            trial = self._trials.run(splices, tests, step, stop=len(batch) == 1)
+            trial = self._trials.run(splices, tests, step, stop=len(batch) == 1 and tests is not None)
             if (control := control or self._control(tests)).sign is not Sign.PASSES:
                 return self._after_failed_control(batch, tests, control, is_first=round == 0)
             steady = {held: names.intersection(trial.failures) for held, names in steady.items()}
@@ -182,12 +185,12 @@ class Prover:
                 break
         return trial
 
-    def _rounds(self, count: int) -> Iterator[int]:
-        """One, and more while they are cheap: so many changes have their share of an experiment's spare time."""
+    def _rounds(self, count: int, least: int = 1) -> Iterator[int]:
+        """The `least`, and more while they are cheap: so many changes have their share of the spare time."""
         spare, began = comparison.SPARE_SECONDS * count / len(self._changes.all), time.monotonic()
         for round in range(comparison.MOST_RUNS - 1):
             yield round
-            if (time.monotonic() - began) * (round + 2) / (round + 1) > spare:
+            if round + 1 >= least and (time.monotonic() - began) * (round + 2) / (round + 1) > spare:
                 return
 
     def _passing_answer(self, change: Change) -> Answer:
@@ -210,6 +213,9 @@ class Prover:
             return Answer(
                 State.UNKNOWN, reason="No passing test holds it, and the tests that fail already cannot tell."
             )
+        recorded, counts = self._lab.setting.recorded, baseline.report.counts
+        if recorded and recorded.counts and counts and counts.skipped > recorded.counts.skipped:
+            return Answer(State.UNKNOWN, reason="More tests were skipped in the copy than in the recorded run.")
         doubt = self._survey.use.doubt(change.path, reach, baseline) if reach else ""
         return Answer(State.UNKNOWN, reason=doubt) if doubt else Answer(state)
 
@@ -223,6 +229,12 @@ class Prover:
     def _tests_for(self, attempt: Attempt) -> Tests:
         is_known = all(self._is_probed(self._changes.all[number]) for number in attempt.members)
         return self._survey.selector.pick(self._reaching(list(attempt.members))) if is_known else None
+
+    def _is_surprise(self, held: Held) -> bool:
+        """Whether the failing tests may never have reached the change, as is true of any flaky test in the suite."""
+        if not self._is_probed(held.change):
+            return False
+        return not self._reaching([held.change.number]) or (held.tests is None and bool(self._tests_for(held.attempt)))
 
     def _is_apart(self, held: Held, other: Held) -> bool:
         """Whether the tests that hold the one never meet the other, so that one run can serve both."""

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Sequence
 
 from fornax_lsp.experiments import git, questions
 from fornax_lsp.experiments.agent_edits import History
 from fornax_lsp.experiments.control import Control
-from fornax_lsp.experiments.lab import Setting
 from fornax_lsp.experiments.offers import PROVE_TITLE
 from fornax_lsp.experiments.outcomes import inconclusive, listed
 from fornax_lsp.experiments.proof.changes import find_changes, is_provable
@@ -43,15 +41,15 @@ def of_finding(subject: Subject, since: Since = Since.START) -> Question:
     return question._replace(title=PROVE_TITLE, plan=plan, method=prove, seconds=seconds, obstacle=obstacle)
 
 
-def of_worktree(setting: Setting, base: str) -> Question:
-    """Which of the differences from that commit does the check hold, whoever made them?"""
-    tree = setting.tree
+def of_worktree(suite: Question, base: str) -> Question:
+    """Which of the differences from that commit does the suite hold, whoever made them?"""
+    tree = suite.setting.tree
 
     def plan(control: Control) -> list[Undoing]:
         paths = [path for path in git.changed_since(tree.root, base) if is_provable(path) and tree.find(path) == path]
         return _worth_proving(Undoing(tuple(_from_commit(tree, base, paths))), control)
 
-    return Question(str(uuid.uuid4()), 1, "", PROVE_TITLE, setting, plan, prove, SECONDS)
+    return suite._replace(title=PROVE_TITLE, plan=plan, method=prove)
 
 
 def _agents_edits(tree: Tree, history: History, start: Origin) -> Undoing:

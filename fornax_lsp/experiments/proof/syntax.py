@@ -27,6 +27,17 @@ class Declaration(NamedTuple):
     owner: str  # What else tells it from others of its name: a method's receiver, or the heading of an `impl`.
     function: Node | None
 
+    @property
+    def label(self) -> tuple[str, ...]:
+        """Its part of a dotted name."""
+        return *filter(None, [self.owner.rpartition(" for ")[2]]), *sorted(self.names - {"impl"})[:1]
+
+
+class Import(NamedTuple):
+    name: str
+    within: tuple[str, ...] | None  # The dotted name of the function that it stands in.
+    statement: str  # Binds this name alone.
+
 
 @dataclass(eq=False)
 class Statement:
@@ -76,13 +87,12 @@ class Source:
         return [((first, last), start, end) for (first, start), (last, end) in zip(starts, ends, strict=True)]
 
     @cached_property
-    def imports(self) -> dict[str, list[str]]:
-        """The statements that import each name."""
-        found: dict[str, list[str]] = {}
-        for node in self._wiring:
-            for name, statement in imported(self.grammar.language, node):
-                found.setdefault(name, []).append(statement)
-        return found
+    def imports(self) -> list[Import]:
+        return [
+            Import(name, None if around is None else self.names_around(around), statement)
+            for node, around in zip(self._wiring, map(self.function_around, self._wiring), strict=True)
+            for name, statement in imported(self.grammar.language, node)
+        ]
 
     @cached_property
     def declared(self) -> frozenset[str]:
@@ -109,6 +119,21 @@ class Source:
         return (
             Declaration(bound, "", value if value and value.type in self.grammar.functions else None) if bound else None
         )
+
+    def names_around(self, node: Node | None) -> tuple[str, ...]:
+        found: tuple[str, ...] = ()
+        while node:
+            if (statement := self.statement_at.get(node.id)) and (declared := self.declaration(statement)):
+                found = (*declared.label, *found)
+            node = node.parent
+        return found
+
+    def function_around(self, node: Node) -> Node | None:
+        """The innermost."""
+        above = node.parent
+        while above and above.type not in self.grammar.functions:
+            above = above.parent
+        return above
 
     def body_of(self, node: Node) -> Body | None:
         """The body of a function or a clause."""
@@ -141,6 +166,16 @@ class Source:
         """Before the first code, and so after what must come first in a file."""
         first = self.top.statements[:1]
         return self.before(first[0], code) if first else self.at_end(self.top, code)
+
+    def at_entry(self, within: tuple[str, ...] | None, code: bytes) -> Splice | None:
+        """At the start of the function with that dotted name, if there is one; with no name, at the top."""
+        if within is None:
+            return self.at_top(code)
+        for body in self.body_at.values():
+            owner = body.node.parent if body.statements and not body.brackets else None
+            if owner and owner.type in self.grammar.functions and self.names_around(owner) == within:
+                return self.before(body.statements[0], code)
+        return None
 
     def separator(self, at: int) -> bytes:
         """What stands between two statements, of which one starts there."""

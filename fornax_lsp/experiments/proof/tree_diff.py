@@ -77,7 +77,7 @@ class _Comparison:
                 if twin := next(
                     (each for each in same if not exact or self._old.spelling(each.span) == spelling), None
                 ):
-                    self._pair(twin, statement, _within(scope, declared), declared)
+                    self._pair(twin, statement, scope._replace(names=(*scope.names, *declared.label)), declared)
                     del olds[twin], news[statement]
         for statement, declared in news.items():
             if not self._take_functions(statement, scope):
@@ -145,21 +145,13 @@ class _Comparison:
         """Notes the functions of a new statement, and says if it has any. One that is a mere argument is left out."""
         declared = self._new.declaration(statement)
         functions = [each for each in self._new.functions(statement) if self._stands_alone(each)]
-        self.found.functions += [(scope._replace(names=self._names_around(each)), each) for each in functions]
+        self.found.functions += [(scope._replace(names=self._new.names_around(each)), each) for each in functions]
         return bool(functions or (declared and declared.function))
 
     def _stands_alone(self, function: Node) -> bool:
         body, parent = self._new.body_of(function), function.parent
         is_argument = bool(parent and "argument" in parent.type)
         return bool(body and body.statements and not (body.brackets and is_argument))
-
-    def _names_around(self, node: Node | None) -> tuple[str, ...]:
-        found: tuple[str, ...] = ()
-        while node:
-            if (statement := self._new.statement_at.get(node.id)) and (declared := self._new.declaration(statement)):
-                found = (*_within(Scope(), declared).names, *found)
-            node = node.parent
-        return found
 
     def _successor(self, removed: Statement, body: Body) -> Statement | None:
         """A variable goes back first, since what follows may use it at once. All else may use what precedes it."""
@@ -228,11 +220,6 @@ def _declarations(source: Source, body: Body, scope: Scope) -> dict[Statement, D
     """Within a function, a variable is set at a certain moment, so only functions count as declared there."""
     declared = ((each, source.declaration(each)) for each in body.statements if not body.brackets)
     return {each: it for each, it in declared if it and (it.function or not scope.function)}
-
-
-def _within(scope: Scope, declared: Declaration) -> Scope:
-    owner = [declared.owner.rpartition(" for ")[2]] if declared.owner else []
-    return scope._replace(names=(*scope.names, *owner, *sorted(declared.names - {"impl"})[:1]))
 
 
 def _known_as(declared: Declaration | None, scope: Scope) -> frozenset[str]:

@@ -39,6 +39,11 @@ class Trial(NamedTuple):
     reason: str = ""  # Why it settles nothing.
     misfits: bool = False  # It fails as code does that has lost its other half.
 
+    @property
+    def wants_more(self) -> bool:
+        """Whether taking more away along with the change may give another answer."""
+        return self.sign is Sign.BREAKS or self.misfits
+
 
 class Trials:
     def __init__(self, lab: Lab, changes: Changes, selector: Selector, baseline: Run) -> None:

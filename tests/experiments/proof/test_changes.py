@@ -147,6 +147,13 @@ def test_old_code_gets_back_the_import_and_the_helper_that_it_used():
     assert files["b.py"] == before["b.py"] + "keep = 1\n"
 
 
+def test_an_import_comes_back_into_the_function_that_had_it():
+    other = "def g():\n    from b import near\n    return near(2)\n"
+    old = "def f():\n    from b import near\n    return near(1)\n" + other
+
+    assert without(of_file("a.py", old, "def f():\n    return 1\n" + other)) == {"a.py": old}
+
+
 def test_old_code_gets_back_a_deleted_file():
     before = {"a.js": 'import { x, y as z } from "./b.js";\nf(z);\n', "b.js": "export const y = 1;\n"}
 

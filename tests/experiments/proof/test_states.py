@@ -138,6 +138,16 @@ def test_a_test_that_fails_already_holds_nothing(root):
     assert states(result) == {"cart.py:2": "tested", "cart.py:3": "unknown"}
 
 
+def test_a_test_that_the_copy_skips_may_be_the_one_that_reaches_a_change(root, monkeypatch):
+    tests = suite("os.environ.get('DATABASE') or self.skipTest('no database'); cart.rate()", "pass")
+    monkeypatch.setenv("DATABASE", "up")
+    agent = worked_on(root, {"cart.py": OLD}, {"cart.py": NEW, "test_cart.py": tests}, UNITTEST)
+    monkeypatch.delenv("DATABASE")
+    put(root, {"other.py": ""})  # On an unchanged tree, the baseline's own guard would see it.
+
+    assert "skipped" in only(agent.asked(of_finding)).reason
+
+
 def test_a_loop_that_never_ends_costs_one_change(root, monkeypatch):
     monkeypatch.setattr(trials, "PATIENCE_SECONDS", 3)
     old = "def drain(n):\n    while n:\n        n -= 2\n"
@@ -243,7 +253,7 @@ def test_the_command_prints_a_table_or_json_and_needs_a_grant(root):
     printed, result = shell(root, command).stdout, json.loads(shell(root, f"{command} --format json").stdout)
 
     assert (
-        "  ✕ untested   cart.py:3-4 tax  no test executes it\n  ✓ tested     cart.py:2 rate   test_cart.T.test_0"
+        "  ○ untested   cart.py:3-4 tax  no test executes it\n  ✓ tested     cart.py:2 rate   test_cart.T.test_0"
         in printed
     )
     assert [[row[key] for key in ("path", "line", "end_line", "state", "tests")] for row in result["changes"]] == [

@@ -1,6 +1,7 @@
 -- The subcommands of :Fornax.
 
 local actions = require("fornax.actions")
+local proof = require("fornax.proof")
 local server = require("fornax.server")
 local views = require("fornax.views")
 
@@ -112,7 +113,6 @@ for name, command in pairs({
   actions = "fornax.chooseAction",
   evidence = "fornax.showEvidence",
   failure = "fornax.showFailure",
-  reply = "fornax.copyReply",
   wrong = "fornax.reportWrongVerdict",
 }) do
   subcommands[name] = function()
@@ -120,6 +120,15 @@ for name, command in pairs({
       actions.run({ command = command, arguments = { finding } })
     end)
   end
+end
+
+function subcommands.reply()
+  proof.with_gap(function(gap)
+    if gap then
+      return actions.copy_reply({ finding = gap.id })
+    end
+    with_nearest_finding(actions.copy_reply)
+  end)
 end
 
 local function children(parents, key)

@@ -2,6 +2,7 @@
 
 local lenses = require("fornax.lenses")
 local messages = require("fornax.messages")
+local proof = require("fornax.proof")
 local server = require("fornax.server")
 local views = require("fornax.views")
 
@@ -10,6 +11,7 @@ local M = {}
 local function refresh()
   views.reload()
   lenses.refresh_all()
+  proof.refresh_all()
 end
 
 local handlers = {
@@ -51,6 +53,9 @@ function M.start()
   end)
   on({ "LspAttach", "BufWinEnter" }, function(event)
     lenses.refresh(event.buf)
+  end)
+  on({ "LspAttach", "BufWinEnter", "TextChanged", "InsertLeave" }, function(event)
+    proof.refresh(event.buf)
   end)
   on("DirChanged", function()
     server.cover(vim.fn.getcwd())
