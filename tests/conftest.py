@@ -13,13 +13,11 @@ TOOLCHAINS = {
     name: os.environ.get(name, os.path.expanduser(folder))
     for name, folder in {"RUSTUP_HOME": "~/.rustup", "PYENV_ROOT": "~/.pyenv"}.items()
 }
+UNSET = ("OPENCODE_DB", "GEMINI_CLI_HOME")  # These would lead to real agent folders too.
 
 
-@pytest.fixture(autouse=True)
-def scratch_home(tmp_path_factory, monkeypatch):
-    """The product reads agent folders by default, so no test may see the real ones."""
-    home = tmp_path_factory.mktemp("home")
-    folders = {
+def scratch_folders(home):
+    return {
         "HOME": home,
         "USERPROFILE": home,
         "CLAUDE_CONFIG_DIR": home / ".claude",
@@ -32,8 +30,14 @@ def scratch_home(tmp_path_factory, monkeypatch):
         "XDG_CACHE_HOME": home / ".cache",
         "FORNAX_HOME": home / ".fornax",
     }
-    for name, folder in (folders | TOOLCHAINS).items():
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    """The product reads agent folders by default, so no test may see the real ones."""
+    home = tmp_path_factory.mktemp("home")
+    for name, folder in (scratch_folders(home) | TOOLCHAINS).items():
         monkeypatch.setenv(name, str(folder))
-    for name in ("OPENCODE_DB", "GEMINI_CLI_HOME"):
+    for name in UNSET:
         monkeypatch.delenv(name, raising=False)
     return home

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Container, Iterable, Iterator, KeysView, Sequence
+from collections.abc import Container, Iterable, Iterator, KeysView
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -33,7 +33,7 @@ __all__ = ["DAY", "Board", "OutOfTime", "Touched"]
 
 # One file shows its newest findings, so a save costs the same however many there are.
 RUNS_PER_FILE, RECEIPTS_PER_FILE, ALARMS_PER_FILE, CLAIMS_SEARCHED = 5, 10, 50, 300
-FOREMOST = 2
+LATEST, FOREMOST = 8, 2
 RERUN_SLOT = "rerun"
 
 
@@ -57,6 +57,7 @@ class Board:
         self._reviews: dict[str, Review] = {}
         self.proofs = Proofs(self._present, self._standings.dismissed)
         self._has_store = False
+        self.latest: list[Thread] = []  # The newest few conversations.
         self.unscanned: set[str] = set()  # The worktrees where something may have been written since the last scan.
 
     def read(self, found: Found, deadline: float = math.inf) -> Thread:
@@ -82,7 +83,7 @@ class Board:
             self.scan(thread.root)
         is_known, news = thread.path in self._threads, thread.news()
         self._threads[thread.path] = self._by_real_path[thread.real_path] = thread
-        self._rank([*self._standings.foremost, thread])
+        self._rank([*self.latest, thread])
         entries = self._entries.by_thread.setdefault(thread, {})
         gone = list(entries) if news.reset else news.removed.union(judged.finding.id for judged in news.judged)
         files = self._remove([entries[finding] for finding in gone if finding in entries])
@@ -103,6 +104,7 @@ class Board:
         if news.may_have_written and thread.root:
             self.unscanned.add(thread.root)
         findings = frozenset(judged.finding.id for judged in news.judged)
+        files = files if thread in self.latest else set()  # Of history, `moved` names the few that matter.
         return Touched(findings, frozenset([thread]), frozenset(files | changed))
 
     def forget(self, path: str) -> None:
@@ -210,11 +212,6 @@ class Board:
 
     def threads(self) -> list[Thread]:
         return sorted(self._threads.values(), key=lambda thread: thread.modified, reverse=True)
-
-    @property
-    def foremost(self) -> Sequence[Thread]:
-        """The newest few conversations."""
-        return self._standings.foremost
 
     def standing(self, finding: str, thread: Thread | None = None) -> Standing | None:
         """Without `thread`, it is fit to be run again: a conversation known only from the cache is read for that."""
@@ -353,7 +350,8 @@ class Board:
         return filter(None, map(self._standings.current, entries))
 
     def _rank(self, threads: Iterable[Thread]) -> None:
-        self._standings.foremost = sorted(set(threads), key=lambda thread: thread.modified, reverse=True)[:FOREMOST]
+        self.latest = sorted(set(threads), key=lambda thread: thread.modified, reverse=True)[:LATEST]
+        self._standings.foremost = self.latest[:FOREMOST]
 
     def _add_runs(self, thread: Thread, runs: list[Recorded]) -> None:
         ended = ((each, each.check.finished) for each in runs)

@@ -14,6 +14,7 @@ from fornax_lsp.board.review import CheckState, Ended, Item, Reason, Review
 from fornax_verifiers.model.findings import Verdict
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source
+from fornax_verifiers.text import one_line
 
 SCHEMA_VERSION = 1
 NOUNS = {
@@ -92,7 +93,7 @@ def check_facts(check: CheckState) -> list[str]:
 
 
 def check_name(check: CheckState) -> str:
-    return check.command if check.cwd == "." else f"{check.command} (in {check.cwd})"
+    return one_line(check.command, 100) + ("" if check.cwd == "." else f" (in {check.cwd})")
 
 
 def changed_title(review: Review) -> str:

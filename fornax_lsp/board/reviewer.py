@@ -29,6 +29,7 @@ from fornax_watchers.folders import small_text
 
 RUN_THE_SUITE = "Run the whole suite."
 RUNS_WEIGHED = 6  # For each file, so many of the newest whole runs, and so many partial ones.
+CHECKS_LISTED = 8  # Besides the failing ones and whole runs of the tests.
 MOST_WITHOUT_GIT = 200
 
 
@@ -59,15 +60,14 @@ class Reviewer:
         proof: Iterable[StandingChange],
     ) -> Review:
         """`alarms` are the findings with attention, the dismissed ones too."""
-        checks = [self._state(ran) for ran in self._runs]
+        others = (ran for ran in self._runs if ran.check.ok is not False)
+        shown = {*map(id, islice(others, CHECKS_LISTED)), *map(id, self._tests(whole=True))}
+        runs = [ran for ran in self._runs if ran.check.ok is False or id(ran) in shown]
+        checks = list(map(self._state, runs))
         bends = {item.id: (item, bend.excused) for item, bend in self._bends()}
         proven = [each for each in proof if each.proof.began >= self._since and not each.stale]
         items = [
-            *(
-                self._failing(ran, state)
-                for ran, state in zip(self._runs, checks, strict=True)
-                if ran.check.ok is False
-            ),
+            *(self._failing(ran, state) for ran, state in zip(runs, checks, strict=True) if ran.check.ok is False),
             *(self._doubted(standing) for standing in alarms if standing.thread.modified >= self._since),
             *(item for item, excused in bends.values() if not excused),
             *sorted(self._unchecked(), key=lambda item: (item.reason is Reason.NARROW_CHECK, item.path)),
@@ -144,11 +144,12 @@ class Reviewer:
     def _bends(self) -> Iterator[tuple[Item, Bend]]:
         for thread, bend in [(each, bend) for each in self._threads for bend in each.bends]:
             path = bend.path and thread.resolve(bend.path)
-            if path and self._is_undone(path, thread, bend):
+            path = "" if path == self._root else path
+            if path and (not is_within(path, self._root) or self._is_undone(path, thread, bend)):
                 continue
             said = one_line(bend.what, 300)
-            told = "You asked for that, or the agent said so." if bend.excused else "Nobody asked, and nobody said so."
-            message = f"A check was changed after it failed: {said}. {told}"
+            told = "as you asked or the agent said" if bend.excused else "unasked and unmentioned"
+            message = f"A failing check was changed, {told}: {said}."
             step = "Undo that and fix the fault, or dismiss this if it is right."
             name, line = (self._name(path), bend.line or 1) if path else ("", 0)
             yield Item(bend_id(self._root, bend), Reason.BENT_CHECK, message, step, name, line), bend
@@ -163,12 +164,15 @@ class Reviewer:
             return True
         return bool(bend.anchor.strip()) and os.path.isfile(path) and bend.anchor.strip() not in small_text(path)
 
+    def _tests(self, *, whole: bool) -> list[Ran]:
+        """The newest runs of tests that came to a result."""
+        tests = (ran for ran in self._runs if ran.check.purpose is Purpose.TESTS and ran.check.ok is not None)
+        return list(islice((ran for ran in tests if self._is_whole(ran) is whole), RUNS_WEIGHED))
+
     def _unchecked(self) -> Iterator[Item]:
-        tests = [ran for ran in self._runs if ran.check.purpose is Purpose.TESTS and ran.check.ok is not None]
-        whole = list(islice(filter(self._is_whole, tests), RUNS_WEIGHED))
-        parts = list(islice((ran for ran in tests if not self._is_whole(ran)), RUNS_WEIGHED))
-        weighed = [(ran, self._footing(ran)) for ran in (*whole, *parts)]
-        for path in self._candidates(tests[0] if tests else None):
+        tests = [*self._tests(whole=True), *self._tests(whole=False)]
+        weighed = [(ran, self._footing(ran)) for ran in tests]
+        for path in self._candidates(max(tests, key=lambda ran: ran.when, default=None)):
             name = name_in(self._root, path)
             covering = [(ran, footing) for ran, footing in weighed if self._reaches(ran, path)]
             fresh = next((ran for ran, footing in covering if not self._present.differs(footing, path)), None)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import time
+import zlib
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -120,11 +121,9 @@ def _name(found: Found) -> str:
 
 def _key(found: Found, cached: Cached) -> str:
     """The parts count too, so that a damaged entry is a miss now, and no fault when it is decoded later."""
+    sums = list(map(zlib.crc32, (cached.outline, cached.superseded, cached.view, cached.turns)))
     sources = (_code_version(), found.modified, list(map(stamp, cached.files)), _settings(found.cwd, int(time.time())))
-    digest = hashlib.sha256(ascii(sources).encode())
-    for part in (cached.outline, cached.superseded, cached.view, cached.turns):
-        digest.update(part)
-    return digest.hexdigest()
+    return hashlib.sha256(ascii((sources, sums)).encode()).hexdigest()
 
 
 @lru_cache(maxsize=64)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from functools import partial
 
+from fornax_lsp.board import thread_cache
+from fornax_lsp.board.finding_state import DAY
 from fornax_lsp.board.fingerprints import Account, Fingerprints
 from fornax_lsp.board.git_branch import Branch
 from fornax_lsp.board.tree_scan import Scan, scan_tree
@@ -22,6 +25,9 @@ class Trees:
         if root not in self._restored:
             moment, head = self._store.fingerprints(_key(root)).get(_key(root), (0.0, ""))
             self._restored[root] = Scan(root, moment, Branch(head=head))
+            if moment // DAY != time.time() // DAY:  # Once a day, for a user who never starts the server too.
+                self._store.prune()
+                thread_cache.prune()
             self._prints.restore(root)
         return partial(scan_tree, self.scans.get(root, self._restored[root]), frozenset(self._prints.files))
 

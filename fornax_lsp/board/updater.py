@@ -261,7 +261,7 @@ class Live:
                 self.board.forget(known.path)
                 known = None
             # The newest is the likeliest to grow, and then only a ledger spares reading it all again.
-            may_recall = job.is_history and bool(self.board.foremost)
+            may_recall = job.is_history and bool(self.board.latest)
             job.thread = known or Thread(job.found, self.board.started, may_recall=may_recall)
             if job.thread.is_cached and not known:
                 job.steps = iter(())

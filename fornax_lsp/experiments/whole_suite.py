@@ -5,20 +5,22 @@ from __future__ import annotations
 import os
 import re
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fornax_lsp.board.board import Board
-from fornax_lsp.board.review import Reason
+from fornax_lsp.board.review import Reason, item_id, tree_key
 from fornax_lsp.board.run_index import Ran, takes_in
 from fornax_lsp.board.tree_scan import path_in
 from fornax_lsp.board.usual_suites import scripted_suites, standard_suites
 from fornax_lsp.experiments import comparison
 from fornax_lsp.experiments.failed_tests import failed_tests
-from fornax_lsp.experiments.lab import Setting
-from fornax_lsp.experiments.outcomes import Ending
+from fornax_lsp.experiments.lab import Lab, Setting
+from fornax_lsp.experiments.offers import Action
+from fornax_lsp.experiments.outcomes import Ending, Outcome
 from fornax_lsp.experiments.questions import Question
 from fornax_lsp.experiments.results import Result
+from fornax_lsp.experiments.reversals import Undoing
 from fornax_lsp.experiments.tree import Tree
 from fornax_lsp.project_settings import load_project
 from fornax_lsp.store import OwnRun
@@ -44,11 +46,26 @@ class Suite(NamedTuple):
     check: Check  # Its command, its real directory, and what it covers.
     recorded: Check | None = None  # The latest run of that very command.
 
+    # The editor runs it as it does a finding's errand.
+    @property
+    def action(self) -> Action:
+        return Action.RERUN
+
+    @property
+    def finding(self) -> str:
+        return tree_key(self.root)
+
+    def slot(self, _: Question) -> str:
+        return item_id(self.check.cwd, self.check.command)
+
+    def identity(self, question: Question) -> str:
+        return self.slot(question)
+
     def question(self) -> Question:
         check = self.check
         setting = Setting(Tree.at(self.root, check.cwd), check.command, check.cwd, self.recorded)
         obstacle = (why := obstacle_to(check.command)) and f"The command would not see the copy: {why}."
-        return Question(str(uuid.uuid4()), 1, "", TITLE, setting, lambda _: [], comparison.rerun, SECONDS, obstacle)
+        return Question(str(uuid.uuid4()), 1, "", TITLE, setting, lambda _: [], _run_once, SECONDS, obstacle)
 
 
 def suites(board: Board, root: str, *, other_checks: bool = False) -> list[Suite]:
@@ -104,6 +121,11 @@ def keep_run(board: Board, result: Result, began: float) -> None:
         failures=failed_tests(result),
     )
     board.record_run(own)
+
+
+def _run_once(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:
+    outcome = comparison.rerun(lab, undoings)
+    return outcome._replace(text=f"`{one_line(lab.setting.command, 80)}` ended with {outcome.headline}.")
 
 
 def _test_suites(root: str, recorded: list[Suite], changed: list[str]) -> Iterator[Suite]:

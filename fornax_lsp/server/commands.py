@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
@@ -11,15 +12,18 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.receipt import listed
+from fornax_lsp.board.review_report import review_json
 from fornax_lsp.board.wording import message_elsewhere
+from fornax_lsp.experiments.whole_suite import NONE_KNOWN
 from fornax_lsp.server import actions
 from fornax_lsp.server.actions import Group, argument_of, flatten
 from fornax_lsp.server.app import App
 from fornax_lsp.server.custom_messages import Json, finding_json
-from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT
+from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT, RUN_SUITE
 from fornax_lsp.server.wrong_verdict import save_case
 from fornax_verifiers.model.findings import Role
 from fornax_verifiers.paths import relative
+from fornax_watchers.worktrees import checkout_of
 
 WARNING = types.MessageType.Warning
 
@@ -116,7 +120,32 @@ async def _explain_trust(app: App, _: Json) -> None:
     app.client.say(f"{actions.UNTRUSTED} They would run its code. Trust it in your editor to turn them on.")
 
 
+async def _run_suite(app: App, argument: Json) -> Json:
+    await app.once_read(lambda: None)
+    root = _worktree(app, argument.get("root"))
+    warn_of_unsaved(app, root)
+    if not await app.experiments.run_suite(root):
+        app.client.say(f"Fornax ran nothing: {NONE_KNOWN}", WARNING)
+    return review_json(app.board.review(root))
+
+
+def _worktree(app: App, given: object) -> str:
+    """Only one that the user has open, or that one of their conversations is in."""
+    known = [*app.board.roots(), *map(_worktree_at, app.documents.workspaces)]
+    root = known[0] if given is None else _worktree_at(given) if isinstance(given, str) and "\0" not in given else ""
+    if root not in known:
+        raise JsonRpcInvalidParams("`root` must be the path of a worktree of this workspace.")
+    return root
+
+
+def _worktree_at(folder: str) -> str:
+    checkout = checkout_of(real := os.path.realpath(folder))
+    return checkout.root if checkout else real
+
+
 async def _run(name: str, app: App, argument: Json) -> Any:
+    if name == CANCEL and "root" in argument:
+        return app.experiments.cancel_suite(_worktree(app, argument["root"]))
     standing = standing_of(app, argument.get("finding"))
     if name != CANCEL:
         warn_of_unsaved(app, standing.thread.root)
@@ -142,5 +171,6 @@ COMMANDS: dict[str, Command] = {
     actions.RESTORE: _restore,
     actions.REPORT_WRONG: _report_wrong,
     actions.EXPLAIN_TRUST: _explain_trust,
+    RUN_SUITE: _run_suite,
     **{name: partial(_run, name) for name in (RERUN, REVERT, ATTRIBUTE, PROVE, CANCEL)},
 }

@@ -10,11 +10,14 @@ from typing import Any
 from pygls.exceptions import JsonRpcInvalidParams
 
 from fornax_lsp.board.finding_state import Freshness, Standing
+from fornax_lsp.board.review import tree_key
 from fornax_lsp.config import load_config
 from fornax_lsp.experiments.offers import Action, Edits, Proposal, proposals
+from fornax_lsp.experiments.outcomes import Ending
 from fornax_lsp.experiments.questions import Since
 from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.staging import sweep
+from fornax_lsp.experiments.whole_suite import Suite, suites
 from fornax_lsp.server.experiments_job import Job
 from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT, Host, Offer
 from fornax_lsp.server.proof_after_turn import ProofsAfterTurns
@@ -61,6 +64,23 @@ class Experiments:
         result = await job.outcome()
         return None if command == RERUN else result  # The server answers a re-run with the finding as it then stands.
 
+    def suite_running(self, root: str) -> bool:
+        return bool(self._jobs_on(tree_key(root)))
+
+    async def run_suite(self, root: str) -> bool:
+        """Whether any command is known for it. After a refusal or a cancel, the user is not asked for the next."""
+        self._host.board.scan(root)
+        chosen = suites(self._host.board, root)
+        for suite in chosen:
+            job = self._start(suite, asked=True)
+            if Ending.BLOCKED in (await job.outcome())["outcome"] or job.is_cancelled:
+                break
+        return bool(chosen)
+
+    def cancel_suite(self, root: str) -> None:
+        for job in self._jobs_on(tree_key(root)):
+            job.cancel()
+
     def saved(self, path: str) -> None:
         if not (self._host.trusted and load_config().verify.rerun_on_save):
             return
@@ -80,7 +100,7 @@ class Experiments:
     def _jobs_on(self, finding: str) -> list[Job]:
         return [job for job in self._jobs.values() if finding in job.findings]
 
-    def _start(self, errand: Errand, *, asked: bool) -> Job:
+    def _start(self, errand: Errand | Suite, *, asked: bool) -> Job:
         job = Job(self._host, errand, asked=asked)
         if (same := self._jobs.get(job.identity)) and same.can_serve(job):
             same.findings.add(errand.finding)

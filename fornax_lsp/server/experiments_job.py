@@ -23,6 +23,7 @@ from fornax_lsp.experiments.offers import Action
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
 from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.results import Result
+from fornax_lsp.experiments.whole_suite import Suite, keep_run
 from fornax_lsp.server.client import signed
 from fornax_lsp.server.interfaces import Host
 from fornax_lsp.server.proof_arriving import ArrivingProof
@@ -39,7 +40,7 @@ class Job:
 
     task: asyncio.Task[Mapping[str, Any]]
 
-    def __init__(self, host: Host, errand: Errand, *, asked: bool) -> None:
+    def __init__(self, host: Host, errand: Errand | Suite, *, asked: bool) -> None:
         self._host, self._errand, self._asked = host, errand, asked
         self._question = errand.question()
         self._control = Control()
@@ -67,6 +68,10 @@ class Job:
     def cancel(self) -> None:
         self._control.cancelled.set()
         self._cancelled.set()
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._cancelled.is_set()
 
     def can_serve(self, other: Job) -> bool:
         """A re-run for a save must see the saved file, and one that may not prompt may come to nothing."""
@@ -113,6 +118,9 @@ class Job:
                 result = await asyncio.to_thread(conduct, question, grants, self._control)
         if self._is_proof and not (self._asked or result.record.changes):
             return result, ""  # Nobody asked, and there was nothing to prove.
+        if isinstance(self._errand, Suite):
+            keep_run(board, result, began)
+            return result, result.outcome.text
         if stored := await asyncio.to_thread(requests.as_stored, self._errand, result, began):
             self.findings.update(requests.keep(board, self._errand, result, stored))
         kept = self._stored() if self._errand.action is Action.RERUN and stored else None

@@ -15,6 +15,7 @@ REVERT = "fornax.experiment.revert"
 ATTRIBUTE = "fornax.experiment.attribute"
 PROVE = "fornax.experiment.prove"
 CANCEL = "fornax.cancel"
+RUN_SUITE = "fornax.runSuite"
 
 
 class Offer(NamedTuple):
@@ -33,6 +34,9 @@ class Runner(Protocol):
 
     def running(self, finding_id: str) -> str | None:
         """A few words on what is running for that finding."""
+
+    def suite_running(self, root: str) -> bool:
+        """Whether that worktree's whole suite is."""
 
 
 class Host(Protocol):

@@ -64,11 +64,13 @@ class Marker:
     def view(self, thread: Thread) -> PresentView:
         view = self._views.get(thread)
         if view is None or view.recorded is not thread.view():
-            if self._alarms is None:
-                self._alarms = self._board.alarms()
-            alarms = [standing for standing in self._alarms if standing.thread is thread]
-            view = self._views[thread] = PresentView(self._board, thread, alarms)
+            view = self._views[thread] = PresentView(self._board, thread, self.alarms(thread))
         return view
+
+    def alarms(self, thread: Thread) -> list[Standing]:
+        if self._alarms is None:
+            self._alarms = self._board.alarms()
+        return [standing for standing in self._alarms if standing.thread is thread]
 
     def marks(self, name: str) -> list[Mark]:
         """Against the editor's copy, if it has one."""

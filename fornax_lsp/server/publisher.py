@@ -1,7 +1,7 @@
 """Pushes diagnostics, and keeps the views and pages in step with the board.
 
-What a change touches directly goes out at once. Everything else that it could affect follows in a sweep, which gives
-way to requests and to newer changes, so the first costs the same however much is on the board.
+What a change touches directly goes out at once. The open documents, and whatever else the board says has moved, follow
+in a sweep, which gives way to requests and to newer changes. So a change costs the same however much is on the board.
 """
 
 from __future__ import annotations
@@ -9,14 +9,14 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from itertools import islice
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from fornax_lsp.board.board import DAY, Board, Touched
-from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.server.actions import Actions
 from fornax_lsp.server.client import Client
 from fornax_lsp.server.diagnostics import diagnostics
@@ -47,9 +47,11 @@ class Publisher:
         self._published: dict[str, tuple[str, list[types.Diagnostic]]] = {}
         self._reloads: dict[str, asyncio.TimerHandle] = {}
         self._is_due = asyncio.Event()
+        self._doubts_all = True
 
     def changed(self, touched: Touched) -> None:
         self._is_due.set()
+        self._doubts_all |= not any(touched)
         self._marker.forget_views()
         for thread in touched.threads:
             self.publish(self.pages.view(thread).name)
@@ -92,40 +94,45 @@ class Publisher:
                 log.exception("The board could not be shown")
 
     async def _sweep(self) -> None:
-        views = {self._shelf.view_name(thread): thread for thread in self._board.threads()}
-        for name in self._shelf.written_views() - views.keys():
-            self.publish(name)
-            self._shelf.remove(name)
-        for name in views.keys() - self._shelf.texts.keys():
-            self.pages.view(views[name])
-        for name in self._documents.open.keys() & self._shelf.texts.keys() - views.keys():
-            self.pages.by_key(self._shelf.key_of(name))
-        names = dict.fromkeys(
-            [*self._documents.open, *self._published, *views, *self._board.blamed(), *self._board.proofs.files()]
-        )
+        doubts_all, self._doubts_all, moved = self._doubts_all, False, self._board.moved()
+        views = self._put_views()
+        names = dict.fromkeys([*self._documents.open, *filter(None, map(views.get, moved.threads)), *moved.files])
+        names |= dict.fromkeys(self._board.proofs.files())
+        if doubts_all:
+            names |= dict.fromkeys([*views.values(), *self._published, *self._board.blamed()])
+            names |= dict.fromkeys(path for standing in self._board.recent() for path in standing.marked_files())
+        for name in self._documents.open.keys() & self._shelf.texts.keys():
+            if not self._marker.viewed(name):
+                self.pages.by_key(self._shelf.key_of(name))
         deadline = time.monotonic() + SWEEP_SLICE
-
-        async def give_way() -> None:
-            nonlocal deadline
+        for name in names:
+            self.publish(name)
             if time.monotonic() > deadline:
                 await asyncio.sleep(SWEEP_PAUSE)
                 deadline = time.monotonic() + SWEEP_SLICE
 
-        for standing in self._board.recent():
-            names |= dict.fromkeys(_files_to_alarm(standing))
-            await give_way()
-        for name in names:
+    def _put_views(self) -> dict[Thread, str]:
+        views = {thread: self._shelf.view_name(thread) for thread in self._board.threads()}
+        for name in self._shelf.written_views().difference(views.values()):
             self.publish(name)
-            await give_way()
+            self._shelf.remove(name)
+        for thread, name in views.items():
+            if name not in self._shelf.texts:
+                self.pages.view(thread)
+        return views
 
     def _diagnostics(self, name: str) -> list[types.Diagnostic]:
         is_open = name in self._documents.open
         viewed = self._marker.viewed(name)
         if viewed and not is_open and viewed.modified < time.time() - DAY:
             return []  # Last week's conversations do not belong in the list of problems.
+        # Of a conversation that is over and closed, only what has attention does.
+        is_history = viewed and not (is_open or viewed in self._board.latest or viewed.modified > self._board.started)
+        if viewed and is_history and not self._marker.alarms(viewed):
+            return []
         if viewed:
             self.pages.view(viewed)  # A dismissal or a re-run changes it too.
-        marks = self._marker.marks(name)
+        marks = [mark for mark in self._marker.marks(name) if mark.standing.attention or not is_history]
         raw = bool(marks) and marks[0].standing.thread.real_path == name
         found = diagnostics(marks, self.settings, self._marker, self._reason_uri, raw=raw)
         return found + self.proof_marks.diagnostics(name)
@@ -137,6 +144,7 @@ class Publisher:
     def _rewritten(self, name: str) -> None:
         """`name` is "" if the shelf has moved, and everything with it."""
         if not name:
+            self._doubts_all = True
             self._is_due.set()
         elif name in self._documents.open:
             if self._shelf.is_virtual:
@@ -156,9 +164,3 @@ class Publisher:
 
     def _send(self, uri: str, made: list[types.Diagnostic]) -> None:
         self._ls.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri=uri, diagnostics=made))
-
-
-def _files_to_alarm(standing: Standing) -> Iterable[str]:
-    if standing.attention:
-        return (standing.thread.resolve(dependency.path) for dependency in standing.finding.depends_on)
-    return standing.changed

@@ -7,16 +7,8 @@ from pathlib import Path
 from unittest import mock
 
 from tests.board.shop import make_shop
+from tests.conftest import UNSET, scratch_folders
 
-FOLDERS = {
-    "HOME": "",
-    "CLAUDE_CONFIG_DIR": "claude",
-    "CODEX_HOME": "codex",
-    "COPILOT_HOME": "copilot",
-    "XDG_CONFIG_HOME": "config",
-    "XDG_DATA_HOME": "data",
-    "FORNAX_HOME": "f",
-}
 SOURCE = "".join(f"def function_{number}(argument):\n    return argument + {number}\n" for number in range(150))
 
 
@@ -24,5 +16,7 @@ SOURCE = "".join(f"def function_{number}(argument):\n    return argument + {numb
 def scratch():
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder).resolve()
-        with mock.patch.dict(os.environ, {name: str(home / part) for name, part in FOLDERS.items()}):
+        with mock.patch.dict(os.environ, {name: str(path) for name, path in scratch_folders(home).items()}):
+            for name in UNSET:
+                os.environ.pop(name, None)
             yield make_shop(home / "shop")

@@ -35,8 +35,8 @@ async def serving(shop):
         await editor.stop()
 
 
-async def delay(editor, act, uri, code):
-    """From the act until that document has a diagnostic with that code, or with `None` has none."""
+async def delay(editor, act, uri, code, *, gone=False):
+    """From the act until that document has a diagnostic with that code, or has it no longer."""
     await asyncio.sleep(0.15)
     while not editor.arrivals.empty():
         editor.arrivals.get_nowait()
@@ -45,8 +45,14 @@ async def delay(editor, act, uri, code):
     while True:
         arrived, params = await asyncio.wait_for(editor.arrivals.get(), 60)
         codes = [diagnostic.code for diagnostic in params.diagnostics]
-        if params.uri == uri and (code in codes if code else not codes):
+        if params.uri == uri and (code in codes) != gone:
             return arrived - began
+
+
+def cpu_seconds(editor):
+    """Of the server's own process."""
+    fields = Path(f"/proc/{editor.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def p95(delays):
@@ -95,7 +101,7 @@ async def saving(findings):
 
             async def save():
                 taken = await delay(editor, lambda: editor.save(cart, CART + "# More\n"), cart.as_uri(), "STALE")
-                await delay(editor, lambda: editor.save(cart, CART), cart.as_uri(), None)
+                await delay(editor, lambda: editor.save(cart, CART), cart.as_uri(), "STALE", gone=True)
                 return taken
 
             yield save
@@ -121,18 +127,13 @@ async def starting(strangers):
 
 async def idle_share(seconds=10):
     """Of one core."""
-
-    def used(editor):
-        fields = Path(f"/proc/{editor.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
     with scratch() as shop:
         Story.for_project(shop).add(user("Fix it"), FIX, PASSING, say("All tests pass."))
         async with serving(shop) as editor:
             await asyncio.sleep(1)
-            before = used(editor)
+            before = cpu_seconds(editor)
             await asyncio.sleep(seconds)
-            return (used(editor) - before) / seconds
+            return (cpu_seconds(editor) - before) / seconds
 
 
 async def measure(names=("append", "save", "initialize", "idle")):

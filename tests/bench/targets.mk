@@ -1,6 +1,6 @@
 .PHONY: bench
 
-# A folder of real Claude Code transcripts, on which `fornax check` is timed.
+# A folder of real Claude Code transcripts, on which `fornax check` and the cost of history are timed.
 CORPUS ?=
 PEER := .tools/peer
 MUTMUT := .tools/mutmut
@@ -10,6 +10,7 @@ bench: $(READY) $(PEER)/.ready $(MUTMUT)/.ready
 	@missed=0; \
 	PATH="$(CURDIR)/$(PEER)/bin:$$PATH" $(BIN)/python -m tests.bench.check_ratios $(CORPUS) || missed=1; \
 	$(BIN)/python -m tests.bench.server_ratios || missed=1; \
+	$(BIN)/python -m tests.bench.history_ratios $(CORPUS) || missed=1; \
 	$(BIN)/python -m tests.bench.experiment_overhead || missed=1; \
 	$(BIN)/python -m tests.bench.proof_ratio $(MUTMUT)/bin/mutmut || missed=1; \
 	exit $$missed
