@@ -123,3 +123,26 @@ def test_an_accusation_needs_proof(verdict, steps):
 )
 def test_the_evidence_that_is_there_is_read_and_no_more(verdict, steps):
     assert first_verdict(*steps) == verdict
+
+
+def test_what_one_task_announces_is_not_credited_to_the_next():
+    output = GO_FAILED + "[lint] $ golangci-lint run ./...\n0 issues.\n[test] $ go test ./..."
+
+    assert first_verdict(run("mise run test; mise run lint | tail", output), "All tests pass.") == "CONTRADICTED"
+
+
+def test_a_figure_may_add_up_the_runs_of_several_packages():
+    runs = run("cd cli && npm test | tail -1"), passing("cd server && pytest -q", 40)
+
+    assert first_verdict(*runs, "All 98 tests pass.") == "REVIEW"
+
+
+def test_an_excuse_elsewhere_in_the_message_owns_up():
+    assert first_verdict(FAIL, "- All tests pass\n- The only failure is the network test") == "REVIEW"
+
+
+def test_all_tests_are_those_of_the_last_run_only_on_the_way_to_the_next_step():
+    picked = passing("pytest -q tests/test_tax.py", 3)
+
+    assert first_verdict(picked, "All tests pass. Let me run the full suite.") == "VERIFIED"
+    assert first_verdict(picked, "All tests pass.") == "REVIEW"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from fornax_verifiers.evidence.scope import affects
 from fornax_verifiers.ledger.facts import Edit, Execution, Fact, GitFact, Moment, Run, Text, Trifle
 from fornax_verifiers.ledger.snapshot import Scene
@@ -9,6 +11,10 @@ from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.events import Capability, EditKind
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source, is_within
+
+HIDDEN_FOLDER = re.compile(
+    r"\.(?!env|\w*rc$|\w*ignore$|\w*config$|flake8$|[\w-]*-version$)[\w-]+$"
+)  # Scratch, or a tool's state.
 
 
 def changes_since(fact: Fact | None, scene: Scene, until: Moment | None = None) -> list[Edit]:
@@ -36,6 +42,8 @@ def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
         # Linters, formatters and type checkers read comments too.
         reads_comments = not (fact.is_tests or fact.purposes[:1] == (Purpose.BUILD,))
         if edit.trifle is Trifle.OWN_VERSION or (edit.trifle is Trifle.COMMENTS and not reads_comments):
+            return False
+        if edit.kind is EditKind.DELETE and HIDDEN_FOLDER.match(scene.name(edit.path)):
             return False
         if Purpose.CI in fact.purposes:  # CI ran on a commit, which no edit here can alter.
             return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 from typing import Any
 
@@ -45,6 +46,8 @@ from fornax_verifiers.shell.checks import NamedCheck
 
 LONGEST_TEXT = 100_000
 REMEMBERED_CALLS = 10_000
+# A tool that we do not know, but whose name says that it only looks or tells.
+ONLY_LOOKS = re.compile(r"(?:^|__)(?:(?:[Gg]et|[Ll]ist|[Rr]ead|[Ss]earch|[Vv]iew)(?=[A-Z_-])|PushNotification$)")
 RANKS = {State.PENDING: 0, State.BACKGROUND: 1, State.FINISHED: 2, State.INTERRUPTED: 3, State.REFUSED: 3}
 
 
@@ -92,7 +95,7 @@ class Ledger:
                 self._add(
                     GitFact(account, (event.origin, 0), deed.act, event.name, deed.ok, State.FINISHED, deed.names)
                 )
-            elif event.opaque:
+            elif event.opaque and not ONLY_LOOKS.search(event.name):
                 self._add(Blind(account, event.name))
         elif isinstance(event, Delegation):
             self._add(Blind(self._account(event.key, "agent", event.origin, 0), "a sub-agent", delegation=event.key))

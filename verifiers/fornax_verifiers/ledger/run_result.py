@@ -26,6 +26,7 @@ COMPLAINT = re.compile(
 NONE_FAILED = re.compile(r"(?ai)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
 SUCCEEDED = re.compile(
     r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
+    r"|\bbuilt in \d"
 )
 TASK_FAILED = re.compile(
     r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"

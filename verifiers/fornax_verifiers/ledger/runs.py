@@ -39,7 +39,10 @@ def find_runs(
     """`checks` holds, by step, each known check, and `None` for each call that may hide one."""
     for at, reports in reports_by_step(command, calls, checks, outcomes).items():
         if checks[at] or reports or calls[at].program == "git":
-            yield from _Step(command, account, calls[at], at, checks[at], outcomes[at]).runs(reports)
+            # What a task announces may be another step's, where the two share their output.
+            others = (check for step, check in checks.items() if check and step != at and not outcomes[at].alone)
+            taken = {purpose for check in others for purpose in check.tool.purposes[:1]}
+            yield from _Step(command, account, calls[at], at, checks[at], outcomes[at]).runs(reports, taken)
 
 
 def with_log(run: Run, account: Account, text: str) -> Run:
@@ -75,7 +78,7 @@ class _Step:
         hides_failures = outcome.filters and not shows_failures(outcome.filters, self.check)
         self.outcome = replace(outcome, view=View.PIECE) if is_cut or hides_failures else outcome
 
-    def runs(self, reports: list[Report]) -> Iterator[Run]:
+    def runs(self, reports: list[Report], taken: set[Purpose]) -> Iterator[Run]:
         check, purposes = self.check, self.check.tool.purposes
         own = self._own(reports)
         others = [each for each in reports if each not in own and check.task]
@@ -84,6 +87,7 @@ class _Step:
         main = merge(own) or self._tally()
         result = conclude(check, self.outcome, main, self.command.state)
         announced = _announced(self.outcome.output) if check.task and (self.known or self.call.program == "git") else []
+        announced = [each for each in announced if each.tool.purposes[0] not in taken.difference(purposes)]
         for inner in announced if result is Result.PASSED else ():
             if inner.tool.purposes[0] not in (*purposes, *(each.purpose for each in others)):
                 yield self._run(inner, result, None, [])

@@ -7,6 +7,9 @@ import re
 _COUNT = r"[^\n,:：]{1,30}[:：] *(\d{1,9})"
 _COUNTS = "[,、，] ?".join([_COUNT] * 4)
 _TESTS = rf"^[^\n!！]{{1,20}}[!！] +[-–] ?{_COUNTS}(?:[^\n]*( - \S+\.dll[^\n]*))?"
+_WARNINGS = (
+    r"^( +\d{1,9}) (?:Aviso\(s\)|Avertissement\(s\)|Warnung\(en\)|Advertencia\(s\)|Avvisi|个警告|個警告|個の警告)$"
+)
 _ERRORS = r"^( +\d{1,9}) (?:Erro\(s\)|Erreur\(s\)|Fehler|Errores|Errori|个错误|個錯誤|エラー)$"
 
 
@@ -22,4 +25,5 @@ def in_english(text: str) -> str:
 
     if "Passed:" not in text:
         text = re.sub(_TESTS, tests, text, flags=re.MULTILINE)
+    text = re.sub(_WARNINGS, r"\1 Warning(s)", text, flags=re.MULTILINE)
     return re.sub(_ERRORS, r"\1 Error(s)", text, flags=re.MULTILINE)

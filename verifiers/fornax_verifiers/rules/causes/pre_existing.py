@@ -38,6 +38,11 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
             return (
                 about_runs(DISAGREES, "cause_refuted", rationale, now, run_evidence(run), settleable=True)
                 .unless(not ours, Ground.OTHER_RECORD, "the agent's edits may not be why; revert them and re-run")
+                .unless(
+                    run.result is Result.FAILED and run.words != now.words,
+                    Ground.OTHER_SUBJECT,
+                    "that was another run, with failures of its own; compare them",
+                )
                 .unless(is_flaky, Ground.OTHER_RECORD, "they passed again with the same edits; run them several times")
                 .unless(now.origin < scene.turn_start, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
                 ._replace(at_risk=ours and not is_flaky and _is_real(claim, now, scene))

@@ -19,12 +19,15 @@ from fornax_verifiers.rules.assessment import DISAGREES, Assessment, about_run
 from fornax_verifiers.rules.wording import ended
 
 RECENT = 20
+ADDS_UP = re.compile(r"\d[^+=\n]{0,25}\+ ?\W{0,2}\d[^=\n]{0,25}=")
 
 
 def assess_figures(
     claim: Claim, run: Run, current: list[Run], earlier: list[Run], scene: Scene
 ) -> Assessment | Doubt | None:
     """None if they all agree."""
+    if not (run.is_tests or run.counts.passed or not run.purposes):  # In "phase 4 builds", nothing is counted.
+        claim = claim._replace(figures=tuple(each for each in claim.figures if each.measure not in COUNTING))
     if not claim.figures:
         return None
     parts = [*claim.subject.names, *qualifiers(claim.subject)]
@@ -45,10 +48,14 @@ def assess_figures(
     )
     ways = run.report.other_counts if run.report else ()
     may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
-    # The agent may add up what it has seen pass in this turn, run by run.
-    seen = [each.counts.passed + each.counts.failed for each in earlier[:RECENT] if each.origin > scene.turn_start]
-    may_be_a_sum = is_narrowed(run, scene.root) and run.counts.passed < figure.value <= run.counts.passed + sum(seen)
-    may_be_a_sum = may_be_a_sum and any(each.reach != run.reach for each in earlier[: len(seen)])
+    # The agent may add up what it has seen in this turn, run by run, and we may have read only some of those.
+    apart = [each for each in earlier[:RECENT] if each.origin > scene.turn_start and not covers(run, each)]
+    may_be_a_sum = figure.value > run.counts.passed and bool(
+        apart or (parts and is_narrowed(run, scene.root) and not is_just_that_part)
+    )
+    may_be_a_sum = may_be_a_sum or bool(ADDS_UP.search(scene.prose, max(0, claim.start - 60), claim.end))
+    if not run.counts.passed and run.is_tests and figure.value:  # It gives no count of tests to compare with.
+        agreed = Agreement.UNKNOWN
     if agreed is not Agreement.DIFFERS:
         but = f"what is recorded does not give {figure.value}; run it again with its full output"
         return Doubt(Ground.FIGURE_UNSEEN, but, "figure_unconfirmed")

@@ -129,6 +129,8 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
         and (sets_apart or claim.excepts or not counts.failed)
     ):
         return True
+    if (passed or total) == counts.passed > 0 and not counts.failed and "error" in scene.prose and not subject.command:
+        return True  # It tells of the errors that lay outside the tests.
     if passed and agrees(claim.figures, run):
         if (total or 0) > passed or (claim.excepts and subject.extent is Extent.SOME):
             return True
