@@ -49,6 +49,11 @@ class Standing(NamedTuple):
         return finding.check is not None and finding.check.ok is False
 
     @property
+    def settled(self) -> bool:
+        """Whether an experiment on this very tree gave it its verdict. A mere re-run says less than that."""
+        return any(each.result.verdict and not (each.result.is_rerun or each.stale) for each in self.results)
+
+    @property
     def last_seen_failing(self) -> bool:
         return self.failing and self.freshness is Freshness.STALE
 

@@ -119,7 +119,7 @@ def _second_verdicts(board: Board, errand: Errand, result: Result) -> dict[str, 
         return {
             each.recorded.id: reproduce(each.recorded, run.output, run.exit_code, tree_changed=record.tree_changed)
             for each in siblings
-            if not _is_settled(each)
+            if not each.settled
         }
     thread, tree = errand.standing.thread, result.question.setting.tree
     bends = thread.conversation().judge.bent_checks()
@@ -131,11 +131,6 @@ def _second_verdicts(board: Board, errand: Errand, result: Result) -> dict[str, 
 
 def _is_unexplained_pass(result: Result) -> bool:
     return result.record.baseline[0].ok and not result.record.tree_changed
-
-
-def _is_settled(standing: Standing) -> bool:
-    """Running the check again says less than an experiment on this very tree did."""
-    return any(each.result.verdict and not (each.result.is_rerun or each.stale) for each in standing.results)
 
 
 def _digest(*parts: str) -> str:

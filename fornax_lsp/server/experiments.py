@@ -21,7 +21,6 @@ from fornax_lsp.experiments.whole_suite import Suite, suites
 from fornax_lsp.server.experiments_job import Job
 from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT, Host, Offer
 from fornax_lsp.server.proof_after_turn import ProofsAfterTurns
-from fornax_verifiers.model.findings import Basis, Verdict
 
 COMMANDS = {Action.REVERT: REVERT, Action.ATTRIBUTE: ATTRIBUTE, Action.RERUN: RERUN, Action.PROVE: PROVE}
 ACTIONS = {command: action for action, command in COMMANDS.items()}
@@ -47,9 +46,11 @@ class Experiments:
         if path is not None:
             path = next((place.path for place in finding.depends_on if thread.resolve(place.path) == path), path)
         stale, turns = standing.freshness is Freshness.STALE, thread.turns()
-        passed = finding.verdict is not Verdict.CONTRADICTED if finding.basis is Basis.REPRODUCED else finding.check.ok
+        failing = finding.check.ok is False if standing.settled else standing.failing
         several_turns = bool(turns) and turns[-1].number > 1
-        fitting = proposals(finding, path, failing=passed is False, stale=stale, earlier_edits=several_turns)
+        fitting = proposals(finding, path, failing=failing, stale=stale, earlier_edits=several_turns)
+        if standing.settled:
+            fitting.sort(key=lambda proposal: proposal.action is Action.REVERT)  # That question has its answer.
         return [Offer(proposal.title, COMMANDS[proposal.action], _arguments(proposal)) for proposal in fitting]
 
     def running(self, finding: str) -> str | None:

@@ -121,6 +121,17 @@ async def test_the_guilty_hunk_gets_a_diagnostic_that_survives_a_restart_and_goe
     await lens(editor, desk.cart, "Re-run")
 
 
+async def test_a_settled_claim_has_its_verdict_and_is_no_longer_offered_that_revert_first(desk):
+    desk.agent.edits("cart.py", GOOD, BAD).runs().says("That failure is pre-existing.")
+    editor = await desk.open()
+
+    await editor.execute(REVERT, desk.finding)
+
+    await verdict(editor, "CONTRADICTED")
+    await lens(editor, desk.cart, "Contradicted · reproduced")
+    assert not any("Revert" in title for title in await editor.titles(desk.cart))
+
+
 async def test_only_always_spares_the_next_prompt(desk):
     desk.hears_a_true_claim()
     editor = await desk.open()
