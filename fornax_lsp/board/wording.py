@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from fornax_lsp.board.finding_state import Freshness, Standing, Summary
-from fornax_lsp.board.receipt import MARKS, STALE, count_of, listed
+from fornax_lsp.board.finding_state import Freshness, Standing
+from fornax_lsp.board.receipt import MARKS, STALE, listed
 from fornax_verifiers.model.findings import Basis, Finding, Verdict
 from fornax_verifiers.model.report import Failure
 from fornax_verifiers.paths import relative
@@ -113,13 +113,9 @@ def _failure(standing: Standing, failure: Failure) -> str:
     return one_line(": ".join(filter(None, (named, failure.message))), 400)
 
 
-def status_line(summary: Summary) -> str:
-    """The worst standing verdict. Silence must not look broken, so otherwise it says what is being watched."""
-    if summary.worst:
-        return f"{MARKS[summary.worst.code]} {count_of(summary.worst.code, summary.pressing[summary.worst.code])}"
-    watched = f"{summary.transcripts or 'no'} transcript{'' if summary.transcripts == 1 else 's'} watched"
-    verified = summary.counts.get(Verdict.VERIFIED)
-    return f"{MARKS[Verdict.VERIFIED]} {count_of(Verdict.VERIFIED, verified)} · {watched}" if verified else watched
+def label(finding: Finding) -> str:
+    """What a list or a tree calls it."""
+    return one_line(finding.text, 120)
 
 
 def quoted(finding: Finding, limit: int = 80) -> str:

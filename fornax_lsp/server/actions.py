@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,17 +11,19 @@ from lsprotocol import types
 
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.wording import headline, quoted
-from fornax_lsp.server.interfaces import CANCEL, Runner
+from fornax_lsp.server.interfaces import CANCEL, RUN_SUITE, Runner
 from fornax_verifiers.model.findings import Role
 from fornax_verifiers.text import one_line
 
 SHOW_EVIDENCE = "fornax.showEvidence"
 SHOW_FAILURE = "fornax.showFailure"
 OPEN_CONVERSATION = "fornax.openConversation"
+OPEN_REVIEW = "fornax.openReview"
 CHOOSE_ACTION = "fornax.chooseAction"
 DISMISS, RESTORE = "fornax.dismiss", "fornax.restore"
 REPORT_WRONG = "fornax.reportWrongVerdict"
 EXPLAIN_TRUST = "fornax.explainTrust"
+NOTHING_RUNS = "Untrusted: nothing runs"
 UNTRUSTED = "Re-runs and experiments are off, because this workspace is not trusted."
 
 
@@ -62,9 +65,16 @@ class Actions:
         if not standing.stands:
             return []
         if not self.trusted and standing.finding.check:
-            return [on_finding(standing, "Untrusted: nothing runs", EXPLAIN_TRUST)]
+            return [on_finding(standing, NOTHING_RUNS, EXPLAIN_TRUST)]
         offers = self._runner.offers(standing, path)
         return [on_finding(standing, offer.title, offer.command, **offer.arguments) for offer in offers]
+
+    def suite(self, root: str) -> list[types.Command]:
+        if not self.trusted:
+            return [command(NOTHING_RUNS, EXPLAIN_TRUST)]
+        if self._runner.suite_running(root):
+            return [command("Cancel the suite", CANCEL, root=root)]
+        return [command("Run the whole suite", RUN_SUITE, root=root)]
 
     def cancel(self, standing: Standing) -> list[types.Command]:
         doing = self._runner.running(standing.finding.id)
@@ -72,9 +82,10 @@ class Actions:
 
 
 def flatten(groups: Sequence[Group]) -> list[types.Command]:
-    """For a list without headings, where each title must say what it is about."""
+    """For a list without headings, where a title that recurs must say what it is about."""
+    titles = Counter(action.title for group in groups for action in group.actions)
     return [
-        titled(action, f"{action.title} · {group.about}" if len(groups) > 1 else action.title)
+        titled(action, f"{action.title} · {group.about}") if titles[action.title] > 1 else action
         for group in groups
         for action in group.actions
     ]

@@ -49,6 +49,7 @@ class App:
         self.actions = Actions(self.experiments)
         self.publisher = Publisher(ls, self.client, self.board, self.shelf, self.marker, self.actions)
         self.pages, self.proof_marks = self.publisher.pages, self.publisher.proof_marks
+        self.reviews = self.pages.reviews
         self.live = Live(self.board, self._changed, self.client.notice)
         self._loop: asyncio.AbstractEventLoop | None = None
         self._life: asyncio.Task[None] | None = None
@@ -107,6 +108,10 @@ class App:
             self.live.look(name, saved=True)
             self.experiments.saved(name)
 
+    def files_changed(self, events: Iterable[types.FileEvent]) -> None:
+        for path in {name_of(event.uri) for event in events}:
+            self.live.file_event(path)
+
     def closed(self, uri: str) -> None:
         self.documents.open.pop(name := name_of(uri), None)
         self.live.leave(name)
@@ -129,7 +134,12 @@ class App:
 
     def status(self) -> Json:
         return status_json(
-            self.board, self.marker, self.settings, loading=self.live.loading, folders=self.shelf.folders()
+            self.board,
+            self.reviews.all(),
+            self.marker,
+            self.settings,
+            loading=self.live.loading,
+            folders=self.shelf.folders(),
         )
 
     async def _run(self) -> None:
@@ -141,6 +151,7 @@ class App:
             self.shelf.open()
             self._has_started.set()
             self.live.tell(Touched())
+            self.client.watch_files()
             async with asyncio.TaskGroup() as group:
                 group.create_task(self.live.run(*self._scope()))
                 group.create_task(self.publisher.keep_sweeping(after=self._swept))

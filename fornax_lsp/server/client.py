@@ -75,6 +75,13 @@ class Client:
                 return True
         return False
 
+    def watch_files(self) -> None:
+        """The editor watches the workspace anyway, so its events cost no watch of ours."""
+        if self.can("workspace.did_change_watched_files.dynamic_registration"):
+            method, everything = types.WORKSPACE_DID_CHANGE_WATCHED_FILES, {"watchers": [{"globPattern": "**/*"}]}
+            registration = types.Registration(id=method, method=method, register_options=everything)
+            self._ls.client_register_capability(types.RegistrationParams(registrations=[registration]))
+
     def show_loading(self, done: int, waiting: int) -> None:
         """Progress of the history. It ends when nothing is waiting, and never begins if there is no history."""
         if waiting and self._progress is None and self.can("window.work_done_progress"):

@@ -10,9 +10,10 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
-from fornax_lsp.board.finding_state import Standing
+from fornax_lsp.board.board import Board
+from fornax_lsp.board.finding_state import Standing, Touched
 from fornax_lsp.board.receipt import listed
-from fornax_lsp.board.review_report import review_json
+from fornax_lsp.board.review_report import review_json, review_line
 from fornax_lsp.board.wording import message_elsewhere
 from fornax_lsp.experiments.whole_suite import NONE_KNOWN
 from fornax_lsp.server import actions
@@ -20,6 +21,7 @@ from fornax_lsp.server.actions import Group, argument_of, flatten
 from fornax_lsp.server.app import App
 from fornax_lsp.server.custom_messages import Json, finding_json
 from fornax_lsp.server.interfaces import ATTRIBUTE, CANCEL, PROVE, RERUN, REVERT, RUN_SUITE
+from fornax_lsp.server.reviews import unchecked
 from fornax_lsp.server.wrong_verdict import save_case
 from fornax_verifiers.model.findings import Role
 from fornax_verifiers.paths import relative
@@ -41,15 +43,27 @@ def menu(app: App, argument: Json) -> list[Group]:
     others, path = argument.get("others") or [], argument.get("path")
     if not isinstance(others, list) or not isinstance(path, str | None):
         raise JsonRpcInvalidParams("`others` must be a list of findings, and `path` a path.")
-    standings = [standing_of(app, finding) for finding in (argument.get("finding"), *others)]
-    return app.actions.groups(standings, path)
+    findings = [argument.get("finding"), *others] if "finding" in argument or not path else others
+    return with_worktree(app, app.actions.groups([standing_of(app, each) for each in findings], path), path)
+
+
+def with_worktree(app: App, groups: list[Group], path: str | None) -> list[Group]:
+    """In a changed file, the whole suite is on offer whatever was claimed."""
+    review = app.reviews.holding(path) if path else None
+    if review is None:
+        return groups
+    own = app.reviews.menu(review, unchecked(review, path))
+    if len(groups) == 1 and not unchecked(review, path):
+        first, *rest = groups[0].actions
+        return [groups[0]._replace(actions=[first, *own.actions * app.trusted, *rest])]
+    return [*groups, own]
 
 
 async def _choose_action(app: App, argument: Json) -> None:
     """For a client that has no menu of its own."""
     groups = menu(app, argument)
     choices = {action.title: action for action in flatten(groups)}
-    if chosen := choices.get(await app.client.choose(f"Fornax: {groups[0].about}", list(choices))):
+    if groups and (chosen := choices.get(await app.client.choose(f"Fornax: {groups[0].about}", list(choices)))):
         await COMMANDS[chosen.command](app, argument_of(chosen))
 
 
@@ -91,17 +105,29 @@ async def _open_conversation(app: App, argument: Json) -> types.Location | None:
     return location
 
 
-async def _dismiss(app: App, argument: Json) -> None:
-    given = argument.get("finding")
-    finding = str(given) if app.proof_marks.knows(given) else standing_of(app, given).finding.id
-    app.board.dismiss(finding)
-    app.refresh(finding)
+async def _open_review(app: App, argument: Json) -> types.Location | None:
+    await app.once_read(lambda: None)
+    app.live.rescan()
+    wanted = argument.get("root")
+    review = next((each for each in app.reviews.all() if wanted in (None, each.root)), None)
+    if review is None:
+        app.client.say("Fornax has found no conversation here yet, so there is nothing to review.")
+        return None
+    location = app.documents.location(app.pages.review(review.root).name)
+    app.client.show(location, f"{review_line(review)}.")
+    return location
 
 
-async def _restore(app: App, argument: Json) -> None:
-    finding = standing_of(app, argument.get("finding")).finding.id
-    app.board.restore(finding)
-    app.refresh(finding)
+async def _decide(decide: Callable[[Board, str], None], app: App, argument: Json) -> None:
+    """About a finding, or about items of a review, whose ids are taken under either key."""
+    finding = argument.get("finding")
+    ids = argument.get("items") or [finding]
+    found = app.reviews.with_items(ids) if isinstance(ids, list) else None
+    if found is None and not app.proof_marks.knows(finding):
+        standing_of(app, finding)
+    for id in [item.id for item in found[1]] if found else [str(finding)]:
+        decide(app.board, id)
+    app.live.tell(Touched())
 
 
 async def _report_wrong(app: App, argument: Json) -> types.Location | None:
@@ -167,8 +193,9 @@ COMMANDS: dict[str, Command] = {
     actions.SHOW_FAILURE: _show_failure,
     actions.OPEN_CONVERSATION: _open_conversation,
     actions.CHOOSE_ACTION: _choose_action,
-    actions.DISMISS: _dismiss,
-    actions.RESTORE: _restore,
+    actions.OPEN_REVIEW: _open_review,
+    actions.DISMISS: partial(_decide, Board.dismiss),
+    actions.RESTORE: partial(_decide, Board.restore),
     actions.REPORT_WRONG: _report_wrong,
     actions.EXPLAIN_TRUST: _explain_trust,
     RUN_SUITE: _run_suite,

@@ -20,6 +20,7 @@ class Kind(StrEnum):
 
     VIEW = "view"
     FINDING = "finding"
+    REVIEW = "review"
     REASON = "reason"
 
 
@@ -31,7 +32,11 @@ class DiffSide(NamedTuple):
 
 
 def key_of_view(transcript: str) -> str:
-    return f"{Kind.VIEW}-{hashlib.sha256(os.fsencode(transcript)).hexdigest()[:12]}"
+    return f"{Kind.VIEW}-{_digest(transcript)}"
+
+
+def key_of_review(root: str) -> str:
+    return f"{Kind.REVIEW}-{_digest(root)}"
 
 
 def key_in(name: str) -> str:
@@ -62,3 +67,7 @@ def diff_name(finding: str, slot: str, path: str) -> str:
 def parse_diff_name(name: str) -> DiffSide | None:
     match = DIFF_NAME.fullmatch(name)
     return match and DiffSide(match[1], match[2], match[3] == "baseline", match[4])
+
+
+def _digest(path: str) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]

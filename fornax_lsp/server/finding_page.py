@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from fornax_lsp.board.finding_state import Shown, Standing
 from fornax_lsp.board.markdown import code, escape, fenced, link
+from fornax_lsp.board.proofs import PROOF_SLOT
 from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.view import when
 from fornax_lsp.board.wording import DISMISSED, freshness_note, quoted
@@ -34,7 +35,7 @@ def hover(standing: Standing, marker: Marker, *, trusted: bool) -> str:
         if listed := [_place(place) for place in places if place.role is role]:
             rest = [f"{len(listed) - PLACES_IN_HOVER} more"] * (len(listed) > PLACES_IN_HOVER)
             blocks.append(f"{title}: {', '.join([*listed[:PLACES_IN_HOVER], *rest])}")
-    experiments = [shown for shown in standing.results if not shown.result.verdict]
+    experiments = [shown for shown in standing.results if not shown.result.is_rerun]
     blocks += [links.add_to(f"**Experiment:** {_result_line(shown)}") for shown in experiments]
     for piece in finding.evidence[:EVIDENCE_IN_HOVER]:
         blocks += [links.add_to(escape(piece.summary)), _excerpt(piece)]
@@ -57,7 +58,7 @@ def evidence_page(
         result = stored.get(shown.result.slot, shown.result)
         diffs = [link(code(diff.path), uri) for diff in result.diffs if (uri := diff_uri(result, diff.path))]
         blocks += [
-            f"## {'Re-run' if result.run else 'Experiment'}{when(result.began, ' · ')}",
+            f"## {'Re-run' if result.is_rerun else 'Proof' if result.slot == PROOF_SLOT else 'Experiment'}{when(result.began, ' · ')}",
             links.add_to(_result_line(shown)),
             f"Open the diff of {', '.join(diffs)}." * bool(diffs),
             links.add_to(result.report),

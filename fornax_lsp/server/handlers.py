@@ -8,17 +8,20 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.wording import reply
 from fornax_lsp.server.actions import argument_of, flatten
 from fornax_lsp.server.app import STATUS, App
-from fornax_lsp.server.commands import COMMANDS, Command, menu, standing_of
-from fornax_lsp.server.custom_messages import Json, claims_json, finding_json, marks_json, places_json
+from fornax_lsp.server.commands import COMMANDS, Command, menu, standing_of, with_worktree
+from fornax_lsp.server.custom_messages import Json, claims_json, finding_json, marks_json
 from fornax_lsp.server.diagnostics import SOURCE, severity
+from fornax_lsp.server.document_names import Kind
 from fornax_lsp.server.documents import name_of
 from fornax_lsp.server.finding_page import hover
-from fornax_lsp.server.lenses import claim_lenses, finding_row, findings_of, lenses_at, worst_first
+from fornax_lsp.server.lenses import claim_lenses, file_lenses, findings_of, lenses_at, worst_first
 from fornax_lsp.server.marks import At, Mark
 from fornax_lsp.server.proof_marks import hover_text
+from fornax_lsp.server.review_json import worktree_json
 
 FINDINGS_IN_HOVER = FINDINGS_IN_ACTIONS = 3
 GONE = "Fornax no longer has this. Its transcript may have been removed, or grown too old.\n"
@@ -61,6 +64,7 @@ def register(app: App) -> None:
         lambda params: app.configure(params.settings),
     )
     on(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS, lambda params: app.change_workspaces(params.event))
+    on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, lambda params: app.files_changed(params.changes))
     on(types.TEXT_DOCUMENT_DID_OPEN, lambda params: app.opened(params.text_document.uri, params.text_document.text))
     on(types.TEXT_DOCUMENT_DID_CHANGE, lambda params: _did_change(app, params))
     on(
@@ -80,9 +84,10 @@ def register(app: App) -> None:
     app.ls.feature(types.WORKSPACE_TEXT_DOCUMENT_CONTENT)(content)
     app.ls.feature("fornax/page")(page)
     on(STATUS, lambda _: app.status())
-    on("fornax/claims", lambda _: claims_json(app.board, app.marker, app.settings, app.actions))
+    on("fornax/claims", lambda params: claims_json(app.board, app.marker, app.settings, app.actions, _as_json(params)))
     on("fornax/marks", lambda params: marks_json(app.marker.marks(name_of(_text(params, "uri")))))
-    on("fornax/finding", lambda params: _finding(app, params))
+    on("fornax/review", lambda _: _review(app))
+    on("fornax/rescan", lambda _: app.live.rescan())
     on("fornax/actions", lambda params: [group._asdict() for group in menu(app, _as_json(params))])
     on("fornax/proof", lambda params: app.proof_marks.as_json(name_of(_text(params, "uri"))))
     on("fornax/reply", lambda params: {"text": _reply(app, _text(params, "finding"))})
@@ -99,10 +104,14 @@ def _did_change(app: App, params: types.DidChangeTextDocumentParams) -> None:
 
 def _lenses(app: App, params: types.CodeLensParams) -> list[types.CodeLens]:
     name = name_of(params.text_document.uri)
-    marks = worst_first(app.marker.marks(name))
-    if not marks or marks[0].at is At.CLAIM:
-        return sorted(claim_lenses(marks, app.actions), key=lambda lens: lens.range.start.line)
-    return lenses_at(marks[0].range, finding_row(marks, name, app.actions))
+    if app.shelf.owns(name) and (key := app.shelf.key_of(name)).startswith(Kind.REVIEW):
+        page, lines = app.pages.by_key(key), app.documents.lines(name) or []
+        rows = page.rows if page and "\n".join(lines) == page.text else {}
+        return [lens for line, row in rows.items() for lens in lenses_at(app.documents.location(name, line).range, row)]
+    marks = app.marker.marks(name)
+    if marks and marks[0].at is At.CLAIM:
+        return claim_lenses(marks, app.actions)
+    return file_lenses(marks, name, app.reviews.holding(name), app.actions)
 
 
 def _hover(app: App, params: types.HoverParams) -> types.Hover | None:
@@ -141,8 +150,9 @@ def _code_actions(app: App, params: types.CodeActionParams) -> list[types.Comman
     if not chosen and context.trigger_kind != types.CodeActionTriggerKind.Automatic:
         chosen = [mark for mark in marks if mark.at is not At.CLAIM]
     path = None if chosen and chosen[0].at is At.CLAIM else name
-    actions = app.proof_marks.actions(name, asked)
-    actions += flatten(app.actions.groups(findings_of(worst_first(chosen))[:FINDINGS_IN_ACTIONS], path))
+    groups = app.actions.groups(findings_of(worst_first(chosen))[:FINDINGS_IN_ACTIONS], path)
+    is_wanted = chosen or context.trigger_kind != types.CodeActionTriggerKind.Automatic
+    actions = app.proof_marks.actions(name, asked) + flatten(with_worktree(app, groups, path) if is_wanted else [])
     for action in actions:
         action.title = f"Fornax: {action.title}"
     if not app.client.can("text_document.code_action.code_action_literal_support"):
@@ -167,15 +177,17 @@ def _reply(app: App, id: str) -> str:
     return f"{reply(standing)}\n\n{gaps}" if standing and standing.attention else gaps
 
 
-def _finding(app: App, params: Any) -> Json:
-    standing = standing_of(app, _text(params, "finding"))
-    return finding_json(standing, app.marker, app.settings, app.actions) | {"places": places_json(standing, app.marker)}
+def _review(app: App) -> Json:
+    def with_finding(standing: Standing) -> Json:
+        return finding_json(standing, app.marker, app.settings, app.actions)
+
+    return {"worktrees": [worktree_json(each, app.reviews, app.actions, with_finding) for each in app.reviews.all()]}
 
 
 def _report(app: App, params: Any) -> Json:
     standing, wanted = standing_of(app, _text(params, "finding")), getattr(params, "result", None)
     page, results = app.pages.finding(standing), reversed(app.board.store.results(standing.finding.id))
-    result = next((each for each in results if (each.slot == wanted if wanted else not each.run)), None)
+    result = next((each for each in results if (each.slot == wanted if wanted else not each.is_rerun)), None)
     diffs = [diff._asdict() | {"uri": app.pages.diff_uri(result, diff.path)} for diff in result.diffs] if result else []
     return {"uri": app.documents.uri(page.name), "markdown": page.text, "diffs": diffs}
 

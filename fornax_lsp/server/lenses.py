@@ -9,21 +9,61 @@ from lsprotocol import types
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.proofs import PROOF_SLOT
 from fornax_lsp.board.receipt import MARKS
+from fornax_lsp.board.review import Reason, Review
 from fornax_lsp.board.wording import headline
-from fornax_lsp.server.actions import CHOOSE_ACTION, RESTORE, SHOW_EVIDENCE, Actions, on_finding, titled
+from fornax_lsp.server.actions import (
+    CHOOSE_ACTION,
+    OPEN_REVIEW,
+    RESTORE,
+    SHOW_EVIDENCE,
+    Actions,
+    command,
+    on_finding,
+    titled,
+)
 from fornax_lsp.server.interfaces import CANCEL, PROVE, RERUN, REVERT
 from fornax_lsp.server.marks import At, Mark
+from fornax_lsp.server.reviews import Entry, unchecked
 from fornax_verifiers.text import one_line
 
 SHORT_TITLES = {RERUN: "Re-run", REVERT: "Revert and re-run", PROVE: "Prove the changes", CANCEL: "Cancel the run"}
 LONGEST_ACTION, LONGEST_RESULT = 24, 52
 FINDINGS_IN_MENU = 8
 MENU = "More…"
+UNCHECKED_TITLES = {Reason.UNCHECKED_CHANGE: "○ Unchecked change", Reason.NARROW_CHECK: "○ Only part of the suite ran"}
 
 
 def claim_lenses(marks: Sequence[Mark], actions: Actions) -> list[types.CodeLens]:
     """A row for each line of a conversation that holds claims."""
     return [lens for line in by_line(marks) for lens in lenses_at(line[0].range, finding_row(line, None, actions))]
+
+
+def file_lenses(marks: Sequence[Mark], path: str, review: Review | None, actions: Actions) -> list[types.CodeLens]:
+    """The one row of a source file. `review` is given if the file is among its changes."""
+    marks, items = worst_first(marks), unchecked(review, path) if review else []
+    suite = actions.suite(review.root) if review else []
+    worst = marks[0].standing if marks else None
+    if worst and (worst.pressing or not items or any(map(actions.cancel, findings_of(marks)))):
+        verdict, *best, menu = finding_row(marks, path, actions)
+        # To repeat a narrow command would leave the change as unchecked as it is.
+        is_narrow = bool(items) and worst.finding.check is not None and not worst.finding.check.whole
+        is_running = any(action.command == CANCEL for action in suite)
+        offers = suite if is_running or not best else [*best, *suite] if is_narrow and actions.trusted else best
+        return lenses_at(marks[0].range, [verdict, *offers, menu])
+    line = max(items[0].line - 1, 0) if items else 0
+    if review and items:
+        findings = [standing.finding.id for standing in findings_of(marks)][:FINDINGS_IN_MENU]
+        state = command(UNCHECKED_TITLES[items[0].reason], OPEN_REVIEW, root=review.root)
+        suite = [state, *suite, command(MENU, CHOOSE_ACTION, path=path, others=findings)]
+    return lenses_at(types.Range(types.Position(line, 0), types.Position(line, 0)), suite)
+
+
+def entry_row(entry: Entry, actions: Actions) -> list[types.Command]:
+    """For an item of the review, whose own line gives its verdict."""
+    if standing := entry.standing:
+        best = [*map(_shortened, actions.cancel(standing))] or _best_action(standing, None, actions)
+        return [on_finding(standing, "Evidence", SHOW_EVIDENCE), *best, on_finding(standing, MENU, CHOOSE_ACTION)]
+    return entry.actions
 
 
 def by_line(marks: Iterable[Mark]) -> list[list[Mark]]:
@@ -60,7 +100,7 @@ def lenses_at(place: types.Range, row: Iterable[types.Command]) -> list[types.Co
     """At the start of the line, because Neovim indents the row to where its range begins."""
     start = types.Position(line=place.start.line, character=0)
     span = types.Range(start=start, end=place.end if place.end.line == start.line else start)
-    return [types.CodeLens(range=span, command=command) for command in row]
+    return [types.CodeLens(range=span, command=action) for action in row]
 
 
 def _best_action(standing: Standing, path: str | None, actions: Actions) -> list[types.Command]:
@@ -69,7 +109,7 @@ def _best_action(standing: Standing, path: str | None, actions: Actions) -> list
     offers = actions.offers(standing, path)
     if standing.changed and (reruns := [offer for offer in offers if offer.command == RERUN]):
         return [_shortened(reruns[0])]
-    if experiments := [shown.result for shown in standing.results if not (shown.result.verdict or shown.stale)]:
+    if experiments := [shown.result for shown in standing.results if not (shown.result.is_rerun or shown.stale)]:
         last = experiments[-1]
         title = f"{'Proof' if last.slot == PROOF_SLOT else 'Experiment'}: {last.headline}"
         return [on_finding(standing, one_line(title, LONGEST_RESULT), SHOW_EVIDENCE)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from lsprotocol import types
@@ -11,11 +12,13 @@ from fornax_lsp.board.board import Board
 from fornax_lsp.board.finding_state import Standing
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.server.actions import CHOOSE_ACTION, DISMISS, RESTORE, Actions, on_finding
-from fornax_lsp.server.document_names import Kind, diff_name, key_of_view, parse_diff_name
+from fornax_lsp.server.document_names import Kind, diff_name, key_of_review, key_of_view, parse_diff_name
 from fornax_lsp.server.finding_page import evidence_page, reason_page
 from fornax_lsp.server.generated_documents import Shelf
 from fornax_lsp.server.interfaces import RERUN
 from fornax_lsp.server.marks import Marker
+from fornax_lsp.server.review_page import review_page
+from fornax_lsp.server.reviews import Reviews
 from fornax_lsp.store import Result
 from fornax_verifiers.text import one_line
 
@@ -26,6 +29,7 @@ class Page(NamedTuple):
     title: str
     text: str
     actions: tuple[types.Command, ...] = ()
+    rows: Mapping[int, list[types.Command]] = {}  # The lenses of its lines.
 
 
 class Pages:
@@ -34,6 +38,7 @@ class Pages:
     ) -> None:
         self._board, self._shelf, self._marker, self._actions = board, shelf, marker, actions
         self._on_change = on_change
+        self.reviews = Reviews(board, marker, actions)
 
     def by_key(self, key: str) -> Page | None:
         kind, _, subject = key.partition("-")
@@ -43,6 +48,9 @@ class Pages:
         if kind == Kind.FINDING:
             standing = self._board.standing(subject)
             return standing and self.finding(standing)
+        if kind == Kind.REVIEW:
+            root = next((root for root in self._board.roots() if key_of_review(root) == key), None)
+            return self.review(root) if root else None
         return self.reason(subject) if kind == Kind.REASON else None
 
     def text(self, name: str) -> str | None:
@@ -70,6 +78,14 @@ class Pages:
         ]
         title = f"{one_line(finding.text, 32).rstrip('.')} · {standing.thread.session.agent}"
         return self._page(f"{Kind.FINDING}-{finding.id}", title, text)._replace(actions=tuple(buttons))
+
+    def review(self, root: str) -> Page:
+        review = self._board.review(root)
+        for thread in {standing.thread for standing in self._board.alarms() if standing.thread.root == root}:
+            self.view(thread)  # The page links to it.
+        text, rows = review_page(review, self.reviews, self._marker, self._actions)
+        page = self._page(key_of_review(root), f"Review · {one_line(os.path.basename(root), 40)}", text)
+        return page._replace(actions=tuple(self._actions.suite(root)), rows=rows)
 
     def reason(self, reason: str) -> Page:
         return self._page(f"{Kind.REASON}-{reason}", "", reason_page(reason))._replace(title=reason)

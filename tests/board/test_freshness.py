@@ -3,7 +3,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from fornax_lsp.board import followed_transcript
-from fornax_lsp.board.wording import headline, message, status_line
+from fornax_lsp.board.wording import headline, message
 from fornax_lsp.store import Culprit, Result, Store
 from tests.board.shop import CART, FAILING, FALSE_CLAIM, FIX, PASSED, PASSING, TRUE_CLAIM, link_worktree
 from tests.transcripts import Story, edit, run, say, user
@@ -239,12 +239,12 @@ def test_an_edit_cannot_make_an_act_stale(desk):
 
 def test_a_later_passing_run_clears_an_error(desk):
     desk.add(*FALSE_CLAIM)
-    assert status_line(desk.board.summary()) == "✕ 1 contradicted"
+    assert desk.board.summary().counts == {"CONTRADICTED": 1}
 
     desk.add(user("Again"), PASSING)
 
     assert desk.freshness() == ["superseded"]
-    assert status_line(desk.board.summary()) == "1 transcript watched"
+    assert not desk.board.summary().counts
 
 
 def test_so_does_one_in_a_new_conversation_but_not_one_of_other_tests(desk):

@@ -81,7 +81,7 @@ class Neovim:
         return " | ".join(self.lua(LENSES, buffer))
 
     def open_conversation(self):
-        eventually(self.status, lambda text: re.search(r"[1-9]", text))
+        eventually(self.status, lambda text: re.search("[Rr]eady", text))
         self.command("Fornax")
         eventually(self.file_name, lambda name: "/views/" in name)
         return self.api.current.buffer.number

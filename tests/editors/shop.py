@@ -65,6 +65,14 @@ class Shop:
         self.agent_fixes_the_total()
         self.agent_breaks_the_discount()
 
+    def agent_breaks_the_discount_and_runs_nothing(self):
+        self.story.add(user("Simplify the discount"))
+        self.agent_edits("cart.py", "return price - price * percent / 100", GUILTY_LINE)
+        self.story.add(say("There you go."))
+
+    def agent_chats(self, turns):
+        self.story.add(*(step for turn in range(turns) for step in (user(f"Question {turn}"), say("An answer."))))
+
     def agent_edits(self, name, old, new):
         path = self.root / name
         lines = path.read_text().splitlines()

@@ -122,6 +122,46 @@ def test_a_command_given_during_start_up_waits_and_enter_leads_to_the_failure(st
     assert nvim.said() == ""
 
 
+def test_the_review_leads_to_a_contradiction_of_turn_one_which_is_dismissed_and_restored(start_neovim, shop):
+    shop.agent_breaks_the_discount()
+    shop.agent_chats(40)
+    nvim = start_neovim(shop, "-c", "Fornax review")
+    eventually(nvim.text, lambda text: text.startswith("# ✕ Not ready"))
+    eventually(nvim.lenses, lambda titles: "Find the cause" in titles)
+
+    nvim.go_to("[claude-code")
+    nvim.keys("<CR>")
+    eventually(nvim.squiggles, [FALSE_CLAIM_ERROR])
+    assert FALSE_CLAIM in nvim.api.current.line
+
+    nvim.command("Fornax dismiss")
+    eventually(nvim.shown, lambda text: "## Dismissed" in text)
+    nvim.command("Fornax restore")
+    nvim.choose(FALSE_CLAIM)
+    eventually(nvim.squiggles, [FALSE_CLAIM_ERROR])
+
+
+def test_the_whole_suite_is_a_lens_on_a_change_that_no_claim_speaks_of(start_neovim, shop):
+    shop.story.add(user("How do the tests stand?"))
+    shop.agent_tests()
+    shop.story.add(say("See above."))
+    nvim = start_neovim(shop, "cart.py")
+    eventually(nvim.status, lambda text: "1 failing check" in text)
+    shop.story.add(user("Fix the total"))
+    shop.agent_edits("cart.py", "return max(prices)", "return sum(prices)")
+    shop.story.add(say("There you go."))
+    nvim.command("checktime")
+
+    eventually(nvim.lenses, "○ Unchecked change | Run the whole suite | More…")
+    assert nvim.squiggles() == []
+    nvim.go_to("sum(prices)")
+    nvim.keys("grx")
+    nvim.choose("Run the whole suite")
+    nvim.choose("Run once")
+
+    eventually(nvim.status, "Fornax: ✓ Ready: the whole suite passed")
+
+
 def test_a_running_experiment_can_be_cancelled(caught, shop):
     shop.make_the_tests_hang()
     caught.keys("gra")
@@ -198,7 +238,7 @@ def test_when_all_is_well_it_is_silent_and_says_what_it_watches(start_neovim, sh
     shop.agent_fixes_the_total()
     nvim = start_neovim(shop, "cart.py")
 
-    eventually(nvim.status, lambda text: "1 transcript" in text)
+    eventually(nvim.status, "Fornax: ✓ Ready: the whole suite passed")
     nvim.command("checkhealth fornax")
 
     health = eventually(nvim.text, lambda text: "Transcripts watched: 1" in text)

@@ -14,6 +14,7 @@ from tests.editors.waiting import eventually
 from tests.transcripts import Story, run, say, user
 
 SERVER = {"fornax.serverPath": str(SCRIPTS / "fornax-lsp")}
+READY = "✓ Ready"
 LAST_SCREENS = CHECKOUT / ".tools/screens"
 
 
@@ -43,9 +44,9 @@ def test_the_whole_story(start_vscode, shop):
 
     # A true claim gets a receipt and a quiet mark, and nothing interrupts.
     shop.agent_fixes_the_total()
-    expect(code.status).to_contain_text("1 verified · 1 transcript")
+    expect(code.status).to_contain_text(READY)
     expect(code.page.locator(".tabs-container .tab")).to_have_count(0)
-    code.status.click()
+    code.open_conversation()
     expect(code.lens(code.view, "2 passed")).to_be_visible()
     eventually(code.gutter, ["verified"])
     expect(code.notifications).to_have_count(0)
@@ -53,17 +54,17 @@ def test_the_whole_story(start_vscode, shop):
     # A save turns the receipt stale, and undoing it turns it back.
     source = code.open_file("cart.py")
     code.type_in(source, "# mine\n")
-    expect(code.status).to_contain_text("stale")
+    expect(code.status).to_contain_text("1 unchecked change")
     expect(code.lens(source, "Re-run")).to_be_visible()
-    code.status.click()
+    code.open_conversation()
     eventually(lambda: code.underlined(code.view, "info"), TRUE_CLAIM)
     eventually(code.gutter, ["stale"])
     code.tab("cart.py").click()
     code.delete_first_line(source)
-    expect(code.status).to_contain_text("1 transcript")
+    expect(code.status).to_contain_text(READY)
 
     # The transcript grows under the open view: the squiggle lands on the claim, and stays there.
-    code.status.click()
+    code.open_conversation()
     expect(code.view).to_be_visible()
     shop.agent_breaks_the_discount()
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
@@ -137,10 +138,10 @@ def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode
     shop.agent_fixes_then_breaks()
 
     expect(code.row("side-branch")).to_be_visible()
-    expect(code.row("Tidy the imports")).to_contain_text("codex")
-    expect(code.row("Lint is clean")).to_contain_text("unverified")
     expect(code.row(FALSE_CLAIM)).to_contain_text("contradicted")
-    expect(code.row("1 failed")).to_be_visible()
+    code.click_row("History", code.row("Fix the total"))
+    expect(code.row("Fix the total")).to_contain_text("1 open, claude-code")
+    code.click_row("Fix the total", code.row("Turn 1"))
 
     insist(lambda: code.click_inline(FALSE_CLAIM, "Copy as a Reply"), code.page.get_by_text("Reply copied"))
     reply = eventually(code.clipboard)
@@ -153,15 +154,53 @@ def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode
     expect(code.progress).to_be_visible()
     insist(lambda: code.click_inline(FALSE_CLAIM, "Cancel"), code.progress, "hidden")
 
-    insist(lambda: code.row(FALSE_CLAIM).locator(".monaco-icon-label").click(position={"x": 5, "y": 10}), code.view)
+    code.click_row(f"{CHECK} fails", code.editor("/test_cart.py"))
+    expect(code.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 11")
+
+
+def test_a_contradiction_of_turn_one_is_a_click_away_after_forty_and_its_dismissal_can_be_undone(start_vscode, shop):
+    shop.agent_breaks_the_discount()
+    shop.agent_chats(40)
+    code = start_vscode(shop.root)
+    expect(code.status).to_contain_text("1 contradicted")
+
+    code.status.click()
+
+    expect(code.row(FALSE_CLAIM)).to_contain_text("contradicted")
+    assert code.page.locator(".customview-tree .monaco-list-row").count() < 10
+    code.click_row(FALSE_CLAIM, code.view)
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
+    eventually(code.gutter, ["contradicted"])
+
+    code.choose(code.view, "Dismiss")
+    expect(code.row("Dismissed")).to_be_visible()
+    expect(code.status).not_to_contain_text("contradicted")
+    code.notifications.get_by_role("button", name="Undo").click()
+    expect(code.status).to_contain_text("1 contradicted")
+
+
+def test_an_agent_that_ran_nothing_leaves_a_quiet_mark_and_the_whole_suite_finds_the_fault(start_vscode, shop):
+    shop.agent_fixes_the_total()
+    code = start_vscode(shop.root)
+    expect(code.status).to_contain_text(READY)
+
+    shop.agent_breaks_the_discount_and_runs_nothing()
+
+    expect(code.status).to_contain_text("1 unchecked change")
+    expect(code.page.locator('.explorer-folders-view .monaco-icon-label[aria-label*="changed after"]')).to_have_count(1)
+    code.status.click()
+    insist(lambda: code.click_inline("unchecked change", "Run the Whole Suite"), code.dialog)
+    code.answer("Run once")
+    expect(code.status).to_contain_text("1 failing check")
+    code.run("Fornax: Open the Review as a Page")
+    expect(code.report.get_by_role("link", name="test_cart.py:11").first).to_be_visible()
 
 
 def test_a_reply_is_copied_from_the_conversation_and_offered_in_the_source(start_vscode, shop):
     shop.agent_fixes_then_breaks()
     code = start_vscode(shop.root)
     expect(code.status).to_contain_text("1 contradicted")
-    code.status.click()
+    code.open_conversation()
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
 
     code.page.keyboard.press("Control+.")
@@ -194,13 +233,13 @@ def test_settings_apply_without_a_restart_in_a_multi_root_workspace(start_vscode
 
     configure({})
     code = start_vscode(workspace, settings={})
-    expect(code.status).to_contain_text("1 transcript")
+    expect(code.status).to_contain_text(READY)
     eventually(code.log, lambda log: f"Starting {scratch_home}/.local/bin/fornax-lsp" in log)
 
     # VS Code begins to watch the file some time after it starts, so the first change may have to be repeated.
     folders = {"fornax.extraFolders": [str(second.story.path.parent)]}
     insist(lambda: configure(folders), code.status.filter(has_text="1 contradicted"))
-    code.status.click()
+    code.open_conversation()
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
 
     configure({"fornax.severity.contradicted": "warning"})
@@ -225,7 +264,7 @@ def test_an_untrusted_workspace_shows_findings_and_runs_nothing(start_vscode, sh
     code = start_vscode(shop.root, settings={}, trusted=False)
 
     expect(code.status).to_contain_text("1 contradicted")
-    code.status.click()
+    code.open_conversation()
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
     expect(code.lens(code.view, "1 failed")).to_be_visible()
     offer = code.lens(code.view, "Find the cause")
@@ -249,7 +288,7 @@ def test_a_missing_server_is_explained_and_found_once_installed(start_vscode, sh
     announcing_server(tmp_path / "bin")
     code.status.click()
 
-    expect(code.status).to_contain_text("1 transcript")
+    expect(code.status).to_contain_text(READY)
     expect(code.notifications).to_have_count(0)
     eventually(code.log, lambda log: "found through PATH" in log)
 
@@ -258,8 +297,8 @@ def test_a_crashed_server_is_restarted_and_the_open_view_lives_on(start_vscode, 
     servers = announcing_server(scratch_home / ".local/bin")
     shop.agent_fixes_the_total()
     code = start_vscode(shop.root, settings={})
-    expect(code.status).to_contain_text("1 transcript")
-    code.status.click()
+    expect(code.status).to_contain_text(READY)
+    code.open_conversation()
     expect(code.lens(code.view, "2 passed")).to_be_visible()
 
     os.kill(servers()[0], signal.SIGKILL)
@@ -285,8 +324,9 @@ def test_markup_in_a_transcript_stays_text(start_vscode, shop):
 
     expect(code.status).to_contain_text("1 contradicted")
     code.show_side_bar("Fornax")
+    code.click_row("History", code.row("1 open"))
     stays_text(code.page.locator(".customview-tree"))
-    code.status.click()
+    code.open_conversation()
     eventually(lambda: code.underlined(code.view, "error"))
     stays_text(code.view)
     insist(code.show_hover, code.hover)

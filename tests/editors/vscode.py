@@ -123,8 +123,10 @@ def code_server(extensions, user_data, trusted):
 @contextmanager
 def open_vscode(browser, extensions, user_data, place, settings=None, trusted=True, **screen):
     """A window on a folder, or on a `.code-workspace` file."""
-    (user_data / "User").mkdir(parents=True)
-    (user_data / "User/settings.json").write_text(json.dumps(QUIET | (settings or {})))
+    # This is a remote window, where a setting of the machine, such as the server's path, does not count in "User".
+    for scope in ("User", "Machine"):
+        (user_data / scope).mkdir(parents=True)
+        (user_data / scope / "settings.json").write_text(json.dumps(QUIET | (settings or {})))
     screen = {"viewport": {"width": 1500, "height": 900}} | screen
     with (
         code_server(extensions, user_data, trusted) as address,
@@ -157,6 +159,7 @@ class Window:
         self.page, self.user_data = page, user_data
         self.status = page.locator('[id="fornax-lsp.fornax.status"]')
         self.notifications = page.locator(".notifications-toasts .notification-list-item", has_text=OURS)
+        self.side_bar = page.locator(".sidebar")
         self.dialog = page.locator(".monaco-dialog-box")
         self.view = self.editor(".md")
         self.hover = self.view.locator(".monaco-hover:visible")
@@ -186,7 +189,7 @@ class Window:
         self.pick(title)
 
     def open_conversation(self):
-        expect(self.status).to_contain_text(re.compile("[Rr]eady|contradicted"))
+        expect(self.status).to_contain_text(re.compile("[Rr]eady"))
         self.run("Fornax: Open the Conversation")
         expect(self.view).to_be_visible()
 
@@ -197,6 +200,9 @@ class Window:
 
     def row(self, text):
         return self.page.locator(".customview-tree .monaco-list-row", has_text=text).first
+
+    def click_row(self, text, outcome):
+        insist(lambda: self.row(text).locator(".monaco-icon-label").click(position={"x": 5, "y": 10}), outcome)
 
     def tab(self, title):
         return self.page.locator(".tabs-container .tab", has_text=title).first

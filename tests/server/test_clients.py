@@ -96,7 +96,7 @@ async def test_status_tree_marks_and_reply(start, shop, story):
     editor = await start(shop)
     story.add(*TRUE_CLAIM)
     view = await editor.view(story)
-    await until(lambda: editor.statuses[-1]["text"] == "✓ 1 verified · 1 transcript watched")
+    await until(lambda: editor.statuses[-1]["text"] == "✓ Ready: the whole suite passed")
     (mark,) = await editor.ask("fornax/marks", uri=view)
     assert (mark["code"], mark["freshness"], editor.words(view, mark["range"])) == (
         "VERIFIED",

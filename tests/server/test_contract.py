@@ -23,6 +23,7 @@ COMMANDS = {
     "dismiss",
     "reportWrongVerdict",
     "showFailure",
+    "runSuite",
 }
 TOP = types.Range(types.Position(0, 0), types.Position(0, 0))
 
@@ -71,7 +72,7 @@ async def test_a_false_claim_is_shown_on_its_words_and_files_until_a_run_passes(
     for document in (view, shop / "cart.py", shop / "test_cart.py"):
         await editor.shows(document)
     assert await editor.titles(view) == ["Superseded · contradicted at the time", "More…"]
-    assert await editor.lenses(shop / "cart.py") == []
+    assert await editor.titles(shop / "cart.py") == ["Run the whole suite"]
     await editor.settle()
     assert bool(editor.refreshes) == (kind != "plain")
     assert editor.client.messages == editor.client.shown_documents == []
@@ -87,7 +88,8 @@ async def test_the_other_verdicts(start, shop):
 
     _, view = await play("unavailable", FIX, run("pytest -q", background=True), say("All tests pass."))
     await editor.shows(view, ("UNAVAILABLE", "Hint", "All tests pass"))
-    assert await editor.lenses(view) and not await editor.lenses(cart) and not editor.diagnostics(cart)
+    assert await editor.lenses(view) and not editor.diagnostics(cart)
+    assert await editor.titles(cart) == ["○ Unchecked change", "Run the whole suite", "More…"]
 
     _, view = await play("unverified", say("The log says `ECONNRESET`."))
     await editor.shows(view, ("UNVERIFIED", "Hint", "The log says `ECONNRESET`"))
@@ -175,7 +177,7 @@ async def test_evidence_conversation_and_dismissal(start, shop, story):
     await editor.execute("fornax.dismiss", finding)
     for document in (view, shop / "cart.py", shop / "test_cart.py"):
         await editor.shows(document)
-    assert await editor.lenses(shop / "cart.py") == []
+    assert await editor.titles(shop / "cart.py") == ["Run the whole suite"]
 
     await editor.stop()
     editor = await start(shop, kind="plain")

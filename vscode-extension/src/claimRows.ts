@@ -1,84 +1,70 @@
-/** The rows of the Claims tree. Labels and tooltips are plain strings, which VS Code never reads as Markdown. */
+/** The rows of conversations, turns and claims. */
 
-import * as path from "node:path";
 import * as vscode from "vscode";
-import * as lsp from "vscode-languageclient/node";
 
-import { Code, Conversation, Finding, FindingArgument, Turn, Worktree } from "./protocol";
+import { Code, Conversation, Finding, Turn } from "./protocol";
+import { fileRow, icon, Row } from "./row";
+
+export const RED = "problemsErrorIcon.foreground";
+export const YELLOW = "problemsWarningIcon.foreground";
+export const GREY = "descriptionForeground";
 
 const ICONS: Record<Code, [icon: string, colour: string]> = {
-  CONTRADICTED: ["error", "problemsErrorIcon.foreground"],
-  REVIEW: ["warning", "problemsWarningIcon.foreground"],
-  UNVERIFIED: ["question", "problemsWarningIcon.foreground"],
-  UNAVAILABLE: ["circle-slash", "descriptionForeground"],
+  CONTRADICTED: ["error", RED],
+  REVIEW: ["warning", YELLOW],
+  UNVERIFIED: ["question", YELLOW],
+  UNAVAILABLE: ["circle-slash", GREY],
   VERIFIED: ["pass", "testing.iconPassed"],
   STALE: ["history", "problemsInfoIcon.foreground"],
 };
 
-export class Row extends vscode.TreeItem {
-  /** What a command takes when it is run on this row. */
-  target?: FindingArgument | { transcript: string };
-  actions: lsp.Command[] = [];
-
-  constructor(
-    label: string,
-    properties: Partial<Row>,
-    readonly children: Row[] = [],
-    expanded = false,
-  ) {
-    const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
-    super(label, children.length === 0 ? None : expanded ? Expanded : Collapsed);
-    Object.assign(this, properties);
-    // VS Code remembers by id whether a row is open, so a row that gains its first child would stay shut.
-    this.id &&= children.length === 0 ? `${this.id}\nempty` : this.id;
-  }
-}
-
-export function worktreeRow(worktree: Worktree): Row {
-  const properties = { id: worktree.path, tooltip: worktree.path, iconPath: new vscode.ThemeIcon("repo") };
-  const conversations = worktree.conversations.map((conversation, index) =>
-    conversationRow(conversation, `${worktree.path}\n${conversation.transcript}`, index === 0),
-  );
-  return new Row(path.basename(worktree.path), properties, conversations, true);
-}
-
-function conversationRow(conversation: Conversation, id: string, newest: boolean): Row {
-  const { agent, title, time, transcript, working } = conversation;
-  const properties = {
-    id,
-    description: `${agent}, ${working ? "at work" : moment(time)}`,
-    tooltip: `${title}\n${transcript}`,
-    iconPath: new vscode.ThemeIcon(working ? "pulse" : "comment-discussion"),
+/** It is shut, so it says what is open in it. */
+export function conversationRow({ agent, title, time, transcript, working, attention }: Conversation): Row {
+  const open = Object.values(attention).reduce((sum, count) => sum + count, 0);
+  const alarm = attention.CONTRADICTED ? icon("error", RED) : icon("warning", YELLOW);
+  const description = [open > 0 && `${open} open`, agent, working ? "at work" : moment(time)]
+    .filter(Boolean)
+    .join(", ");
+  return new Row(title || agent, {
+    id: transcript,
+    description,
+    tooltip: `${title}\n${description}\n${transcript}`,
+    iconPath: open > 0 ? alarm : icon(working ? "pulse" : "comment-discussion"),
     contextValue: "conversation",
     target: { transcript },
-  };
-  const turns = [...conversation.turns].reverse().map((turn) => turnRow(turn, `${id}\n${turn.number}`));
-  return new Row(title || agent, properties, turns, newest || working);
+    transcript,
+  });
 }
 
-function turnRow({ number, prompt, receipt, findings }: Turn, id: string): Row {
-  const properties = { id, description: prompt, tooltip: `${prompt}\n${receipt}` };
-  const claims = findings.map((finding) => claimRow(finding, `${id}\n${finding.id}`));
-  const stands = findings.some(({ standing }) => standing);
-  // The id changes too, so that a turn folds away when the last of its claims is superseded.
-  return new Row(`Turn ${number}`, { ...properties, id: `${id}\n${String(stands)}` }, claims, stands);
+/** The newest first. A turn without claims has nothing to show. */
+export function turnRows({ transcript, turns, earlier }: Conversation): Row[] {
+  const rows = turns.filter(({ findings }) => findings.length > 0).map((turn) => turnRow(turn, transcript));
+  const older = earlier.map((finding) => claimRow(finding, transcript));
+  const all = [...rows.reverse(), ...older];
+  return all.length > 0 ? all : [new Row("No claim in its recent turns", {})];
 }
 
-function claimRow(finding: Finding, id: string): Row {
+function turnRow({ number, prompt, receipt, findings }: Turn, transcript: string): Row {
+  const id = `${transcript}\n${number}`;
+  const claims = findings.map((finding) => claimRow(finding, id));
+  const isOpen = findings.some(({ attention }) => attention);
+  // The id changes too, so that a turn folds away when the last of its doubts is settled.
+  const properties = { id: `${id}\n${String(isOpen)}`, description: prompt, tooltip: `${prompt}\n${receipt}` };
+  return new Row(`Turn ${number}`, properties, claims, isOpen);
+}
+
+export function claimRow(finding: Finding, parent: string, step = ""): Row {
   const target = { finding: finding.id };
-  const [icon, colour] = ICONS[finding.code];
+  const [name, colour] = ICONS[finding.code];
+  const isQuiet = !finding.attention && finding.code !== "VERIFIED" && finding.code !== "STALE";
   const state = finding.standing ? "" : finding.dismissed ? ", dismissed" : ", superseded";
   const running = finding.actions.some(({ command }) => command === "fornax.cancel");
   const properties = {
-    id,
-    description: finding.code.toLowerCase() + state,
-    tooltip: `“${finding.text}”\n${finding.message}`,
-    iconPath: new vscode.ThemeIcon(
-      running ? "loading~spin" : icon,
-      new vscode.ThemeColor(finding.standing ? colour : "disabledForeground"),
-    ),
-    // The menus in package.json show a button for each command named here.
-    contextValue: ["claim", ...finding.actions.map(({ command }) => command)].join(" "),
+    id: `${parent}\n${finding.id}`,
+    description: `${finding.code.toLowerCase()}${state} · ${finding.agent}`,
+    tooltip: `“${finding.text}”\n${finding.message}\n${step}`.trim(),
+    iconPath: icon(running ? "loading~spin" : name, !finding.standing ? "disabledForeground" : isQuiet ? GREY : colour),
+    contextValue: "claim",
     command: { title: "Open the conversation", command: "fornax.openConversation", arguments: [target] },
     target,
     actions: finding.actions,
@@ -86,20 +72,26 @@ function claimRow(finding: Finding, id: string): Row {
   const evidence = finding.evidence.map(
     ({ summary }) =>
       new Row(summary, {
-        iconPath: new vscode.ThemeIcon("output"),
+        iconPath: icon("output"),
         command: { title: "Show the evidence", command: "fornax.showEvidence", arguments: [target] },
       }),
+  );
+  const places = finding.places.map(({ label, location, note, role }) =>
+    fileRow(label, location, {
+      description: note || (role === "edit" ? "edited" : ""),
+      tooltip: `${label}\n${note}`.trim(),
+      iconPath: icon(role === "edit" ? "edit" : "go-to-file"),
+    }),
   );
   const results = finding.results.map(
     ({ id, headline, stale }) =>
       new Row(headline, {
         description: stale && "stale",
-        iconPath: new vscode.ThemeIcon("beaker"),
+        iconPath: icon("beaker"),
         command: { title: "Show the report", command: "fornax.showReport", arguments: [{ ...target, result: id }] },
       }),
   );
-  const alarming = finding.standing && finding.code === "CONTRADICTED";
-  return new Row(finding.text, properties, [...evidence, ...results], alarming);
+  return new Row(finding.label, properties, [...results.reverse(), ...evidence, ...places]);
 }
 
 function moment(seconds: number): string {

@@ -3,11 +3,12 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
-import { Row } from "./claimRows";
+import { offerUndo, pickDismissed } from "./dismissals";
 import { showMenu } from "./menu";
 import { showDocument } from "./navigation";
 import { Pages } from "./pages";
 import { FindingArgument, isPage } from "./protocol";
+import { Row } from "./row";
 import { Server } from "./server";
 
 interface ExperimentResult {
@@ -17,7 +18,8 @@ interface ExperimentResult {
 export function commandMiddleware(server: Server, pages: Pages): lsp.Middleware {
   return {
     async executeCommand(command, [given]: unknown[], next): Promise<unknown> {
-      const argument = given instanceof Row ? await argumentFor(command, given) : (given ?? server.worst ?? {});
+      const argument =
+        given instanceof Row ? await argumentFor(command, given) : (given ?? (await unprompted(server, command)));
       if (!argument) {
         return undefined;
       }
@@ -28,6 +30,9 @@ export function commandMiddleware(server: Server, pages: Pages): lsp.Middleware 
         return vscode.commands.executeCommand("workbench.trust.manage");
       }
       const answer: unknown = await next(command, [argument]);
+      if (command === "fornax.dismiss") {
+        void offerUndo(argument);
+      }
       // A proof's answer is in the gutter, which its page would cover.
       const hasPage = command.startsWith("fornax.experiment.") && command !== "fornax.experiment.prove";
       if (hasPage && "completed" in (answer as ExperimentResult).outcome) {
@@ -47,6 +52,14 @@ export function commandMiddleware(server: Server, pages: Pages): lsp.Middleware 
       },
     },
   };
+}
+
+/** The palette and the view's title give no argument. */
+async function unprompted(server: Server, command: string): Promise<unknown> {
+  if (command === "fornax.restore") {
+    return pickDismissed(server);
+  }
+  return command === "fornax.runSuite" ? { root: server.status?.review?.path } : (server.worst ?? {});
 }
 
 /** One button stands for all of a finding's actions with that command, so the user picks where there are several. */

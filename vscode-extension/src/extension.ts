@@ -1,6 +1,5 @@
 import * as vscode from "vscode";
 
-import { ClaimsView } from "./claimsView";
 import { commandMiddleware } from "./commands";
 import { presentConversations } from "./conversation";
 import { findExecutable } from "./executable";
@@ -9,11 +8,13 @@ import { showActionsAtCursor } from "./menu";
 import { openLink } from "./navigation";
 import { Pages } from "./pages";
 import { markProofs } from "./proofGutter";
-import { ResultArgument } from "./protocol";
+import { rescan, ResultArgument } from "./protocol";
 import { copyReply, replyMiddleware, ReplySource } from "./reply";
+import { ReviewView } from "./reviewView";
 import { ServedFiles } from "./servedFiles";
 import { Server } from "./server";
 import { createStatusItem } from "./statusItem";
+import { markUncheckedFiles } from "./uncheckedFiles";
 
 let running: Server | undefined;
 
@@ -28,7 +29,8 @@ export function activate(context: vscode.ExtensionContext): void {
     log,
     files,
     pages,
-    new ClaimsView(server),
+    new ReviewView(server),
+    markUncheckedFiles(server),
     createStatusItem(server),
     presentConversations(),
     markClaims(server, context.extensionUri),
@@ -44,10 +46,12 @@ export function activate(context: vscode.ExtensionContext): void {
     ),
     vscode.commands.registerCommand("fornax.showReport", (target: ResultArgument) => pages.showResult(target)),
     vscode.commands.registerCommand("fornax.openLink", (link: string) => openLink(link)),
-    // The user may come back from a terminal in which they installed the server.
+    // The user may come back from a terminal in which they changed files, or installed the server.
     vscode.window.onDidChangeWindowState(async ({ focused }) => {
       if (focused && server.condition.phase === "missing" && !("problem" in findExecutable(log))) {
         await restart();
+      } else if (focused) {
+        await server.client?.sendNotification(rescan, {});
       }
     }),
     // The server learns of trust only when it starts, so that no later setting can lift the restriction.

@@ -16,8 +16,47 @@ export interface FindingArgument {
 
 export interface Status {
   text: string;
-  counts: Partial<Record<Code, number>>;
-  worst: { id: string; code: Code; text: string; message: string } | null;
+  transcripts: number;
+  worst: { id: string; code: Code; attention: boolean; text: string; message: string } | null;
+  review: { path: string; answer: string } | null;
+  attention: number;
+  unchecked: { uri: string; message: string }[];
+}
+
+export interface Review {
+  path: string;
+  ready: boolean;
+  mark: string;
+  answer: string;
+  working: boolean;
+  actions: Command[];
+  open: Entry[];
+  checks: Check[];
+  changedTitle: string;
+  changed: { label: string; location: Location | null }[];
+  disclosed: Entry[];
+  dismissed: Entry[];
+}
+
+export interface Entry {
+  id: string;
+  reason: string;
+  noun: string;
+  mark: string;
+  label: string;
+  message: string;
+  step: string;
+  location: Location | null;
+  finding: Finding | null;
+  actions: Command[];
+  parts: Entry[];
+}
+
+export interface Check {
+  label: string;
+  mark: string;
+  facts: string[];
+  failures: Omit<Place, "role">[];
 }
 
 export interface Worktree {
@@ -31,7 +70,9 @@ export interface Conversation {
   title: string;
   time: number;
   working: boolean;
+  attention: Partial<Record<Code, number>>;
   turns: Turn[];
+  earlier: Finding[];
 }
 
 export interface Turn {
@@ -48,6 +89,9 @@ export interface Finding {
   standing: boolean;
   dismissed: boolean;
   message: string;
+  label: string;
+  agent: string;
+  places: Place[];
   evidence: { summary: string }[];
   actions: Command[];
   results: { id: string; headline: string; stale: boolean }[];
@@ -99,4 +143,5 @@ export const replyRequest = new RequestType<FindingArgument, { text: string }, v
 export const reportRequest = new RequestType<ResultArgument, Report, void>("fornax/report");
 export const pageRequest = new RequestType<{ uri: string }, Page | null, void>("fornax/page");
 export const actionsRequest = new RequestType<object, MenuGroup[], void>("fornax/actions");
-export const findingRequest = new RequestType<FindingArgument, Finding & { places: Place[] }, void>("fornax/finding");
+export const reviewRequest = new RequestType<object, { worktrees: Review[] }, void>("fornax/review");
+export const rescan = new NotificationType<object>("fornax/rescan");

@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
-import { Row } from "./claimRows";
+import { Row } from "./row";
 import { FindingArgument, marksRequest, replyRequest } from "./protocol";
 import { Server } from "./server";
 
@@ -40,7 +40,7 @@ export const replyMiddleware: lsp.Middleware = {
   },
 };
 
-/** The finding under the cursor or on its line, or else the one that the status bar shows. */
+/** The finding under the cursor or on its line, or else the worst. */
 async function nearestFinding({ client, worst }: Server): Promise<FindingArgument | undefined> {
   const editor = vscode.window.activeTextEditor;
   if (client && editor) {

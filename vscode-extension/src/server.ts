@@ -38,9 +38,13 @@ export class Server {
     return this.client;
   }
 
-  /** The finding that the status bar shows. */
+  get status(): Status | undefined {
+    return this.condition.phase === "running" ? this.condition.status : undefined;
+  }
+
+  /** The worst standing finding. */
   get worst(): FindingArgument | undefined {
-    const worst = this.condition.phase === "running" ? this.condition.status.worst : null;
+    const worst = this.status?.worst;
     return worst ? { finding: worst.id } : undefined;
   }
 

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 
+import { inert } from "./menu";
 import { Condition, Server } from "./server";
 
 type Face = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command" | "backgroundColor">;
@@ -31,14 +32,16 @@ function face(condition: Condition): Face {
         backgroundColor: new vscode.ThemeColor("statusBarItem.warningBackground"),
       };
     case "running": {
-      const { text, worst } = condition.status;
+      const { text, worst, review, transcripts } = condition.status;
+      const watched = `${transcripts} transcript${transcripts === 1 ? "" : "s"} watched. Click for the review.`;
+      const colour = worst?.code === "CONTRADICTED" ? "errorBackground" : "warningBackground";
       return {
-        text: `Fornax: ${text}`,
-        tooltip: worst ? `“${worst.text}”\n${worst.message}` : "Open the latest conversation",
-        // No argument: VS Code would drop a click that crosses an update of the item.
-        command: "fornax.openConversation",
-        backgroundColor:
-          worst?.code === "CONTRADICTED" ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined,
+        text: `Fornax: ${inert(text)}`,
+        tooltip: [review?.answer, worst?.attention && `“${worst.text}” ${worst.message}`, watched]
+          .filter(Boolean)
+          .join("\n"),
+        command: "fornax.claims.focus",
+        backgroundColor: worst?.attention ? new vscode.ThemeColor(`statusBarItem.${colour}`) : undefined,
       };
     }
   }

@@ -15,7 +15,8 @@ end
 local function choose_action(group)
   local finding = group.actions[1].arguments[1].finding
   if finding then
-    local reply = { title = "Copy as a reply to the agent", command = "fornax.copyReply", arguments = { { finding = finding } } }
+    local reply = { title = "Copy as a reply to the agent", command = "fornax.copyReply" }
+    reply.arguments = { { finding = finding } }
     table.insert(group.actions, 2, reply)
   end
   select(group.actions, group.about, function(action)
@@ -25,8 +26,8 @@ end
 
 function M.menu(about)
   server.request("fornax/actions", about, function(groups)
-    if #groups == 1 then
-      return choose_action(groups[1])
+    if #groups < 2 then
+      return groups[1] and choose_action(groups[1])
     end
     select(groups, "Which one?", function(group)
       return group.about .. "  " .. group.state
@@ -43,6 +44,16 @@ function M.copy_reply(finding)
     else
       server.notify("Reply yanked. There is no clipboard tool: see :help clipboard")
     end
+  end)
+end
+
+function M.choose_to_restore(entries)
+  select(entries, "Restore", function(entry)
+    return entry.message
+  end, function(entry)
+    M.run(vim.iter(entry.actions):find(function(action)
+      return action.command == "fornax.restore"
+    end))
   end)
 end
 

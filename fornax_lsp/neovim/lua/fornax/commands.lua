@@ -33,7 +33,7 @@ local function worst_finding()
   return id and { finding = id }
 end
 
---- Hands on the finding under the cursor or on its line, or else the one that the status line shows.
+--- Hands on the finding under the cursor or on its line, or else the worst.
 local function with_nearest_finding(act)
   local client = server.client()
   local cursor = vim.lsp.util.make_position_params(0, client and client.offset_encoding or "utf-8")
@@ -83,7 +83,8 @@ function subcommands.conversations()
       prompt = "Conversations",
       format_item = function(it)
         local when = it.working and "at work" or os.date("%b %d %H:%M", it.time)
-        return ("%s (%s in %s, %s)"):format(it.title, it.agent, it.worktree, when)
+        local mark = it.attention.CONTRADICTED and "✕ " or next(it.attention) and "! " or ""
+        return ("%s%s (%s in %s, %s)"):format(mark, it.title, it.agent, it.worktree, when)
       end,
     }, function(choice)
       if choice then
@@ -111,6 +112,7 @@ end
 
 for name, command in pairs({
   actions = "fornax.chooseAction",
+  dismiss = "fornax.dismiss",
   evidence = "fornax.showEvidence",
   failure = "fornax.showFailure",
   wrong = "fornax.reportWrongVerdict",
@@ -137,15 +139,54 @@ local function children(parents, key)
   end)
 end
 
-function subcommands.cancel()
-  with_conversations(function(conversations)
-    local cancels = vim.tbl_filter(function(action)
-      return action.command == "fornax.cancel"
-    end, children(children(children(conversations, "turns"), "findings"), "actions"))
-    for _, action in ipairs(cancels) do
-      server.execute(action.command, action.arguments[1])
+local function with_reviews(act)
+  server.request("fornax/review", vim.empty_dict(), function(review)
+    act(review.worktrees)
+  end)
+end
+
+--- The innermost worktree that holds the current file, or else the one that the status line is about.
+local function with_worktree(command)
+  with_reviews(function(reviews)
+    local root
+    for _, review in ipairs(reviews) do
+      local holds = vim.api.nvim_buf_get_name(0) ~= "" and vim.fs.relpath(review.path, vim.api.nvim_buf_get_name(0))
+      root = holds and #review.path > #(root or "") and review.path or root
     end
-    server.notify(#cancels > 0 and "Cancelled." or "Nothing is running.")
+    root = root or reviews[1] and reviews[1].path
+    server.execute(command, root and { root = root } or vim.empty_dict())
+  end)
+end
+
+function subcommands.review()
+  with_worktree("fornax.openReview")
+end
+
+function subcommands.suite()
+  with_worktree("fornax.runSuite")
+end
+
+function subcommands.restore()
+  with_reviews(function(reviews)
+    local dismissed = children(reviews, "dismissed")
+    if #dismissed == 0 then
+      return server.notify("Nothing is dismissed.")
+    end
+    actions.choose_to_restore(dismissed)
+  end)
+end
+
+function subcommands.cancel()
+  with_reviews(function(reviews)
+    with_conversations(function(conversations)
+      local findings = children(children(conversations, "turns"), "findings")
+      local holders = vim.list_extend(vim.list_extend(findings, children(conversations, "earlier")), reviews)
+      local cancels = vim.tbl_filter(function(action)
+        return action.command == "fornax.cancel"
+      end, children(holders, "actions"))
+      vim.tbl_map(actions.run, cancels)
+      server.notify(#cancels > 0 and "Cancelled." or "Nothing is running.")
+    end)
   end)
 end
 

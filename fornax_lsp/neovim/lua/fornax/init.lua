@@ -60,6 +60,12 @@ function M.start()
   on("DirChanged", function()
     server.cover(vim.fn.getcwd())
   end)
+  on({ "FocusGained", "VimResume", "ShellCmdPost", "TermLeave" }, function()
+    local client = server.client()
+    if client then
+      client:notify("fornax/rescan", vim.empty_dict())
+    end
+  end)
   on("LspProgress", messages.on_progress)
   server.start(handlers)
 end
@@ -70,7 +76,7 @@ function M.setup(options)
   server.send_settings()
 end
 
---- A few words for a status line: the worst standing verdict, or how many transcripts are watched.
+--- A few words for a status line: the review's answer.
 function M.status()
   return "Fornax: " .. (server.status and server.status.text or server.problem and "not running" or "starting")
 end

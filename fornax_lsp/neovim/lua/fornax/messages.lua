@@ -34,6 +34,8 @@ function M.on_command_result(failure, result, context)
   local command = context.params.command
   if failure then
     server.notify(failure.message, vim.log.levels.ERROR)
+  elseif command == "fornax.dismiss" then
+    server.notify("Dismissed. :Fornax restore undoes that.")
   elseif vim.startswith(command, "fornax.experiment.") and result.outcome.completed then
     server.request("fornax/report", { finding = context.params.arguments[1].finding }, function(report)
       -- The page's first section is the experiment, and a split is too low to show what comes before it as well.
