@@ -89,6 +89,12 @@ class Neovim:
     def go_to(self, words):
         assert self.api.funcs.search(r"\V" + words, "cw")
 
+    def run_lens(self, title):
+        """In the current buffer's first row."""
+        row = eventually(lambda: self.lua("return vim.lsp.codelens.get({ bufnr = 0 })[1]"))
+        self.keys(f"{row['lens']['range']['start']['line'] + 1}Ggrx")
+        self.choose(title)
+
     def choose(self, label):
         """Answers the next menu by its keys, and gives its prompt."""
         menu = eventually(lambda: self.lua("return table.remove(menus, 1)"))

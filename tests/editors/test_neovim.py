@@ -96,8 +96,7 @@ def test_a_code_action_asks_runs_an_experiment_and_shows_the_result(caught, shop
 
 def test_the_menu_of_a_lens_leads_to_a_page_whose_links_work_after_a_restart(caught):
     eventually(caught.lenses, lambda titles: "More…" in titles)
-    caught.keys("grx")
-    caught.choose("More…")
+    caught.run_lens("More…")
     caught.choose("Show the evidence")
     page = eventually(caught.file_name, lambda name: "/pages/" in name)
     eventually(lambda: caught.lua("return vim.b.fornax_key"))
@@ -154,9 +153,7 @@ def test_the_whole_suite_is_a_lens_on_a_change_that_no_claim_speaks_of(start_neo
 
     eventually(nvim.lenses, "○ Unchecked change | Run the whole suite | More…")
     assert nvim.squiggles() == []
-    nvim.go_to("sum(prices)")
-    nvim.keys("grx")
-    nvim.choose("Run the whole suite")
+    nvim.run_lens("Run the whole suite")
     nvim.choose("Run once")
 
     eventually(nvim.status, "Fornax: ✓ Ready: the whole suite passed")
