@@ -84,7 +84,9 @@ def _add_turn(view: View, turn: Turn, items: list[Item], cwd: str, *, ended: boo
                 (line, column), (end_line, end_column) = item.passage.place(*span)
                 view.claims[finding] = Span(first + line, column, first + end_line, end_column)
             lines += ["", *item.passage.text.split("\n")]
-    if ended and (receipt := receipt_footer(turn)):
+    # A turn of mere talk would repeat the receipt before it.
+    has_acted = turn.findings or any(isinstance(item.content, Call) for item in items)
+    if ended and has_acted and (receipt := receipt_footer(turn)):
         lines += ["", f"**Receipt:** {receipt}."]
         view.receipts[len(lines) - 1] = turn
 

@@ -58,7 +58,7 @@ def evidence_page(
         result = stored.get(shown.result.slot, shown.result)
         diffs = [link(code(diff.path), uri) for diff in result.diffs if (uri := diff_uri(result, diff.path))]
         blocks += [
-            f"## {'Re-run' if result.is_rerun else 'Proof' if result.slot == PROOF_SLOT else 'Experiment'}{when(result.began, ' · ')}",
+            f"## {result_name(result)}{when(result.began, ' · ')}",
             links.add_to(_result_line(shown)),
             f"Open the diff of {', '.join(diffs)}." * bool(diffs),
             links.add_to(result.report),
@@ -78,6 +78,10 @@ def evidence_page(
 def reason_page(reason: str) -> str:
     explanation = STALE_PAGE if reason == STALE_REASON else REASONS.get(reason, "This reason is not documented.")
     return f"# {code(reason)}\n\n{explanation}\n"
+
+
+def result_name(result: Result) -> str:
+    return "Re-run" if result.is_rerun else "Proof" if result.slot == PROOF_SLOT else "Experiment"
 
 
 def _links(standing: Standing, marker: Marker, places: Sequence[Place], results: Sequence[Result]) -> Links:

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from lsprotocol import types
 
 from fornax_lsp.board.finding_state import Standing
-from fornax_lsp.board.proofs import PROOF_SLOT
 from fornax_lsp.board.receipt import MARKS
 from fornax_lsp.board.review import Reason, Review
 from fornax_lsp.board.wording import headline
@@ -21,6 +20,7 @@ from fornax_lsp.server.actions import (
     on_finding,
     titled,
 )
+from fornax_lsp.server.finding_page import result_name
 from fornax_lsp.server.interfaces import CANCEL, PROVE, RERUN, REVERT
 from fornax_lsp.server.marks import At, Mark
 from fornax_lsp.server.reviews import Entry, unchecked
@@ -110,8 +110,7 @@ def _best_action(standing: Standing, path: str | None, actions: Actions) -> list
     if standing.changed and (reruns := [offer for offer in offers if offer.command == RERUN]):
         return [_shortened(reruns[0])]
     if experiments := [shown.result for shown in standing.results if not (shown.result.is_rerun or shown.stale)]:
-        last = experiments[-1]
-        title = f"{'Proof' if last.slot == PROOF_SLOT else 'Experiment'}: {last.headline}"
+        title = f"{result_name(experiments[-1])}: {experiments[-1].headline}"
         return [on_finding(standing, one_line(title, LONGEST_RESULT), SHOW_EVIDENCE)]
     return [_shortened(offer) for offer in offers[:1]]
 

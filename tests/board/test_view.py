@@ -109,7 +109,7 @@ def test_a_view_that_grew_step_by_step_equals_one_read_at_once(desk):
         grown = desk.add(step).view().text
 
     assert grown == desk.restart().view().text
-    assert grown.count("**Receipt:**") == 3
+    assert grown.count("**Receipt:**") == 2
 
 
 def test_a_lens_names_the_tool_when_the_command_is_long_and_the_doubt_when_there_is_one(desk):
