@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import os
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import accumulate
 from urllib.parse import quote, unquote
 
 from lsprotocol import types
@@ -75,11 +77,18 @@ class Documents:
 
     def range(self, span: Span, lines: list[str]) -> types.Range:
         def position(line: int, column: int) -> types.Position:
-            before = lines[line][:column] if line < len(lines) else ""
-            # The codec counts letter by letter, and a transcript's line may be megabytes long.
-            return types.Position(line, len(before) if before.isascii() else self.codec.client_num_units(before))
+            text = lines[line] if line < len(lines) else ""
+            places, extra = _wide_characters(text, self.codec)
+            return types.Position(line, min(column, len(text)) + extra[bisect_left(places, column)])
 
         return types.Range(start=position(span.line, span.column), end=position(span.end_line, span.end_column))
+
+
+@lru_cache(maxsize=16)
+def _wide_characters(line: str, codec: PositionCodec) -> tuple[list[int], list[int]]:
+    """Where they stand, and how many more units the editor counts before each. One line may hold a thousand claims."""
+    wide = [] if line.isascii() else list(re.finditer(r"[^\0-\x7f]", line))
+    return [each.start() for each in wide], [0, *accumulate(codec.client_num_units(each[0]) - 1 for each in wide)]
 
 
 def name_of(uri: str) -> str:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from fornax_lsp.board.view import Span
 from fornax_verifiers.model.findings import Finding
@@ -16,6 +19,16 @@ STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"')
 ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
 WORD = re.compile(r"[A-Za-z0-9]+")
 SHIFT = 20  # How far the user's own edits may have moved a record.
+
+
+class Quoted(NamedTuple):
+    """A JSON string in a line."""
+
+    start: int  # After its quotation mark.
+    text: str
+    is_text: bool  # Its key says so.
+    escapes: list[int]  # The characters of `text` that are written as escapes.
+    extra: list[int]  # How much longer the written form is before each of them, and in all.
 
 
 def claim_in_records(lines: list[str], finding: Finding) -> Span | None:
@@ -42,12 +55,8 @@ def _matches(line: str, number: int, finding: Finding) -> Iterator[tuple[bool, b
     """Each with whether the words stand at the finding's own offset, and whether the string is named as text."""
     words = finding.text.partition(MASK)[0]
     needle = max(WORD.findall(words), key=len, default="")
-    for string in STRING.finditer(line) if needle in line else ():
-        if needle not in string[0]:
-            continue
-        try:
-            text = json.loads(string[0], strict=False)
-        except ValueError:
+    for string in _strings(line) if needle in line else ():
+        if needle not in (text := string.text):
             continue
         start, end = finding.span
         exact = end <= len(text) and (text.startswith(words, start) or plain(text[start:end]).startswith(words))
@@ -55,16 +64,25 @@ def _matches(line: str, number: int, finding: Finding) -> Iterator[tuple[bool, b
             start = text.find(words) if words else -1
             end = start + len(words)
         if start >= 0:
-            is_text = line[max(string.start() - 12, 0) : string.start()].rstrip(": ").endswith('"text"')
-            first, last = (string.start() + _encoded(string[0], offset) for offset in (start, end))
-            yield exact, is_text, Span(number, first, number, last)
+            first, last = (
+                string.start + offset + string.extra[bisect_left(string.escapes, offset)] for offset in (start, end)
+            )
+            yield exact, string.is_text, Span(number, first, number, last)
 
 
-def _encoded(string: str, offset: int) -> int:
-    """Where the character at that offset of the decoded text stands in the quoted string."""
-    place = offset + 1
-    for escape in ESCAPE.finditer(string):
-        if escape.start() >= place:
-            break
-        place += len(escape[0]) - 1
-    return place
+@lru_cache(maxsize=64)
+def _strings(line: str) -> list[Quoted]:
+    """Decoded once, however many claims the line holds."""
+    strings = []
+    for string in STRING.finditer(line):
+        try:
+            text = json.loads(string[0], strict=False)
+        except ValueError:
+            continue
+        escapes, extra = [], [0]
+        for escape in ESCAPE.finditer(string[0]):
+            escapes.append(escape.start() - 1 - extra[-1])
+            extra.append(extra[-1] + len(escape[0]) - 1)
+        is_text = line[max(string.start() - 12, 0) : string.start()].rstrip(": ").endswith('"text"')
+        strings.append(Quoted(string.start() + 1, text, is_text, escapes, extra))
+    return strings

@@ -125,6 +125,26 @@ async def starting(strangers):
         yield start
 
 
+@asynccontextmanager
+async def telling(claims):
+    """The CPU time of one message, shown in its view and in the raw transcript."""
+    with scratch() as shop:
+        story = Story.for_project(shop)
+        story.add(user("Fix it"), FIX, PASSING)
+        async with serving(shop) as editor:
+            view = await editor.view(story)
+
+            async def tell():
+                before, lines = cpu_seconds(editor), (f"🎉 The log says `E{number}`." for number in range(claims))
+                message = user("And?"), say("\r\n".join([*lines, "No test passes."]))
+                await delay(editor, lambda: story.add(*message), view, "UNVERIFIED")
+                await delay(editor, lambda: editor.open(story.path), story.path.as_uri(), "UNVERIFIED")
+                await editor.settle()
+                return cpu_seconds(editor) - before
+
+            yield tell
+
+
 async def idle_share(seconds=10):
     """Of one core."""
     with scratch() as shop:
@@ -136,7 +156,7 @@ async def idle_share(seconds=10):
             return (cpu_seconds(editor) - before) / seconds
 
 
-async def measure(names=("append", "save", "initialize", "idle")):
+async def measure(names=("append", "save", "message", "initialize", "idle")):
     """Prints each figure, and says whether all are on target. It reads /proc, so it needs Linux."""
     harness.PATIENCE = 900
     met = []
@@ -144,6 +164,9 @@ async def measure(names=("append", "save", "initialize", "idle")):
         met.append(await compare("append to diagnostic, p95, 100 MB against 1 MB", appending, (1, 100), 1.5))
     if "save" in names:
         met.append(await compare("save to STALE, p95, 2,000 findings against 20", saving, (20, 2000), 1.5))
+    if "message" in names:
+        name = "one message with CRLF and emoji, CPU, 3,000 claims against 300"
+        met.append(await compare(name, telling, (300, 3000), 15, rounds=1, figure=max))
     if "initialize" in names:
         name = "initialize, median, 5,000 transcripts of other projects against none"
         met.append(await compare(name, starting, (0, 5000), 1.2, rounds=9, figure=statistics.median))
