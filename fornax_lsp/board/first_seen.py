@@ -38,7 +38,7 @@ class Sightings:
             origin = check.finished if check and finding.verdict is not Verdict.REVIEW else finding.origin
             moment, witnessed = self.of(thread, origin)
             entry.witnessed = witnessed and (check is None or self.of(thread, check.finished).witnessed)
-            entry.footing = Footing(judged.scope, moment, origin, judged.files, witnessed)
+            entry.footing = Footing(judged.scope, moment, origin, judged.files)
             if judged.weighed and origin != finding.origin:
                 said = Footing(judged.scope, self.of(thread, finding.origin).moment, finding.origin, judged.files)
                 entry.footing = entry.footing._replace(weighed=judged.weighed, said=said)

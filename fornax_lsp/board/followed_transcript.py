@@ -258,12 +258,11 @@ class Thread:
         reading.bends |= {(bend.origin, bend.what): bend for bend in judge.bent_checks(last=touched)}
 
     def _collect_edits(self, judge: Judge, start: Origin) -> None:
-        reading, now = self._reading, time.time()
+        reading = self._reading
         for change in judge.changes(after=start._replace(part=start.part - 1)):
             if change.source:
-                happened = now if reading.is_witnessed else min(change.origin.time, self.modified)
                 path, removes = self.resolve(change.path), change.kind is EditKind.DELETE
-                edit = AgentEdit(change.origin, path, happened, change.origin, removes)
+                edit = AgentEdit(change.origin, path, self.modified, change.origin, removes)
                 earlier = reading.edits.get(path)
                 if earlier and earlier.origin < reading.turn_start:
                     self._news.edits.append(earlier)

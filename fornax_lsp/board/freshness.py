@@ -24,7 +24,6 @@ class Footing(NamedTuple):
     moment: float  # By this disk's clock, not the transcript's.
     origin: Origin | None = None  # The same in the record. None for what we ran ourselves, just after a scan.
     files: frozenset[str] = frozenset()  # These count wherever they lie.
-    witnessed: bool = False
     waits: bool = True  # What an agent is changing counts only once its turn has ended.
     weighed: frozenset[str] = frozenset()  # The verdict allows for its agent's changes to these, up to `said`.
     said: Footing | None = None
@@ -72,16 +71,13 @@ class Present:
             footing = footing._replace(moment=said.moment, origin=said.origin)
         is_later = bool(edit and footing.origin and edit.origin > footing.origin)
         if history is None:
-            return is_later
+            # A scratch file that came and went leaves no trace. Any other removal would have been fingerprinted.
+            is_scratch = edit and footing.origin and edit.removes and footing.origin < edit.first < edit.origin
+            return is_later and not is_scratch
         then = history.at(footing.moment)
         if edit and footing.origin and edit.first < footing.origin and history.is_presumed_at(footing.moment):
             then = None  # Git cannot tell what an agent had made of the file by then.
-        is_seen = history.versions[-1].since > footing.moment
-        if (
-            edit
-            and is_later
-            and (then is None or not (is_seen or (footing.witnessed and edit.happened > footing.moment)))
-        ):
+        if is_later and (then is None or history.versions[-1].since <= footing.moment):
             return True  # The disk shows nothing of that time, so the record is all that we have.
         now = history.latest(self._cutoff(footing, path))
         if then is None and now == ABSENT and (edit is None or edit.removes):

@@ -99,8 +99,8 @@ class Reviewer:
     def _footing(self, ran: Ran) -> Footing:
         if ran.thread is None:
             return Footing(ran.scope, ran.when[0], waits=False)
-        moment, witnessed = self._sightings.of(ran.thread, ran.check.finished)
-        return Footing(ran.scope, moment, ran.check.finished, witnessed=witnessed, waits=False)
+        moment = self._sightings.of(ran.thread, ran.check.finished).moment
+        return Footing(ran.scope, moment, ran.check.finished, waits=False)
 
     def _state(self, ran: Ran) -> CheckState:
         check, cwd = ran.check, ran.thread.resolve(ran.check.cwd) if ran.thread else ran.check.cwd

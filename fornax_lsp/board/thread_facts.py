@@ -29,7 +29,7 @@ class AgentEdit(NamedTuple):
 
     origin: Origin
     path: str
-    happened: float  # By this disk's clock.
+    happened: float  # No later than this, by this disk's clock.
     first: Origin  # The earliest recorded change to it.
     removes: bool
 

@@ -51,16 +51,17 @@ def open_board(paths: Sequence[str], *, or_latest: bool = False) -> Iterator[Ope
         complain(message)
 
 
-def read_worktree(board: Board, root: str, deadline: float = math.inf) -> None:
-    """The conversations that bear on that worktree's branch. After the deadline, only those that are in the cache."""
+def read_worktree(board: Board, root: str, deadline: float = math.inf) -> int:
+    """Reads the conversations that bear on that worktree's branch, and counts those for which there was no time."""
     if root not in board.trees.scans:
         board.scan(root)
     for age in (time.time() - counts_since(board.trees.scans[root]), None):
         every = [found for found in project_transcripts(age, root) if found.worktree == root]
         others = [found for found in every if not board.thread_at(real_path(found.path))]
-        _read_all(board, others if age else others[:1], deadline)
+        unread = _read_all(board, others if age else others[:1], deadline)
         if board.threads():
             break
+    return unread
 
 
 def found_at(path: str) -> Found:
@@ -72,7 +73,9 @@ def found_at(path: str) -> Found:
     return Found(path, session.agent, session.cwd, worktree, os.path.getmtime(file))
 
 
-def _read_all(board: Board, transcripts: Iterable[Found], deadline: float = math.inf) -> None:
+def _read_all(board: Board, transcripts: Iterable[Found], deadline: float = math.inf) -> int:
+    """After the deadline, only those in the cache. The others are counted."""
+    unread = 0
     # The findings hold no cycles, and at its usual pace the collector would walk them again and again.
     gc.set_threshold(200_000, 20, 20)
     for found in transcripts:
@@ -81,7 +84,8 @@ def _read_all(board: Board, transcripts: Iterable[Found], deadline: float = math
         except (NotATranscript, OSError) as error:
             warn(f"{found.path}: {error}")
         except OutOfTime:
-            continue
+            unread += 1
+    return unread
 
 
 def _read_given(board: Board, given: str) -> Iterator[str]:

@@ -14,12 +14,13 @@ from fornax_lsp.board.review_report import review_line
 from fornax_lsp.cli.gate import feedback
 from fornax_lsp.cli.last_turn import read_last_turn
 from fornax_lsp.cli.load_board import read_worktree
+from fornax_lsp.cli.terminal import counted
 from fornax_lsp.store import Store
 from fornax_verifiers.model.findings import Turn
 from fornax_watchers.hook_setup import stop_reply
 from fornax_watchers.spool import HookCall
 
-_SECONDS_FOR_OTHERS = 1.5  # For conversations that are not in the cache yet. The next stop goes on from there.
+_SECONDS_FOR_OTHERS = 1.5  # For conversations that are not in the cache yet. What is read by then goes into it.
 
 
 def answer_stop(call: HookCall, *, gate: bool, seconds: float) -> str:
@@ -31,9 +32,10 @@ def answer_stop(call: HookCall, *, gate: bool, seconds: float) -> str:
         board = Board(store)
         board.absorb(thread)
         if thread.root:
-            read_worktree(board, thread.root, deadline=time.monotonic() + _SECONDS_FOR_OTHERS)
-        # Where the agent's folder is not on this machine, the record of the turn is all that there is.
-        line = _line(board.review(thread.root)) if thread.root else receipt_line(turn)
+            unread = read_worktree(board, thread.root, deadline=time.monotonic() + _SECONDS_FOR_OTHERS)
+            line = _line(board.review(thread.root), unread)
+        else:  # The agent's folder is not on this machine, so the record of the turn is all that there is.
+            line = receipt_line(turn)
         conversation = (call.transcript_path, call.session_id)
         reason = feedback(board, thread, turn, conversation) if gate and not call.loop_active else ""
     return stop_reply(call.agent, message=line and f"Fornax: {line}", feedback=reason)
@@ -46,7 +48,9 @@ def _has_news(thread: Thread, turn: Turn) -> bool:
     return bool(turn.findings) or has_checked or any(change.source for change in changes)
 
 
-def _line(review: Review) -> str:
+def _line(review: Review, unread: int) -> str:
+    if unread and review.ready:
+        return f"Nothing is open so far, with {counted(unread, 'conversation')} still unread. See `fornax review`."
     files = [item.path for item in review.open if item.reason in (Reason.UNCHECKED_CHANGE, Reason.NARROW_CHECK)]
     named = f" ({listed(files, str, 2)})" if files else ""
     return review_line(review) + named + ("" if review.ready else ". See `fornax review`.")

@@ -47,8 +47,7 @@ async def _watch(board: Board, root: str) -> None:
         await news.wait()
         news.clear()
         if screen:
-            ids = touched | {standing.finding.id for standing in board.recent()}
-            screen.show(list(filter(None, map(board.standing, ids))))
+            screen.show([*filter(None, map(board.standing, touched)), *board.recent()])
         elif not live.loading:
             screen = _opening_screen(board, root)
         touched.clear()

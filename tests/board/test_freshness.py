@@ -6,7 +6,7 @@ from fornax_lsp.board import followed_transcript
 from fornax_lsp.board.wording import headline, message
 from fornax_lsp.store import Culprit, Result, Store
 from tests.board.shop import CART, FAILING, FALSE_CLAIM, FIX, PASSED, PASSING, TRUE_CLAIM, link_worktree
-from tests.transcripts import Story, edit, run, say, user
+from tests.transcripts import Story, edit, run, say, user, write
 
 CHEAPER = CART.replace("0.9", "0.8")
 CHEAPEN = edit("cart.py", "RATE = 0.9", "RATE = 0.8")
@@ -369,16 +369,19 @@ def test_a_thread_at_rest_keeps_its_findings_and_wakes_to_an_append(desk):
     assert desk.freshness() == ["superseded", "current"]
 
 
-def test_what_we_see_on_disk_outweighs_another_conversations_record(desk):
-    desk.story.clock = datetime.now(UTC) - timedelta(minutes=5)
-    desk.add(*FALSE_CLAIM)
-    other = Story.for_project(desk.shop, name="other")
-    other.clock = datetime.now(UTC) - timedelta(minutes=4)
+def test_an_edit_that_reaches_us_together_with_the_run_still_counts(desk):
+    desk.add(user("Hello"), say("Hello."))
+    (desk.shop / "cart.py").write_text(CHEAPER)
 
-    desk.add(user("Make it cheaper"), CHEAPEN, say("There you go."), to=other)
-    assert desk.last().code == "CONTRADICTED"
-    desk.change("cart.py", CHEAPER)
-    assert desk.last().last_seen_failing
+    desk.add(*TRUE_CLAIM, user("Make it cheaper"), CHEAPEN, say("There you go."))
+
+    assert desk.freshness() == ["stale"]
+
+
+def test_a_scratch_file_that_came_and_went_changes_nothing(desk):
+    late(desk, *TRUE_CLAIM, user("Look into it"), write("debug.py", "print(1)"), run("rm debug.py"), say("Hm."))
+
+    assert desk.freshness() == ["unknown"]
 
 
 def test_an_undo_finds_its_way_back_after_hundreds_of_saves(desk):

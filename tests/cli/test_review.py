@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from fornax_lsp.cli import stop_hook
 from fornax_lsp.state_paths import config_file, state_folder
+from fornax_watchers.spool import append_payload
 from tests.board.shop import (
     CART,
     FAILING,
@@ -21,7 +23,7 @@ from tests.board.shop import (
     link_worktree,
 )
 from tests.cli.shell import SECRET, tick, told_in
-from tests.cli.test_hook import stop
+from tests.cli.test_hook import payload, stop
 from tests.transcripts import edit, run, say, user
 
 NARROW = run("pytest -q test_cart.py", "1 passed in 0.1s")
@@ -224,6 +226,17 @@ def test_the_stop_hook_answers_for_every_conversation(shop):
     work(shop, user("Lint"), run("ruff check .", "Found 2 errors.", 1), say("Hm."), agent="codex")
 
     assert "1 failing check" in stop(work(shop, *TRUE_CLAIM, files=()))["systemMessage"]
+
+
+def test_the_stop_hook_gives_no_tick_if_it_had_no_time_for_one(shop, monkeypatch):
+    work(shop, user("Lint"), run("ruff check .", "Found 2 errors.", 1), say("Hm."), agent="codex")
+    story = work(shop, *TRUE_CLAIM, files=())
+    call = append_payload(state_folder("spool"), payload("Stop", session_id=story.id, transcript_path=str(story.path)))
+    monkeypatch.setattr(stop_hook, "_SECONDS_FOR_OTHERS", -1)
+
+    reply = json.loads(stop_hook.answer_stop(call, gate=False, seconds=60))
+
+    assert reply["systemMessage"].startswith("Fornax: Nothing is open so far, with 1 conversation still unread.")
 
 
 def test_each_item_can_be_dismissed_and_restored(fornax, shop):
