@@ -112,7 +112,7 @@ class Reviewer:
             whole=self._is_whole(ran),
             basis=Basis.RECORDED if ran.thread else Basis.REPRODUCED,
             cwd=self._name(cwd),
-            time=check.finished.time if ran.thread else ran.when[0],
+            time=ran.time,
             failures=tuple(failures),
         )
 

@@ -28,6 +28,11 @@ class Ran(NamedTuple):
     scope: str  # As a real path.
     thread: Thread | None  # None if Fornax ran it.
 
+    @property
+    def time(self) -> float:
+        """As it is shown. Unlike `when`, it never changes."""
+        return self.check.finished.time if self.thread else self.when[0]
+
     @classmethod
     def of_own(cls, run: OwnRun) -> Ran:
         check, purpose, origin = check_of_output(run.command, run.cwd, "", 0), Purpose(run.purpose), Origin(0, "", 0)

@@ -25,11 +25,10 @@ def run_suites(board: Board, root: str, grants: Grants | None = None) -> list[di
             result = conduct(suite.question(), grants, control)
         if control.cancelled.is_set():
             raise KeyboardInterrupt
-        keep_run(board, result, began)
-        outcome = result.outcome
+        outcome = keep_run(board, result, began).outcome
         attempts.append({"command": command, "outcome": outcome.name.value, "summary": outcome.text})
         if outcome.name is not Ending.COMPLETED:
-            warn(f"`{command}` gave no result ({outcome.name}). {outcome.text}")
+            warn(f"`{command}` settled nothing ({outcome.name}). {outcome.text}")
         if outcome.name is Ending.BLOCKED:
             break
     board.scan(root)  # Somebody may have gone on editing meanwhile.

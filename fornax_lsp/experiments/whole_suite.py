@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fornax_lsp.board.board import Board
-from fornax_lsp.board.review import Reason, item_id, tree_key
+from fornax_lsp.board.review import Ended, Reason, item_id, tree_key
 from fornax_lsp.board.run_index import Ran, takes_in
 from fornax_lsp.board.tree_scan import path_in
 from fornax_lsp.board.usual_suites import scripted_suites, standard_suites
@@ -97,13 +97,18 @@ def suites(board: Board, root: str, *, other_checks: bool = False) -> list[Suite
     return chosen[:most]
 
 
-def keep_run(board: Board, result: Result, began: float) -> None:
-    """Makes a plain run of a check the last word on it. One that was hindered or cut short says nothing."""
+def keep_run(board: Board, result: Result, began: float) -> Result:
+    """Makes a plain run of a check the last word on it, unless it was hindered, cut short or passed for no reason."""
     if result.outcome.name is not Ending.COMPLETED:
-        return
+        return result
     setting, (run,) = result.question.setting, result.record.baseline
     root, cwd = setting.tree.root, os.path.realpath(setting.cwd)
     check = check_of_output(setting.command, cwd, run.output, run.exit_code, load_project(cwd).checks)
+    if check.ok and (failed := _failed_on_these_files(board, root, check)):
+        text = (
+            f"{result.outcome.text} But {failed}, so it is flaky or depends on where it runs, and that failure stands."
+        )
+        return result._replace(outcome=Outcome(Ending.INCONCLUSIVE, text, result.outcome.headline))
     scope = os.path.realpath(setting.recorded.scope) if setting.recorded and setting.recorded.scope else root
     own = OwnRun(
         root,
@@ -121,6 +126,17 @@ def keep_run(board: Board, result: Result, began: float) -> None:
         failures=failed_tests(result),
     )
     board.record_run(own)
+    return result
+
+
+def _failed_on_these_files(board: Board, root: str, check: Check) -> str:
+    """In words, a failure of this same check that no change has followed."""
+    fresh = {each.time for each in board.review(root).checks if each.result is Ended.FAILED and each.fresh}
+    for ran in board.runs(root).standing():
+        suite = _repeat(root, ran) if ran.check.ok is False and ran.time in fresh else None
+        if suite and takes_in(check, suite.check, strictly=True):
+            return f"`{one_line(ran.check.command, 80)}` failed on these same files"
+    return ""
 
 
 def _run_once(lab: Lab, undoings: Sequence[Undoing]) -> Outcome:

@@ -119,7 +119,7 @@ class Job:
         if self._is_proof and not (self._asked or result.record.changes):
             return result, ""  # Nobody asked, and there was nothing to prove.
         if isinstance(self._errand, Suite):
-            keep_run(board, result, began)
+            result = keep_run(board, result, began)
             return result, result.outcome.text
         if stored := await asyncio.to_thread(requests.as_stored, self._errand, result, began):
             self.findings.update(requests.keep(board, self._errand, result, stored))

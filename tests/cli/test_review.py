@@ -313,9 +313,13 @@ def test_run_widens_a_narrow_command_and_finds_what_it_left_out(fornax, shop, gr
     assert fornax("status").out == "! REVIEW (1 failing check)\n"
 
 
-def test_a_pass_of_our_own_clears_a_false_claim_and_goes_stale_in_its_turn(fornax, shop, granted):
+def test_a_pass_of_our_own_clears_a_failure_only_after_a_change_and_goes_stale_in_its_turn(fornax, shop, granted):
     work(shop, *FALSE_CLAIM)
+    unexplained = review(fornax, "--run")
+    assert [reason for reason, _ in reasons(unexplained)] == ["failing_check", "doubted_claim"]
+    assert unexplained["runs"][0]["outcome"] == "inconclusive"
 
+    work(shop, files=[("cart.py", CART + "# The real fix\n")], name="fix")
     assert review(fornax, "--run")["ready"]
     work(shop, files=[("tax.py", "VAT = 0.3\n")], name="other")
 
