@@ -20,6 +20,7 @@ _SETTINGS = ("core.fsmonitor=", f"core.hooksPath={os.devnull}", "diff.autoRefres
 # They never pass a file through a filter, so the filters need not be looked up first.
 _NEVER_FILTER = frozenset("branch check-attr config merge-base rev-list rev-parse show-ref symbolic-ref".split())
 _POLL_SECONDS = 0.05
+_NO_WINDOW = getattr(subprocess, "CREATE_NO_WINDOW", 0)  # Under an editor, Windows would flash a console for each call.
 
 
 def run_git(root: str, *words: str, stdin: bytes = b"", check: Callable[[], None] = lambda: None) -> bytes | None:
@@ -34,7 +35,9 @@ def run_git(root: str, *words: str, stdin: bytes = b"", check: Callable[[], None
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "file" if words[0] == "clone" else "none"}
     environment["PATH"] = _path_outside(root)
     try:
-        return _output(["git", "--no-optional-locks", *options, *words], root, environment, stdin, check)
+        return _output(
+            [_program(environment["PATH"]), "--no-optional-locks", *options, *words], root, environment, stdin, check
+        )
     except OSError:
         return None
 
@@ -58,6 +61,16 @@ def _path_outside(root: str) -> str:
     return os.pathsep.join(trusted) or os.defpath
 
 
+def _program(search_path: str) -> str:
+    """Windows would look in our own working directory first, which is often the project. Raises `OSError`."""
+    if os.name != "nt":
+        return "git"
+    for folder in filter(os.path.isabs, search_path.split(os.pathsep)):
+        if os.path.isfile(program := os.path.join(folder, "git.exe")):
+            return program
+    raise FileNotFoundError("git.exe")
+
+
 def _output(
     argv: list[str], root: str, environment: dict[str, str], stdin: bytes, check: Callable[[], None]
 ) -> bytes | None:
@@ -67,7 +80,13 @@ def _output(
         given.write(stdin)
         given.seek(0)
         with subprocess.Popen(
-            argv, cwd=root, env=environment, stdin=given, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            argv,
+            cwd=root,
+            env=environment,
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=_NO_WINDOW,
         ) as process:
             try:
                 while True:

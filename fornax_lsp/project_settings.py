@@ -1,6 +1,8 @@
 """A project's own settings: the names of its check commands. They grant nothing."""
 
 import os
+import re
+import unicodedata
 from typing import Any, NamedTuple
 
 from fornax_verifiers.model.report import Purpose
@@ -34,7 +36,16 @@ def parse_toml(text: str) -> dict[str, Any]:
     """Its lines may end in any way. Raises `ValueError`."""
     import tomllib  # Most projects have no settings, and start-up time counts.
 
-    return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    lines = re.split(r"\r\n?|\n", text)
+    try:
+        return tomllib.loads("\n".join(lines))
+    except tomllib.TOMLDecodeError as error:
+        # What was pasted from a web page may look right and hold a curly quote or a no-break space.
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        char = lines[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+        if char.isascii():
+            raise
+        raise ValueError(f"{error}, which holds a {unicodedata.name(char, ascii(char)).lower()}") from error
 
 
 def _read(path: str, keys: tuple[str, ...]) -> Project | None:

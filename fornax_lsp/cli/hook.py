@@ -13,6 +13,9 @@ import sys
 from fornax_lsp.state_paths import state_path
 from fornax_watchers.spool import append_payload
 
+if sys.platform == "win32":
+    import threading
+
 TYPE_CHECKING = False  # Importing `typing` would take longer than the rest of this file.
 if TYPE_CHECKING:
     import argparse
@@ -69,20 +72,35 @@ def _read_stdin() -> bytes:
     """Whatever has come by the deadline, in case the agent leaves the pipe open."""
     chunks: list[bytes] = []
     size = 0
-    try:
-        _allow(_SECONDS_FOR_STDIN)
+
+    def read() -> None:
+        nonlocal size
         while chunk := os.read(sys.stdin.fileno(), 1 << 20):
             # Too much is still read to its end, since a closed pipe would be an error for the agent.
             if (size := size + len(chunk)) <= _LARGEST_PAYLOAD:
                 chunks.append(chunk)
-    except _OutOfTime:
-        pass
+
+    if sys.platform == "win32":  # Nothing interrupts a read there, so it is left behind.
+        (reader := threading.Thread(target=read, daemon=True)).start()
+        reader.join(_SECONDS_FOR_STDIN)
+    else:
+        try:
+            _allow(_SECONDS_FOR_STDIN)
+            read()
+        except _OutOfTime:
+            pass
     return b"".join(chunks) if size <= _LARGEST_PAYLOAD else b""
 
 
 def _allow(seconds: int) -> None:
-    """Whatever is running after that long is interrupted. 0 lifts the limit. Windows has no such alarm."""
-    if hasattr(signal, "alarm"):
+    """Whatever is running after that long is interrupted. 0 lifts the limit."""
+    if sys.platform == "win32":  # It has no alarm, so the process is ended instead.
+        for earlier in threading.enumerate():
+            if isinstance(earlier, threading.Timer):
+                earlier.cancel()
+        if seconds:
+            threading.Timer(seconds, os._exit, [0]).start()
+    else:
         signal.signal(signal.SIGALRM, _interrupt)
         signal.alarm(seconds)
 

@@ -32,7 +32,9 @@ def prepare_streams() -> None:
         if stream is None:  # The caller closed it, and wants only the exit code.
             setattr(sys, name, io.StringIO())
         elif isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="fornax-stand-in")
+            # Windows would write to a file or a pipe in its local code page, which few readers expect.
+            is_legacy = os.name == "nt" and not os.environ.get("PYTHONIOENCODING")
+            stream.reconfigure(encoding="utf-8" if is_legacy else None, errors="fornax-stand-in", newline="\n")
 
 
 def _stand_in(error: UnicodeError) -> tuple[str, int]:
@@ -71,7 +73,10 @@ def paint(text: str, *styles: str, stream: TextIO | None = None) -> str:
 def _wants_colour(stream: TextIO) -> bool:
     if os.environ.get("NO_COLOR"):
         return False
-    return os.environ.get("FORCE_COLOR", "") not in ("", "0") or (stream.isatty() and os.environ.get("TERM") != "dumb")
+    # Windows' old console shows escapes as they are. Each newer terminal sets one of these.
+    is_able = os.name != "nt" or not {"WT_SESSION", "TERM_PROGRAM", "TERM"}.isdisjoint(os.environ)
+    is_able &= stream.isatty() and os.environ.get("TERM") != "dumb"
+    return is_able or os.environ.get("FORCE_COLOR", "") not in ("", "0")
 
 
 def say(text: str, *styles: str, indent: int = 0, lead: str = "") -> None:

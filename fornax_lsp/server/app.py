@@ -69,6 +69,7 @@ class App:
         self.documents.codec = self.ls.workspace.position_codec
         uris = [folder.uri for folder in params.workspace_folders or ()] or [self.ls.workspace.root_uri]
         self.documents.workspaces = _folders(uris) or [os.getcwd()]
+        self.documents.root_uri = next(filter(None, uris), "")
 
     def start(self) -> None:
         for problem in self._problems:

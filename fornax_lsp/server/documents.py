@@ -25,6 +25,7 @@ from fornax_watchers.folders import real_path
 
 SCHEME = "fornax"
 LARGEST_SOURCE = 4 << 20
+DRIVE = re.compile(r"file:///([A-Za-z])(:|%3[Aa])")  # Neovim writes `C:`, and VS Code `c%3A`.
 LINE_END = re.compile(r"\r\n?|\n")
 
 
@@ -45,6 +46,7 @@ class Documents:
     def __init__(self) -> None:
         self.open: dict[str, Copy] = {}
         self.workspaces: list[str] = []
+        self.root_uri = ""
         self.codec = PositionCodec()
 
     def put(self, uri: str, text: str, *, is_typed_in: bool = False) -> str:
@@ -66,7 +68,11 @@ class Documents:
             if is_within(name, real := _real_folder(workspace)):
                 name = os.path.join(workspace, name[len(real) :].lstrip(os.sep))
                 break
-        return from_fs_path(name) or name
+        uri = from_fs_path(name) or name
+        if (theirs := DRIVE.match(self.root_uri)) and (ours := DRIVE.match(uri)):
+            letter = ours[1].upper() if theirs[1].isupper() else ours[1].lower()
+            return f"file:///{letter}{theirs[2]}{uri[ours.end() :]}"
+        return uri
 
     def location(self, name: str, line: int = 0) -> types.Location:
         start = types.Position(line=line, character=0)

@@ -34,7 +34,7 @@ class Desk:
         self.board.look(str(self.shop / name))
 
     def change(self, name, text, saved=False):
-        (self.shop / name).write_text(text)
+        (self.shop / name).write_bytes(text.encode())
         self.board.look(str(self.shop / name), saved=saved)
 
     def save(self, name, text):

@@ -2,6 +2,9 @@
 
 import subprocess
 
+import pytest
+
+from tests.platforms import HAS_GIT, NO_GIT
 from tests.transcripts import edit, run, say, user
 
 CART = "RATE = 0.9\n\n\ndef total(prices):\n    return sum(prices) * RATE\n"
@@ -31,9 +34,16 @@ FALSE_CLAIM = (user("Fix the discount"), FIX, FAILING, say("Done. All tests pass
 def make_shop(folder):
     folder.mkdir(parents=True)
     for name, text in {"cart.py": CART, "test_cart.py": TEST, "tax.py": "VAT = 0.2\n", "NOTES.md": "Notes\n"}.items():
-        (folder / name).write_text(text)
-    git(folder, "init", "-q", "-b", "main")
+        (folder / name).write_bytes(text.encode())
+    init_repository(folder)
     return folder
+
+
+def init_repository(folder):
+    if HAS_GIT:
+        git(folder, "init", "-q", "-b", "main")
+    else:
+        (folder / ".git").mkdir()
 
 
 def commit(shop, message="Work"):
@@ -48,6 +58,8 @@ def link_worktree(shop, folder):
 
 
 def git(folder, *arguments):
+    if not HAS_GIT:
+        pytest.skip(NO_GIT)
     subprocess.run(
         ["git", "-c", "user.name=Dev", "-c", "user.email=dev@example.com", *arguments],
         cwd=folder,

@@ -7,6 +7,7 @@ from fornax_lsp.board import thread_cache
 from fornax_lsp.state_paths import state_path
 from tests.board.shop import FALSE_CLAIM, PASSED, PASSING, TRUE_CLAIM
 from tests.cli.shell import SECRET, tick
+from tests.platforms import HAS_MODES
 from tests.transcripts import edit, run, say, user
 
 
@@ -81,7 +82,8 @@ def test_no_secret_is_kept_and_a_rerun_still_gets_the_whole_command(desk):
     )
     (file,) = cached_files()
     assert SECRET.encode() not in file.read_bytes()
-    assert file.stat().st_mode & 0o077 == 0
+    if HAS_MODES:
+        assert file.stat().st_mode & 0o077 == 0
 
     assert desk.restart().is_cached
     whole = desk.board.standing(desk.last().finding.id).finding

@@ -12,6 +12,7 @@ import pytest
 from fornax_lsp import store as store_module
 from fornax_lsp.store import Culprit, FileDiff, Grant, Result, Store
 from tests.editors.waiting import eventually
+from tests.platforms import HAS_MODES
 
 GRANT = Grant("/shop", "/shop", "TOKEN=hunter2hunter2 pytest", "bubblewrap")
 RESULT = Result(
@@ -60,7 +61,8 @@ def test_it_is_private_versioned_in_wal_mode_and_holds_no_command(opened):
     store.dismiss("f1")
 
     folder = Path(store.path).parent
-    assert {path.stat().st_mode & 0o077 for path in [folder, *folder.iterdir()]} == {0}
+    if HAS_MODES:
+        assert {path.stat().st_mode & 0o077 for path in [folder, *folder.iterdir()]} == {0}
     assert not any(b"hunter2" in path.read_bytes() for path in folder.iterdir())
     with closing(sqlite3.connect(store.path)) as db:
         assert [db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "journal_mode")] == [1, "wal"]

@@ -5,6 +5,7 @@ import pytest
 from fornax_lsp.cli.main import main
 from tests.board.shop import commit, make_shop
 from tests.cli.shell import Done
+from tests.platforms import HAS_GIT
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +23,8 @@ def project(tmp_path, monkeypatch):
 def shop(tmp_path, monkeypatch):
     """A real repository with one commit, as the current directory."""
     folder = make_shop(tmp_path.resolve() / "real" / "shop")
-    commit(folder, "Begin")
+    if HAS_GIT:
+        commit(folder, "Begin")
     monkeypatch.chdir(folder)
     return folder
 

@@ -2,17 +2,20 @@
 
 import json
 import os
-import pty
-import resource
-import select
 import subprocess
 import sys
-import termios
+import threading
 import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from tests.platforms import WINDOWS, skip_on_windows
 from tests.transcripts import Story, edit, run, say, user
+
+if not WINDOWS:
+    import pty
+    import resource
+    import termios
 
 FORNAX = [sys.executable, "-m", "fornax_lsp"]
 PATIENCE = 60
@@ -29,11 +32,11 @@ TRUE_CLAIM = (
 STALE_CLAIM = (user("Tidy up"), run("pytest -q", "43 passed in 1s"), edit("cart.py", "c", "d"), say("All tests pass."))
 BARE_CLAIM = (user("How is it?"), say("All tests pass."))
 
-# An event loop wakes itself through a pair of local sockets, which has no address.
+# An event loop wakes itself through a pair of sockets that lead only to each other.
 AUDITED = """
-import os, socket, sys
+import os, socket, sys, traceback
 def audit(event, arguments):
-    if event.startswith("socket.") and (event != "socket.__new__" or arguments[1] != socket.AF_UNIX):
+    if event.startswith("socket.") and not any("socketpair" in call.name for call in traceback.extract_stack()):
         os.write(2, f"NETWORK {event}".encode())
 sys.addaudithook(audit)
 """
@@ -68,6 +71,8 @@ def tick():
 
 
 def run_fornax(*words, stdin=b"", env=(), command=FORNAX, **options):
+    if "preexec_fn" in options:
+        skip_on_windows("Windows cannot set limits on a process as it starts")
     done = subprocess.run(
         [*command, *map(str, words)],
         input=stdin,
@@ -93,6 +98,7 @@ def modules_loaded_by(*words, stdin=b""):
 
 def on_a_terminal(*words, env=()):
     """All that the command writes to a real terminal, 80 columns wide."""
+    skip_on_windows("Windows has no pseudo-terminals for Python")
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "80"} | dict(env)
@@ -108,10 +114,12 @@ def on_a_terminal(*words, env=()):
 
 def read_until(process, wanted):
     """What a running command prints from now until `wanted` appears."""
-    printed, deadline = b"", time.monotonic() + PATIENCE
+    printed, deadline = b"", threading.Timer(PATIENCE, process.kill)
+    deadline.daemon = True
+    deadline.start()
     while wanted.encode() not in printed:
-        ready = select.select([process.stdout], [], [], max(deadline - time.monotonic(), 0))[0]
-        chunk = os.read(process.stdout.fileno(), 1) if ready else b""
+        chunk = os.read(process.stdout.fileno(), 1)
         assert chunk, f"{wanted!r} never came, only {printed.decode()!r}"
         printed += chunk
+    deadline.cancel()
     return printed.decode()

@@ -8,12 +8,14 @@ import pytest
 from fornax_lsp.experiments.bubblewrap import bubblewrap_problem
 from fornax_watchers.discovery import find_transcripts
 from tests.cli.shell import AUDITED_FORNAX, run_fornax, told_in
+from tests.platforms import needs_experiments
 from tests.transcripts import say, user
 
 GUILTY = "return cents * (1 - percent // 100)"
 
 
 @pytest.mark.parametrize("sandboxed", [True, False], ids=["bubblewrap", "no sandbox, and no git or python on PATH"])
+@needs_experiments
 def test_it_catches_the_false_claim_and_names_the_guilty_hunk(tmp_path, project, scratch_home, sandboxed):
     if sandboxed and (problem := bubblewrap_problem()):
         (pytest.fail if os.environ.get("FORNAX_REQUIRE_TOOLS") else pytest.skip)(problem)

@@ -20,6 +20,7 @@ from tests.cli.shell import (
     run_fornax,
     told_in,
 )
+from tests.platforms import HAS_MODES
 from tests.transcripts import AGENTS, edit, run, say, user
 
 
@@ -50,7 +51,8 @@ def test_a_payload_is_spooled_in_silence_in_private_and_redacted():
 
     assert "pytest -q" in spooled()
     assert SECRET not in spooled()
-    assert not any(path.stat().st_mode & 0o077 for path in Path(fornax_home()).rglob("*"))
+    if HAS_MODES:
+        assert not any(path.stat().st_mode & 0o077 for path in Path(fornax_home()).rglob("*"))
 
 
 def test_recording_imports_next_to_nothing():

@@ -8,6 +8,7 @@ import pytest
 import fornax_lsp
 from fornax_watchers.hook_setup import HOOKED_AGENTS, installed_commands, settings_file
 from tests.cli.shell import FALSE_CLAIM, SECRET, fill_the_disk, run_fornax, told_in
+from tests.platforms import make_link, needs_modes
 
 THEIRS = {
     "version": 1,
@@ -114,11 +115,12 @@ def test_settings_that_cannot_be_written_back_whole_are_left_alone(fornax, text,
     assert path.read_text() == text
 
 
+@needs_modes
 def test_a_link_into_dotfiles_stays_a_link_and_the_file_keeps_its_mode(fornax, project):
     path, real = given_settings("\ufeff{}"), project / "dotfile.json"
     path.rename(real)
     real.chmod(0o640)
-    path.symlink_to(real)
+    make_link(path, real)
 
     fornax("install", "claude-code")
 

@@ -24,6 +24,7 @@ from tests.cli.shell import (
     told,
     told_in,
 )
+from tests.platforms import needs_signals, skip_on_windows
 from tests.transcripts import edit, run, say, user
 
 REPORTS = [
@@ -97,6 +98,7 @@ def test_with_no_stdout_at_all_the_exit_code_still_tells():
 
 
 def test_a_report_that_cannot_be_written_is_an_error():
+    skip_on_windows("Windows cannot set limits on a process as it starts")
     told("a.jsonl", *FALSE_CLAIM)
 
     with open("report.txt", "w") as report:
@@ -107,6 +109,7 @@ def test_a_report_that_cannot_be_written_is_an_error():
     assert (done.returncode, done.stderr.count(b"\n")) == (2, 1)
 
 
+@needs_signals
 def test_ctrl_c_ends_the_workers_too():
     for name in "abc":
         told(f"logs/{name}.jsonl", *FALSE_CLAIM)

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 
 from tests.cli.shell import FALSE_CLAIM, FORNAX, PATIENCE, TRUE_CLAIM, read_until, told_in
+from tests.platforms import WINDOWS
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def watch():
         # A test runner that was started in the background ignores Ctrl-C, and its children would too.
         heed = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen([*FORNAX, "watch"], preexec_fn=heed, **pipes))
+        started.append(subprocess.Popen([*FORNAX, "watch"], preexec_fn=None if WINDOWS else heed, **pipes))
         return started[-1]
 
     yield start
@@ -37,8 +38,9 @@ def test_findings_come_live_turn_stale_and_turn_back_until_ctrl_c(watch, project
     (project / "cart.py").write_text("c\n")
     read_until(process, "✓ VERIFIED")
 
-    process.send_signal(signal.SIGINT)
-    assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
+    if not WINDOWS:  # There only a console can send Ctrl-C.
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(PATIENCE), process.stderr.read()) == (130, b"")
 
 
 def test_it_opens_with_what_stands_and_ends_when_its_reader_leaves(watch, project):

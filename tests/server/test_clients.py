@@ -32,7 +32,11 @@ def test_an_invalid_setting_warns_and_costs_only_itself():
 
     settings, problems = read_settings(given | {"severity": {"STALE": "off", "review": "loud", "odd": 3}})
 
-    assert (settings.max_age_hours, settings.folders(["/shop"]), settings.untrusted) == (168, ["/shop/logs"], True)
+    assert (settings.max_age_hours, settings.folders(["/shop"]), settings.untrusted) == (
+        168,
+        [os.path.join("/shop", "logs")],
+        True,
+    )
     assert settings.severity == {"stale": "off"}
     assert any("maxAgeHours cannot be 'soon'" in problem for problem in problems)
     assert any("severity.review cannot be 'loud'" in problem for problem in problems)

@@ -6,6 +6,7 @@ import pytest
 from lsprotocol import types
 
 from tests.board.shop import CART, EDITED_LINE, FAILING_LINE, FALSE_CLAIM, TEST, link_worktree, make_shop
+from tests.platforms import make_link
 from tests.server.editor import until, workspace_folder
 from tests.transcripts import Story, run, say, user
 
@@ -103,7 +104,7 @@ async def test_folders_come_and_go_and_each_worktree_keeps_its_own_findings(star
     second, third = (make_shop(tmp_path.resolve() / name) for name in ("second", "third"))
     linked = link_worktree(shop, tmp_path.resolve() / "linked")
     alias = tmp_path / "alias"
-    alias.symlink_to(second)
+    make_link(alias, second)
     for folder in (linked, second, third):
         Story.for_project(folder, name=folder.name).add(*FALSE_CLAIM)
     editor = await start(shop, alias)

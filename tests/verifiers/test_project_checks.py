@@ -2,6 +2,7 @@
 
 import pytest
 
+from fornax_lsp.project_settings import load_project
 from tests.transcripts import run, say, user
 from tests.verifiers.shop import PASS
 from tests.verifiers.stories import begin, check
@@ -120,3 +121,12 @@ def test_one_bad_entry_does_not_cost_the_others(project):
         "^^^^^^^^^^ VERIFIED run_passed",
         cwd=project,
     )
+
+
+@pytest.mark.parametrize(("line", "name"), [('tests =\u00a0"a"', "no-break space"), ("tests = “a”", "quotation mark")])
+def test_a_character_that_only_looks_right_is_named(project, line, name):
+    (project / ".fornax.toml").write_bytes(f"[checks]\r{line}\r".encode())
+
+    [problem] = load_project(str(project)).problems
+
+    assert "line 2" in problem and name in problem

@@ -17,6 +17,7 @@ from fornax_verifiers.model.events import (
 )
 from fornax_watchers.adapters.base import OUTPUT_LIMIT
 from fornax_watchers.transcripts import open_transcript, transcripts_in
+from tests.platforms import make_link
 from tests.watchers.reading import commands, edits, events_of, is_complete, new_events, only, outcome, said, texts
 from tests.watchers.records import ROOT, ClaudeFile
 
@@ -215,9 +216,9 @@ class TestSpilledOutput:
         (preview,) = commands(new_events(transcript))
         assert preview.truncated
 
-        spill.write_text("...F\n1 f")
+        spill.write_bytes(b"...F\n1 f")
         assert [command.truncated for command in new_events(transcript)] == [True]
-        spill.write_text("...F\n1 fails")
+        spill.write_bytes(b"...F\n1 fails")
 
         assert new_events(transcript) == [preview._replace(output="...F\n1 fails", truncated=False)]
         assert new_events(transcript) == []
@@ -236,7 +237,7 @@ class TestSpilledOutput:
     def test_no_file_outside_the_side_folder_is_read(self, file, spill, tmp_path):
         private = tmp_path / "private.txt"
         private.write_text("not for the report")
-        spill.symlink_to(private)
+        make_link(spill, private)
         for path in (private, spill.parent / "../../private.txt", spill):
             file.bash("pytest", "...", persistedOutputPath=str(path))
 

@@ -1,30 +1,26 @@
 import hashlib
 import os
 import sqlite3
-import subprocess
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from fornax_watchers import discovery
 from fornax_watchers.discovery import Catalogue, Scope, find_transcripts
+from tests.board.shop import git, init_repository
+from tests.platforms import make_link
 from tests.transcripts import Story, say, user
 from tests.watchers.other_agents import store_session, write_gemini_document
 from tests.watchers.records import CodexFile
-
-
-def git(folder, *arguments):
-    subprocess.run(
-        ["git", "-c", "user.name=t", "-c", "user.email=t@t", *arguments], cwd=folder, check=True, capture_output=True
-    )
 
 
 @pytest.fixture
 def repo(tmp_path):
     for name in ("api/src", "web"):
         (tmp_path / "shop" / name).mkdir(parents=True)
-    git(tmp_path / "shop", "init")
+    init_repository(tmp_path / "shop")
     return tmp_path / "shop"
 
 
@@ -62,7 +58,7 @@ def test_a_linked_worktree_is_listed_and_binds_to_itself(repo, tmp_path):
 
 def test_links_and_spaces_do_not_hide_a_workspace_that_is_outside_git(tmp_path):
     (tmp_path / "my app").mkdir()
-    (tmp_path / "link").symlink_to("my app")
+    make_link(tmp_path / "link", "my app")
     both = [talk(tmp_path / "link", "a", age=1), talk(tmp_path / "my app", "b", age=2)]
 
     assert paths(tmp_path / "link") == paths(tmp_path / "my app") == both
@@ -103,9 +99,9 @@ def test_opencode_sessions_and_older_gemini_conversations_are_found(repo, scratc
     chat.parent.mkdir(parents=True)
     write_gemini_document(chat, [user("Go")], {"sessionId": "g", "projectHash": digest})
 
-    found = [(found.path, found.agent, found.cwd) for found in find_transcripts([str(repo)])]
+    found = [(found.path, found.agent, Path(found.cwd)) for found in find_transcripts([str(repo)])]
 
-    assert found == [(str(chat), "gemini", str(repo)), (f"{file}#ses_0", "opencode", str(repo))]
+    assert found == [(str(chat), "gemini", repo), (f"{file}#ses_0", "opencode", repo)]
 
 
 def test_a_file_is_opened_only_when_it_is_recent_and_has_changed(repo, monkeypatch):

@@ -1,5 +1,6 @@
 import copy
 import json
+from pathlib import Path
 
 import pytest
 
@@ -50,14 +51,14 @@ def test_a_strange_shape_is_refused_by_name(hooks, key):
 
 
 def test_the_settings_follow_the_agents_variables(scratch_home, monkeypatch):
-    monkeypatch.setenv("CODEX_HOME", "/srv/codex")
+    monkeypatch.setenv("CODEX_HOME", str(scratch_home / "elsewhere"))
 
-    assert [settings_file(agent) for agent in HOOKED_AGENTS] == [
-        f"{scratch_home}/.claude/settings.json",
-        "/srv/codex/hooks.json",
-        f"{scratch_home}/.copilot/hooks/fornax.json",
-        f"{scratch_home}/.cursor/hooks.json",
-        f"{scratch_home}/.gemini/settings.json",
+    assert [Path(settings_file(agent)) for agent in HOOKED_AGENTS] == [
+        scratch_home / ".claude/settings.json",
+        scratch_home / "elsewhere/hooks.json",
+        scratch_home / ".copilot/hooks/fornax.json",
+        scratch_home / ".cursor/hooks.json",
+        scratch_home / ".gemini/settings.json",
     ]
 
 

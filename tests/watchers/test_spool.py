@@ -12,6 +12,7 @@ from fornax_verifiers.model.events import Command
 from fornax_watchers import spool
 from fornax_watchers.spool import append_payload
 from fornax_watchers.transcripts import open_transcript
+from tests.platforms import needs_modes, needs_named_pipes
 from tests.transcripts import edit, run, say
 from tests.watchers.other_agents import claude_payload, payload
 from tests.watchers.reading import CAPTURED, commands, edits, events_of, new_events, only, outcome, said
@@ -29,6 +30,7 @@ def send(folder, record):
     return append_payload(folder, json.dumps(record).encode())
 
 
+@needs_modes
 def test_a_payload_is_kept_in_a_private_file_of_its_conversation(folder):
     call = send(folder, payload("Stop", session_id="../../x", stop_hook_active=True, last_assistant_message="Done."))
 
@@ -82,6 +84,7 @@ def test_what_is_no_payload_is_ignored(folder, raw):
     assert append_payload(folder, raw) is None
 
 
+@needs_named_pipes
 def test_a_spool_that_cannot_be_written_neither_raises_nor_blocks(folder, tmp_path):
     (tmp_path / "file").write_text("")
     assert send(str(tmp_path / "file/spool"), payload("Stop")).spool_file == ""

@@ -12,6 +12,7 @@ from fornax_verifiers.model.events import Gap, Prose
 from fornax_watchers import agents, json_lines, sources
 from fornax_watchers.agents.claude_code.adapter import ClaudeCode
 from fornax_watchers.transcripts import NotATranscript, open_transcript, transcripts_in
+from tests.platforms import needs_named_pipes
 from tests.transcripts import AGENTS, Story, gap, run, say, user
 from tests.watchers.reading import commands, events_of, is_complete, new_events, only, said
 from tests.watchers.records import START, ClaudeFile
@@ -162,6 +163,7 @@ def test_anything_else_is_refused_with_the_cause(tmp_path, content, cause):
         open_transcript(str(path))
 
 
+@needs_named_pipes
 def test_so_are_a_missing_file_and_a_pipe_that_would_block(tmp_path):
     os.mkfifo(tmp_path / "pipe")
 

@@ -16,6 +16,7 @@ from fornax_watchers.source_file_watcher import FileWatch
 from fornax_watchers.spool import append_payload
 from fornax_watchers.transcript_watcher import Watcher
 from fornax_watchers.transcripts import open_transcript
+from tests.platforms import make_link
 from tests.transcripts import Story, say, user
 from tests.watchers.other_agents import opencode_messages, payload, store_session
 from tests.watchers.reading import eventually, new_events, said
@@ -312,7 +313,7 @@ class TestFileWatch:
 
     def test_a_file_behind_a_link_is_told_by_the_name_that_was_given(self, watch, project, tmp_path):
         (tmp_path / "real.py").write_text("a")
-        (project / "cart.py").symlink_to(tmp_path / "real.py")
+        make_link(project / "cart.py", tmp_path / "real.py")
         watch.watch([str(project / "cart.py")])
 
         for text in ("bb", "ccc"):

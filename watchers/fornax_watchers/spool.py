@@ -1,6 +1,6 @@
 """Keeps hook payloads, redacted, in one private file a conversation.
 
-This runs after every tool call of an agent, so it imports little, takes no lock, and never raises.
+This runs after every tool call of an agent, so it imports little and never raises.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 import stat
+import sys
 import time
 
 from fornax_verifiers.redaction import MASK, redact
@@ -111,6 +112,7 @@ def _append(path: str, line: bytes) -> None:
         status = os.fstat(descriptor)
         if not stat.S_ISREG(status.st_mode):
             raise OSError(f"{path} is not a regular file")
+        _take_turn(descriptor)
         if status.st_size:
             # A hook that was killed, or met a full disk, has left half a line, which must not spoil this one.
             os.lseek(descriptor, -1, os.SEEK_END)
@@ -118,6 +120,19 @@ def _append(path: str, line: bytes) -> None:
         os.write(descriptor, line)
     finally:
         os.close(descriptor)
+
+
+def _take_turn(descriptor: int) -> None:
+    """Windows appends by seeking and then writing, so hooks take turns there. The lock goes when the file is closed."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        os.lseek(descriptor, 1 << 40, os.SEEK_SET)  # Beyond all text, since nobody can read what is locked.
+        for _ in range(1000):
+            try:
+                return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+            except PermissionError:
+                time.sleep(0.002)
 
 
 def _prune(folder: str) -> None:

@@ -53,7 +53,7 @@ class CursorAgent(Agent):
 
     def project_key(self, folder: str) -> str:
         """Cursor names a project's folder much like this, so the key of that name is the key of the project."""
-        return re.sub(r"[^A-Za-z0-9]+", "-", re.sub(r"^[A-Z]:", lambda drive: drive[0].lower(), folder)).strip("-")
+        return re.sub(r"^[A-Z]-", lambda drive: drive[0].lower(), re.sub(r"[^A-Za-z0-9]+", "-", folder).strip("-"))
 
     def settings_file(self) -> str:
         return located("", "~/.cursor", "hooks.json")
