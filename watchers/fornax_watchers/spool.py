@@ -131,7 +131,7 @@ def _take_turn(descriptor: int) -> None:
         for _ in range(1000):
             try:
                 return msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-            except PermissionError:
+            except OSError:
                 time.sleep(0.002)
 
 
