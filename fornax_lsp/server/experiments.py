@@ -14,6 +14,7 @@ from fornax_lsp.board.review import tree_key
 from fornax_lsp.config import load_config
 from fornax_lsp.experiments.offers import Action, Edits, Proposal, proposals
 from fornax_lsp.experiments.outcomes import Ending
+from fornax_lsp.experiments.proof.worktree_proof import WorktreeProof
 from fornax_lsp.experiments.questions import Since
 from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.staging import sweep
@@ -66,7 +67,7 @@ class Experiments:
         return None if command == RERUN else result  # The server answers a re-run with the finding as it then stands.
 
     def suite_running(self, root: str) -> bool:
-        return bool(self._jobs_on(tree_key(root)))
+        return any(not job.is_proof for job in self._jobs_on(tree_key(root)))
 
     async def run_suite(self, root: str) -> bool:
         """Whether any command is known for it. After a refusal or a cancel, the user is not asked for the next."""
@@ -101,7 +102,7 @@ class Experiments:
     def _jobs_on(self, finding: str) -> list[Job]:
         return [job for job in self._jobs.values() if finding in job.findings]
 
-    def _start(self, errand: Errand | Suite, *, asked: bool) -> Job:
+    def _start(self, errand: Errand | Suite | WorktreeProof, *, asked: bool) -> Job:
         job = Job(self._host, errand, asked=asked)
         if (same := self._jobs.get(job.identity)) and same.can_serve(job):
             same.findings.add(errand.finding)

@@ -21,6 +21,7 @@ from fornax_lsp.experiments.grants import Grants, is_always_allowed, needed, ope
 from fornax_lsp.experiments.isolation import Isolation
 from fornax_lsp.experiments.offers import Action
 from fornax_lsp.experiments.outcomes import Ending, Halt, inconclusive
+from fornax_lsp.experiments.proof.worktree_proof import WorktreeProof
 from fornax_lsp.experiments.requests import Errand
 from fornax_lsp.experiments.results import Result
 from fornax_lsp.experiments.whole_suite import Suite, keep_run
@@ -40,12 +41,12 @@ class Job:
 
     task: asyncio.Task[Mapping[str, Any]]
 
-    def __init__(self, host: Host, errand: Errand | Suite, *, asked: bool) -> None:
+    def __init__(self, host: Host, errand: Errand | Suite | WorktreeProof, *, asked: bool) -> None:
         self._host, self._errand, self._asked = host, errand, asked
         self._question = errand.question()
         self._control = Control()
-        self._is_proof = errand.action is Action.PROVE
-        self._control.background = self._is_proof and not asked
+        self.is_proof = errand.action is Action.PROVE
+        self._control.background = self.is_proof and not asked
         self._cancelled = asyncio.Event()
         self._waiting = 0
         self.title, self.identity = self._question.title, errand.identity(self._question)
@@ -84,7 +85,7 @@ class Job:
             earlier = self._stored()
             async with self._turn():
                 if (
-                    (self._asked or self._is_proof)
+                    (self._asked or self.is_proof)
                     and (shared := self._stored())
                     and shared != earlier
                     and shared.outcome
@@ -116,8 +117,11 @@ class Job:
             async with self._progress():
                 arriving.watch(self._control, began)
                 result = await asyncio.to_thread(conduct, question, grants, self._control)
-        if self._is_proof and not (self._asked or result.record.changes):
+        if self.is_proof and not (self._asked or result.record.changes):
             return result, ""  # Nobody asked, and there was nothing to prove.
+        if isinstance(self._errand, WorktreeProof):
+            self._errand.keep(board, result, began)
+            return result, result.outcome.text
         if isinstance(self._errand, Suite):
             result = keep_run(board, result, began)
             return result, result.outcome.text
@@ -154,7 +158,7 @@ class Job:
         if needs <= grants.allowed or is_always_allowed(store, setting, isolation):
             return grants.adding(needs)
         effects = needs | opened(grants, isolation)
-        title = self.title + ", by running this many times, on all its tests or a few" * self._is_proof
+        title = self.title + ", by running this many times, on all its tests or a few" * self.is_proof
         answer = await self._ask(consent_text(title, setting, effects, isolation)) if self._asked else None
         if answer == ALWAYS:
             store.grant(standing)

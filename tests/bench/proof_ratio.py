@@ -1,15 +1,16 @@
 """What a proof of 20 changes in 10 files costs, against its 5-second suite alone, and against mutmut.
 
 Each file has a mended function and a new one. Of the 20, 14 are tested, 3 exercised and 3 untested. The 100 tests each
-spend 45 ms of CPU time. Whole processes are timed. Usage: proof_ratio.py [MUTMUT]
+spend 45 ms of CPU time. Whole processes are timed, by the CPU time of all their children and by the
+clock. Usage: proof_ratio.py [MUTMUT]
 """
 
 import json
 import os
 import subprocess
 import sys
-import time
 from collections import Counter
+from typing import NamedTuple
 
 from tests.bench.scratch import scratch
 from tests.experiments.projects import EVERYTHING, FORNAX, PYTHON, grant, put
@@ -52,6 +53,15 @@ def work():
 """
 
 
+class Timed(NamedTuple):
+    cpu: float
+    wall: float
+    printed: str
+
+    def against(self, suite):
+        return f"{self.cpu / suite.cpu:.1f} times the CPU time, and {self.wall / suite.wall:.1f} times as long"
+
+
 def main(mutmut=None):
     with scratch() as shop:
         root = shop.root.parent / "parts"
@@ -62,21 +72,19 @@ def main(mutmut=None):
         grant(*EVERYTHING)
         prove = f"{FORNAX} experiment run --finding {agent.subject().finding.id} --prove --format json"
 
-        alone = [_timed(COMMAND, root)[0]]
-        seconds, printed = _timed(prove, root)
-        alone.append(_timed(COMMAND, root)[0])
-        suite = sum(alone) / len(alone)
-        _require(printed, tested=14, exercised=3, untested=3)
-        print(f"A proof takes {seconds / suite:.1f} times its suite: {seconds:.1f} s against {suite:.1f} s", end=" ")
-        print(f"(target: at most {TARGET}).")
+        first, proof, last = _timed(COMMAND, root), _timed(prove, root), _timed(COMMAND, root)
+        suite = Timed((first.cpu + last.cpu) / 2, (first.wall + last.wall) / 2, "")
+        _require(proof.printed, tested=14, exercised=3, untested=3)
+        print(f"The suite takes {suite.cpu:.1f} s of CPU time, and {suite.wall:.1f} s by the clock.")
+        print(f"A proof takes {proof.against(suite)} (target: at most {TARGET}).")
 
         agent.hears().edits("parts/part9.py", "amount * 0.2", "amount / 5").runs(COMMAND).says()
-        again, printed = _timed(prove, root)
-        _require(printed, tested=14, exercised=3, untested=3)
-        print(f"After one more edit, it takes {again / suite:.1f} times: {again:.1f} s.")
+        again = _timed(prove, root)
+        _require(again.printed, tested=14, exercised=3, untested=3)
+        print(f"After one more edit, it takes {again.against(suite)}.")
         if mutmut:
             _compare(os.path.abspath(mutmut), root, suite)
-        return seconds / suite > TARGET
+        return proof.cpu / suite.cpu > TARGET
 
 
 def _tests(number):
@@ -96,12 +104,10 @@ def _tests(number):
 
 def _compare(mutmut, root, suite):
     put(root, {"pyproject.toml": '[tool.mutmut]\nsource_paths = ["parts"]\n'})
-    for children in (1, os.cpu_count()):
-        subprocess.run(["rm", "-rf", root / "mutants"], check=True)
-        seconds, _ = _timed(f"{mutmut} run --max-children {children} '*.x_price__*' '*.x_tax__*'", root)
-        results = _timed(f"{mutmut} results --all true", root)[1].splitlines()
-        tried = sum(not line.endswith("not checked") for line in results)
-        print(f"mutmut, {children} at a time, takes {seconds / suite:.1f} times for {tried} mutants: {seconds:.1f} s.")
+    run = _timed(f"{mutmut} run '*.x_price__*' '*.x_tax__*'", root)
+    results = _timed(f"{mutmut} results --all true", root).printed.splitlines()
+    tried = sum(not line.endswith("not checked") for line in results)
+    print(f"mutmut, on {tried} mutants of the same functions and on every core, takes {run.against(suite)}.")
 
 
 def _require(printed, **states):
@@ -110,9 +116,10 @@ def _require(printed, **states):
 
 
 def _timed(command, root):
-    began = time.perf_counter()
+    before = os.times()
     printed = subprocess.run(command, shell=True, cwd=root, capture_output=True, text=True, check=True).stdout
-    return time.perf_counter() - began, printed
+    _, _, user, system, wall = (now - then for now, then in zip(os.times(), before, strict=True))
+    return Timed(user + system, wall, printed)
 
 
 if __name__ == "__main__":

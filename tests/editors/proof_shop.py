@@ -25,6 +25,7 @@ def shipping(weight):
 """
 STATES = ["tested", "exercised", "untested"]
 GAP = "def shipping(weight):"
+MISSING_TEST = "- `cart.py:9-12`: the new function `shipping`"
 
 
 def agent_adds_shipping(shop):

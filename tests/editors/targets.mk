@@ -15,6 +15,7 @@ test-editors: $(EDITORS_READY)
 screenshot: $(EDITORS_READY)
 	$(MAKE) --no-print-directory vsix
 	$(BIN)/python -m tests.editors.screenshot docs/images/vscode.png
+	$(BIN)/python -m tests.editors.proof_screenshot docs/images/proof.png
 
 $(EDITORS_READY): $(READY) tests/editors/requirements.txt tests/editors/targets.mk
 	@command -v micromamba >/dev/null || { echo "The editors come from conda-forge: install micromamba." >&2; exit 1; }

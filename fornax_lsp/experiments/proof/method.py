@@ -76,10 +76,14 @@ class _Sheet:
 
     def recall(self, change: Change) -> bool:
         if known := self.memory and self.memory.recall(change):
-            self.settle(change, Answer(*known))
+            self._enter(change, Answer(*known))
         return bool(known)
 
     def settle(self, change: Change, answer: Answer) -> None:
+        self._enter(change, answer)
+        self._lab.control.progress(f"{place(self._rows[change])} is {answer.state}")
+
+    def _enter(self, change: Change, answer: Answer) -> None:
         tests = tuple(one_line(name, 300) for name in answer.tests[:MOST_TESTS])
         row = self._rows[change]._replace(state=answer.state, tests=tests, reason=one_line(answer.reason, 400))
         self._rows[change] = row

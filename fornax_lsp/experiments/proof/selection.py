@@ -101,5 +101,7 @@ class Selector:
         kept = {path for test in tests for path in self.modules_of(test)}
         # Go's test files share their helpers. A JavaScript runner fails a file without tests.
         languages = set(map(language_of, kept)) & {Language.PYTHON, Language.SCRIPT}
-        others = (path for path in self.modules if path not in kept and posixpath.basename(path) not in self._named)
+        # A test that is compiled before it runs has its source under the same name.
+        stems = {posixpath.splitext(posixpath.basename(path))[0] for path in (*kept, *self._named)}
+        others = (path for path in self.modules if posixpath.splitext(posixpath.basename(path))[0] not in stems)
         return {path: b"" if path.endswith(".py") else None for path in others if language_of(path) in languages}

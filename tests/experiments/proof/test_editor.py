@@ -28,8 +28,8 @@ def agent(root):
     return Agent(repository(root, {"cart.py": OLD})).hears()
 
 
-def works(agent, test=HOLDS):
-    rewrites(agent, {"cart.py": CART, "test_cart.py": suite(test)}).runs(UNITTEST).says()
+def works(agent, test=HOLDS, said="All tests pass."):
+    rewrites(agent, {"cart.py": CART, "test_cart.py": suite(test)}).runs(UNITTEST).says(said)
 
 
 async def opened(start, root):
@@ -103,14 +103,12 @@ async def test_answers_show_while_it_runs_and_outlast_a_cancel(root, agent, star
     assert await marks(editor, root) == partial
 
 
-async def test_it_runs_by_itself_at_low_priority_when_a_turn_ends_green(root, agent, start):
+@pytest.mark.parametrize("said", ["All tests pass.", "Over to you."])
+async def test_it_runs_by_itself_at_low_priority_when_a_turn_ends_green(root, agent, start, said):
     grant(*EVERYTHING, more=AFTER_TURN)
     editor = await start(root)
 
-    works(
-        agent,
-        "self.assertEqual((cart.rate(), os.nice(0)), (9, 19 if 'fornax' in open('cart.py').read() else os.nice(0)))",
-    )
+    works(agent, f"{HOLDS}; assert os.nice(0) == 19 or 'fornax' not in open('cart.py').read()", said)
 
     await shows(editor, root, PROVEN)
     assert editor.client.messages == []

@@ -11,7 +11,9 @@ local M = {}
 local function refresh()
   views.reload()
   lenses.refresh_all()
-  proof.refresh_all()
+  for _, window in ipairs(vim.api.nvim_list_wins()) do
+    proof.refresh(vim.api.nvim_win_get_buf(window))
+  end
 end
 
 local handlers = {

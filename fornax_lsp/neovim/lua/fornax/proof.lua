@@ -49,13 +49,6 @@ function M.refresh(buffer)
   end)
 end
 
---- A hidden buffer gets its turn when it is next shown.
-function M.refresh_all()
-  for _, window in ipairs(vim.api.nvim_list_wins()) do
-    M.refresh(vim.api.nvim_win_get_buf(window))
-  end
-end
-
 --- Hands on the untested or merely exercised change under the cursor, or nil.
 function M.with_gap(act)
   local line = vim.api.nvim_win_get_cursor(0)[1] - 1
