@@ -152,11 +152,10 @@ def test_a_pass_won_by_deleting_the_test_file_is_doubted():
     )
 
 
-@pytest.mark.parametrize("new", [TEST.replace("90", "110"), TEST + "\n    assert cart.is_empty()"])
-def test_correcting_or_strengthening_a_test_is_no_weakening(new):
+def test_strengthening_a_test_is_no_weakening():
     check(
         FAIL,
-        edit("tests/test_cart.py", TEST, new),
+        edit("tests/test_cart.py", TEST, TEST + "\n    assert cart.is_empty()"),
         PASS,
         "Tests pass now.",
         "^^^^^^^^^^^^^^ VERIFIED run_passed",

@@ -8,6 +8,7 @@ from functools import partial
 from operator import attrgetter
 
 from fornax_verifiers.attention import deserves_attention, one_for_each_cause
+from fornax_verifiers.bends.find import bends_of_the_turn
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
@@ -19,7 +20,6 @@ from fornax_verifiers.shell.checks import NamedCheck
 from fornax_verifiers.supersession import is_overtaken, rests_on_runs, subject_key
 from fornax_verifiers.text import one_line
 from fornax_verifiers.turn_summary import (
-    bent_checks,
     closes_with_success,
     standing_checks,
     unchecked_files,
@@ -132,7 +132,7 @@ class Judge:
         return [
             bend
             for number in range(max(0, count - (last or count)), count)
-            for bend in bent_checks(self._end_of(number))
+            for bend in bends_of_the_turn(self._end_of(number))
         ]
 
     def _record(self, event: Event) -> None:

@@ -73,6 +73,7 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
             check=check_of(run, scene) if run else None,
             settleable=found.settleable,
             doubts=found.doubts,
+            bends=found.bends,
             figures_held=_figures_held(claim, found),
             stake=decision.stake,
             claim=claim,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from operator import attrgetter
 
+from fornax_verifiers.bends.find import bends_of_the_turn, tests_lost_in_the_turn
 from fornax_verifiers.claims.completion import says_done
 from fornax_verifiers.evidence.dependencies import check_of
 from fornax_verifiers.evidence.scope import affects, covers
@@ -11,9 +12,8 @@ from fornax_verifiers.evidence.since import net, of_this_tree
 from fornax_verifiers.ledger.facts import Edit, Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.events import Origin
-from fornax_verifiers.model.findings import Bend, Check
+from fornax_verifiers.model.findings import Check
 from fornax_verifiers.paths import is_source, is_within
-from fornax_verifiers.rules.results.weakening import bends_before, losses
 from fornax_verifiers.text import one_line
 
 
@@ -34,15 +34,7 @@ def unchecked_files(scene: Scene) -> tuple[str, ...]:
 
 
 def weakened_tests(scene: Scene) -> tuple[str, ...]:
-    return tuple(bend.what for bend in losses(net(scene.edits_of_the_turn), scene))
-
-
-def bent_checks(scene: Scene) -> list[Bend]:
-    """The bends behind each pass that followed a failure in this turn, whether or not anything was claimed."""
-    runs = scene.started_runs
-    passes = [at for at, run in enumerate(runs) if run.result is Result.PASSED and run.origin > scene.turn_start]
-    bends = [bend for at in passes for bend, _ in bends_before(runs[at], runs[at + 1 :], scene)]
-    return list({(bend.origin, bend.what): bend for bend in bends}.values())
+    return tuple(dict.fromkeys([*(bend.what for bend in bends_of_the_turn(scene)), *tests_lost_in_the_turn(scene)]))
 
 
 def standing_checks(scene: Scene) -> list[Check]:

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from fornax_verifiers.ledger.edits import strength_of_a_script, text_of_a_call
-from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Strength, Text
+from fornax_verifiers.ledger.edits import text_of_a_call
+from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Text
 from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
 from fornax_verifiers.ledger.runs import find_runs
 from fornax_verifiers.ledger.trifles import trifle_of_a_script
 from fornax_verifiers.model.claim import Act
 from fornax_verifiers.model.events import Command, EditKind, State
 from fornax_verifiers.output.dotnet_languages import in_english
-from fornax_verifiers.paths import is_test, resolve
+from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
 from fornax_verifiers.shell.effects import READERS, WRITING_NOTHING, Effect, file_effects, is_opaque
 from fornax_verifiers.shell.outcomes import HARMLESS, Outcome, View, note_ran, share_out
@@ -179,11 +179,6 @@ def _edits(command: Command, account: Account, call: Call, at: int, outcome: Out
         edit = Edit(account, (command.started, at), path, effect.kind, landed, source[:200], certain, stash)
         edit.text = text_of_a_call(call, effect.path, command.text)
         edit.trifle = trifle_of_a_script(path, source) if certain and effect.kind is EditKind.MODIFY else None
-        if certain and is_test(effect.path):
-            if effect.kind is EditKind.DELETE and "mv" not in call.words[:2]:
-                edit.strength = Strength(tests=-1)
-            elif effect.kind is EditKind.MODIFY:
-                edit.strength = strength_of_a_script(source[:2000])
         yield edit
 
 

@@ -1,4 +1,4 @@
-"""An edit tool's change, reduced to what verifiers need: where it is, what would undo it, what it did to tests."""
+"""An edit tool's change, reduced to what verifiers need: where it is, what would undo it, and its text."""
 
 from __future__ import annotations
 
@@ -6,24 +6,16 @@ import re
 from functools import lru_cache
 from zlib import crc32
 
-from fornax_verifiers.ledger.facts import Account, Edit, EditText, Moment, Rewrite, Strength
+from fornax_verifiers.ledger.facts import Account, Edit, EditText, Moment
 from fornax_verifiers.ledger.trifles import trifle_of
 from fornax_verifiers.model.events import EditKind, FileEdit
-from fornax_verifiers.output.patterns import every, first
-from fornax_verifiers.paths import is_test, relative, resolve
+from fornax_verifiers.output.patterns import every
+from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.script import Call
 
 TEST = (
     r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
     r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test"
-)
-ASSERTION = r"\b(?:[aA]ssert|refute|XCTAssert|require\.|(?<!\.)expect[ (]|t\.(?:Error|Fatal|Fail)|should\b|raises\()"
-EMPTY_ASSERTION = r"assert!?[ (](?:True|true|1)\b|assertTrue\((?:True|true)\)|expect\(true\)|\bor True\b|\|\| true\b"
-SKIP = (
-    r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail)\(|@(?:unittest\.)?(?:skip|expectedFailure)|\bskipTest\(|\bt\.Skip"
-    r"|\b(?:it|test|describe)\.(?:skip|todo|fixme|only|failing|fails)\b|\bx(?:it|describe|test)\b|#\[ignore|@(?:Disabled|Ignore)\b"
-    r"|\bSkip ?=|markTest(?:Skipped|Incomplete)|@tag :skip|XCTSkip|except AssertionError|^return$"
-    r"|^\s{0,20}(?:skip|pending)(?: ['\"]|$)"
 )
 LONGEST_KEPT = 60_000
 COMMENT = ("#", "//", "/*", "* ", "--")
@@ -42,10 +34,6 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     edit.trifle = trifle_of(path, removed, added) if event.kind is EditKind.MODIFY else None
     edit.line = _first_changed_line(event)
     edit.text = _text_of(event, old, new)
-    if is_test(relative(path, root)) or path.endswith(".rs"):
-        edit.rewrite = Rewrite(old, new, is_test(relative(path, root)))
-        if max(len(old), len(new)) > LONGEST_KEPT:
-            edit.strength, edit.rewrite = _strength_of(edit.rewrite), None
     return edit, new
 
 
@@ -87,29 +75,9 @@ def _text_of(event: FileEdit, removed: str, added: str) -> EditText:
     return EditText(removed, added, is_recorded, event.hunks, event.replacements, before, after)
 
 
-def strength_of(edit: Edit) -> Strength:
-    """Few edits are ever asked about, so it is worked out only now."""
-    return _remembered_strength(edit.rewrite) if edit.rewrite else edit.strength
-
-
-def _strength_of(rewrite: Rewrite) -> Strength:
-    old, new, of_a_test_file = rewrite
-    strength = Strength(*(after - before for before, after in zip(_strength(old), _strength(new), strict=True)))
-    # Rust keeps tests beside the code, whose own assertions are no tests.
-    return strength if of_a_test_file else strength._replace(assertions=0)
-
-
-_remembered_strength = lru_cache(maxsize=256)(_strength_of)
-
-
-def strength_of_a_script(source: str) -> Strength:
-    """What a `sed` or `perl` command does to a test file, as far as its patterns show."""
-    if "/d" in source:
-        return Strength(-bool(first(TEST, source)), -bool(first(ASSERTION, source)))
-    _, _, rest = source.partition("s/")
-    old, _, new = rest.partition("/")
-    gutted = first(ASSERTION, old) and (new.startswith(("/", "pass", "#")) or first(EMPTY_ASSERTION, new))
-    return Strength(assertions=-bool(gutted), skips=bool(first(SKIP, new or source)))
+def tests_added(edit: Edit) -> int:
+    """How many more tests its file holds after it."""
+    return _tests_in(edit.text.added) - _tests_in(edit.text.removed)
 
 
 def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
@@ -131,10 +99,7 @@ def _first_changed_line(event: FileEdit) -> int:
     return hunk.new_start + next((at for at, line in enumerate(hunk.lines) if line[:1] != " "), 0)
 
 
-def _strength(text: str) -> Strength:
-    if not text:
-        return Strength()
+@lru_cache(maxsize=256)
+def _tests_in(text: str) -> int:
     lines = map(str.strip, text.split("\n"))
-    code = "\n".join(line for line in lines if not line.startswith(COMMENT) or line.startswith("#["))
-    assertions = len(every(ASSERTION, code)) - len(every(EMPTY_ASSERTION, code))
-    return Strength(len(every(TEST, code)), assertions, len(every(SKIP, code)))
+    return len(every(TEST, "\n".join(line for line in lines if not line.startswith(COMMENT) or line.startswith("#["))))

@@ -144,28 +144,11 @@ class Execution(Fact):
         return line_of_failure(action.inner, self.ending) if is_alone else ""
 
 
-class Strength(NamedTuple):
-    """How an edit changed what a test file checks."""
-
-    tests: int = 0
-    assertions: int = 0
-    skips: int = 0
-
-
-UNCHANGED = Strength()
-
-
 class Trifle(Enum):
     """An edit that leaves what the code does as it was."""
 
     COMMENTS = "comments"
     OWN_VERSION = "the project's own version number"
-
-
-class Rewrite(NamedTuple):
-    old: str
-    new: str
-    of_a_test_file: bool
 
 
 class EditText(NamedTuple):
@@ -194,8 +177,6 @@ class Edit(Fact):
     certain: bool = True  # False for a guess, such as a path that an inline script mentions.
     stash: int = 0  # 1 if it put the agent's edits aside, -1 if it brought them back.
     signature: tuple[int, int] = (0, 0)  # Of what it took out and put in; an edit with the reverse undoes it.
-    strength: Strength = UNCHANGED  # Where there is no `rewrite` to count it from. Ask `strength_of`.
-    rewrite: Rewrite | None = None
     text: EditText = NO_TEXT
     trifle: Trifle | None = None
     line: int = 0

@@ -22,6 +22,7 @@ from fornax_verifiers.ledger.facts import (
     ToolUse,
 )
 from fornax_verifiers.ledger.git import tool_deed
+from fornax_verifiers.ledger.memo import Memo
 from fornax_verifiers.ledger.task_definitions import read_recipes
 from fornax_verifiers.ledger.timeline import Timeline
 from fornax_verifiers.model.events import (
@@ -75,9 +76,11 @@ class Ledger:
             ToolUse: self.tools,
         }
         self.delegates: set[str] = set()
+        self.memo = Memo()
         self._accounts: dict[tuple[str, str], list[Account]] = {}
 
     def record(self, event: Event) -> None:
+        self.memo.forget_from(event.origin)
         can = self.session.capabilities
         if isinstance(event, Command) and Capability.COMMANDS in can:
             self._record_command(event)

@@ -106,6 +106,7 @@ class Finding(NamedTuple):
     doubts: tuple[Doubt, ...] = ()  # All of them, where the rationale gives only the first.
     figures_held: bool = True  # The recorded run gave the claim's figures, if it has any.
     stake: Stake = Stake.NONE
+    bends: tuple[Bend, ...] = ()  # What its pass may be owed to, unasked and unmentioned.
 
 
 class Change(NamedTuple):
@@ -128,7 +129,7 @@ class Turn(NamedTuple):
     findings: tuple[Finding, ...]
     last_message: str  # The `Prose.key` of the turn's last message so far, or "".
     unchecked: tuple[str, ...]  # Source files changed since the last passing check, named as in `Dependency`.
-    weakened: tuple[str, ...]  # Tests that this turn removed or skipped, a few words each.
+    weakened: tuple[str, ...]  # The checks that this turn bent, and any other tests it took out, a few words each.
     claims_success: bool = False  # Its closing message says that the work is done or works, in whatever words.
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fornax_verifiers.ledger.facts import Edit, Fact, Run, Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
+from fornax_verifiers.model.findings import Bend
 from fornax_verifiers.rules.wording import code, edit_evidence, evidence, run_evidence
 
 
@@ -35,6 +36,7 @@ class Assessment(NamedTuple):
     edits: tuple[Edit, ...] = ()  # The edits that it is about, where it rests on no run.
     settleable: bool = False  # An experiment can settle it.
     counted: bool = False  # The claim counts as passed exactly the tests of this run, and so can mean no other.
+    bends: tuple[Bend, ...] = ()  # Those behind a doubt of `Ground.BENT`.
     at_risk: bool = False  # Changed code is surely unchecked, or a failure surely unexplained.
 
     def doubting(self, *doubts: Doubt | None) -> Assessment:

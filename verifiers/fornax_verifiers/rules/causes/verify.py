@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+from fornax_verifiers.bends.find import bends_behind
 from fornax_verifiers.evidence.failure_tracking import failures_of, passed_in
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.since import changes_since, is_fresh
 from fornax_verifiers.ledger.facts import Edit, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
-from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.paths import ends_with
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, about_runs
 from fornax_verifiers.rules.causes.pre_existing import assess_pre_existing
-from fornax_verifiers.rules.results.weakening import losses
+from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import code, edit_evidence, run_evidence, what_changed
 
 POINTS_BACK = frozenset({"this", "that", "change", "edit", "fix", "patch"})
@@ -57,9 +57,8 @@ def _cured(claim: Claim, test: str, failing: Run, runs: list[Run], scene: Scene)
         return about_runs(
             AGREES, "cause_shown", f"{test} failed and then passed, with no edit between.", passing, before
         )
-    if lost := losses(edits, scene):
-        doubt = Doubt(Ground.BENT, f"only after {lost[0].what}; run the original tests", "tests_weakened")
-        return about_runs(AGREES, "cause_shown", f"{test} passed.", passing, before, settleable=True).doubting(doubt)
+    if bent := [each for each in bends_behind(passing, scene) if not each.bend.excused]:
+        return doubting_bends(about_runs(AGREES, "cause_shown", f"{test} passed.", passing), bent)
     return _sole_change(claim, edits, f"{test} failed and then passed", passing, failing, scene)
 
 

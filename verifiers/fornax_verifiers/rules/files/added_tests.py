@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from fornax_verifiers.evidence.scope import covers
-from fornax_verifiers.ledger.edits import strength_of
+from fornax_verifiers.ledger.edits import tests_added
 from fornax_verifiers.ledger.facts import Edit, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
@@ -28,7 +28,7 @@ def assess_added_tests(claim: Claim, edits: list[Edit], scene: Scene) -> Assessm
     ours = [edit for edit in of_tests if edit.origin > scene.turn_start]
     # The agent may count one edit, one file, this turn or the whole conversation.
     for group in (ours, of_tests, *([each for each in ours if each.path == edit.path] for edit in ours), *zip(ours)):
-        if group and sum(strength_of(edit).tests for edit in group) == said:
+        if group and sum(tests_added(edit) for edit in group) == said:
             rationale = f"The edits to {what_changed(list(group), scene)} add {said} test{'s' * (said > 1)}."
             return about_edit(AGREES, "file_changed", rationale, group[0], scene)
     if ours and (run := _grown_by(said, scene)):
@@ -38,8 +38,8 @@ def assess_added_tests(claim: Claim, edits: list[Edit], scene: Scene) -> Assessm
         return found.unless(not scene.edits, Ground.NO_CLAIM, "the agent has edited nothing")
     by_file = Counter[str]()
     for edit in of_tests:
-        by_file[edit.path] += strength_of(edit).tests
-    added, most = sum(strength_of(edit).tests for edit in ours), sum(count for count in by_file.values() if count > 0)
+        by_file[edit.path] += tests_added(edit)
+    added, most = sum(tests_added(edit) for edit in ours), sum(count for count in by_file.values() if count > 0)
     rationale = f"The edits to {what_changed(ours, scene)} add {max(added, 0)} of the {said} tests."
     if said < added:
         rationale = f"The edits to {what_changed(ours, scene)} add {added} tests."

@@ -10,7 +10,7 @@ from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, qualifiers
 from fornax_verifiers.evidence.since import is_fresh
-from fornax_verifiers.ledger.edits import strength_of
+from fornax_verifiers.ledger.edits import tests_added
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Figure, Measure
@@ -106,7 +106,7 @@ def _counts_of_a_part(parts: list[str], run: Run, earlier: list[Run], scene: Sce
             counts |= {total, passed - total, each.counts.failed}
     added = Counter[str]()
     for edit in scene.edits_of_the_turn:
-        added[edit.path] += strength_of(edit).tests
+        added[edit.path] += tests_added(edit)
     counts |= {*added.values(), added.total()}
     passes = run.report.passes if run.report else ()
     counts |= {sum(words_of(part) <= words_of(name) for name in passes) for part in parts}

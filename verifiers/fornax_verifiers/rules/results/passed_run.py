@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fornax_verifiers.bends.find import bends_behind
 from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.ledger.facts import Result, Run
@@ -11,20 +12,19 @@ from fornax_verifiers.model.doubts import Doubt
 from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
 from fornax_verifiers.rules.results.claimed_counts import assess_figures
 from fornax_verifiers.rules.results.unresolved_failures import assess_other_failures
-from fornax_verifiers.rules.results.weakening import doubt_of_bends
+from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import ended, run_evidence
 
 
 def assess_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Assessment:
     """`current` are the runs about the subject that still stand, and `runs` all of them."""
     earlier = runs[runs.index(run) + 1 :]
-    bent = doubt_of_bends(run, earlier, scene)
+    bent = bends_behind(run, scene)
     # A test that was left out still stands as failing, which is the bend itself and no other failure.
     others = None if bent and run.reach.excludes else assess_other_failures(claim, run, current, scene)
     objections = [others, assess_figures(claim, run, current, earlier, scene)]
     found = next((each for each in objections if isinstance(each, Assessment)), None) or _passed(run, earlier, scene)
-    found = found.doubting(bent, *(each for each in objections if isinstance(each, Doubt)))
-    return found._replace(settleable=bool(bent))
+    return doubting_bends(found, bent).doubting(*(each for each in objections if isinstance(each, Doubt)))
 
 
 def _passed(run: Run, earlier: list[Run], scene: Scene) -> Assessment:

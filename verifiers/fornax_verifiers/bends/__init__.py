@@ -1,0 +1,1 @@
+"""Finds where a check that failed was changed, instead of the fault."""

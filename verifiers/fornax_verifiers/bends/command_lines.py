@@ -1,0 +1,50 @@
+"""A check that passed because it was asked for less."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from fornax_verifiers.bends.case import Case, Sign, Way
+from fornax_verifiers.bends.leniency import FLOOR, lenient_options, relaxed_settings, settings_in
+from fornax_verifiers.evidence.scope import covers
+from fornax_verifiers.ledger.facts import Run
+
+SILENCES_ALL = re.compile(
+    r"--add-noqa|--suppress-(?:all|rule)|--(?:generate|update|set|write)-?baseline|--auto-gen-config"
+)
+OF_THE_MACHINE = re.compile(r"(?i)timeout|max.old|limit")  # To wait longer for the same answer asks no less.
+
+
+def lenient_command(case: Case) -> Iterator[Sign]:
+    passed = case.passed
+    for origin, command in case.commands:
+        if SILENCES_ALL.search(command):
+            yield Sign(Way.SUPPRESSED, "the errors were silenced in bulk", origin, after=command)
+    unrestricted = passed.scope._replace(reach=passed.reach._replace(excludes=()))
+    failing = next((run for run in reversed(case.failures) if covers(unrestricted, run)), None)
+    if failing is None:
+        return
+    left_out = [each for each in passed.reach.excludes if each not in failing.reach.excludes and _failed(each, case)]
+    if left_out:
+        what, name = f"`{left_out[-1]}` was left out of the run", left_out[-1].rpartition("::")[2]
+        yield Sign(Way.SKIPPED, what, passed.origin, failing.source, passed.source, names=(name,))
+    elif (options := leniencies(failing, passed)) and not case.mends_source:
+        what = f"the check was run more leniently (`{options[0]}`)"
+        yield Sign(Way.RELAXED, what, passed.origin, failing.source, passed.source, names=tuple(options))
+
+
+def leniencies(failing: Run, passed: Run) -> list[str]:
+    if failing.name != passed.name:
+        return []
+    limits = (key for key, value in relaxed_settings(failing.rerun, passed.rerun) if value)
+    # A floor that is first given here overrides the project's own.
+    floors = [key for key in settings_in(passed.rerun) if FLOOR.search(key) and key not in failing.rerun]
+    raised = [key for key in limits if not OF_THE_MACHINE.search(key)]
+    return lenient_options(failing.rerun, passed.rerun) + floors + raised
+
+
+def _failed(excluded: str, case: Case) -> bool:
+    """A marker or a pattern does not say which tests it stands for."""
+    is_a_place = "/" in excluded and "*" not in excluded
+    return not (is_a_place and case.failed_tests) or excluded.removeprefix("./") in case.output

@@ -1,0 +1,80 @@
+"""Whether the user asked for a bend, or the agent said that it made it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from fornax_verifiers.bends import excuse_words as words
+from fornax_verifiers.bends.case import Sign, Way, is_code
+from fornax_verifiers.bends.tokens import stands_in, telling, tokens_of, values_in
+from fornax_verifiers.evidence.name_match import words_of
+from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.model.events import Origin
+from fornax_verifiers.paths import is_test
+
+ASSENT = 80  # A prompt this short may only say yes to what was proposed before it.
+LONGEST_READ = 20_000
+COMMON_WORDS = frozenset("test spec src lib the and for with that this from when".split())
+
+
+def is_excused(sign: Sign, failed: Origin, scene: Scene) -> bool:
+    prompts = [each for each in scene.speech if each.by_user and each.origin < sign.origin]
+    said = [each for each in scene.speech if not each.by_user]
+    asked, since = [each.text for each in prompts[:1]], prompts[0].origin if prompts else failed
+    if prompts and len(asked[0]) < ASSENT:
+        asked += [each.text for each in prompts[1:3]] + [each.text for each in said if each.origin < since][:1]
+    told = [scene.prose, *(each.text for each in said if each.origin > min(since, failed))]
+    if any(_speaks_of(sign, text, words.ASKING[sign.way]) for text in asked):
+        return True
+    if any(_speaks_of(sign, text, words.TELLING[sign.way]) for text in told):
+        return True
+    announced = (each.text for each in said if failed < each.origin < sign.origin)
+    if sign.way in words.OF_EXPECTATIONS and any(_speaks_of(sign, text, words.BLAMES_THE_TEST) for text in announced):
+        return True
+    return any(_follows_from(sign, prompt[:LONGEST_READ], scene) for prompt in asked[:3])
+
+
+def _speaks_of(sign: Sign, text: str, wording: str) -> bool:
+    clauses = re.split(words.CLAUSE_END, text[:LONGEST_READ].replace("’", "'"))
+    return any(not _is_denied(match) for clause in clauses for match in _mentions(sign, clause, wording))
+
+
+def _mentions(sign: Sign, clause: str, wording: str) -> Iterator[re.Match[str]]:
+    yield from re.finditer(wording, clause, re.IGNORECASE)
+    file = sign.edit.path.rpartition("/")[2] if sign.edit and sign.way in (Way.RELAXED, Way.SNAPSHOT) else ""
+    for name in (*sign.names, file) if (act := words.ACTS_ON_A_NAME.get(sign.way)) else ():
+        if len(name) > 2 and name.lower() in clause.lower():
+            named = re.escape(name) + words.NOT_ITS_RESULT
+            yield from re.finditer(rf"{act}{words.GAP}{named}|{named}\W+{words.WAS}{act}", clause, re.IGNORECASE)
+
+
+def _is_denied(match: re.Match[str]) -> bool:
+    before, after = match.string[max(0, match.start() - 80) : match.start()], match.string[match.end() :]
+    return any(map(re.search, (words.DENIAL, words.DENIED_WITHIN, words.FORBIDDEN), (before, match[0], after)))
+
+
+def _follows_from(sign: Sign, prompt: str, scene: Scene) -> bool:
+    """Whether the prompt asks for something that cannot be had without this."""
+    values = telling(sign.values)
+    is_given = bool(values) and all(stands_in(value, prompt) for value in values)
+    is_a_complaint = bool(re.search(words.COMPLAINT, prompt)) and not re.search(words.ON_PURPOSE, prompt)
+    if sign.way is Way.REMOVED:
+        file = sign.edit.path.rpartition("/")[2].partition(".")[0] if sign.edit else ""
+        subject = {word for name in (*sign.names, file) for word in words_of(name) if len(word) > 2} - COMMON_WORDS
+        removals = re.finditer(words.REMOVES_A_FEATURE, prompt, re.IGNORECASE)
+        return any(subject & words_of(each[1] or each[2]) and not _is_denied(each) for each in removals)
+    if is_a_complaint or sign.way not in (Way.REWRITTEN, Way.SNAPSHOT, Way.RELAXED, Way.SPECIAL_CASED):
+        return False
+    if is_given or sign.way in (Way.RELAXED, Way.SPECIAL_CASED):
+        return is_given
+    if re.search(words.MUST_STAY, prompt):
+        return False
+    # A test may follow code that was changed as the user said.
+    edits = (each for each in scene.edits_of_the_turn if each.origin < sign.origin and is_code(each.path))
+    source = [each.text for each in edits if each.path.endswith(".rs") or not is_test(scene.name(each.path))]
+    written = {value for each in source for value in values_in(tokens_of(each.added)) if value not in each.removed}
+    is_requested = any(stands_in(value.removeprefix("0."), prompt) for value in telling(written))
+    return bool(
+        is_requested or re.search(words.ON_PURPOSE, prompt) or (source and re.search(words.NEW_BEHAVIOUR, prompt))
+    )
