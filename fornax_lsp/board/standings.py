@@ -34,7 +34,7 @@ class Standings:
         self._counted: dict[Entry, Standing] = {}
         self._expiry: list[tuple[float, int, Entry]] = []
         self._unsettled: set[Entry] = set()
-        # A stale finding stays so while one of its files differs, so it watches only that one.
+        # A stale finding stays so while any of the files that it names differs, so it watches only those.
         self._watching: dict[str, set[Entry]] = defaultdict(set)
         self._on_runs: set[Entry] = set()  # Those that a later run may supersede.
         self._moved_threads: set[Thread] = set()
@@ -144,7 +144,8 @@ class Standings:
         freshness = Freshness.STALE if changed else Freshness.CURRENT if known else Freshness.UNKNOWN
         standing = Standing(finding, judged.finding, thread, freshness, changed, dismissed, tuple(results))
         if footing or kept:
-            self._watching[changed[-1] if changed and not (is_foremost or kept) else ANY_FILE].add(entry)
+            for path in changed if changed and not (is_foremost or kept) else [ANY_FILE]:
+                self._watching[path].add(entry)
         if judged.superseded or _is_answered(entry, standing, self.runs[thread.root]):
             return standing._replace(freshness=Freshness.SUPERSEDED, changed=())
         if finding.check:

@@ -384,6 +384,19 @@ def test_a_scratch_file_that_came_and_went_changes_nothing(desk):
     assert desk.freshness() == ["unknown"]
 
 
+def test_an_earlier_conversation_names_no_file_that_is_back_as_it_was(desk):
+    desk.add(*TRUE_CLAIM)
+    for name in ("later", "latest"):
+        desk.add(user("Hello"), say("Hello."), to=Story.for_project(desk.shop, name=name))
+    desk.save("tax.py", "VAT = 0.3\n")
+    desk.save("cart.py", CHEAPER)
+    assert len(desk.last().changed) == 2
+
+    desk.save("cart.py", CART)
+
+    assert desk.last().changed == (str(desk.shop / "tax.py"),)
+
+
 def test_an_undo_finds_its_way_back_after_hundreds_of_saves(desk):
     desk.add(*TRUE_CLAIM)
 
