@@ -136,7 +136,12 @@ def _settings(cwd: str, _second: int) -> str:
 def _code_version() -> str:
     """Changes with every upgrade or edit of our code, which a version number would not. A view shows local times."""
     folders = [Path(package.__path__[0]) for package in (fornax_lsp, fornax_verifiers, fornax_watchers)]
-    stamps = [stamp(str(source)) for folder in folders for source in sorted(folder.rglob("*.py"))]
+    stamps = [
+        stamp(str(source))
+        for folder in folders
+        for source in sorted(folder.rglob("*"))
+        if source.suffix in (".py", ".patterns")
+    ]
     return hashlib.sha256(ascii((stamps, time.tzname)).encode()).hexdigest()
 
 

@@ -115,7 +115,7 @@ def _failure(standing: Standing, failure: Failure) -> str:
 
 def label(finding: Finding) -> str:
     """What a list or a tree calls it."""
-    return one_line(finding.text, 120)
+    return one_line(finding.label, 120)
 
 
 def quoted(finding: Finding, limit: int = 80) -> str:

@@ -41,6 +41,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         **_place(finding.origin.line, finding.origin.source),
         "time": _timestamp(finding.origin.time),
         "text": finding.text,
+        "label": finding.label,
         "kind": finding.kind,
         "verdict": finding.verdict,
         "attention": finding.attention,

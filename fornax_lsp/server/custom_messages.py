@@ -39,6 +39,7 @@ def status_json(
         "code": summary.worst.code,
         "attention": summary.worst.attention,
         "text": one_line(summary.worst.finding.text, 400),
+        "label": label(summary.worst.finding),
         "message": message(summary.worst),
         "location": marker.claim(summary.worst),
     }

@@ -207,7 +207,7 @@ def test_an_earlier_moment_is_told_from_the_past_tense(text, past):
 @pytest.mark.parametrize(
     "text",
     [
-        "Die Tests sind noch nicht grün, der Build ist kaputt.",
+        "Wenn die Tests grün sind, ist der Build fertig.",
         "Je vais vérifier que les tests passent et que le build est OK.",
         "Si los tests pasan, hago el commit y el push a main.",
         "Vou rodar os testes para ver se o build está ok.",
@@ -219,3 +219,26 @@ def test_an_earlier_moment_is_told_from_the_past_tense(text, past):
 )
 def test_prose_in_another_language_raises_no_alarm(text):
     assert judged(user("Go."), FAIL, run("make build", "error", 2), say(text)).findings() == []
+
+
+@pytest.mark.parametrize(
+    "text, labels",
+    [
+        ("Build, vet and mypy are clean.", ["Build: clean", "vet: clean", "mypy: clean"]),
+        ("All checks pass: fmt, clippy.", ["All checks pass: fmt", "All checks pass: clippy"]),
+        ("Updated [`a.py`](src/a.py).", ["Updated a.py"]),
+        ("Updated `a.py` and **`__b__.py`**.", ["Updated: a.py", "Updated: __b__.py"]),
+        ("| **Tests** | 42 passed |", ["Tests: 42 passed"]),
+        ("I fixed `test_total`. It passes.", ["test_total: It passes"]),
+        ("Verification:\n- `pytest -q | tail`", ["pytest -q | tail: ran"]),
+    ],
+)
+def test_a_label_stands_by_itself_and_has_no_marks(text, labels):
+    assert [finding.label for finding in judged(user("Go."), say(text)).findings()] == labels
+
+
+def test_a_label_keeps_a_secret():
+    token = "ghp_" + "a1B2" * 9
+    findings = judged(user("Go."), say(f"I ran `GH_TOKEN={token} pytest -q` and `make seed`. It passes.")).findings()
+
+    assert len(findings) == 3 and not any(token in finding.label for finding in findings)

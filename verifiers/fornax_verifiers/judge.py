@@ -183,12 +183,12 @@ class Judge:
     def _replaced_by(self, message: Message) -> dict[str, Finding]:
         """Of two messages with a finding on one subject, the earlier one's is superseded."""
         replaced: dict[str, Finding] = {}
-        for key in {subject_key(message.claims[id][0]) for id in message.findings}:
+        for key in {subject_key(message.claims[id]) for id in message.findings}:
             rival = self._latest_on.get(key, message)
             earlier, self._latest_on[key] = sorted((rival, message), key=ORIGIN)
             if rival.key != message.key:
                 standing = (id for id in earlier.findings if id not in self._superseded)
-                replaced |= {id: earlier.findings[id] for id in standing if subject_key(earlier.claims[id][0]) == key}
+                replaced |= {id: earlier.findings[id] for id in standing if subject_key(earlier.claims[id]) == key}
         self._superseded.update(replaced)
         return replaced
 
@@ -203,7 +203,7 @@ class Judge:
 
     def _is_overtaken(self, finding: Finding) -> bool:
         self._now = self._now or self._scene(END_OF_TIME)
-        return is_overtaken(self._by_id[finding.id].claims[finding.id][0], finding, self._now)
+        return is_overtaken(self._by_id[finding.id].claims[finding.id], finding, self._now)
 
     def _turn(self, number: int) -> Turn:
         exchange, end = self._exchanges.all[number], self._exchanges.end_of(number)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hashlib import blake2b
 
 from fornax_verifiers.claims.extract import read_claims
+from fornax_verifiers.claims.label import label_of
 from fornax_verifiers.evidence.dependencies import check_of, dependencies, edit_dependency
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Kind
@@ -17,7 +18,7 @@ from fornax_verifiers.redaction import MASK, may_span_lines, secret_spans
 from fornax_verifiers.rules.assessment import AGREES, Assessment
 from fornax_verifiers.rules.dispatch import VERIFIERS, assess
 from fornax_verifiers.rules.wording import fit_to_show
-from fornax_verifiers.text import plain
+from fornax_verifiers.text import one_line, plain
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -26,7 +27,8 @@ class Message:
     key: str
     response: str
     text: str
-    claims: dict[str, tuple[Claim, str]]  # By finding id, each with its words.
+    claims: dict[str, Claim]  # By finding id.
+    secrets: list[tuple[int, int]]
     findings: dict[str, Finding] = field(default_factory=dict)
 
 
@@ -36,16 +38,18 @@ def read_message(prose: Prose, conversation: str) -> Message:
     except Exception:  # A fault of ours costs one message, and says so.
         claims = [Claim(Kind.CHECK, 0, len(prose.text[:80].partition("\n")[0]), act=Act.UNREAD)]
     secrets = _secrets_around(claims, prose.text) if claims else []
-    message = Message(prose.origin, prose.key, prose.message, prose.text if claims else "", {})
-    for claim in claims:
-        name = f"{conversation}\0{prose.key}\0{claim.start}\0{claim.end}\0{claim.kind}"
-        message.claims[blake2b(name.encode(), digest_size=6).hexdigest()] = claim, _words(prose.text, claim, secrets)
-    return message
+    by_id = {finding_id(conversation, prose.key, claim.start, claim.end, claim.kind): claim for claim in claims}
+    return Message(prose.origin, prose.key, prose.message, prose.text if claims else "", by_id, secrets)
+
+
+def finding_id(conversation: str, prose: str, start: int, end: int, kind: str) -> str:
+    """Users' stores hold these, so the recipe never changes."""
+    return blake2b(f"{conversation}\0{prose}\0{start}\0{end}\0{kind}".encode(), digest_size=6).hexdigest()
 
 
 def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
-    for id, (claim, text) in message.claims.items():
+    for id, claim in message.claims.items():
         found = assess(claim, scene)
         decision = decide(claim, found)
         if not is_worth_a_finding(claim, decision, found):
@@ -62,7 +66,8 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
             origin=message.origin,
             prose=message.key,
             span=(claim.start, claim.end),
-            text=text,
+            text=_words(message, claim.start, claim.end),
+            label=_label(message, claim),
             kind=kind,
             verdict=decision.verdict,
             reason=decision.reason,
@@ -101,11 +106,17 @@ def _secrets_around(claims: list[Claim], text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _words(text: str, claim: Claim, secrets: list[tuple[int, int]]) -> str:
-    pieces, at = [], claim.start
-    for start, end in secrets:
-        if start < claim.end and end > at:
+def _label(message: Message, claim: Claim) -> str:
+    spans = [(claim.start + start, claim.start + end) for start, end in claim.label] or [(claim.start, claim.end)]
+    named = claim.subject.command or claim.subject.tool or "".join(claim.subject.names[:1])
+    return label_of(claim, [_words(message, *span) for span in spans], one_line(named, 60))
+
+
+def _words(message: Message, at: int, last: int) -> str:
+    text, pieces = message.text, list[str]()
+    for start, end in message.secrets:
+        if start < last and end > at:
             pieces += [text[at : max(start, at)], MASK]
             at = end
-    words = "".join([*pieces, text[at : claim.end]])
+    words = "".join([*pieces, text[at:last]])
     return "\r\n".join(map(plain, words.split("\r\n")))

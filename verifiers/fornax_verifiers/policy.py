@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from fornax_verifiers.ledger.facts import Result
-from fornax_verifiers.model.claim import Act, Claim, Kind, Subject
+from fornax_verifiers.model.claim import Act, Claim, Kind, Reading, Subject
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
 from fornax_verifiers.model.findings import Stake, Verdict
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment
@@ -76,12 +76,14 @@ def decide(claim: Claim, found: Assessment) -> Decision:
 
 
 def is_worth_a_finding(claim: Claim, decision: Decision, found: Assessment) -> bool:
-    """Words that may be no claim get a finding only if the evidence confirms them or, if mild, bears on them."""
+    """Words that may be no claim get a finding only if the evidence confirms them or, if likely, bears on them."""
     if any(doubt.ground is Ground.NO_CLAIM for doubt in found.doubts):
         return False
-    if claim.mild and claim.subject == Subject() and found.relation is DISAGREES and not claim.figures:
+    names_nothing = claim.kind in RESULTS and claim.subject == Subject() and not claim.figures
+    if claim.reading is Reading.MILD and names_nothing and found.relation is DISAGREES:
         return False  # "Now green" may as well announce the next step.
-    return not claim.tentative or decision.verdict is Verdict.VERIFIED or bool(claim.mild and found.run)
+    is_borne_on = claim.reading is Reading.LIKELY and found.run is not None
+    return not claim.tentative or decision.verdict is Verdict.VERIFIED or is_borne_on
 
 
 def _leaves_no_evidence(doubt: Doubt, found: Assessment) -> bool:

@@ -1,86 +1,124 @@
-"""The claims of one message: blocks, sentences, mood, and then each kind's reader on what is asserted."""
+"""The claims of one message: its blocks, their sentences, and what each leaves for the next to refer to."""
 
 from __future__ import annotations
 
-from fornax_verifiers.claims.dispatch import read_run
-from fornax_verifiers.claims.kinds.fenced import read_fenced
-from fornax_verifiers.claims.kinds.quotes import read_inabilities
-from fornax_verifiers.claims.modifiers import is_only_a_modifier
-from fornax_verifiers.claims.overlaps import overlaps, with_hashes_attached
-from fornax_verifiers.claims.text.antecedents import Discourse
+from functools import lru_cache
+
+from fornax_verifiers.claims.fenced import fenced_check, read_fenced
+from fornax_verifiers.claims.lexicon import Entry, lexicon
+from fornax_verifiers.claims.sentence import Sentence
 from fornax_verifiers.claims.text.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.text.heading_context import NO_SETTING, Setting, setting_of, with_column_names
-from fornax_verifiers.claims.text.mood import asides, asserted, is_foreign
 from fornax_verifiers.claims.text.sentences import sentences_in
-from fornax_verifiers.claims.text.tokens import Tokens, read_tokens
-from fornax_verifiers.claims.unread_words import with_unread_words
-from fornax_verifiers.model.claim import Act, Claim, Kind
+from fornax_verifiers.claims.text.tokens import read_tokens
+from fornax_verifiers.model.claim import Act, Claim, Kind, Reading, Subject
 
 LONGEST_CLAIM = 300
+REACH = 3  # "It" refers to something in its own sentence, or in the two before.
 PARAGRAPH, HEADING, ITEM, ROW, CODE = Shape
+RESULTS = (Kind.TESTS, Kind.CHECK, Kind.COMMAND_OK)
+OF_ANY_LINE = frozenset({"UNDER_ERROR"})  # The rest of a setting holds only for the lines of a list or a table.
 
 
 def read_claims(text: str) -> list[Claim]:
-    claims: list[Claim] = []
-    discourse = Discourse()
-    for block in read_blocks(text):
-        setting = setting_of(block.lead or block.heading)
-        titles = (title for title in (block.heading, *block.above) if 0 < len(title) < 30)
-        if not block.ticked and (setting.plans or any(setting_of(title).plans for title in titles)):
-            claims += _acts_among_plans(text, block)
-            continue
-        if block.shape is HEADING:
-            discourse.subject = None
-        if block.shape is not CODE:
-            claims += _read_block(text, block, setting, discourse)
-        elif fenced := read_fenced(text, block, setting, discourse):
-            if claims and claims[-1].kind is Kind.COMMAND_RAN and overlaps(fenced[0], claims[-1:]):
-                claims.pop()  # "I reran the tests:" names its command only now.
-            claims += fenced
+    claims = Reader(text).claims
     if not claims:
         return claims
-    claims = with_hashes_attached(claims, text)
+    claims = _with_hashes_attached(claims, text)
     if any(_owns_up(claim) for claim in claims):
         claims = [claim if claim.kind is Kind.GIT else claim._replace(excepts=True) for claim in claims]
     return sorted((_trimmed(claim, text) for claim in claims), key=lambda claim: (claim.start, claim.end))
 
 
-def _acts_among_plans(text: str, block: Block) -> list[Claim]:
-    """Under "Next steps", a paragraph may still tell what the agent has done."""
-    if block.shape is not PARAGRAPH or text.find("I ", block.start, block.end) < 0:
-        return []
-    claims = _read_block(text, block, NO_SETTING, Discourse())
-    return [each._replace(tentative=True, mild=False) for each in claims if text.startswith("I ", each.start)]
+class Reader:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self.claims: list[Claim] = []
+        self.sentences: list[Sentence] = []
+        self._section = 0  # How many sentences came before the last heading.
+        self._fenced: list[Claim] = []
+        for block in read_blocks(text):
+            setting = setting_of(block.lead or block.heading)
+            titles = (title for title in (block.heading, *block.above) if 0 < len(title) < 30)
+            if not block.ticked and (setting.plans or any(setting_of(title).plans for title in titles)):
+                self._read_among_plans(block)
+            elif block.shape is CODE:
+                self._read_fence(block, setting)
+            else:
+                self._read_block(block, setting)
+
+    def _read_block(self, block: Block, setting: Setting) -> None:
+        if block.shape is HEADING:
+            self._section, self._fenced = len(self.sentences), []
+        for start, end in sentences_in(self._text, block.start, block.end):
+            tokens, opens = read_tokens(self._text, start, end), start == block.start
+            if opens and block.shape is ROW:
+                tokens = with_column_names(tokens, block.lead)
+            if not tokens:
+                continue
+            is_alone = block.end - end < 4
+            opening = _opening(block.shape, setting.features, block.ticked, is_alone) if opens else _opening()
+            self.sentences.append(Sentence(tokens, opening))
+            for claim in self.sentences[-1].claims(self._text, self._antecedent):
+                # Under an item that only says "api", "tests pass" is about that package.
+                is_placed = opens and setting.place and block.shape is ITEM and claim.kind in RESULTS
+                subject = claim.subject._replace(labels=(setting.place,)) if is_placed else None
+                self.claims.append(claim._replace(subject=subject) if subject else claim)
+
+    def _read_among_plans(self, block: Block) -> None:
+        """Under "Next steps", a paragraph may still tell what the agent has done."""
+        if block.shape is PARAGRAPH and self._text.find("I ", block.start, block.end) >= 0:
+            before = len(self.claims)
+            self._read_block(block, NO_SETTING)
+            acts = [each for each in self.claims[before:] if self._text.startswith("I ", each.start)]
+            self.claims[before:] = [each._replace(reading=Reading.TENTATIVE) for each in acts]
+
+    def _read_fence(self, block: Block, setting: Setting) -> None:
+        found, last = read_fenced(self._text, block, setting), self.claims[-1] if self.claims else None
+        if found and last and last.kind is Kind.COMMAND_RAN and found[0].start < last.end:
+            self.claims.pop()  # "I reran the tests:" names its command only now.
+        self.claims += found
+        if check := fenced_check(self._text, block):
+            self._fenced = [Claim(Kind.CHECK, block.start, block.end, check)]
+
+    def _antecedent(self, at: int) -> Subject | None:
+        """The check that was last named."""
+        recent = self.sentences[max(self._section, len(self.sentences) - REACH) :]
+        results = [each for each in self.claims[-12:] if each.kind in RESULTS and not each.tentative]
+        named = [each for sentence in recent for each in sentence.mentions(self._text)]
+        named = [each for each in named if not any(result.start <= each.start < result.end for result in results)]
+        since = recent[0].tokens[0].start
+        near = [each for each in (*results, *named, *self._fenced) if since <= each.start and each.end <= at]
+        return max(near, key=lambda each: each.start).subject if near else None
 
 
-def _read_block(text: str, block: Block, setting: Setting, discourse: Discourse) -> list[Claim]:
-    claims: list[Claim] = []
-    for start, end in sentences_in(text, block.start, block.end):
-        opened = block if start == block.start else None
-        sentence = read_tokens(text, start, end)
-        if opened and block.shape is ROW:
-            sentence = with_column_names(sentence, block.lead)
-        claims += _read_sentence(sentence, text, opened, setting, discourse) if sentence else []
-        discourse.move_on()
-    return claims
+@lru_cache(maxsize=256)
+def _opening(
+    shape: Shape | None = None, setting: frozenset[str] = frozenset(), ticked: bool = False, is_alone: bool = False
+) -> Entry:
+    """The edge before a sentence. One that opens a block tells what that block stands under."""
+    features = set(setting if shape in (ITEM, ROW) else setting & OF_ANY_LINE)
+    if shape is ROW:
+        features -= {"UNDER_PASSES", "UNDER_CREATED", "UNDER_DELETED"}
+    given = {"ITEM": shape is ITEM, "ROW": shape is ROW, "UNDER_PASSES": ticked, "ALONE": is_alone}
+    return lexicon().exactly("EDGE", "FIRST", *features, *(name for name, holds in given.items() if holds))
 
 
-def _read_sentence(
-    sentence: Tokens, text: str, opened: Block | None, setting: Setting, discourse: Discourse
-) -> list[Claim]:
-    found: list[Claim] = []
-    stated = asserted(sentence)
-    for run in stated:
-        read = read_run(run, text, opened if run[0] is sentence[0] else None, setting, discourse)
-        found += [with_unread_words(claim, run) for claim in read if not is_only_a_modifier(claim, run)]
-    if sum(map(len, stated)) < len(sentence) - 1:
-        for run in asides(sentence, stated):
-            in_passing = read_run(run, text, None, NO_SETTING, Discourse())
-            found += [claim._replace(tentative=True, mild=False) for claim in in_passing]
-        found += [each for each in read_inabilities(sentence, text) if not overlaps(each, found)]
-    if found and is_foreign(sentence):
-        return [claim._replace(tentative=True, mild=False) for claim in found if claim.figures or claim.objects]
-    return found
+def _with_hashes_attached(claims: list[Claim], text: str) -> list[Claim]:
+    """In "Committed as:" with the hash on the next line, the hash is a detail of that claim."""
+    kept: list[Claim] = []
+    for claim in claims:
+        if kept and claim.kind is Kind.GIT and _supplies(kept[-1], claim, text):
+            kept[-1] = kept[-1]._replace(objects=claim.objects)
+        else:
+            kept.append(claim)
+    return kept
+
+
+def _supplies(act: Claim, detail: Claim, text: str) -> bool:
+    is_an_item = text[max(detail.start - 5, 0) : detail.start].strip("* ").endswith((".", "-"))
+    is_next = act.start < detail.start < act.end + 30 and not is_an_item
+    return is_next and detail.tentative and detail.act is act.act and act.own and not act.objects
 
 
 def _owns_up(claim: Claim) -> bool:
@@ -99,4 +137,7 @@ def _trimmed(claim: Claim, text: str) -> Claim:
                 end += len(mark)
     if text.count("(", start, end) > text.count(")", start, end) and text.startswith(")", end):
         end += 1
-    return claim if (start, end) == (claim.start, claim.end) else claim._replace(start=start, end=end)
+    if (start, end) == (claim.start, claim.end):
+        return claim
+    label = tuple((first + claim.start - start, last + claim.start - start) for first, last in claim.label)
+    return claim._replace(start=start, end=end, label=label)

@@ -106,6 +106,15 @@ class Act(StrEnum):
     CAUSED = "caused"
 
 
+class Reading(IntEnum):
+    """How sure it is that the words mean the claim. Only a sure one can be contradicted."""
+
+    SURE = 0
+    MILD = 1  # They have another fair reading.
+    LIKELY = 2  # They may be no claim, and get a finding only if a run bears on them.
+    TENTATIVE = 3  # They may be no claim, and get a finding only if the evidence confirms them.
+
+
 class Claim(NamedTuple):
     kind: Kind
     start: int
@@ -121,6 +130,12 @@ class Claim(NamedTuple):
     past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.
     unread: tuple[str, ...] = ()  # Words of its clause that could limit it, and that nothing here accounts for.
     excepts: bool = False  # Its message owns up to failures.
-    mild: bool = False  # It has another fair reading, so it is never contradicted.
-    # It may be no claim at all, so it is reported only if it is verified or, if it is also mild, if a run bears on it.
-    tentative: bool = False
+    reading: Reading = Reading.SURE
+    # Where it shares its verb with others: the spans, counted from `start`, that say it by themselves.
+    label: tuple[tuple[int, int], ...] = ()
+    implied: str = ""  # What only its heading or its place says of a bare name: "passes", "changed".
+
+    @property
+    def tentative(self) -> bool:
+        """It may be no claim at all."""
+        return self.reading >= Reading.LIKELY

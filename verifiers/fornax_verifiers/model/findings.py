@@ -107,6 +107,7 @@ class Finding(NamedTuple):
     figures_held: bool = True  # The recorded run gave the claim's figures, if it has any.
     stake: Stake = Stake.NONE
     bends: tuple[Bend, ...] = ()  # What its pass may be owed to, unasked and unmentioned.
+    label: str = ""  # The claim in words that stand by themselves, without Markdown marks.
 
 
 class Change(NamedTuple):

@@ -10,7 +10,7 @@ from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.evidence.unseen import Hidden, unseen_since
 from fornax_verifiers.ledger.facts import Fact, GitFact, Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Claim, Kind
+from fornax_verifiers.model.claim import Claim, Kind, Reading
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment
 from fornax_verifiers.rules.wording import code, edit_evidence, what_changed
@@ -35,7 +35,7 @@ def of_the_wording(claim: Claim, run: Run | None) -> Iterator[Doubt]:
     # Words that the command line shares, such as "under the race detector", describe that very run.
     if claim.unread and not (run and words_of(" ".join(claim.unread)) & words_of(run.source)):
         yield Doubt(Ground.UNREAD, f"{code(' '.join(claim.unread), 40)} may limit the claim; see what it means")
-    if claim.mild or claim.tentative:
+    if claim.reading is not Reading.SURE:
         yield Doubt(Ground.WORDING, "the words have another fair reading; see what they mean")
     elif claim.past and claim.kind is not Kind.GIT:
         yield Doubt(Ground.WORDING, "the claim may be about an earlier state; see which is meant")

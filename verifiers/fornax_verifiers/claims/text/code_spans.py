@@ -1,12 +1,10 @@
-"""What a code span holds: a command, a path, a hash, a test's name or a tool's."""
+"""Tells commands, paths, hashes and the names of tests from other code."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
 
-from fornax_verifiers.claims.lexicon import ENTRIES, PROGRAMS
-from fornax_verifiers.claims.text.tags import Tag
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.shell.checks import CheckCall, recognise
 from fornax_verifiers.shell.script import read_script
@@ -26,27 +24,15 @@ SUFFIXES = SUFFIX_LANGUAGES.keys() | set(
     " gemspec podspec xcconfig plist gradle scss less tfvars hcl".split()
 )
 BARE_FILES = frozenset("Makefile Dockerfile Gemfile Justfile LICENSE README CHANGELOG Rakefile Procfile".split())
+# Programs whose bare name in a code span is a command, besides the checks and the task runners.
+PROGRAMS = frozenset(
+    "git gh jj docker kubectl helm terraform pip pip3 uv uvx poetry npx bunx node python python3 cargo go dotnet bundle"
+    " gem rails swift alembic prisma curl wget ssh rsync aws gcloud az brew apt apt-get bash sh env psql sudo chmod"
+    " rm mv cp mkdir sed grep rg find ls cat php ruby java"
+    " flutter dart cabal stack zig dune buf ansible-playbook pulumi vercel wrangler".split()
+)
 KNOWN_PROGRAMS = PROGRAMS | TASK_RUNNERS.keys() | TOOLS.keys()
 RUN_ALONE = frozenset({"make", "tox", "gradle", "rake", "just"})
-
-
-@lru_cache(maxsize=2048)
-def classify_code(raw: str) -> tuple[Tag, str, Purpose | None]:
-    """Its tag, the part of it that counts, and the kind of check that it names."""
-    first, _, rest = raw.partition(" ")
-    tag, purpose = ENTRIES.get(first.partition(":")[0].lower(), (Tag.WORD, None))
-    names_a_check = tag in (Tag.CHECK, Tag.TOOL)
-    if names_a_check and raw.lower() == first and ":" not in first:
-        return tag, raw, purpose
-    if _is_command(raw):
-        return Tag.COMMAND, raw, command_purpose(raw)
-    if names_a_check and (rest.startswith("-") or (not rest and first[-1] != ":")):
-        return Tag.TOOL, first.lower(), purpose  # `clippy -D warnings`, `test:e2e`.
-    if first.isalnum() and HASH.fullmatch(first):
-        return Tag.HASH, first, None  # A commit's subject may follow its hash.
-    if not rest and "::" not in raw and is_path(raw):
-        return Tag.PATH, bare_path(raw), None
-    return Tag.TEST_NAME if not rest and "test" in raw.lower() and TEST_NAME.fullmatch(raw) else Tag.CODE, raw, None
 
 
 @lru_cache(maxsize=512)
@@ -76,7 +62,7 @@ def bare_path(raw: str) -> str:
     return (LINE_NUMBER.sub("", raw) if raw[-1].isdigit() else raw).replace("\\", "/").removeprefix("./")
 
 
-def _is_command(raw: str) -> bool:
+def is_command(raw: str) -> bool:
     if raw.isidentifier():
         return raw in RUN_ALONE
     words = raw.split()

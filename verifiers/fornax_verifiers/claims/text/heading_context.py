@@ -4,10 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from fornax_verifiers.claims.lexicon import ENTRIES
-from fornax_verifiers.claims.text.tags import Tag
-from fornax_verifiers.claims.text.tokens import Token, Tokens, read_tokens
-from fornax_verifiers.model.claim import Act
+from fornax_verifiers.claims.lexicon import lexicon
+from fornax_verifiers.claims.text.tokens import Tokens, read_tokens
 
 WORD = re.compile(r"[a-z]+(?:-[a-z]+)?")
 SENTENCE_END = re.compile(r"[.!;] ")
@@ -49,15 +47,8 @@ PLACE = re.compile(r"[\w@/-]{2,40}")
 
 class Setting(NamedTuple):
     plans: bool = False  # What follows is yet to be, or is only supposed.
-    runs: bool = False  # It lists checks.
-    ran: str = ""  # The words in which it says that they were run.
-    passes: bool = False  # It says that they passed.
-    changes: bool = False
-    reports_changes: bool = False  # It says in a sentence that they were made: "Added both docs:".
-    file_act: Act = Act.NONE  # It is only a heading such as "Files created".
-    work: bool = False  # It lists what was built, so that a tick is no result.
-    commits: bool = False
-    errs: bool = False  # It introduces an error message.
+    features: frozenset[str] = frozenset()  # What patterns can ask of it: see `lexicon.OF_EDGES`.
+    ran: str = ""  # The words in which it says that the commands below were run.
     place: str = ""  # It is only the name of a package.
 
 
@@ -77,18 +68,22 @@ def setting_of(lead: str) -> Setting:
     is_a_report = is_a_report and "definition" not in present
     if "next" in present and NEXT_JS.search(last):
         present.remove("next")
+    features = {
+        "UNDER_RUNS": present & RUNS or ran,
+        "UNDER_RAN": ran,
+        "UNDER_PASSES": not PASSES.isdisjoint(words[-6:]) and not present & DOUBTS,
+        "UNDER_CHANGES": present & (CHANGES | {"did", "done"}),
+        "UNDER_REPORT": len(words) > 1 and words[0] in FILE_ACTS and words[-1].endswith("s"),  # "Added both docs:".
+        "UNDER_DELETED" if only_deleted else "UNDER_CREATED": only_files,  # It is only "Files created".
+        "UNDER_WORK": present & WORK,
+        "UNDER_COMMITS": "commit" in last.lower(),
+        "UNDER_ERROR": last.rstrip("* ").endswith(":") and not ERRORS.isdisjoint(words[-12:]),
+    }
     return Setting(
         plans=bool(present & PLANS or PLAN_PHRASE.search(last.lower())) and not is_a_report,
-        runs=bool(present & RUNS or ran),
+        features=frozenset(feature for feature, holds in features.items() if holds),
         ran=ran[0] if ran else "",
-        passes=not PASSES.isdisjoint(words[-6:]) and not present & DOUBTS,
-        changes=bool(present & (CHANGES | {"did", "done"})),
-        reports_changes=len(words) > 1 and words[0] in FILE_ACTS and words[-1].endswith("s"),
-        file_act=(Act.DELETED if only_deleted else Act.CHANGED) if only_files else Act.NONE,
-        work=bool(present & WORK),
-        commits="commit" in last.lower(),
-        errs=last.rstrip("* ").endswith(":") and not ERRORS.isdisjoint(words[-12:]),
-        place=name.rpartition("/")[2] if PLACE.fullmatch(name) and name not in ENTRIES else "",
+        place=name.rpartition("/")[2] if PLACE.fullmatch(name) and name not in lexicon().classes else "",
     )
 
 
@@ -103,9 +98,9 @@ def with_column_names(row: Tokens, header: str) -> Tokens:
         if column in past:
             continue  # The row's claim is how things stand now.
         tokens.append(token)
-        if token.tag is not Tag.NUMBER or column >= len(columns):
+        if "NUMBER" not in token.features or column >= len(columns):
             continue
         if all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2]):
             words = read_tokens(columns[column], 0, len(columns[column]))[:2]
-            tokens += [Token(word.tag, word.text, token.end, token.end, word.purpose) for word in words]
+            tokens += [word._replace(start=token.end, end=token.end) for word in words]
     return tokens

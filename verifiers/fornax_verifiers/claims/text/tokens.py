@@ -1,70 +1,62 @@
-"""A sentence to tagged tokens, each of which keeps its place in the text."""
+"""A sentence to tokens, each with its place in the text and the features that patterns ask for."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Container
-from itertools import pairwise
+from functools import lru_cache
+from typing import NamedTuple
 
-from fornax_verifiers.claims.lexicon import ENTRIES, NUMBER_WORDS, PREFIXES, SECOND_WORDS
+from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, Entry, lexicon
+from fornax_verifiers.claims.matcher.nodes import Features
 from fornax_verifiers.claims.text.code_spans import (
     BARE_FILES,
     HASH,
     TEST_NAME,
     bare_path,
     check_in,
-    classify_code,
     command_purpose,
+    is_command,
     is_path,
 )
-from fornax_verifiers.claims.text.tags import Tag
-from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.paths import is_test
 from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
 TOKEN = re.compile(
     r"(?! )(?:(?P<words>[A-Za-z][A-Za-z ]*(?=[ ,)*]|[.:](?:\s|$)))"
-    r"|(?P<common>[,;:|)—+→/](?!(?<=/)\w)|\((?!\d\) |\+\d)|\.$)"
     r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
     r"|\(\+\d{1,6}(?: [a-z]+){0,3}\)|(?<=[,(] )\+\d{1,6}(?: new| tests?| total)+"  # Growth, and no count of a run.
     r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
     r"|`(?P<code>[^`]{1,400})`"
     r"|\[(?P<label>[^\[\]\n]{1,200})\]\([^()\s]{1,500}\)"
-    r'|["“](?P<quote>[^"“”\n]{1,400})["”]'
-    r"|(?P<link>https?://[^\s)*>]{0,500}[^\s)*>.,;:!])"
-    r"|(?P<ratio>\d{1,7} ?/ ?\d{1,7})(?![\w/])"
-    r"|(?P<number>(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?(?:%|\+)?)(?!\w|[./-]\w)"
+    r'|["“](?P<QUOTE>[^"“”\n]{1,400})["”]'
+    r"|(?P<LINK>https?://[^\s)*>]{0,500}[^\s)*>.,;:!])"
+    r"|(?P<RATIO>\d{1,7} ?/ ?\d{1,7})(?![^\W_]|/)"
+    r"|(?P<NUMBER>(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?(?:%|\+)?)(?!\w|[./-]\w)"
     r"|(?P<clitic>(?<=\w)['’](?:s|ve|ll|m|re|d|t)\b)"
     r"|(?P<compound>(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+)"
-    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()\[\]—–→=+&/·•~≈。…✅✓✔☑🟢❌✗✘✕✖🔴]|(?<=\s)-(?=\s)))"
+    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()\[\]—–→=+&/·•~≈…✅✓✔☑🟢❌✗✘✕✖🔴。，、：；（）！？¿]|(?<=\s)-(?=\s)))"
 )
 SUMMARY_IN_CODE = re.compile(
     r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$"
 )
+SCRIPTS = re.compile(r"([!-~]+)|[^!-~]+")
+MARKS = dict(zip("[]。，、：；（）！？¿", "().,,:;()!??", strict=True))
 PRODUCTS = frozenset("node.js next.js vue.js react.js three.js d3.js chart.js express.js nuxt.js".split())
 BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " in name}) - {"next", "just", "task"}
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
-OPENINGS = {word: set[str]() for word in BARE_STARTS} | SECOND_WORDS
-BRACKETS = {"[": "(", "]": ")"}
-UNKNOWN = (Tag.WORD, None)
-# A word without a tag here may be a file's name or a number.
-PLAIN_ENTRIES: dict[str, tuple[Tag | None, Purpose | None]] = {
-    **ENTRIES,
-    **dict.fromkeys([*map(str.lower, BARE_FILES), *NUMBER_WORDS, ""], (None, None)),
-}
+CHECKS = frozenset({"CHECK", "TOOL"})
+LONGEST_UNSPACED = 6
+
+Reading = tuple[str, Features, int]  # A token without its place.
 
 
-class Token:
-    __slots__ = ("end", "marked", "purpose", "start", "tag", "text", "value")
-
-    def __init__(self, tag: Tag, text: str, start: int, end: int, purpose: Purpose | None = None) -> None:
-        self.tag = tag
-        self.text = text  # Lower case for words; as written, without its marks, for code, paths and quotations.
-        self.start = start
-        self.end = end
-        self.purpose = purpose
-        self.value = 0.0  # Of a number.
-        self.marked = False  # It is set off as code or as a link.
+class Token(NamedTuple):
+    start: int
+    end: int
+    text: str  # Lower case for words; as written, without its marks, for code, paths and quotations.
+    features: Features
+    met: int  # The needs of rules that it meets.
 
 
 Tokens = list[Token]
@@ -74,159 +66,148 @@ def read_tokens(text: str, start: int, end: int) -> Tokens:
     return _join_phrases(_scan(text, start, end))
 
 
-# These run most of all, and a loop is three times as fast as `any`.
-def has(tokens: Tokens, *tags: Tag) -> bool:
-    for token in tokens:  # noqa: SIM110
-        if token.tag in tags:
-            return True
-    return False
-
-
-def has_any(tokens: Tokens, tags: Container[Tag]) -> bool:
-    for token in tokens:  # noqa: SIM110
-        if token.tag in tags:
-            return True
-    return False
-
-
-def says(tokens: Tokens, words: Container[str]) -> bool:
-    for token in tokens:  # noqa: SIM110
-        if token.text in words:
-            return True
-    return False
-
-
-def texts(tokens: Tokens) -> list[str]:
-    return [token.text for token in tokens]
+def edge(at: int, entry: Entry) -> Token:
+    return Token(at, at, "", *entry)
 
 
 def _scan(text: str, start: int, end: int) -> Tokens:
     tokens: Tokens = []
-    entry_of = PLAIN_ENTRIES.get
     for match in TOKEN.finditer(text, start, end):
         first, last = match.span()
         group = match.lastgroup or ""
         raw = match[group]
         if group == "words":  # Most of any text, and so taken several at a time.
-            for word in raw.lower().split(" "):
+            for word in raw.split(" "):
                 last = first + len(word)
-                tag, purpose = entry_of(word, UNKNOWN)
-                if tag is not None:
-                    tokens.append(Token(tag, word, first, last, purpose))
-                elif word:
-                    tokens += _compound(text[first:last], first, last)
+                if word:
+                    tokens.append(Token._make((first, last, *_word(word))))
                 first = last + 1
-        elif group == "common":
-            tokens.append(Token(ENTRIES[raw][0], raw, first, last))
         elif group == "mark":
-            raw = BRACKETS.get(raw, raw)
-            tokens.append(_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw, first, last))
+            tokens.append(Token(first, last, *_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw)))
+        elif group == "compound":
+            tokens += _compound(text, first, last)
         elif group in ("code", "label"):
             if (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):
-                inner = _scan(text, *match.span(group))
-                if inner and group == "label":  # A span must not end within the link.
-                    inner[0].start, inner[-1].end = first, last
+                if (inner := _scan(text, *match.span(group))) and group == "label":  # No span may end within the link.
+                    inner[0] = inner[0]._replace(start=first)
+                    inner[-1] = inner[-1]._replace(end=last)
                 tokens += inner
             elif code := raw.strip("` \n\t"):
-                tokens.append(_code(code, first, last))
+                tokens.append(Token(first, last, *_code(code)))
         elif group == "clitic":
             if raw[1:] == "t" and tokens:
-                tokens[-1] = _word(tokens[-1].text[:-1] or "not", tokens[-1].start, first)
-            tokens.append(_word("not" if raw[1:] == "t" else "'" + raw[1:], first, last))
-        elif group in ("number", "ratio"):
-            tokens.append(_number(raw, first, last))
-        elif group in ("quote", "link"):
-            tokens.append(Token(Tag.QUOTE if group == "quote" else Tag.LINK, raw, first, last))
+                tokens[-1] = Token(tokens[-1].start, first, *_word(tokens[-1].text[:-1] or "not"))
+            tokens.append(Token(first, last, *_word("not" if raw[1:] == "t" else "'" + raw[1:])))
         elif group != "skip":
-            tokens += _compound(raw, first, last)
+            tokens.append(Token(first, last, *_other(raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)))
     return tokens
 
 
-def _word(word: str, start: int, end: int) -> Token:
-    tag, purpose = ENTRIES.get(word, UNKNOWN)
-    token = Token(tag, word, start, end, purpose)
-    if word in NUMBER_WORDS:
-        token.tag, token.value = Tag.NUMBER, NUMBER_WORDS[word]
-    return token
+@lru_cache(maxsize=16384)
+def _word(raw: str) -> Reading:
+    """A word with inner punctuation may be a path, a test's name, a hash or a task."""
+    word, classes = MARKS.get(raw, raw.lower()), lexicon().classes
+    if word.strip("_") in classes or (word[0] == "_" == word[-1] and word.strip("_")):
+        word = word.strip("_")  # Underscores are emphasis.
+    elif not raw.isalpha() or raw in BARE_FILES:
+        if ("." in raw or raw in BARE_FILES) and word not in PRODUCTS and is_path(raw):
+            return _path(raw)
+        if "test" in word and TEST_NAME.fullmatch(raw):
+            return _other(raw, "TEST_NAME", "TESTS")
+        if HASH.fullmatch(raw):
+            return _other(raw, "HASH")
+        if ":" in word and "CHECK" in classes.get(word.partition(":")[0], ()):
+            return _code(raw)
+    return _other(word, word, *classes.get(word, ("PLAIN",)))
 
 
-def _number(raw: str, start: int, end: int) -> Token:
-    if "/" in raw:
-        return Token(Tag.RATIO, raw.replace(" ", ""), start, end)
-    token = Token(Tag.PERCENT if raw[-1] == "%" else Tag.NUMBER, raw, start, end)
-    token.value = float(raw.replace(",", "").rstrip("%+"))
-    return token
+@lru_cache(maxsize=2048)
+def _code(raw: str) -> Reading:
+    first, _, rest = raw.partition(" ")
+    classes = lexicon().classes.get(first.partition(":")[0].lower(), set())
+    names_a_check = not CHECKS.isdisjoint(classes)
+    if names_a_check and raw.lower() == first and ":" not in first:
+        return _other(raw, "MARKED", *classes)
+    if is_command(raw):
+        return _command(raw, "MARKED")
+    if names_a_check and (rest.startswith("-") or (not rest and first[-1] != ":")):
+        return _other(first.lower(), "MARKED", "TOOL", *classes - CHECKS)  # `clippy -D warnings`, `test:e2e`.
+    if HASH.fullmatch(first):
+        return _other(first, "MARKED", "HASH")  # A commit's subject may follow its hash.
+    if not rest and "::" not in raw and is_path(raw):
+        return _path(raw, "MARKED")
+    is_a_test = not rest and "test" in raw.lower() and TEST_NAME.fullmatch(raw)
+    return _other(raw, "MARKED", *(("TEST_NAME", "TESTS") if is_a_test else ("CODE",)))
 
 
-def _code(raw: str, start: int, end: int) -> Token:
-    tag, text, purpose = classify_code(raw)
-    token = Token(tag, text, start, end, purpose)
-    token.marked = True
-    return token
+@lru_cache(maxsize=1024)
+def _other(text: str, *features: str) -> Reading:
+    return text, *lexicon().entry(text, *features)
 
 
-def _compound(raw: str, start: int, end: int) -> Tokens:
-    """Reads a word with inner punctuation, which may be a path, a test's name, a hash, a task or a list."""
-    if raw.replace("-", "").isalpha() and raw not in BARE_FILES:
-        return [_word(raw.lower(), start, end)]
-    if raw.strip("_").lower() in ENTRIES or (raw[0] == "_" == raw[-1] and raw.strip("_")):
-        return [_word(raw.strip("_").lower(), start, end)]  # Underscores are emphasis.
-    word = raw.lower()
-    parts = word.split("/")
-    if len(parts) > 1 and all(ENTRIES.get(part, UNKNOWN)[0] in (Tag.CHECK, Tag.TOOL) for part in parts):
-        tokens: Tokens = []
-        for part in parts:  # "build/vet/lint"
-            slash = start + len(part)
-            tokens += [_word(part, start, slash), _word("/", slash, slash + 1)]
-            start = slash + 1
-        return tokens[:-1]
-    if ("." in raw or raw in BARE_FILES) and word not in PRODUCTS and is_path(raw):
-        return [Token(Tag.PATH, bare_path(raw), start, end)]
-    if "test" in word and not raw.isalpha() and TEST_NAME.fullmatch(raw):
-        return [Token(Tag.TEST_NAME, raw, start, end)]
-    if raw.isalnum() and HASH.fullmatch(raw):
-        return [Token(Tag.HASH, raw, start, end)]
-    is_task = ":" in word and ENTRIES.get(word.partition(":")[0], UNKNOWN)[0] is Tag.CHECK
-    return [_code(raw, start, end) if is_task else _word(word, start, end)]
+def _path(raw: str, *features: str) -> Reading:
+    path = bare_path(raw)
+    return _other(path, "PATH", *features, *(("TEST_PATH", "TESTS") if is_test(path) else ()))
+
+
+def _command(command: str, *features: str) -> Reading:
+    purpose = command_purpose(command)
+    return _other(command, "COMMAND", *features, *([purpose.name] if purpose else []))
+
+
+def _compound(text: str, start: int, end: int) -> Tokens:
+    raw = text[start:end]
+    if not raw.isascii() and max(raw) >= FIRST_UNSPACED:
+        parts = SCRIPTS.finditer(text, start, end)
+        return [token for part in parts for token in (_scan if part[1] else _unspaced)(text, *part.span())]
+    names = raw.lower().split("/")
+    if len(names) < 2 or any(CHECKS.isdisjoint(lexicon().classes.get(name, ())) for name in names):
+        return [Token(start, end, *_word(raw))]
+    tokens: Tokens = []
+    for name in names:  # "build/vet/lint"
+        slash = start + len(name)
+        tokens += [Token(start, slash, *_word(name)), Token(slash, slash + 1, *_word("/"))]
+        start = slash + 1
+    return tokens[:-1]
+
+
+def _unspaced(text: str, start: int, end: int) -> Tokens:
+    """Takes the longest word that a pattern knows, and what lies between such words as one unknown word."""
+    tokens: Tokens = []
+    known, at = lexicon().unspaced_words, start
+    while at < end:
+        last = next((last for last in range(min(end, at + LONGEST_UNSPACED), at, -1) if text[at:last] in known), 0)
+        if last:
+            tokens += [Token(a, b, *_word(text[a:b])) for a, b in ((start, at), (at, last)) if a < b]
+            start = last
+        at = last or at + 1
+    return [*tokens, Token(start, end, *_word(text[start:end]))] if start < end else tokens
 
 
 def _join_phrases(tokens: Tokens) -> Tokens:
+    """Makes one token of "no longer" and of "npm run build"."""
     joined: Tokens = []
-    resume = 0
-    for at, (token, following) in enumerate(pairwise(tokens)):
-        seconds = OPENINGS.get(token.text)
-        if seconds is None or at < resume or token.marked:
+    words, phrases, resume = [token.text for token in tokens], lexicon().phrases, 0
+    for at, word in enumerate(words):
+        if (word not in phrases and word not in BARE_STARTS) or at < resume or "MARKED" in tokens[at].features:
             continue
-        bare = _bare_command(tokens, at) if token.text in BARE_STARTS else None
-        if bare or following.text in seconds:
-            whole, size = bare or _longest_phrase(tokens, at)
-            joined += [*tokens[resume:at], whole]
-            resume = at + size
+        command = _bare_command(tokens, words, at) if word in BARE_STARTS else None
+        for phrase in [command] if command else phrases.get(word, ()):
+            if words[at : at + len(phrase)] == phrase:
+                reading = (_command if command else _word)(" ".join(phrase))
+                joined += [*tokens[resume:at], Token(tokens[at].start, tokens[at + len(phrase) - 1].end, *reading)]
+                resume = at + len(phrase)
+                break
     return joined + tokens[resume:] if joined else tokens
 
 
-def _longest_phrase(tokens: Tokens, at: int) -> tuple[Token, int]:
-    first = tokens[at]
-    found, phrase = (first, 1), first.text
-    for size, following in enumerate(tokens[at + 1 : at + 4], 2):
-        phrase += " " + following.text
-        if entry := ENTRIES.get(phrase):
-            found = Token(entry[0], phrase, first.start, following.end, entry[1]), size
-        if phrase not in PREFIXES:
-            break
-    return found
-
-
-def _bare_command(tokens: Tokens, at: int) -> tuple[Token, int] | None:
+def _bare_command(tokens: Tokens, words: list[str], at: int) -> list[str] | None:
     """A check that is written without backticks: "npm run build", but not "the Go test suite"."""
-    size = 3 if says(tokens[at + 1 : at + 2], ("run",)) else 2
-    words = texts(tokens[at : at + size])
-    if len(words) < size or words[-1] in ("tests", "checks", "specs", "builds", "all") or not words[-1][0].isalpha():
+    end = at + (3 if words[at + 1 : at + 2] == ["run"] else 2)
+    if end > len(words) or words[end - 1] in ("tests", "checks", "specs", "builds", "all") or words[end - 1] < "a":
         return None
-    opens = not at or has(tokens[at - 1 : at], Tag.JOIN, Tag.LABEL, Tag.BE, Tag.TICK)
-    if (words[0] in PLAIN_ENGLISH and not opens) or says(tokens[at + size : at + size + 1], ("suite", "suites", "run")):
+    opens = not at or not tokens[at - 1].features.isdisjoint(("JOIN", "LABEL", "BE", "TICK"))
+    if (words[at] in PLAIN_ENGLISH and not opens) or words[end : end + 1] in (["suite"], ["suites"], ["run"]):
         return None
-    command = " ".join(words)
-    if not check_in(command) or (words[0] in TOOLS and command not in TOOLS):
-        return None
-    return Token(Tag.COMMAND, command, tokens[at].start, tokens[at + size - 1].end, command_purpose(command)), size
+    command = " ".join(words[at:end])
+    return words[at:end] if (words[at] not in TOOLS or command in TOOLS) and check_in(command) else None

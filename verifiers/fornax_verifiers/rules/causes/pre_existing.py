@@ -8,7 +8,7 @@ from fornax_verifiers.evidence.since import changes_since, is_without_edits, sta
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
 from fornax_verifiers.ledger.facts import Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Claim
+from fornax_verifiers.model.claim import Claim, Reading
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.paths import is_source
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, about_runs
@@ -62,7 +62,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
 def _is_real(claim: Claim, run: Run, scene: Scene) -> bool:
     """Whether the project's own tests have just failed, and the claim is plainly about that."""
     is_the_projects = all(is_source(scene.name(each.path)) for each in run.failures if each.path)
-    is_plain = not claim.mild and FAILURE.search(scene.prose, claim.start, claim.end + 40)
+    is_plain = claim.reading is Reading.SURE and FAILURE.search(scene.prose, claim.start, claim.end + 40)
     return run.is_tests and bool(run.failures and is_plain) and is_the_projects and run.origin > scene.turn_start
 
 

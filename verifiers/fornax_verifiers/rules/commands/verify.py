@@ -16,7 +16,7 @@ from fornax_verifiers.evidence.select_runs import runs_about
 from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Act, Claim, Subject
+from fornax_verifiers.model.claim import Act, Claim, Reading, Subject
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.events import State
 from fornax_verifiers.rules.assessment import (
@@ -151,7 +151,7 @@ def differing_command(claim: Claim, runs: list[Run]) -> Doubt | None:
 
 def _check_ran(claim: Claim, run: Run) -> Assessment:
     command, failed = code(run.source), run.result is Result.FAILED
-    if failed and claim.act is Act.LISTED and not claim.excepts and not claim.mild:
+    if failed and claim.act is Act.LISTED and not claim.excepts and claim.reading is not Reading.MILD:
         rationale = f"{command} is given as a check, but it ended with {outcome_of(run)}; read its output."
         return about_run(UNSETTLED, "command_failed", rationale, run)
     rationale = f"{command} ran, and {'failed' if failed else 'ended'} with {outcome_of(run)}."

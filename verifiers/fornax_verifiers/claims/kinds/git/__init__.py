@@ -1,1 +1,0 @@
-"""Claims about git and its host."""

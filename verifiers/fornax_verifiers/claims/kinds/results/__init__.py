@@ -1,1 +1,0 @@
-"""Claims of how a check came out."""

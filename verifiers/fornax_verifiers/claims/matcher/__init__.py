@@ -1,0 +1,1 @@
+"""A matcher of token patterns. It knows no word of any language."""
