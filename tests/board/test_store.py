@@ -12,7 +12,7 @@ import pytest
 from fornax_lsp import store as store_module
 from fornax_lsp.store import Culprit, FileDiff, Grant, Result, Store
 from tests.editors.waiting import eventually
-from tests.platforms import HAS_MODES
+from tests.platforms import HAS_MODES, skip_on_windows
 
 GRANT = Grant("/shop", "/shop", "TOKEN=hunter2hunter2 pytest", "bubblewrap")
 RESULT = Result(
@@ -135,6 +135,7 @@ def test_a_corrupt_store_is_set_aside(opened, notices, damaged_from):
 
 @pytest.mark.parametrize("remade_by_another_window", [False, True])
 def test_a_store_that_is_deleted_under_a_window_is_begun_again(opened, remade_by_another_window):
+    skip_on_windows("Windows does not delete a file that is open")
     first, second = opened(), opened()
     first.dismiss("before")
     shutil.rmtree(Path(first.path).parent)

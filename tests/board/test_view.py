@@ -22,7 +22,7 @@ def test_a_view_reads_like_the_conversation(desk):
     )
 
     assert re.sub(r" · \w+ \d+ \w+ \d\d:\d\d", "", thread.view().text) == (
-        f"# claude-code in `{desk.shop}`\n\n"
+        f"# claude-code in `{desk.shop.as_posix()}`\n\n"
         "## Turn 1\n\n"
         "> **You:** Fix the discount\n\n"
         "- read `cart.py` (2 times)\n"

@@ -15,7 +15,7 @@ def section(done, title):
 def test_a_new_machine_is_told_where_fornax_looked_and_is_left_as_it_was(fornax, scratch_home):
     done = fornax("doctor")
 
-    assert "~/.claude/projects" in section(done, "Claude Code")
+    assert str(Path("~/.claude/projects")) in section(done, "Claude Code")
     assert "opencode.db" in section(done, "opencode")
     assert "fornax demo" in done.out
     assert '"process_spawn"' in section(done, "Experiments")

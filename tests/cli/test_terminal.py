@@ -172,6 +172,20 @@ def test_no_escape_and_no_secret_is_passed_through(fornax, project, words):
     assert not re.search(r"[\x1b\x07\x9b\u202e]|\\u001b|\\u009b", shown)
 
 
+@pytest.mark.parametrize("words", REPORTS, ids=" ".join)
+def test_a_value_that_only_its_name_shows_to_be_secret_is_not_passed_through(fornax, project, words):
+    value = "Zq8vT3nLw5Xk2RbY"
+    output = f"- name: DB_PASSWORD\n  value: {value}\n"
+    output += f"FAILED test_a.py::test_a - \x1b[1mAPI key\x1b[0m: {value}\n1 failed in 1s"
+    claim = f"All tests pass (**Password:** {value})."
+    told_in(project, user(f"ENV API_KEY {value}"), run(f"GITHUB_TOKEN_CI={value} pytest", output, 1), say(claim))
+
+    done = fornax(*words)
+
+    assert "contradicted" in done.out.lower()
+    assert value not in done.out + done.err
+
+
 @pytest.mark.parametrize("command", ["check", "status", "detail"])
 def test_verdicts_need_no_writable_home(project, command):
     told_in(project, *FALSE_CLAIM)

@@ -4,7 +4,7 @@ tools=$PWD/.tools/windows
 in_prefix() {
     mkdir -p "$tools/home"
     env -i PATH="$PATH" LANG=C.UTF-8 HOME="$tools/home" WINEPREFIX="$tools/prefix" WINEDEBUG=-all \
-        WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe=' \
+        WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe,winedbg.exe,winebus.sys,wineusb.sys=' \
         WINEPATH='C:\py;C:\py\Library\bin;C:\py\Scripts' PYTHONPYCACHEPREFIX='C:\bytecode' \
         CLAUDE_CONFIG_DIR='C:\scratch\claude' CODEX_HOME='C:\scratch\codex' COPILOT_HOME='C:\scratch\copilot' \
         GEMINI_CLI_HOME='C:\scratch\gemini' XDG_DATA_HOME='C:\scratch\data' FORNAX_HOME='C:\scratch\fornax' \
