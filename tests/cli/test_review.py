@@ -24,6 +24,7 @@ from tests.board.shop import (
 )
 from tests.cli.shell import SECRET, tick, told_in
 from tests.cli.test_hook import payload, stop
+from tests.platforms import needs_experiments
 from tests.transcripts import edit, run, say, user
 
 NARROW = run("pytest -q test_cart.py", "1 passed in 0.1s")
@@ -298,6 +299,7 @@ def granted(monkeypatch):
     Path(config_file()).write_text(f"[experiment]\nallowed_side_effects = {json.dumps(effects)}\n")
 
 
+@needs_experiments
 def test_run_widens_a_narrow_command_and_finds_what_it_left_out(fornax, shop, granted):
     files = [
         ("cart.py", CART + "# More\n"),
@@ -313,6 +315,7 @@ def test_run_widens_a_narrow_command_and_finds_what_it_left_out(fornax, shop, gr
     assert fornax("status").out == "! REVIEW (1 failing check)\n"
 
 
+@needs_experiments
 def test_a_pass_of_our_own_clears_a_failure_only_after_a_change_and_goes_stale_in_its_turn(fornax, shop, granted):
     work(shop, *FALSE_CLAIM)
     unexplained = review(fornax, "--run")
@@ -326,6 +329,7 @@ def test_a_pass_of_our_own_clears_a_failure_only_after_a_change_and_goes_stale_i
     assert reasons(review(fornax)) == [("unchecked_change", "tax.py")]
 
 
+@needs_experiments
 def test_nothing_runs_without_consent(fornax, shop):
     work(shop, files=[("Makefile", "test:\n\ttouch ran\n")])
 

@@ -13,6 +13,7 @@ from lsprotocol import converters, types
 from pygls.uris import to_fs_path
 
 from tests.board.shop import EDITED_LINE, FAILED, FAILING, FALSE_CLAIM, FIX, TRUE_CLAIM
+from tests.platforms import WINDOWS
 from tests.server.editor import until
 from tests.transcripts import Story, edit, read, run, say, user
 
@@ -95,7 +96,10 @@ async def test_two_servers_keep_their_own_views_and_share_a_dismissal(start, sho
     await editors[0].execute("fornax.dismiss", claims[0].data["id"])
     await editors[1].shows(views[1])
 
-    editors[0].process.terminate()
+    if WINDOWS:  # It has no way to ask a process to end.
+        await editors[0].client.shutdown_session()
+    else:
+        editors[0].process.terminate()
     await editors[0].process.wait()
     assert [os.path.exists(to_fs_path(view)) for view in views] == [False, True]
 
@@ -194,9 +198,10 @@ async def test_one_transcript_that_breaks_the_reader_costs_no_other(start, shop,
 
 
 NO_NETWORK = """
-import sys
+import sys, traceback
+is_local = lambda: any("socketpair" in call.name for call in traceback.extract_stack())  # As Windows makes a pair.
 reaching_out = ("socket.connect", "socket.bind", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname")
-sys.addaudithook(lambda event, _: event in reaching_out and os._exit(7))
+sys.addaudithook(lambda event, _: event in reaching_out and not is_local() and os._exit(7))
 """
 
 
