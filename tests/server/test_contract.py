@@ -62,7 +62,7 @@ async def test_a_false_claim_is_shown_on_its_words_and_files_until_a_run_passes(
     assert {lens.range.start.line for lens in lenses} == {edit.range.start.line}
     assert {lens.command.arguments[0]["finding"] for lens in lenses} == {claim.data["id"]}
     offered = await editor.actions(shop / "cart.py", edit.range)
-    assert commands(offered) == {f"fornax.{name}" for name in COMMANDS - {"cancel"}}
+    assert commands(offered) == {f"fornax.{name}" for name in COMMANDS - {"cancel", "experiment.prove"}}
     assert ("kind" in offered[0]) == (kind != "plain")
     assert commands(await editor.actions(shop / "cart.py", TOP)) == commands(offered)
     assert await editor.actions(shop / "cart.py", TOP, trigger_kind=types.CodeActionTriggerKind.Automatic) == []

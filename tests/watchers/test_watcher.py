@@ -16,7 +16,7 @@ from fornax_watchers.source_file_watcher import FileWatch
 from fornax_watchers.spool import append_payload
 from fornax_watchers.transcript_watcher import Watcher
 from fornax_watchers.transcripts import open_transcript
-from tests.platforms import make_link
+from tests.platforms import WINDOWS, make_link, skip_on_windows
 from tests.transcripts import Story, say, user
 from tests.watchers.other_agents import opencode_messages, payload, store_session
 from tests.watchers.reading import eventually, new_events, said
@@ -98,6 +98,8 @@ def test_a_deleted_transcript_is_gone(start, project):
 
 @pytest.mark.parametrize("depth", range(3))
 def test_a_folder_may_be_removed_and_made_again(start, project, depth):
+    if depth == 2:
+        skip_on_windows("Windows may keep a folder while one inside it is watched")
     (story := Story.for_project(project)).add(say("One."))
     seen = start()
 
@@ -222,7 +224,7 @@ class TestFilesThatStayOpen:
         messages = opencode_messages([user("Go"), say("One."), say("Two.")])
         with closing(sqlite3.connect(file)) as database:
             store_session(database, messages[:2], directory=str(project))
-            for each in file.parent.iterdir():
+            for each in (file, f"{file}-wal"):
                 os.utime(each, (1e9, 1e9))  # Long settled, so nothing is looked at again for that reason.
             seen = start()
 
@@ -309,7 +311,7 @@ class TestFileWatch:
         self.notices_that(watch, path, lambda: (other.write_text("renamed"), other.replace(path)))
         self.notices_that(watch, path, lambda: shutil.rmtree(path.parent))
         self.notices_that(watch, path, lambda: (path.parent.mkdir(), path.write_text("made again")))
-        assert len(watch.notices) == polling
+        assert len(watch.notices) == (polling and not WINDOWS)
 
     def test_a_file_behind_a_link_is_told_by_the_name_that_was_given(self, watch, project, tmp_path):
         (tmp_path / "real.py").write_text("a")
@@ -320,6 +322,7 @@ class TestFileWatch:
             self.notices_that(watch, project / "cart.py", lambda text=text: (tmp_path / "real.py").write_text(text))
 
     def test_a_folder_that_is_gone_for_a_moment_is_watched_after_all(self, watch, project, monkeypatch):
+        skip_on_windows("source files are polled on Windows")
         attempts = []
 
         def schedule(*_, **__):
@@ -334,6 +337,7 @@ class TestFileWatch:
         assert eventually(lambda: len(attempts) == 2) and watch.notices == []
 
     def test_no_watch_is_recursive(self, watch, project, monkeypatch):
+        skip_on_windows("source files are polled on Windows")
         asked = []
         monkeypatch.setattr(Observer, "schedule", lambda _, __, path, recursive, **___: asked.append((path, recursive)))
         (project / "node_modules/left-pad").mkdir(parents=True)

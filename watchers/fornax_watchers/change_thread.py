@@ -34,6 +34,7 @@ _WATCHDOG_LOG = logging.getLogger("watchdog.observers.inotify")
 # The pause between sweeps: at least, at most, and as a multiple of what the last one cost.
 _WATCHING = (3.0, 120.0, 2000)
 _POLLING = (0.5, 2.0, 30)
+_ONLY_SWEEPING = (0.5, 3.0, 300)
 
 News = TypeVar("News")
 Place = tuple[str, bool]  # A folder, and whether to watch the folders in it too.
@@ -42,8 +43,11 @@ Place = tuple[str, bool]  # A folder, and whether to watch the folders in it too
 class Wakeups(events.FileSystemEventHandler):
     """Calls `look` on its own thread with the paths that changed, or with None when any may have."""
 
-    def __init__(self, look: Callable[[set[str] | None], None], on_notice: Callable[[str], None]) -> None:
+    def __init__(
+        self, look: Callable[[set[str] | None], None], on_notice: Callable[[str], None], *, only_sweeps: bool = False
+    ) -> None:
         self._look = look
+        self._only_sweeps = only_sweeps
         self._on_notice = on_notice
         self._condition = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="fornax-watch", daemon=True)
@@ -116,9 +120,10 @@ class Wakeups(events.FileSystemEventHandler):
             if changed:
                 tell(self._look, changed)
             if sweep:
-                self._arm()
+                if not self._only_sweeps:
+                    self._arm()
                 tell(self._look, None)
-                least, most, factor = _POLLING if self._polling else _WATCHING
+                least, most, factor = _ONLY_SWEEPING if self._only_sweeps else _POLLING if self._polling else _WATCHING
                 next_sweep = time.monotonic() + min(most, max(least, factor * (time.thread_time() - began)))
         _WATCHDOG_LOG.removeFilter(self._overhear)
         if self._observer:

@@ -15,7 +15,8 @@ class FileWatch:
 
     def __init__(self, on_change: Callable[[str], None], on_notice: Callable[[str], None]) -> None:
         self._on_change = on_change
-        self._wakeups = Wakeups(self._look, on_notice)
+        # On Windows a watch holds its folder open, which keeps git and the user from removing or renaming it.
+        self._wakeups = Wakeups(self._look, on_notice, only_sweeps=os.name == "nt")
         self._lock = threading.Lock()
         self._files: dict[str, tuple[str, object]] = {}  # Each path's target, which a link sets apart, and its stamp.
 
