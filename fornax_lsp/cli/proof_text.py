@@ -8,7 +8,7 @@ from fornax_lsp.board.proof_text import MARKS, evidence, place, worst_first
 from fornax_lsp.board.proofs import ProvenChange, State
 from fornax_lsp.cli.terminal import paint, safe
 
-COLOURS = {State.TESTED: "green", State.EXERCISED: "yellow", State.UNTESTED: "red", State.UNKNOWN: "dim"}
+COLOURS = {State.TESTED: "green", State.EXERCISED: "cyan", State.UNTESTED: "yellow", State.UNKNOWN: "dim"}
 WIDEST_COLUMN = 48
 
 

@@ -64,7 +64,7 @@ class Timed(NamedTuple):
 
 def main(mutmut=None):
     with scratch() as shop:
-        root = shop.root.parent / "parts"
+        root = shop.parent / "parts"
         before = {f"parts/part{n}.py": BEFORE for n in range(FILES)} | {"parts/__init__.py": ""}
         after = {f"parts/part{n}.py": AFTER for n in range(FILES)}
         after |= {f"tests/test_part{n}.py": _tests(n) for n in range(FILES)}

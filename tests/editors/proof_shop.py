@@ -28,11 +28,11 @@ GAP = "def shipping(weight):"
 MISSING_TEST = "- `cart.py:9-12`: the new function `shipping`"
 
 
-def agent_adds_shipping(shop):
+def agent_adds_shipping(shop, text=CART):
     cart = shop.root / "cart.py"
     before = cart.read_text()
-    cart.write_text(CART)
-    shop.story.add(user("Fix the total, and add shipping"), edit("cart.py", before, CART, line=1))
+    cart.write_text(text)
+    shop.story.add(user("Fix the total, and add shipping"), edit("cart.py", before, text, line=1))
     shop.agent_tests()
     shop.story.add(say("The total is fixed, and shipping is in. All 2 tests pass."))
 
@@ -43,7 +43,7 @@ def prove(code):
     insist(code.lens(source, "Prove the changes").click, code.dialog)
     code.answer("Run once")
     expect(code.lens(source, "Proof: 1 tested")).to_be_visible()
-    eventually(lambda: gutter(source), STATES)
+    eventually(lambda: sorted(gutter(source)), sorted(STATES))
     return source
 
 

@@ -14,6 +14,7 @@ def test_vscode_shows_the_marks_the_holding_tests_and_the_gap(start_vscode, shop
 
     source = prove(code)
 
+    assert gutter(source) == STATES
     eventually(lambda: code.underlined(source, "info"), GAP)
     hover = source.locator(".monaco-hover:visible")
     insist(lambda: source.get_by_text("round", exact=True).hover(), hover)

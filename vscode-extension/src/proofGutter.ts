@@ -5,7 +5,8 @@ import * as lsp from "vscode-languageclient/node";
 
 import { Server } from "./server";
 
-const COLOURS = { tested: "#3f9c52", exercised: "#c98a00", untested: "#e5484d", unknown: "#8b8b8b" };
+// None is red, which is kept for what is wrong.
+const COLOURS = { tested: "#3f9c52", exercised: "#3b8eea", untested: "#c98a00", unknown: "#8b8b8b" };
 type State = keyof typeof COLOURS;
 
 // Each state has a shape too, for those who cannot tell the colours apart.

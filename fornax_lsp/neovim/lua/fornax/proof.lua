@@ -7,8 +7,8 @@ local M = {}
 local namespace = vim.api.nvim_create_namespace("fornax.proof")
 local SIGNS = {
   tested = { "✓", "FornaxTested", "DiagnosticSignOk" },
-  exercised = { "~", "FornaxExercised", "DiagnosticSignWarn" },
-  untested = { "○", "FornaxUntested", "DiagnosticSignError" },
+  exercised = { "~", "FornaxExercised", "DiagnosticSignInfo" },
+  untested = { "○", "FornaxUntested", "DiagnosticSignWarn" },
   unknown = { "?", "FornaxUnknown", "Comment" },
 }
 local PRIORITY = 12 -- Above the sign of an informative diagnostic, and no higher than a warning's.
