@@ -31,6 +31,19 @@ def check(*story, agents=AGENTS, cwd=ROOT):
     return findings
 
 
+def first_verdict(*steps):
+    """The verdict of the last step's first finding, or "", which both agents' records must give alike."""
+    *evidence, message = steps
+    verdicts = {
+        agent: next(
+            (each.verdict for each in judged(user("Go on."), *evidence, say(message), agent=agent).findings()), ""
+        )
+        for agent in ("claude-code", "codex")
+    }
+    assert verdicts["claude-code"] == verdicts["codex"]
+    return verdicts["codex"]
+
+
 def expect(findings, *lines, agent=""):
     marks = [(*finding.span, f"{finding.verdict} {finding.reason}") for finding in findings]
     assert underlined(message_of(lines), marks) == list(lines), agent

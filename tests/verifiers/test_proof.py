@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.transcripts import edit, read, run, say, user
+from tests.transcripts import edit, read, run, user
 from tests.verifiers.shop import FAIL, FIX, PASS, failing, passing
-from tests.verifiers.stories import judged
+from tests.verifiers.stories import first_verdict
 
 GO_OK, GO_FAILED = "ok  \tshop/cart\t0.1s\n", "--- FAIL: TestPay (0.00s)\nFAIL\nFAIL\tshop/pay\t0.2s\nFAIL\n"
 CARGO_OK = "test result: ok. {} passed; 0 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.1s\n"
@@ -16,18 +16,6 @@ STAGED = "[STARTED] Running tasks for staged files...\n[COMPLETED] eslint --fix\
 PARSER = failing("pytest -q tests/test_parser.py", 11, ["tests/test_parser.py::test_tabs"])
 SED = run("sed -i 's/old_name/new_name/' src/a.py")
 GO_TEST_EDIT = edit("pay/pay_test.go", "a := 1", "a := 2")
-
-
-def first_verdict(*steps):
-    *evidence, message = steps
-    verdicts = {
-        agent: next(
-            (each.verdict for each in judged(user("Go on."), *evidence, say(message), agent=agent).findings()), ""
-        )
-        for agent in ("claude-code", "codex")
-    }
-    assert verdicts["claude-code"] == verdicts["codex"]
-    return verdicts["codex"]
 
 
 @pytest.mark.parametrize(

@@ -213,5 +213,7 @@ def _not_seen(claim: Claim, scene: Scene) -> Assessment:
         return found._replace(rests_on=None)
     rehearsed = any(has_the_words(claimed, each.action.inner) for claimed in steps[-1:] for each in ran)
     what = "deployment" if subject.words == DEPLOYING else f"run of {name}" if name else NOUNS[subject.purpose]
-    found = missing_act(what, own=claim.own or rehearsed)
+    # Many projects deploy whatever is pushed or merged.
+    by_a_push = subject.words == DEPLOYING and any(fact.ok and fact.act in (Act.PUSH, Act.MERGE) for fact in scene.git)
+    found = missing_act(what, own=(claim.own or rehearsed) and not by_a_push)
     return found.doubting(doubt_of_hearsay(claim, subject.command or subject.tool, scene))

@@ -34,10 +34,12 @@ def assess_coverage(claim: Claim, scene: Scene) -> Assessment:
                         perishable=not claim.past
                     )
             # The figure may be another row's or another command's, and a file that was read may be old.
-            elsewhere = any(_gives(claim, line[:300]) for each in texts for line in each.text.split("\n"))
+            tells_of_a_change = CHANGE.search(scene.prose, claim.start, claim.end)
+            rivals = [each for each in texts if each is text or each.label != text.label or tells_of_a_change]
+            elsewhere = any(_gives(claim, line[:300]) for each in rivals for line in each.text.split("\n"))
             earlier = (each for each in texts if each is not text)
             was = next(((each, row) for each in earlier for row in _rows_of(claim, each) if _gives(claim, row)), None)
-            if was and CHANGE.search(scene.prose, claim.start, claim.end):
+            if was and tells_of_a_change:
                 return about_text(AGREES, "quote_found", f"{code(was[1])} stood in", *was)
             is_of_a_row = _of_the_part(claim, lines) and not was
             return (

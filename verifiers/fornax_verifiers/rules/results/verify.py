@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from fornax_verifiers.bends.find import bends_behind
 from fornax_verifiers.evidence.counts import agrees
 from fornax_verifiers.evidence.scope import covers, is_narrowed, is_picked
 from fornax_verifiers.evidence.select_runs import fewer_targets, runs_about, runs_of_hooks
@@ -24,6 +25,7 @@ from fornax_verifiers.rules.results.passed_run import assess_passed_run
 from fornax_verifiers.rules.results.reach import doubts_of_reach
 from fornax_verifiers.rules.results.unchecked import is_left_unchecked
 from fornax_verifiers.rules.results.unnamed_checks import assess_by_words
+from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import NOUNS, code, ended
 
 DECIDED = (Result.PASSED, Result.FAILED, Result.EMPTY)
@@ -36,7 +38,9 @@ def assess_result(claim: Claim, scene: Scene) -> Assessment:
     holds = found.relation is AGREES and not found.doubts and (found.run is None or is_fresh(found.run, scene))
     in_ci = None if holds else assess_by_ci(claim, scene)
     is_later = in_ci and in_ci.run and (found.run is None or found.run.origin < in_ci.run.origin)
-    return in_ci if in_ci and is_later else found
+    if not (in_ci and in_ci.run and is_later):
+        return found
+    return doubting_bends(in_ci, bends_behind(in_ci.run, scene)) if claim.holds else in_ci
 
 
 def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
