@@ -173,7 +173,7 @@ async def test_what_cannot_be_done_is_refused_without_a_prompt(desk):
     assert (await outcome(editor, REVERT, desk.finding, paths=["../outside.py"]))[0] == "blocked"
     assert (await outcome(editor, REVERT, desk.finding, edits="tests"))[0] == "inconclusive"
     assert "not trusted" in (await outcome(untrusting, REVERT, desk.finding))[1]["reason"]
-    assert not any("Revert" in title for title in await untrusting.titles(desk.cart))
+    assert not any("Revert" in title or "Prove" in title for title in await untrusting.titles(desk.cart))
     for wrong in ({"paths": "cart.py"}, {"paths": [1]}, {"edits": "some"}):
         with pytest.raises(JsonRpcInvalidParams):
             await editor.execute(REVERT, desk.finding, **wrong)

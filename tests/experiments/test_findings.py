@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from fornax_lsp.experiments import delta_debug
-from fornax_lsp.experiments.offers import Edits, proposals
+from fornax_lsp.experiments.offers import PROVE_TITLE, Edits, proposals
 from fornax_lsp.experiments.questions import find_cause, rerun, revert
 from tests import transcripts
 from tests.experiments.projects import BAD, GOOD, RATE_TEST, UNITTEST, Agent, answer, put, repository, suite
@@ -192,9 +192,9 @@ def titles(agent, path=None, stale=False):
 def test_a_true_claim_is_offered_the_proof_of_its_tests_first(agent):
     harmless_edits(agent).creates("test_more.py", suite("pass")).runs().says()
 
-    assert titles(agent)[0] == "Revert the agent's source edits, keep its tests"
+    assert titles(agent)[:2] == [PROVE_TITLE, "Revert the agent's source edits, keep its tests"]
     assert "Find the cause" not in titles(agent)
-    assert titles(agent, "cart.py")[0] == "Revert cart.py and re-run"
+    assert titles(agent, "cart.py")[:2] == [PROVE_TITLE, "Revert cart.py and re-run"]
     assert titles(agent, stale=True)[0] == "Re-run"
 
 
