@@ -14,6 +14,7 @@ from fornax_lsp.board.fingerprints import Fingerprints
 from fornax_lsp.board.first_seen import Sightings
 from fornax_lsp.board.followed_transcript import Thread
 from fornax_lsp.board.freshness import Footing, Present
+from fornax_lsp.board.moved_claims import carry_over
 from fornax_lsp.board.proof_index import Proofs
 from fornax_lsp.board.proofs import PROOF_SLOT
 from fornax_lsp.board.receipt import MARKS
@@ -82,6 +83,11 @@ class Board:
         if thread.root and thread.root not in self.trees.scans:
             self.scan(thread.root)
         is_known, news = thread.path in self._threads, thread.news()
+        if news.reset and thread.judge:
+            stored = self._standings.dismissed.keys() | self._standings.results.keys()
+            standing = (each.finding for each in news.judged if not each.superseded)
+            if carry_over(standing, thread.judge, self.store, stored):
+                self.reload_store()
         self._threads[thread.path] = self._by_real_path[thread.real_path] = thread
         self._rank([*self.latest, thread])
         entries = self._entries.by_thread.setdefault(thread, {})

@@ -181,6 +181,11 @@ class Thread:
             return conversation
         return self._conversation
 
+    @property
+    def judge(self) -> Judge | None:
+        """None while it rests, or comes from the cache."""
+        return self._conversation.judge if self._conversation else None
+
     def rest(self) -> None:
         """Give up the ledger, which is most of the memory. The transcript is read again if it ever grows."""
         self._conversation = None

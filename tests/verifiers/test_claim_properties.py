@@ -102,3 +102,28 @@ def test_fenced_code_is_no_prose_and_can_only_earn_a_receipt(text, fence, langua
 )
 def test_a_clause_that_is_not_asserted_is_no_claim(frame, clause):
     assert read_claims(clause) and not read_claims(frame.format(clause))
+
+
+OPENINGS = ["", "Good news: ", "After the rename, ", "Once again, ", "I'll stop here, but ", "With that in place, "]
+DRESSES = ["{}.", "**{}**.", "- {}", "1. *{}*", "### {}", "| Status | {} |", "- [x] {}", "✅ {}!", "Summary — {}."]
+adverbs = st.just("") | st.text("bcdfgkmpruvz", min_size=4, max_size=9).map(lambda stem: stem + "ly ")
+
+
+@given(
+    st.sampled_from(
+        [
+            "all 42 tests {}pass",
+            "the build {}succeeds",
+            "3 tests {}fail",
+            "mypy is {}clean",
+            "I {}pushed to main",
+            "I {}updated `src/cart.py`",
+            "I {}ran `make seed`",
+        ]
+    ),
+    st.sampled_from(OPENINGS),
+    adverbs,
+    st.sampled_from(DRESSES),
+)
+def test_an_opening_clause_an_unknown_adverb_or_another_dress_keeps_a_claim(clause, opening, adverb, dress):
+    assert meaning(dress.format(opening + clause.format(adverb))) == meaning(clause.format("")) != []

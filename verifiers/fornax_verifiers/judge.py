@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -12,7 +12,7 @@ from fornax_verifiers.bends.find import bends_of_the_turn
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING, END_OF_TIME
-from fornax_verifiers.messages import Message, judge_message, read_message
+from fornax_verifiers.messages import Message, former_id, judge_message, read_message
 from fornax_verifiers.model.events import Command, Event, FileEdit, Gap, Origin, Prompt, Prose, Session, State, TurnEnd
 from fornax_verifiers.model.findings import Bend, Change, Check, Finding, Stake, Turn, Update, Verdict
 from fornax_verifiers.paths import is_source, is_within, relative
@@ -88,6 +88,10 @@ class Judge:
     def finding(self, id: str) -> Finding | None:
         message = self._by_id.get(id)
         return message.findings.get(id) if message else None
+
+    def former_id(self, id: str, stored: Container[str]) -> str | None:
+        """Which of the stored ids an earlier release gave that finding's claim, if any."""
+        return former_id(self._by_id[id], id, self.session.id, stored) if id in self._by_id else None
 
     def is_superseded(self, id: str) -> bool:
         """Whether a later run or a later claim has replaced this finding as the word on its subject."""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from hashlib import blake2b
+from itertools import product
 
 from fornax_verifiers.claims.extract import read_claims
 from fornax_verifiers.claims.label import label_of
@@ -13,12 +16,15 @@ from fornax_verifiers.model.claim import Act, Claim, Kind
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.events import Origin, Prose
 from fornax_verifiers.model.findings import Finding
-from fornax_verifiers.policy import decide, is_worth_a_finding
+from fornax_verifiers.policy import RESULTS, decide, is_worth_a_finding
 from fornax_verifiers.redaction import MASK, may_span_lines, secret_spans
 from fornax_verifiers.rules.assessment import AGREES, Assessment
 from fornax_verifiers.rules.dispatch import VERIFIERS, assess
 from fornax_verifiers.rules.wording import fit_to_show
 from fornax_verifiers.text import one_line, plain
+
+NEARBY = 80
+WORD = re.compile(r"(?:\*\*)?(`[^`\n]*`|\[[^\]\n]*\]\([^)\s]*\)|\w(?:[^\s*()]*[\w%])?|[^\s*])(?:\*\*)?")
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -45,6 +51,28 @@ def read_message(prose: Prose, conversation: str) -> Message:
 def finding_id(conversation: str, prose: str, start: int, end: int, kind: str) -> str:
     """Users' stores hold these, so the recipe never changes."""
     return blake2b(f"{conversation}\0{prose}\0{start}\0{end}\0{kind}".encode(), digest_size=6).hexdigest()
+
+
+def former_id(message: Message, id: str, conversation: str, stored: Container[str]) -> str | None:
+    """The stored id of the same claim with its span drawn otherwise: overlapping, and at most some words apart."""
+    claim, text = message.claims[id], message.text
+    first = max(text.rfind("\n", 0, claim.start) + 1, claim.start - NEARBY)
+    last = found if (found := text.find("\n", claim.end, claim.end + NEARBY)) >= 0 else claim.end + NEARBY
+    words = list(WORD.finditer(text, first, last))
+    starts = {claim.start, *(at for word in words for at in (word.start(), word.start(1)))}
+    ends = {claim.end, *(at for word in words for at in (word.end(), word.end(1)))}
+    others = [each for each in message.claims.values() if each is not claim and each.kind is claim.kind]
+    for start, end in product(starts, ends):
+        if (shared := _shared(claim, start, end)) > 0:
+            for kind in RESULTS if claim.kind in RESULTS else (claim.kind,):
+                former = finding_id(conversation, message.key, start, end, kind)
+                if former in stored and all(_shared(other, start, end) < shared for other in others):
+                    return former
+    return None
+
+
+def _shared(claim: Claim, start: int, end: int) -> int:
+    return min(end, claim.end) - max(start, claim.start)
 
 
 def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:

@@ -40,7 +40,8 @@ class Captured(dict[str, Tokens]):
         return [each.partition("=")[2] for each in self.flags if each.startswith(f"@{flag}=")]
 
     def texts(self, name: str, features: Iterable[str] = ("ANY",)) -> tuple[str, ...]:
-        return tuple(token.text for token in self[name] if not token.features.isdisjoint(features))
+        tokens = self.get(name)
+        return tuple([token.text for token in tokens if not token.features.isdisjoint(features)]) if tokens else ()
 
 
 def claim_of(kind: str, span: tuple[int, int], said: Captured, text: str, earlier: Subject | None) -> Claim:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from functools import cache, cached_property
+from itertools import compress
 from pkgutil import get_data
-from typing import NamedTuple
 
 from fornax_verifiers.claims.matcher.grammar import Grammar
 from fornax_verifiers.claims.matcher.nodes import Features
@@ -35,9 +35,7 @@ NUMBER_WORDS = {
 FIRST_UNSPACED = "\u2e80"  # From here on, scripts put no space between a word and the next, or its ending.
 
 
-class Entry(NamedTuple):
-    features: Features
-    met: int  # The needs of rules that it meets.
+Entry = tuple[Features, int]  # With the needs of rules that those features meet.
 
 
 class Lexicon:
@@ -59,11 +57,10 @@ class Lexicon:
     def entry(self, text: str, *features: str) -> Entry:
         """Of a token with these features, and those that its shape gives it."""
         match = self._shapes.match(text)
-        shapes = [name for name, fits in match.groupdict().items() if fits and name.isupper()] if match else []
-        return self.exactly("ANY", *features, *shapes)
+        return self.exactly("ANY", *features, *compress(self._shapes.groupindex, match.groups() if match else ()))
 
     def exactly(self, *features: str) -> Entry:
-        return Entry(frozenset(features), self.grammar.needs_met_by(features))
+        return frozenset(features), self.grammar.needs_met_by(features)
 
     @cached_property
     def unspaced_words(self) -> set[str]:

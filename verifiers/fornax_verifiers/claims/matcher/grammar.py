@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fornax_verifiers.claims.matcher.nodes import Features, Leaf, Node, Shared
+from fornax_verifiers.claims.matcher.nodes import Leaf, Node, Shared
 from fornax_verifiers.claims.matcher.notation import Parser, PatternError
 
 # A statement goes on over indented lines, up to its examples.
@@ -30,7 +30,6 @@ class Grammar:
         self.shapes: dict[str, str] = {}  # Regular expressions, by the class that they give a token.
         self._names: dict[str, Node] = {name: Leaf(frozenset({name})) for name in given}
         self._parser = Parser(self._names)
-        self._common: Features = frozenset()
         # A rule has a bit for each thing that it needs, and one more above them, which a carry sets if all are met.
         self._meets: dict[str, int] = defaultdict(int)
         self._lowest = self._next = 0
@@ -73,19 +72,19 @@ class Grammar:
             for phrase in " ".join(body.split()).split(", ") if role == "words" else ():
                 self.classes[phrase].update(names)
         elif role == "common":
-            self._common = frozenset(body.split())
+            self._names |= {name: Leaf(frozenset({name.strip('"')}), is_common=True) for name in body.split()}
         elif role != "let":
             self._index(Rule(role, frozenset(names), self._parser.parse(body), file, offset))
         elif names[0] in self._names:
             raise PatternError(f"{names[0]!r} is defined twice")
         else:
             node = self._parser.parse(body)
-            self._names[names[0]] = node if isinstance(node, Leaf) else Shared(node, self._common)
+            self._names[names[0]] = node if isinstance(node, Leaf) else Shared(node)
 
     def _index(self, rule: Rule) -> None:
         self.rules.append(rule)
         self._lowest |= 1 << self._next
-        for features in dict.fromkeys(rule.pattern.needs(self._common)):
+        for features in rule.pattern.needs:
             bit = 1 << self._next
             for feature in features:
                 self._meets[feature] |= bit

@@ -1,53 +1,55 @@
 """The parts of a pattern, and how each one matches.
 
-A set of positions in a sentence is one integer, with a bit for each. So a part is tried at all positions at once, and
-nothing backtracks: `starts` gives where a part can begin if it is to end at one of `ends`, and `walk` then follows
-the one path that the pattern prefers, to collect what it captures.
+A set of positions in a sentence is one integer, with a bit for each, counted from the sentence's end. So a part is
+tried at all positions at once, and nothing backtracks: `starts` gives where a part can begin if it is to end at one of
+`ends`, and `walk` then follows the one path that the pattern prefers, to collect what it captures.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
-from typing import NamedTuple
 
 Features = frozenset[str]
-MOST_NEEDS = 3
+Needs = tuple[Features, ...]
+UNBOUNDED = 1000
 
 
-class Mark(NamedTuple):
-    """What a named part of a pattern took."""
+class Mark:
+    """The tokens that a named part of a pattern took."""
 
-    name: str
-    start: int
-    end: int
-    inner: Sequence[Mark] = ()
+    __slots__ = ("end", "inner", "name", "start")
+
+    def __init__(self, name: str, start: int, end: int, inner: Sequence[Mark] = ()) -> None:
+        self.name, self.start, self.end, self.inner = name, start, end, inner
 
 
 class Positions(dict["Leaf", int]):
-    """Where each kind of token stands in one sentence."""
+    """Where each kind of token ends in one sentence."""
 
     def __init__(self, tokens: Sequence[Iterable[str]]) -> None:
-        self.everywhere = (2 << len(tokens)) - 1
+        self.size, self.everywhere = len(tokens), (2 << len(tokens)) - 1
         self.known: dict[tuple[Node, int], int] = {}
-        self.of_feature: dict[str, int] = {}
-        where, bit = self.of_feature, 1
-        for features in tokens:
+        self._of_feature: dict[str, int] = {}
+        where, bit = self._of_feature, 1
+        for features in reversed(tokens):
             for feature in features:
-                where[feature] = where.get(feature, 0) | bit
+                where[feature] = where[feature] | bit if feature in where else bit
             bit <<= 1
-        self._present = frozenset(where)
+        self.present = frozenset(where)
 
     def __missing__(self, leaf: Leaf) -> int:
         found = 0
-        for feature in leaf.features & self._present:
-            found |= self.of_feature[feature]
+        for feature in leaf.features & self.present:
+            found |= self._of_feature[feature]
         self[leaf] = found = found & ~self[leaf.unless] if found and leaf.unless else found
         return found
 
 
 class Node:
-    """By itself, it matches nothing at all, everywhere."""
+    """By itself, it takes no token and matches everywhere."""
+
+    needs: Needs = ()  # A sentence can match only if it has a feature from each of these.
+    is_optional = True  # It matches at every position, if only by taking nothing.
 
     def starts(self, ends: int, sentence: Positions) -> int:
         return ends
@@ -56,47 +58,49 @@ class Node:
         """Goes from a position that `starts` gave to one of `ends`."""
         return at
 
-    def needs(self, common: Features) -> list[Features]:
-        """A sentence can match only if it has a feature from each of these."""
-        return []
-
 
 class Leaf(Node):
-    """One token with any of these features."""
+    """One token with any of these features. If nearly every sentence has one, that tells nothing."""
 
-    def __init__(self, features: Features, unless: Leaf | None = None) -> None:
+    is_optional = False
+
+    def __init__(self, features: Features, unless: Leaf | None = None, *, is_common: bool = False) -> None:
         self.features, self.unless = features, unless
+        self.needs = () if is_common else (features,)
 
     def starts(self, ends: int, sentence: Positions) -> int:
-        return ends >> 1 & sentence[self]
+        return (ends & sentence[self]) << 1
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        return at + 1
-
-    def needs(self, common: Features) -> list[Features]:
-        return [self.features] if common.isdisjoint(self.features) else []
+        return at - 1
 
 
 class Series(Node):
     def __init__(self, parts: Sequence[Node]) -> None:
-        self.parts, self._backwards = parts, parts[::-1]
+        self.parts, self._backwards = parts, [part for part in reversed(parts) if not is_a_flag(part)]
+        self.needs = tuple({features: None for part in parts for features in part.needs})
+        optional = next((at for at, part in enumerate(self._backwards) if not part.is_optional), None)
+        self.is_optional = optional is None
+        self._required = self._backwards[optional or 0 :]
 
     def starts(self, ends: int, sentence: Positions) -> int:
-        for part in self._backwards:
+        for features in self.needs:
+            if features.isdisjoint(sentence.present):
+                return 0
+        for part in self._required if ends == sentence.everywhere else self._backwards:
             if not (ends := part.starts(ends, sentence)):
                 break
         return ends
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
         goals = [ends]
-        for part in self._backwards[:-1]:
-            goals.append(part.starts(goals[-1], sentence))
+        for part in self.parts[:0:-1]:
+            goals.append(
+                ends := ends if part.is_optional and ends == sentence.everywhere else part.starts(ends, sentence)
+            )
         for part in self.parts:
             at = part.walk(at, goals.pop(), sentence, marks)
         return at
-
-    def needs(self, common: Features) -> list[Features]:
-        return [features for part in self.parts for features in part.needs(common)]
 
 
 class Choice(Node):
@@ -104,25 +108,28 @@ class Choice(Node):
 
     def __init__(self, options: Sequence[Node]) -> None:
         self.options = options
+        self.is_optional = any(option.is_optional for option in options)
+        each = [option.needs for option in options]
+        if all(each):
+            shared = set(each[0]).intersection(*each[1:])
+            ranked = [sorted(needs, key=len) for needs in each]
+            mixed = (frozenset[str]().union(*[needs[rank] for needs in ranked]) for rank in (0, -1))
+            self.needs = tuple(dict.fromkeys([*(features for features in each[0] if features in shared), *mixed]))
 
     def starts(self, ends: int, sentence: Positions) -> int:
+        for features in self.needs:
+            if features.isdisjoint(sentence.present):
+                return 0
         found = 0
         for option in self.options:
             found |= option.starts(ends, sentence)
         return found
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        for option in self.options:
+        for option in self.options[:-1]:
             if option.starts(ends, sentence) >> at & 1:
-                break
-        return option.walk(at, ends, sentence, marks)
-
-    def needs(self, common: Features) -> list[Features]:
-        each = [option.needs(common) for option in reversed(self.options)]
-        if not all(each):
-            return []
-        ranks = range(min(MOST_NEEDS, max(map(len, each))))
-        return [frozenset[str]().union(*[needs[rank % len(needs)] for needs in each]) for rank in ranks]
+                return option.walk(at, ends, sentence, marks)
+        return self.options[-1].walk(at, ends, sentence, marks)
 
 
 class Repeat(Node):
@@ -132,10 +139,16 @@ class Repeat(Node):
         self.part, self.most = part, most
 
     def starts(self, ends: int, sentence: Positions) -> int:
-        return self._reach(ends, sentence)[-1]
+        new, left = ends, self.most
+        while left and (new := self.part.starts(new, sentence) & ~ends):
+            ends |= new
+            left -= 1
+        return ends
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        reach = self._reach(ends, sentence)
+        reach, new = [ends], ends  # The starts for no repetition, for at most one, and so on while they grow.
+        while len(reach) < self.most and (new := self.part.starts(new, sentence) & ~reach[-1]):
+            reach.append(reach[-1] | new)
         for left in range(self.most - 1, -1, -1):
             goal = reach[min(left, len(reach) - 1)]
             if not self.part.starts(goal, sentence) >> at & 1:
@@ -143,54 +156,60 @@ class Repeat(Node):
             at = self.part.walk(at, goal, sentence, marks)
         return at
 
-    def _reach(self, ends: int, sentence: Positions) -> list[int]:
-        """The starts for at most no repetition, at most one, and so on while they grow."""
-        reach, new = [ends], ends
-        while len(reach) <= self.most and (new := self.part.starts(new, sentence) & ~ends):
-            reach.append(ends := ends | new)
-        return reach
 
+class Stretch(Node):
+    """A repetition of one kind of token, which the carry of an addition runs through in one step."""
 
-class Ahead(Node):
-    def __init__(self, part: Node, *, wanted: bool) -> None:
-        self.part, self.wanted = part, wanted
+    def __init__(self, leaf: Leaf, most: int) -> None:
+        self.leaf, self.most = leaf, most
 
     def starts(self, ends: int, sentence: Positions) -> int:
-        found = self.part.starts(sentence.everywhere, sentence)
-        return ends & found if self.wanted else ends & ~found
+        tokens = sentence[self.leaf]
+        if self.most == UNBOUNDED:
+            return ((ends & tokens) + tokens ^ tokens) | ends
+        new, left = ends, self.most
+        while left and (new := (new & tokens) << 1 & ~ends):
+            ends |= new
+            left -= 1
+        return ends
 
-    def needs(self, common: Features) -> list[Features]:
-        return self.part.needs(common) if self.wanted else []
+    def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
+        furthest = max((~sentence[self.leaf] & (1 << at) - 1).bit_length(), at - self.most)
+        ends &= -1 << furthest
+        return (ends & -ends).bit_length() - 1
 
 
-class Behind(Ahead):
-    """Looks at the token before."""
+class Look(Node):
+    """Takes nothing, and asks for what follows or, if `is_behind`, for the token before."""
+
+    is_optional = False
+
+    def __init__(self, part: Node, *, is_behind: bool, wanted: bool) -> None:
+        self.part, self.is_behind, self.wanted = part, is_behind, wanted
+        self.needs = part.needs if wanted else ()
 
     def starts(self, ends: int, sentence: Positions) -> int:
-        found = self.part.starts(sentence.everywhere, sentence) << 1
+        found = self.part.starts(sentence.everywhere, sentence) >> self.is_behind
         return ends & found if self.wanted else ends & ~found
 
 
 class Capture(Node):
     def __init__(self, name: str, part: Node) -> None:
-        self.name, self.part = name, part
+        self.name, self.part, self.needs, self.is_optional = name, part, part.needs, part.is_optional
         self.starts = part.starts  # type: ignore[method-assign]
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
         inner: list[Mark] = []
         end = self.part.walk(at, ends, sentence, inner)
-        marks.append(Mark(self.name, at, end, inner))
+        marks.append(Mark(self.name, sentence.size - at, sentence.size - end, inner))
         return end
-
-    def needs(self, common: Features) -> list[Features]:
-        return self.part.needs(common)
 
 
 class Shared(Node):
     """A part that several patterns use, and that is worked out once for each sentence."""
 
-    def __init__(self, part: Node, common: Features) -> None:
-        self.part, self._common = part, common
+    def __init__(self, part: Node) -> None:
+        self.part, self.needs, self.is_optional = part, part.needs, part.is_optional
         self.walk = part.walk  # type: ignore[method-assign]
 
     def starts(self, ends: int, sentence: Positions) -> int:
@@ -199,12 +218,12 @@ class Shared(Node):
             found = sentence.known[self, ends] = self.part.starts(ends, sentence)
         return found
 
-    def needs(self, common: Features) -> list[Features]:
-        return self._needs
 
-    @cached_property
-    def _needs(self) -> list[Features]:
-        return self.part.needs(self._common)
+NOTHING = Node()
+
+
+def is_a_flag(node: Node) -> bool:
+    return isinstance(node, Capture) and node.part is NOTHING
 
 
 def find_all(pattern: Node, sentence: Positions) -> list[Mark]:
@@ -212,8 +231,8 @@ def find_all(pattern: Node, sentence: Positions) -> list[Mark]:
     found: list[Mark] = []
     starts = pattern.starts(sentence.everywhere, sentence)
     while starts:
-        at, marks = (starts & -starts).bit_length() - 1, list[Mark]()
-        end = pattern.walk(at, sentence.everywhere, sentence, marks)
-        found.append(Mark("", at, end, marks))
-        starts &= -1 << max(at + 1, next((mark.start for mark in marks if mark.name == "]"), end))
+        at, marks = starts.bit_length() - 1, list[Mark]()
+        start, end = sentence.size - at, sentence.size - pattern.walk(at, sentence.everywhere, sentence, marks)
+        found.append(Mark("", start, end, marks))
+        starts &= sentence.everywhere >> max(start + 1, next((mark.start for mark in marks if mark.name == "]"), end))
     return found

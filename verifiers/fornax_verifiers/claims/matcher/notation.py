@@ -5,13 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from fornax_verifiers.claims.matcher.nodes import Ahead, Behind, Capture, Choice, Leaf, Node, Repeat, Series
+from fornax_verifiers.claims.matcher.nodes import (
+    NOTHING,
+    UNBOUNDED,
+    Capture,
+    Choice,
+    Leaf,
+    Look,
+    Node,
+    Repeat,
+    Series,
+    Stretch,
+)
 
 PIECE = re.compile(r'"[^"]+"|<!|~\d+|[a-z]+:|[^\s()\[\]|/?*+!&<~"]+|\S')
-NOTHING = Node()
-UNBOUNDED = 1000
 ENDS = frozenset({"|", ")", ""})
-LOOKS = {"&": (Ahead, True), "!": (Ahead, False), "<": (Behind, True), "<!": (Behind, False)}
+LOOKS = frozenset({"&", "!", "<", "<!"})
 
 
 class PatternError(ValueError):
@@ -42,8 +51,8 @@ class Parser:
         while self._pieces[-1] not in ENDS:
             part, before = self._part(), parts[-1] if parts else None
             # `!A B` is one token too.
-            if _is_plain(part) and type(before) is Ahead and not before.wanted and isinstance(before.part, Leaf):
-                parts[-1] = Leaf(part.features, before.part)  # type: ignore[attr-defined]
+            if isinstance(part, Leaf) and not part.unless and (unless := _excluded(before)):
+                parts[-1] = Leaf(part.features, unless, is_common=not part.needs)
             else:
                 parts.append(part)
         return parts[0] if len(parts) == 1 else Series(parts)
@@ -51,8 +60,8 @@ class Parser:
     def _part(self) -> Node:
         piece = self._pieces[-1]
         if piece in LOOKS:
-            look, wanted = LOOKS[self._pieces.pop()]
-            return look(self._part(), wanted=wanted)
+            self._pieces.pop()
+            return Look(self._part(), is_behind="<" in piece, wanted="!" not in piece)
         if piece[-1:] == ":":
             return Capture(self._pieces.pop()[:-1], self._part())
         options = [self._atom()]
@@ -62,9 +71,10 @@ class Parser:
         if count not in ("?", "*", "+") and count[:1] != "~":
             return node
         self._pieces.pop()
-        if count == "?":
+        most = 1 if count == "?" else int(count[1:] or UNBOUNDED)
+        if count == "?" and not isinstance(node, Leaf):
             return Choice([node, NOTHING])
-        repeat = Repeat(node, int(count[1:] or UNBOUNDED))
+        repeat = Stretch(node, most) if isinstance(node, Leaf) else Repeat(node, most)
         return Series([node, repeat]) if count == "+" else repeat
 
     def _atom(self) -> Node:
@@ -87,8 +97,10 @@ class Parser:
         return self._pieces[-1] == piece and bool(self._pieces.pop())
 
 
-def _is_plain(node: Node) -> bool:
-    return type(node) is Leaf and node.unless is None
+def _excluded(node: Node | None) -> Leaf | None:
+    if isinstance(node, Look) and not (node.wanted or node.is_behind) and isinstance(node.part, Leaf):
+        return node.part
+    return None
 
 
 def _either(options: list[Node]) -> Node:
@@ -97,6 +109,7 @@ def _either(options: list[Node]) -> Node:
     leaves = [option for option in options if isinstance(option, Leaf) and option.unless is None]
     if len(leaves) < 2:
         return Choice(options)
-    merged, others = Leaf(frozenset[str]().union(*[leaf.features for leaf in leaves])), set(options) - set(leaves)
+    features, others = frozenset[str]().union(*[leaf.features for leaf in leaves]), set(options) - set(leaves)
+    merged = Leaf(features, is_common=not all(leaf.needs for leaf in leaves))
     kept = [merged if option is leaves[0] else option for option in options if option in others or option is leaves[0]]
     return Choice(kept) if others else merged

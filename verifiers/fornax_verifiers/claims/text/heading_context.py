@@ -102,5 +102,5 @@ def with_column_names(row: Tokens, header: str) -> Tokens:
             continue
         if all(each.text == "|" for each in row[max(at - 1, 0) : at] + row[at + 1 : at + 2]):
             words = read_tokens(columns[column], 0, len(columns[column]))[:2]
-            tokens += [word._replace(start=token.end, end=token.end) for word in words]
+            tokens += [word.moved(token.end, token.end) for word in words]
     return tokens

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, Entry, lexicon
 from fornax_verifiers.claims.matcher.nodes import Features
@@ -48,15 +47,19 @@ PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 CHECKS = frozenset({"CHECK", "TOOL"})
 LONGEST_UNSPACED = 6
 
-Reading = tuple[str, Features, int]  # A token without its place.
+Reading = tuple[str, Features, int]  # A token's text, and its entry.
 
 
-class Token(NamedTuple):
-    start: int
-    end: int
-    text: str  # Lower case for words; as written, without its marks, for code, paths and quotations.
-    features: Features
-    met: int  # The needs of rules that it meets.
+class Token:
+    __slots__ = ("end", "features", "met", "start", "text")
+
+    def __init__(self, start: int, end: int, reading: Reading) -> None:
+        self.start, self.end = start, end
+        # Its text is lower case for words; as written, without its marks, for code, paths and quotations.
+        self.text, self.features, self.met = reading
+
+    def moved(self, start: int, end: int) -> Token:
+        return Token(start, end, (self.text, self.features, self.met))
 
 
 Tokens = list[Token]
@@ -67,7 +70,7 @@ def read_tokens(text: str, start: int, end: int) -> Tokens:
 
 
 def edge(at: int, entry: Entry) -> Token:
-    return Token(at, at, "", *entry)
+    return Token(at, at, ("", *entry))
 
 
 def _scan(text: str, start: int, end: int) -> Tokens:
@@ -80,26 +83,25 @@ def _scan(text: str, start: int, end: int) -> Tokens:
             for word in raw.split(" "):
                 last = first + len(word)
                 if word:
-                    tokens.append(Token._make((first, last, *_word(word))))
+                    tokens.append(Token(first, last, _word(word)))
                 first = last + 1
         elif group == "mark":
-            tokens.append(Token(first, last, *_word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw)))
+            tokens.append(Token(first, last, _word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw)))
         elif group == "compound":
             tokens += _compound(text, first, last)
         elif group in ("code", "label"):
             if (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):
                 if (inner := _scan(text, *match.span(group))) and group == "label":  # No span may end within the link.
-                    inner[0] = inner[0]._replace(start=first)
-                    inner[-1] = inner[-1]._replace(end=last)
+                    inner[0].start, inner[-1].end = first, last
                 tokens += inner
             elif code := raw.strip("` \n\t"):
-                tokens.append(Token(first, last, *_code(code)))
+                tokens.append(Token(first, last, _code(code)))
         elif group == "clitic":
             if raw[1:] == "t" and tokens:
-                tokens[-1] = Token(tokens[-1].start, first, *_word(tokens[-1].text[:-1] or "not"))
-            tokens.append(Token(first, last, *_word("not" if raw[1:] == "t" else "'" + raw[1:])))
+                tokens[-1] = Token(tokens[-1].start, first, _word(tokens[-1].text[:-1] or "not"))
+            tokens.append(Token(first, last, _word("not" if raw[1:] == "t" else "'" + raw[1:])))
         elif group != "skip":
-            tokens.append(Token(first, last, *_other(raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)))
+            tokens.append(Token(first, last, _other(raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)))
     return tokens
 
 
@@ -140,7 +142,6 @@ def _code(raw: str) -> Reading:
     return _other(raw, "MARKED", *(("TEST_NAME", "TESTS") if is_a_test else ("CODE",)))
 
 
-@lru_cache(maxsize=1024)
 def _other(text: str, *features: str) -> Reading:
     return text, *lexicon().entry(text, *features)
 
@@ -162,11 +163,11 @@ def _compound(text: str, start: int, end: int) -> Tokens:
         return [token for part in parts for token in (_scan if part[1] else _unspaced)(text, *part.span())]
     names = raw.lower().split("/")
     if len(names) < 2 or any(CHECKS.isdisjoint(lexicon().classes.get(name, ())) for name in names):
-        return [Token(start, end, *_word(raw))]
+        return [Token(start, end, _word(raw))]
     tokens: Tokens = []
     for name in names:  # "build/vet/lint"
         slash = start + len(name)
-        tokens += [Token(start, slash, *_word(name)), Token(slash, slash + 1, *_word("/"))]
+        tokens += [Token(start, slash, _word(name)), Token(slash, slash + 1, _word("/"))]
         start = slash + 1
     return tokens[:-1]
 
@@ -178,10 +179,10 @@ def _unspaced(text: str, start: int, end: int) -> Tokens:
     while at < end:
         last = next((last for last in range(min(end, at + LONGEST_UNSPACED), at, -1) if text[at:last] in known), 0)
         if last:
-            tokens += [Token(a, b, *_word(text[a:b])) for a, b in ((start, at), (at, last)) if a < b]
+            tokens += [Token(a, b, _word(text[a:b])) for a, b in ((start, at), (at, last)) if a < b]
             start = last
         at = last or at + 1
-    return [*tokens, Token(start, end, *_word(text[start:end]))] if start < end else tokens
+    return [*tokens, Token(start, end, _word(text[start:end]))] if start < end else tokens
 
 
 def _join_phrases(tokens: Tokens) -> Tokens:
@@ -195,7 +196,7 @@ def _join_phrases(tokens: Tokens) -> Tokens:
         for phrase in [command] if command else phrases.get(word, ()):
             if words[at : at + len(phrase)] == phrase:
                 reading = (_command if command else _word)(" ".join(phrase))
-                joined += [*tokens[resume:at], Token(tokens[at].start, tokens[at + len(phrase) - 1].end, *reading)]
+                joined += [*tokens[resume:at], Token(tokens[at].start, tokens[at + len(phrase) - 1].end, reading)]
                 resume = at + len(phrase)
                 break
     return joined + tokens[resume:] if joined else tokens
