@@ -45,7 +45,8 @@ class Present:
         self.fingerprints = fingerprints
         self.work: dict[object, Work] = {}
         self.edits: dict[str, AgentEdit] = {}  # Of turns that have ended.
-        self._newest_first: list[AgentEdit] | None = None
+        self._by_scope: dict[str, list[AgentEdit]] = {}  # So that a package's run does not walk every other's edits.
+        self._unsorted: set[str] = set()
 
     def set_work(self, worker: object, work: Work | None) -> None:
         if work:
@@ -56,7 +57,11 @@ class Present:
     def add_edits(self, edits: Iterable[AgentEdit]) -> None:
         for edit in edits:
             earlier = self.edits.get(edit.path)
-            self.edits[edit.path], self._newest_first = earlier.merged(edit) if earlier else edit, None
+            self.edits[edit.path] = earlier.merged(edit) if earlier else edit
+            for scope, listed in self._by_scope.items():
+                if _in_scope(edit.path, scope):
+                    listed.append(edit)
+                    self._unsorted.add(scope)
 
     def changed(self, footing: Footing, most: int = MOST_CHANGES) -> tuple[str, ...]:
         """The newest first."""
@@ -91,9 +96,9 @@ class Present:
                 edit = edit.merged(pending) if edit else pending
         return edit
 
-    def all_edits(self) -> Iterator[AgentEdit]:
+    def edits_in(self, scope: str) -> Iterator[AgentEdit]:
         """Those of turns in progress, and then the others, newest first. A file may come twice."""
-        return chain(self._pending(), self._ended())
+        return chain(self._pending(), self._ended(scope))
 
     def state_of(self, path: str) -> object:
         """A value that changes whenever the file is known to."""
@@ -103,16 +108,20 @@ class Present:
     def _pending(self) -> Iterator[AgentEdit]:
         return (edit for work in self.work.values() for edit in work.edits.values())
 
-    def _ended(self) -> list[AgentEdit]:
-        if self._newest_first is None:
-            self._newest_first = sorted(self.edits.values(), reverse=True)
-        return self._newest_first
+    def _ended(self, scope: str) -> Iterator[AgentEdit]:
+        if scope not in self._by_scope:
+            self._by_scope[scope] = [edit for edit in self.edits.values() if _in_scope(edit.path, scope)]
+            self._unsorted.add(scope)
+        if scope in self._unsorted:
+            self._unsorted.remove(scope)
+            self._by_scope[scope].sort()
+        return reversed(self._by_scope[scope])
 
     def _suspects(self, footing: Footing) -> Iterator[str]:
         origin, met = footing.origin, set[str]()
-        later = takewhile(lambda edit: origin is not None and edit.origin > origin, self._ended())
+        later = takewhile(lambda edit: origin is not None and edit.origin > origin, self._ended(footing.scope))
         recorded = (edit.path for edit in chain(() if footing.waits else self._pending(), later))
-        for path in chain(self.fingerprints.changed_after(footing.moment), recorded):
+        for path in chain(self.fingerprints.changed_after(footing.moment), recorded, sorted(footing.files)):
             if path not in met:
                 met.add(path)
                 yield path
@@ -128,10 +137,13 @@ class Present:
         return max(min(starts), footing.moment) if starts else math.inf
 
 
-@lru_cache(maxsize=8192)
 def _in_scope(path: str, scope: str) -> bool:
-    if not scope:
-        return False
+    # Most pairs fail this, and would only crowd the others out of the cache.
+    return bool(scope) and (path.startswith(scope) or scope.startswith(path)) and _is_source_of(path, scope)
+
+
+@lru_cache(maxsize=8192)
+def _is_source_of(path: str, scope: str) -> bool:
     if is_within(scope, path):  # A folder stands for files unknown, as after a merge.
         return _linked_worktree(path) == _linked_worktree(scope)
     return (

@@ -92,7 +92,7 @@ class Reviewer:
         """Without git, what the agents are recorded to have changed."""
         if self._scan.is_git:
             return self._scan.changed
-        edits = (edit for edit in self._present.all_edits() if edit.happened >= self._since)
+        edits = (edit for edit in self._present.edits_in(self._root) if edit.happened >= self._since)
         paths = (edit.path for edit in edits if edit.path != self._root and is_within(edit.path, self._root))
         return dict.fromkeys(sorted(name_in(self._root, path) for path in islice(paths, MOST_WITHOUT_GIT)), 1)
 
