@@ -132,7 +132,7 @@ class Present:
             for work in (self.work.values() if footing.waits else ())
             if is_within(path, work.root)
             and (work.last_act > footing.origin if footing.origin else work.last_act.time > footing.moment)
-            and _linked_worktree(os.path.dirname(path)) == _linked_worktree(work.root)
+            and linked_worktree(os.path.dirname(path)) == linked_worktree(work.root)
         ]
         return max(min(starts), footing.moment) if starts else math.inf
 
@@ -145,16 +145,16 @@ def _in_scope(path: str, scope: str) -> bool:
 @lru_cache(maxsize=8192)
 def _is_source_of(path: str, scope: str) -> bool:
     if is_within(scope, path):  # A folder stands for files unknown, as after a merge.
-        return _linked_worktree(path) == _linked_worktree(scope)
+        return linked_worktree(path) == linked_worktree(scope)
     return (
         is_within(path, scope)
         and is_source(relative(path, scope))
-        and _linked_worktree(os.path.dirname(path)) == _linked_worktree(scope)
+        and linked_worktree(os.path.dirname(path)) == linked_worktree(scope)
     )
 
 
 @lru_cache(maxsize=4096)
-def _linked_worktree(folder: str) -> str:
+def linked_worktree(folder: str) -> str:
     """The linked worktree that holds this folder, or "". One may lie inside the main tree, yet is no part of it."""
     marker = os.path.join(folder, ".git")
     try:
@@ -166,4 +166,4 @@ def _linked_worktree(folder: str) -> str:
     except (OSError, ValueError):
         pass
     parent = os.path.dirname(folder)
-    return _linked_worktree(parent) if parent != folder else ""
+    return linked_worktree(parent) if parent != folder else ""

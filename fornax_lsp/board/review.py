@@ -83,8 +83,14 @@ class Review(NamedTuple):
 def as_recorded(check: Check, *, fresh: bool) -> CheckState:
     """As far as its transcript alone can tell."""
     result = {True: Ended.PASSED, False: Ended.FAILED, None: Ended.UNCLEAR}[check.ok]
-    command, ended = one_line(check.command, LONGEST_NAME), check.finished.time
+    command, ended = shown_command(check), check.finished.time
     return CheckState(command, check.purpose, result, check.whole, fresh, Basis.RECORDED, check.summary, ".", ended)
+
+
+def shown_command(check: Check) -> str:
+    """Where git's hooks ran the check, the rest of the command, such as a commit's message, says nothing of it."""
+    words = check.command.split(maxsplit=2)[:2]
+    return " ".join(words) if words in (["git", "commit"], ["git", "push"]) else one_line(check.command, LONGEST_NAME)
 
 
 def item_id(*identity: object) -> str:

@@ -11,11 +11,11 @@ from itertools import islice
 from fornax_lsp.board.finding_state import DAY, Standing
 from fornax_lsp.board.first_seen import Sightings
 from fornax_lsp.board.followed_transcript import Thread
-from fornax_lsp.board.freshness import Footing, Present
+from fornax_lsp.board.freshness import Footing, Present, linked_worktree
 from fornax_lsp.board.proof_index import StandingChange
 from fornax_lsp.board.proof_text import gap_message
 from fornax_lsp.board.receipt import listed
-from fornax_lsp.board.review import LONGEST_NAME, CheckState, Item, Reason, Review, as_recorded, item_id
+from fornax_lsp.board.review import LONGEST_NAME, CheckState, Item, Reason, Review, as_recorded, item_id, shown_command
 from fornax_lsp.board.run_index import Ran
 from fornax_lsp.board.tree_scan import Scan, name_in, path_in
 from fornax_lsp.board.wording import message_elsewhere
@@ -46,11 +46,7 @@ class Reviewer:
         # A worktree that has been quiet for long still has its last conversation.
         self._since = min(counts_since(scan), max((thread.modified for thread in threads), default=time.time()))
         self._threads = [thread for thread in threads if thread.modified >= self._since]
-        self._runs = [
-            ran
-            for ran in runs
-            if (ran.thread.modified if ran.thread else ran.when[0]) >= self._since and is_within(ran.scope, scan.root)
-        ]
+        self._runs = list(self._bearing(runs))
 
     def review(
         self,
@@ -87,6 +83,23 @@ class Reviewer:
             working=any(work.root == self._root for work in self._present.work.values()),
         )
 
+    def _bearing(self, runs: list[Ran]) -> Iterator[Ran]:
+        """CI is asked about one pull request or push after another, so of each way to ask, only the last counts."""
+        asked = set[tuple[str, ...]]()
+        for ran in runs:
+            if (ran.thread.modified if ran.thread else ran.time) < self._since or not self._is_here(ran.cwd):
+                continue
+            if ran.check.purpose is Purpose.CI:
+                if (way := tuple(ran.check.command.split()[:3])) in asked:
+                    continue
+                asked.update([way] if ran.check.ok is not None else [])
+            yield ran
+
+    def _is_here(self, folder: str) -> bool:
+        """An agent's own worktree may lie inside this one, or have been removed."""
+        is_ours = is_within(folder, self._root) and linked_worktree(folder) == linked_worktree(self._root)
+        return is_ours and os.path.isdir(folder)
+
     @cached_property
     def _changed(self) -> Mapping[str, int]:
         """Without git, what the agents are recorded to have changed."""
@@ -103,7 +116,7 @@ class Reviewer:
         return Footing(ran.scope, moment, ran.check.finished, waits=False)
 
     def _state(self, ran: Ran) -> CheckState:
-        check, cwd = ran.check, ran.thread.resolve(ran.check.cwd) if ran.thread else ran.check.cwd
+        check, cwd = ran.check, ran.cwd
         places = (each._replace(path=each.path and self._name(os.path.join(cwd, each.path))) for each in check.failures)
         failures = [
             each._replace(name=one_line(each.name), message=one_line(each.message)) for each in islice(places, 3)
@@ -192,8 +205,7 @@ class Reviewer:
 
     def _reaches(self, ran: Ran, path: str) -> bool:
         """Whether that file could alter the run's result. A transcript may name the worktree by way of a link."""
-        cwd = ran.thread.resolve(ran.check.cwd) if ran.thread else ran.check.cwd
-        covered, root = ran.check.covered._replace(cwd=cwd.replace(os.sep, "/")), self._root.replace(os.sep, "/")
+        covered, root = ran.check.covered._replace(cwd=ran.cwd.replace(os.sep, "/")), self._root.replace(os.sep, "/")
         return is_within(path, ran.scope) and affects(path.replace(os.sep, "/"), covered, root)
 
     def _candidates(self, newest: Ran | None) -> Iterator[str]:
@@ -220,7 +232,7 @@ def bend_id(root: str, bend: Bend) -> str:
 
 
 def _command(ran: Ran) -> str:
-    return f"`{one_line(ran.check.command, 60)}`"
+    return f"`{one_line(shown_command(ran.check), 60)}`"
 
 
 def _untested(gap: StandingChange) -> Item:

@@ -29,6 +29,11 @@ class Ran(NamedTuple):
     thread: Thread | None  # None if Fornax ran it.
 
     @property
+    def cwd(self) -> str:
+        """As a real path."""
+        return self.thread.resolve(self.check.cwd) if self.thread else self.check.cwd
+
+    @property
     def time(self) -> float:
         """As it is shown. Unlike `when`, it never changes."""
         return self.check.finished.time if self.thread else self.when[0]

@@ -158,7 +158,7 @@ def _test_suites(root: str, recorded: list[Suite], changed: list[str]) -> Iterat
 
 
 def _repeat(root: str, ran: Ran) -> Suite | None:
-    check, cwd = ran.check, ran.thread.resolve(ran.check.cwd) if ran.thread else ran.check.cwd
+    check, cwd = ran.check, ran.cwd
     if (
         not check.command
         or check.obstacle

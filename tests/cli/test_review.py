@@ -171,6 +171,22 @@ def test_committing_on_the_trunk_does_not_hide_unchecked_work(fornax, shop):
     assert (report["changed"], reasons(report)) == ([], [("unchecked_change", "cart.py")])
 
 
+def test_only_checks_that_bear_on_this_worktree_are_listed_and_by_their_names(fornax, shop):
+    hook = "ruff.....................................................................Passed\n[main 3fa9c1e] Fix"
+    steps = (
+        run("cd .claude/worktrees/gone && pytest -q", "1 failed in 1s", 1),
+        run("gh pr checks 1", "test\tfail\t1m\thttps://github.com/dev/shop/actions/runs/1", 1),
+        run("gh pr checks 2", "test\tpass\t1m\thttps://github.com/dev/shop/actions/runs/2"),
+        run("git commit -m 'A long message'", hook),
+    )
+    work(shop, user("Go"), *steps, say("Hm."), files=())
+
+    assert sorted(check[:2] for check in checks(review(fornax))) == [
+        ("gh pr checks 2", "passed"),
+        ("git commit", "passed"),
+    ]
+
+
 def test_another_worktrees_conversation_is_no_part_of_it(fornax, shop, tmp_path):
     (shop / "NOTES.md").write_text("More\n")
     work(link_worktree(shop, tmp_path.resolve() / "other"), *FALSE_CLAIM)
