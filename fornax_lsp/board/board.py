@@ -245,7 +245,7 @@ class Board:
 
     def alarms(self) -> list[Standing]:
         """The standing findings with attention, of any age, newest first."""
-        self._standings.settle()
+        self._standings.settle_alarms()
         return sorted(self._standings.alarms.values(), key=_recency, reverse=True)
 
     def dismissed_findings(self) -> list[Standing]:
@@ -255,6 +255,10 @@ class Board:
         entries = {entry.judged.twin: entry for entry in found}
         standings = (self._standings.of(entry) for entry in entries.values() if entry.is_open)
         return sorted((each for each in standings if each._replace(dismissed=False).stands), key=_recency, reverse=True)
+
+    def catch_up(self, seconds: float) -> bool:
+        """Do some of the work that `moved` and `summary` would, and say whether that was all of it."""
+        return self._standings.settle(seconds)
 
     def moved(self) -> Touched:
         """The conversations and files where a recent finding stands differently than at the last call."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import heapq
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -80,21 +81,20 @@ class Standings:
             new, ours = Runs(news), [entry for entry in self._on_runs if entry.thread.root == root]
             self.reconsider([entry for entry in ours if _is_answered(entry, self.of(entry), new)])
 
-    def settle(self) -> None:
-        oldest = time.time() - DAY
+    def settle(self, seconds: float = math.inf) -> bool:
+        """Say whether it got through them all in that time."""
+        oldest, deadline = time.time() - DAY, time.monotonic() + seconds
         while self._expiry and self._expiry[0][0] < oldest:
             self._unsettled.add(heapq.heappop(self._expiry)[-1])
-        while self._unsettled:
-            entry = self._unsettled.pop()
-            finding = entry.judged.finding
-            is_recent = finding.origin.time >= oldest
-            matters = entry.is_open and (is_recent or finding.attention or finding.id in self.results)
-            now = self.current(entry) if matters and self._entries.holds(entry) else None
-            if now and now.attention:
-                self.alarms[entry] = now
-            else:
-                self.alarms.pop(entry, None)
-            self._count(entry, now if is_recent else None)
+        while self._unsettled and time.monotonic() < deadline:
+            self._settle_one(self._unsettled.pop(), oldest)
+        return not self._unsettled
+
+    def settle_alarms(self) -> None:
+        """Every diagnostic needs these at once, and they are few."""
+        for entry in [each for each in self._unsettled if self._may_alarm(each)]:
+            self._unsettled.remove(entry)
+            self._settle_one(entry, time.time() - DAY)
 
     def moved(self) -> Touched:
         """Where something stands differently than at the last call."""
@@ -102,6 +102,19 @@ class Standings:
         moved = Touched(threads=frozenset(self._moved_threads), files=frozenset(self._moved_files))
         self._moved_threads, self._moved_files = set(), set()
         return moved
+
+    def _may_alarm(self, entry: Entry) -> bool:
+        return entry.judged.finding.attention or entry.judged.finding.id in self.results
+
+    def _settle_one(self, entry: Entry, oldest: float) -> None:
+        is_recent = entry.judged.finding.origin.time >= oldest
+        matters = entry.is_open and (is_recent or self._may_alarm(entry)) and self._entries.holds(entry)
+        now = self.current(entry) if matters else None
+        if now and now.attention:
+            self.alarms[entry] = now
+        else:
+            self.alarms.pop(entry, None)
+        self._count(entry, now if is_recent else None)
 
     def _count(self, entry: Entry, now: Standing | None) -> None:
         before = self._counted.get(entry)

@@ -94,6 +94,8 @@ class Publisher:
                 log.exception("The board could not be shown")
 
     async def _sweep(self) -> None:
+        while not self._board.catch_up(SWEEP_SLICE):
+            await asyncio.sleep(SWEEP_PAUSE)
         doubts_all, self._doubts_all, moved = self._doubts_all, False, self._board.moved()
         views = self._put_views()
         names = dict.fromkeys([*self._documents.open, *filter(None, map(views.get, moved.threads)), *moved.files])
