@@ -11,7 +11,8 @@ from typing import NamedTuple
 from fornax_lsp.server.documents import SCHEME
 from fornax_verifiers.text import one_line
 
-LONGEST_TASK = 36
+LONGEST_TASK = 28
+ADDRESS = re.compile(r"\w+://\S*?((?:/[^/\s]+){0,2})/?(?=\s|$)")
 DIFF_NAME = re.compile(rf"{SCHEME}:/diffs/([^/]+)/([^/]+)/(baseline|intervention)/(.+)", re.DOTALL)
 
 
@@ -47,6 +48,8 @@ def key_in(name: str) -> str:
 
 
 def view_title(task: str, agent: str) -> str:
+    """Of an address, the end says most: an issue's number, say."""
+    task = ADDRESS.sub(r"\1", task)
     return f"{one_line(task, LONGEST_TASK).rstrip('.') or 'Conversation'} · {agent}"
 
 

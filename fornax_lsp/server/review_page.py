@@ -14,6 +14,7 @@ from fornax_lsp.server.lenses import entry_row
 from fornax_lsp.server.links import Links, href
 from fornax_lsp.server.marks import Marker
 from fornax_lsp.server.reviews import Entry, Reviews
+from fornax_verifiers.text import one_line
 
 FILES_LISTED = 100
 WORKING = "An agent is at work here, so this may change."
@@ -39,12 +40,13 @@ def review_page(review: Review, reviews: Reviews, marker: Marker, actions: Actio
         lines.extend(["", f"## {title}", ""] if entries else ())
         for entry in entries:
             rows[len(lines)] = entry_row(entry, actions)
-            lines.append(f"- {f'{entry.point.mark} ' * is_open}{_entry(entry, links, marker)}")
-            lines.extend([f"  *{escape(entry.point.step)}*"] * is_open)
+            lines.append(f"- {f'{entry.point.mark} ' * is_open}{links.add_to(escape(entry.point.message))}")
+            below = [f"*{escape(entry.point.step)}*"] * is_open + _places(entry, marker)
+            lines.extend([f"  {' · '.join(below)}"] * bool(below))
 
     add_section("Open", reviews.open(review), is_open=True)
     checks = [
-        f"- {check_mark(check)} {code(check_name(check))}: {escape(' · '.join(check_facts(check)))}"
+        f"- {check_mark(check)} {code(one_line(check_name(check), 60))}: {escape(', '.join(check_facts(check)))}"
         for check in review.checks
     ]
     lines += ["", "## Checks", "", *(checks or [NO_CHECKS])]
@@ -61,11 +63,11 @@ def review_page(review: Review, reviews: Reviews, marker: Marker, actions: Actio
     return "\n".join(lines).rstrip("\n") + "\n", rows
 
 
-def _entry(entry: Entry, links: Links, marker: Marker) -> str:
-    item, parts = entry.point.items[0], [links.add_to(escape(entry.point.message))]
+def _places(entry: Entry, marker: Marker) -> list[str]:
+    item, parts = entry.point.items[0], []
     if standing := entry.standing:
         said = escape(standing.thread.session.agent) + when(standing.finding.origin.time, ", ")
         parts.append(link(said, href(marker.claim(standing))))
     if entry.location and entry.label != item.path:
         parts.append(link(code(f"{item.path}:{item.line}"), href(entry.location)))
-    return " · ".join(parts)
+    return parts

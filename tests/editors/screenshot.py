@@ -32,10 +32,10 @@ def main(picture, theme="Dark Modern"):
 
 
 def arrange(code):
-    """The conversation on the left, and on the right the line that an experiment has found guilty."""
+    """The review, the conversation, and on the right the line that an experiment has found guilty."""
     expect(code.status).to_contain_text("contradicted")
     code.status.click()
-    code.show_side_bar("Fornax")
+    code.click_row("All tests pass", code.view)
     insist(lambda: code.click_inline("All tests pass", "Find the Cause"), code.dialog)
     code.answer("Run once")
     expect(code.report).to_contain_text("test_discount")

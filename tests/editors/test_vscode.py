@@ -154,7 +154,7 @@ def test_the_tree_lists_agents_by_worktree_and_acts_on_their_claims(start_vscode
     expect(code.progress).to_be_visible()
     insist(lambda: code.click_inline(FALSE_CLAIM, "Cancel"), code.progress, "hidden")
 
-    code.click_row(f"{CHECK} fails", code.editor("/test_cart.py"))
+    code.click_row(f"{CHECK} was last seen failing", code.editor("/test_cart.py"))
     expect(code.page.locator('[id="status.editor.selection"]')).to_contain_text("Ln 11")
 
 
@@ -203,6 +203,7 @@ def test_a_reply_is_copied_from_the_conversation_and_offered_in_the_source(start
     code.open_conversation()
     eventually(lambda: code.underlined(code.view, "error"), FALSE_CLAIM)
 
+    code.view.get_by_text(FALSE_CLAIM).click()
     code.page.keyboard.press("Control+.")
     code.pick("Copy as a reply")
     eventually(code.clipboard, lambda text: FALSE_CLAIM in text)
@@ -217,6 +218,12 @@ def test_a_reply_is_copied_from_the_conversation_and_offered_in_the_source(start
     menu = code.page.locator(".action-widget", has_text="Copy as a reply to the agent")
     insist(lambda: code.page.keyboard.press("Control+."), menu)
     expect(menu).to_contain_text("Find the cause")
+    code.page.keyboard.press("Escape")
+
+    link = source.locator(".monaco-hover:visible .markdown-hover a", has_text="test_cart.py:11").first
+    insist(code.show_hover, link)
+    link.click()
+    expect(code.editor("/test_cart.py")).to_be_visible()
 
 
 def test_settings_apply_without_a_restart_in_a_multi_root_workspace(start_vscode, shop, tmp_path, scratch_home):
@@ -326,7 +333,7 @@ def test_markup_in_a_transcript_stays_text(start_vscode, shop):
     code.show_side_bar("Fornax")
     code.click_row("History", code.row("1 open"))
     stays_text(code.page.locator(".customview-tree"))
-    code.open_conversation()
+    code.click_row("The 2 tests pass", code.view)
     eventually(lambda: code.underlined(code.view, "error"))
     stays_text(code.view)
     insist(code.show_hover, code.hover)

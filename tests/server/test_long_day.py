@@ -6,6 +6,7 @@ import pytest
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from fornax_lsp.server.document_names import tab_name, view_title
 from fornax_lsp.store import FileDiff, Result, Store
 from tests.board.shop import CART, FAILING, FALSE_CLAIM, FIX, TRUE_CLAIM
 from tests.server.editor import as_json, until
@@ -130,3 +131,9 @@ async def test_a_rerun_says_that_unsaved_changes_are_left_out(start, shop, story
     await editor.execute("fornax.rerun", (await editor.findings())[0]["id"])
 
     assert any("unsaved changes to cart.py" in each.message for each in editor.client.messages) != is_saved
+
+
+def test_a_task_that_is_an_address_is_named_by_its_end():
+    title = view_title("Fix https://example.com/shop/cart/issues/12 now", "codex")
+
+    assert tab_name(title) == "Fix issues 12 now · codex.md"

@@ -4,9 +4,11 @@ import MarkdownIt from "markdown-it";
 
 import { Page } from "./protocol";
 
-const markdown = new MarkdownIt({ html: false, highlight }).disable(["image", "autolink", "reference"]);
+const markdown = new MarkdownIt({ html: false, breaks: true, highlight }).disable(["image", "autolink", "reference"]);
 markdown.validateLink = (link) => /^(file|fornax):/.test(link);
 const escapeHtml = (text: string) => markdown.utils.escapeHtml(text);
+
+const MARKS: Record<string, string> = { "✕": "wrong", "!": "doubted", "✓": "right" };
 
 export function frameHtml(style: string, script: string, source: string): string {
   const policy = `default-src 'none'; style-src ${source}; script-src ${source}`;
@@ -19,7 +21,10 @@ export function pageHtml({ actions, markdown: text }: Page): string {
   const buttons = actions.map(
     ({ title }, index) => `<button data-action="${index}">${escapeHtml(title.replaceAll("`", ""))}</button>`,
   );
-  return markdown.render(text).replace("</h1>", () => `</h1><nav>${buttons.join("")}</nav>`);
+  const marked = (_: string, tag: string, mark: string) =>
+    `<${tag} class="marked"><span class="${MARKS[mark] ?? "quiet"}">${mark}</span> `;
+  const html = markdown.render(text).replace(/<(h1|li|td|strong)>([✕!✓↻?]) /g, marked);
+  return html.replace("</h1>", () => `</h1><nav>${buttons.join("")}</nav>`);
 }
 
 export function noticeHtml(notice: string): string {

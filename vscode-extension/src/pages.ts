@@ -55,7 +55,9 @@ export class Pages implements vscode.Disposable {
       known.panel.reveal(undefined, true);
       void this.update(known, true);
     } else {
-      const where = { viewColumn: this.column(), preserveFocus: true };
+      // The review is about no one file, and a narrow window has no room beside one.
+      const isReview = uri.path.startsWith("/pages/review-");
+      const where = isReview ? vscode.ViewColumn.Active : { viewColumn: this.column(), preserveFocus: true };
       const panel = vscode.window.createWebviewPanel(VIEW_TYPE, "Fornax", where, { enableFindWidget: true });
       this.adopt(uri.toString(), panel);
     }

@@ -7,6 +7,14 @@ import { Check, Conversation, Entry, Review } from "./protocol";
 import { fileRow, icon, opens, Row } from "./row";
 
 const CHECKS_SHOWN_OPEN = 6;
+const SECTIONS = {
+  Checks: "checklist",
+  Changed: "diff",
+  "Checks changed openly": "note",
+  Dismissed: "eye-closed",
+  History: "history",
+};
+type Section = keyof typeof SECTIONS;
 const MARKS: Record<string, [icon: string, colour: string] | undefined> = {
   "✕": ["error", RED],
   "!": ["warning", YELLOW],
@@ -30,8 +38,11 @@ export function worktreeRow(review: Review, conversations: Conversation[]): Row 
 }
 
 export function reviewRows(review: Review, conversations: Conversation[]): Row[] {
-  const section = (label: string, children: Row[], description = String(children.length), expanded = false) =>
-    children.length > 0 ? [new Row(label, { id: `${review.path}\n${label}`, description }, children, expanded)] : [];
+  const section = (label: Section, children: Row[], description = String(children.length), expanded = false) => {
+    // VS Code indents rows unevenly unless all have an icon.
+    const properties = { id: `${review.path}\n${label}`, description, iconPath: icon(SECTIONS[label]) };
+    return children.length > 0 ? [new Row(label, properties, children, expanded)] : [];
+  };
   const entries = (listed: Entry[], isOpen: boolean) =>
     listed.map((entry) => entryRow(entry, `${review.path}\n${String(isOpen)}`, isOpen));
   const { checks, changed, changedTitle } = review;
