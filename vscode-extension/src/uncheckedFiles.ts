@@ -23,7 +23,7 @@ export function markUncheckedFiles(server: Server): vscode.Disposable {
       onDidChangeFileDecorations: changed.event,
       provideFileDecoration(uri) {
         const tooltip = messages.get(uri.toString());
-        return tooltip ? { badge: "○", tooltip } : undefined;
+        return tooltip ? new vscode.FileDecoration("○", tooltip) : undefined;
       },
     }),
   );
