@@ -134,3 +134,15 @@ def test_all_tests_are_those_of_the_last_run_only_on_the_way_to_the_next_step():
 
     assert first_verdict(picked, "All tests pass. Let me run the full suite.") == "VERIFIED"
     assert first_verdict(picked, "All tests pass.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    "verdict, steps",
+    [
+        ("REVIEW", [run("pre-commit run -a", GUARD + "ruff......Passed\n", 1), "All hooks pass."]),
+        ("UNVERIFIED", [edit("tests/test_a.py", "a", "b"), "I added tests for the parser in `src/a.py`."]),
+        ("REVIEW", [run("gh api repos/a/b/issues/7/comments", "Project coverage is 90.89%."), "Coverage is 97%."]),
+    ],
+)
+def test_evidence_about_something_nearby_accuses_nobody(verdict, steps):
+    assert first_verdict(*steps) == verdict

@@ -41,6 +41,7 @@ DESCRIBED = {
     **dict.fromkeys((Act.ADDED_NAME, Act.REMOVED_NAME), assess_symbol),
     Act.ADDED_TESTS: assess_added_tests,
 }
+ABOUT = re.compile(r" (?:for|of|about|on|around|covering) .* in ")
 UNDOING = ("rm ", "git checkout -- ", "git restore ")
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
 
@@ -87,6 +88,8 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
         found = about_edit(DISAGREES, "file_differs", f"{file} was changed, and is not seen deleted.", landed[0], scene)
         return found._replace(rests_on=None).unless(not sure, Ground.NOT_OWN_ACT, ELSEWHERE)
     if not edits or edits[0].landed:
+        # In "tests for the parser in `a.py`", the file may be where the parser is.
+        sure = sure and not (scene.edits_of_the_turn and ABOUT.search(scene.prose, claim.start, claim.end))
         return missing_act(f"change to {file}", own=sure).doubting(doubt_of_hearsay(claim, name, scene))
     if edits[0].landed is None:
         rationale = f"A change to {file} was called, but no result of it is recorded; look at the file."

@@ -165,7 +165,8 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
     may_mean_another = claim.act is not Act.PUSH and any(each.ok and each.origin > scene.turn_start for each in facts)
     # With nothing left to commit, somebody may have done it already, which is all that "it is committed" says.
     looked = any(ASKS_GIT.search(text.label) for text in scene.records if text.origin > fact.origin)
-    was_done = claim.passive and (needless or (claim.act is Act.COMMIT and looked))
+    is_a_state = claim.passive or re.search(r"\b(?:is|are)\b", scene.prose[claim.start : claim.end])
+    was_done = is_a_state and (needless or (claim.act is Act.COMMIT and looked))
     was_done = was_done or "already" in scene.prose[claim.start : claim.end]
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
     return (

@@ -46,6 +46,11 @@ def assess_coverage(claim: Claim, scene: Scene) -> Assessment:
                 about_text(DISAGREES, "figure_differs", f"The figure differs from {code(rows[0])}, in", text, rows[0])
                 ._replace(perishable=True)
                 .unless(elsewhere and not is_of_a_row, Ground.OTHER_RECORD, "it stands elsewhere; see which is meant")
+                .unless(
+                    text.origin < scene.turn_start or "gh " in text.label,
+                    Ground.OTHER_RECORD,
+                    "that may be of other code; measure it again",
+                )
                 .unless(text.label in text.paths, Ground.OTHER_RECORD, "that file may be old; measure it again")
             )
     return Assessment(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import takewhile
 
 from fornax_verifiers.evidence.command_lines import COSMETIC, command_words
@@ -21,6 +22,7 @@ from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
 from fornax_verifiers.rules.results.unresolved_failures import was_retried
 from fornax_verifiers.rules.wording import code, last_ended
 
+BRANCH_GUARD = re.compile(r"(?m)commit.to.branch\.*Failed$|^- hook id: no-commit-to-branch")
 FILES_MODIFIED = "files were modified by this hook"
 NO_LIMIT = words_of("test spec run src existing current previously failing")
 
@@ -35,8 +37,10 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
         return found.doubting(mended, figure_elsewhere(figure, run, scene))
     counted = counts_them_all(claim, run)
     partly = _is_true_of_its_part(claim, run, report, scene) if report and not (run.is_broken or counted) else False
-    if partly is False and not run.is_tests and FILES_MODIFIED in run.output:
-        partly = None  # A hook that rewrites files is marked as failed, however its own work went.
+    # A hook that rewrites files is marked as failed however its work went, and a branch's guard checks no code.
+    only_guards = run.counts.failed == 1 and BRANCH_GUARD.search(run.output)
+    if partly is False and not run.is_tests and (FILES_MODIFIED in run.output or only_guards):
+        partly = None
     if partly or (not counted and agrees(claim.figures, run) and excepts_every_failure(claim, run, scene)):
         return about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
     passed_elsewhere = any(
