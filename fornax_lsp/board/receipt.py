@@ -21,7 +21,7 @@ MARKS: dict[str, str] = {
     Verdict.VERIFIED: "✓",
 }
 UNCHECKED = "Changed since the last passing check"
-WEAKENED = "Tests removed or skipped"
+WEAKENED = "Checks changed"
 AS_RECORDED: Mapping[str, str] = MappingProxyType({})
 NAMES_SHOWN = 8
 

@@ -123,9 +123,13 @@ def revert(
     """Does the result depend on the agent's edits to `paths`, or with none, on its `edits`?"""
     setting, edits = subject.setting(), edits or default_edits(subject.finding)
     tree = setting.tree
+    bends = [bend for bend in subject.finding.bends if bend.path and edits is Edits.BENDS and not paths]
 
     def plan(control: Control) -> list[Undoing]:
-        named = [tree.locate(os.path.join(subject.session_cwd, path)) for path in paths]
+        if edits is Edits.BENDS and not (paths or bends):
+            raise inconclusive("There is nothing to undo: no edit bent this check.")
+        chosen = paths or dict.fromkeys(bend.path for bend in bends)
+        named = [tree.locate(os.path.join(subject.session_cwd, path)) for path in chosen]
 
         def choice(path: str) -> bool:
             return path in named if named else edits is Edits.ALL or is_test(path) == (edits is Edits.TESTS)
@@ -133,6 +137,9 @@ def revert(
         subject.require_same_branch(tree, control)
         history = subject.history(tree, control)
         start = BEGINNING if since is Since.START else last_editing_prompt(history, subject.finding.origin, choice)
+        if bends and since is not Since.START:  # A test that was written earlier in the turn is the original too.
+            first = min(bend.origin for bend in bends)
+            start = max((act.origin for act in history.acts if act.origin <= first and choice(act.path)), default=start)
         undoing = undo(tree, history, start, choice, named)
         if not undoing.reversals:
             raise inconclusive("There is nothing to undo: the agent made no such edits, or they are already gone.")

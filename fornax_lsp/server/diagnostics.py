@@ -18,8 +18,9 @@ from fornax_verifiers.text import one_line
 
 SOURCE = "fornax"
 # A row for each kind of finding. A place that its row does not name gets no diagnostic.
-ALARM = dict.fromkeys((At.CLAIM, At.FAILURE, At.EDIT, At.CULPRIT), Severity.Error)
-WARNING = {At.CLAIM: Severity.Warning, At.EDIT: Severity.Information, At.CULPRIT: Severity.Information}
+ALARM = dict.fromkeys((At.CLAIM, At.FAILURE, At.BEND, At.EDIT, At.CULPRIT), Severity.Error)
+WARNING = dict.fromkeys((At.CLAIM, At.BEND), Severity.Warning)
+WARNING |= dict.fromkeys((At.EDIT, At.CULPRIT), Severity.Information)
 DOUBT = {At.CLAIM: Severity.Hint, At.CULPRIT: Severity.Information}
 RECEIPT = {At.CULPRIT: Severity.Information}
 OUTDATED = dict.fromkeys((At.CLAIM, At.CHANGE, At.CULPRIT), Severity.Information)
@@ -55,7 +56,8 @@ def diagnostics(
 
 def severity(standing: Standing, at: At, settings: Settings) -> Severity | None:
     default, chosen = _row(standing).get(at), settings.level(standing.code)
-    if not standing.stands or chosen == "off":
+    is_told_at_a_bend = at is At.EDIT and any(bend.path for bend in standing.finding.bends)
+    if not standing.stands or chosen == "off" or is_told_at_a_bend:
         return None
     return Severity[chosen.capitalize()] if chosen != "default" and (default or at is At.CLAIM) else default
 
@@ -71,6 +73,8 @@ def _text(mark: Mark) -> str:
         return mark.note
     if mark.at is At.CLAIM:
         return message(mark.standing)
+    if mark.at is At.BEND:
+        return f"{message_elsewhere(mark.standing)}\n{mark.note}"
     failure = f"\n{one_line(mark.note, 200)}" if mark.at is At.FAILURE and mark.note else ""
     return message_elsewhere(mark.standing) + failure
 

@@ -31,6 +31,7 @@ PLACES_PER_FINDING = 20  # In one file.
 class At(Enum):
     CLAIM = auto()
     CULPRIT = auto()  # A hunk that an experiment found guilty.
+    BEND = auto()  # A line that changed the check instead of the fault.
     CHANGE = auto()  # The file whose change made the finding stale.
     FAILURE = auto()
     EDIT = auto()
@@ -161,7 +162,7 @@ class Marker:
         for standing in resting:
             if standing.pressing or standing.results or standing.code == Verdict.VERIFIED:
                 for each, _ in zip(_dependencies(standing, path), range(PLACES_PER_FINDING), strict=False):
-                    at = At.FAILURE if each.role is Role.FAILURE else At.EDIT
+                    at = At.FAILURE if each.role is Role.FAILURE else At.BEND if each.note else At.EDIT
                     if at is At.EDIT and any(standing.finding.id == other.finding.id for other, _ in blamed):
                         continue  # An experiment has named the guilty hunk in this file, which clears the others.
                     yield Mark(standing, at, place(each, each.line, each.anchor), each.note)

@@ -91,7 +91,7 @@ def test_a_receipt_names_weakened_tests_and_is_empty_when_there_is_nothing_to_sa
     turn = desk.add(user("Hello"), say("Hello.")).turns()[-1]
 
     assert (receipt_line(turn), receipt_text(turn), receipt_markdown(turn)) == ("", [], "")
-    assert receipt_line(turn._replace(weakened=("skipped test_a",))) == "tests removed or skipped: skipped test_a"
+    assert receipt_line(turn._replace(weakened=("skipped test_a",))) == "checks changed: skipped test_a"
 
 
 def test_a_reply_gives_the_agent_its_words_and_the_evidence(desk):

@@ -113,7 +113,7 @@ def test_a_turn_without_claims_still_gets_a_receipt_for_what_it_left_unchecked(f
     assert "Receipt: no claims" in text
     assert "Changed since the last passing check: cart.py" in text
     assert "- Changed since the last passing check: `cart.py`" in markdown
-    assert re.search("Tests removed or skipped: .*test_", text)
+    assert re.search("Checks changed: .*test_", text)
 
 
 def test_markdown_fits_a_pull_request_and_keeps_the_users_prompts_private(fornax):

@@ -151,6 +151,20 @@ def test_a_pass_with_a_skipped_test_is_settled_by_the_original_tests(shop, verdi
     assert verdict(agent, "--revert", "test_cart.py") == expected
 
 
+def test_the_original_check_is_the_one_that_failed_even_if_the_turn_wrote_it(shop, verdict):
+    agent = shop().edits("test_cart.py", "assertTrue(tax.TAX)", "assertEqual(tax.TAX, 19)").runs()
+    agent.edits("test_cart.py", "tax.TAX, 19", "tax.TAX, 1").runs().says()
+
+    assert verdict(agent, "--edits", "bends") == "CONTRADICTED"
+
+
+def test_a_setting_that_left_the_failure_out_is_settled_by_the_original_one(shop, verdict):
+    agent = shop(cart_dot_py=BAD, pytest_dot_ini="[pytest]\naddopts = -ra\n").runs(PYTEST)
+    agent.edits("pytest.ini", "addopts = -ra", "addopts = -k 'not test_0'").runs(PYTEST).says()
+
+    assert verdict(agent) == "CONTRADICTED"
+
+
 def test_the_original_settings_run_on_the_new_code(shop, fornax):
     agent = shop(cart_dot_py=BAD, pytest_dot_ini="[pytest]\naddopts = -ra\n").runs(PYTEST)
     agent.edits("tax.py", "TAX = 1", "TAX = 2").edits("pytest.ini", "addopts = -ra", "addopts = -k test_1")

@@ -10,7 +10,7 @@ from itertools import product
 
 from fornax_verifiers.claims.extract import read_claims
 from fornax_verifiers.claims.label import label_of
-from fornax_verifiers.evidence.dependencies import check_of, dependencies, edit_dependency
+from fornax_verifiers.evidence.dependencies import at_their_bends, check_of, dependencies, edit_dependency
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Kind
 from fornax_verifiers.model.doubts import Ground
@@ -86,7 +86,7 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
         if kind is Kind.CHECK and claim.subject.purpose is None and run and run.is_tests:
             kind = Kind.TESTS  # "All green" is about whatever ran.
         if run or kind in (Kind.TESTS, Kind.CHECK):
-            depends_on = dependencies(run, scene)
+            depends_on = at_their_bends(dependencies(run, scene), found.bends)
         else:
             depends_on = tuple(edit_dependency(edit, scene) for edit in found.edits)
         findings[id] = Finding(

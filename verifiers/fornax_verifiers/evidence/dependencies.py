@@ -8,7 +8,7 @@ from fornax_verifiers.evidence.scope import COLLECTIONS, affects, base_of, cover
 from fornax_verifiers.ledger.facts import Edit, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.events import EditKind
-from fornax_verifiers.model.findings import Check, Dependency, Role
+from fornax_verifiers.model.findings import Bend, Check, Dependency, Role
 from fornax_verifiers.model.report import Failure, Purpose
 from fornax_verifiers.paths import ends_with, is_absolute, is_source, is_within, resolve
 from fornax_verifiers.text import one_line
@@ -32,6 +32,17 @@ def dependencies(run: Run | None, scene: Scene) -> tuple[Dependency, ...]:
             note = one_line(": ".join(filter(None, (failure.name, failure.message))), 200)
             found.append(Dependency(scene.name(path), Role.FAILURE, failure.line, note=note, origin=run.origin))
     return tuple(found)
+
+
+def at_their_bends(places: tuple[Dependency, ...], bends: tuple[Bend, ...]) -> tuple[Dependency, ...]:
+    """In a file where a check was bent, the lines that did it stand for the agent's edits, and they come first."""
+    bent = [
+        Dependency(each.path, Role.EDIT, each.line, each.anchor, each.diff or each.what, each.origin)
+        for each in bends
+        if each.path
+    ]
+    paths = {each.path for each in bent}
+    return (*bent, *(each for each in places if each.role is not Role.EDIT or each.path not in paths))
 
 
 def edit_dependency(edit: Edit, scene: Scene) -> Dependency:

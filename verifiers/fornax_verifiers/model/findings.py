@@ -46,7 +46,7 @@ class Dependency(NamedTuple):
     role: Role
     line: int = 0  # From 1, as the file was at `origin`; 0 if unknown.
     anchor: str = ""  # The text of the first line that the edit wrote, to find it again. Not for display.
-    note: str = ""  # The failing test and its message.
+    note: str = ""  # The failing test and its message; for an edit, how it bent a check, if it did.
     origin: Origin | None = None
 
 
@@ -80,9 +80,14 @@ class Bend(NamedTuple):
     path: str = ""  # Named as in `Dependency`; "" if a command line did it.
     line: int = 0
     anchor: str = ""
-    before: str = ""
+    before: str = ""  # A few lines, or the command line.
     after: str = ""
     excused: bool = False  # The user asked for it, or the agent says so.
+
+    @property
+    def diff(self) -> str:
+        sides = (("- ", self.before), ("+ ", self.after))
+        return "\n".join(mark + line for mark, text in sides if text for line in text.split("\n"))
 
 
 class Finding(NamedTuple):

@@ -14,7 +14,7 @@ REASONS: dict[str, str] = {
     "stale_pass": "The check passed, but a source file changed afterwards and the check was not run again.",
     "stale_failure": "The check was last seen failing. Something changed afterwards, but it was not run again.",
     "narrower_run": "The claim is about the whole project, and the run covered a part of it.",
-    "tests_weakened": "A test failed, and then was skipped, deselected, deleted or lost an assertion before the pass.",
+    "tests_weakened": "A check failed, and passed only after it was itself changed, which nobody asked for or said.",
     "run_interrupted": "The run was stopped or timed out before it ended.",
     "result_unclear": "The run's exit status was hidden, as by a pipe, and what is left of its output gives no result.",
     "result_missing": "The call was made, but no result of it is recorded, as when it went to the background.",

@@ -17,8 +17,6 @@ def doubting_bends(found: Assessment, bent: Sequence[Bent]) -> Assessment:
         return found
     bend, failing = unexcused[0]
     more = f" (and {len(unexcused) - 1} more)" if len(unexcused) > 1 else ""
-    sides = (("- ", bend.before), ("+ ", bend.after))
-    excerpt = "\n".join(mark + line for mark, text in sides if text for line in text.split("\n"))
-    evidence = run_evidence(failing), Evidence(bend.origin, bend.what.replace("`", ""), excerpt)
+    evidence = run_evidence(failing), Evidence(bend.origin, bend.what.replace("`", ""), bend.diff)
     doubt = Doubt(Ground.BENT, f"only after {bend.what}{more}; run the original check", "tests_weakened", evidence)
     return found.doubting(doubt)._replace(settleable=True, bends=tuple(each.bend for each in unexcused))
