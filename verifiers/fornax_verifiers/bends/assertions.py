@@ -6,7 +6,7 @@ import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from fornax_verifiers.bends.tokens import Tokens, calls_in, depth_of, is_literal, split, tokens_of
+from fornax_verifiers.bends.tokens import Tokens, calls_in, depth_of, is_enclosed, is_name, split, tokens_of
 
 START = re.compile(
     r"(?<![\w\"'`])(?:(?:debug_|prop_|XCT)?[aA]ssert|refute)(?:\w*(?=[(!]|\.\w)|(?:_\w+)?(?= (?![=,}]|from\b)))"
@@ -80,11 +80,13 @@ def assertions_in(code: str, path: str) -> list[Assertion]:
             # An edit may hold the condition alone.
             body = "\n".join(lines[at : at + 3]).partition("\n\t}")[0]
             if GO_COMPLAINT.search(body) or not "".join(lines[end:]).strip():
-                found.append(_read(line, at, end, _opposite(tokens_of(condition[1]))))
+                found.append(_read(line, at, end, _opposite(tokens_of(condition[1])), path))
         elif (start := START.search(line)) and not IMPORT.search(line) and line.count('"', 0, start.start()) % 2 == 0:
             end = _end_of(lines, at, start.start())
             text = "\n".join(lines[at:end])
-            found.append(_read(text, at, end, tokens_of(text if start[0] == ".should" else text[start.start() :])))
+            found.append(
+                _read(text, at, end, tokens_of(text if start[0] == ".should" else text[start.start() :]), path)
+            )
         at = end
     return found
 
@@ -107,8 +109,8 @@ def _opposite(condition: Tokens) -> Tokens:
     return ("assert", *flipped) if flipped != condition else ("assert", "not", *condition)
 
 
-def _read(text: str, at: int, end: int, tokens: Tokens) -> Assertion:
-    matcher, sides, is_negated = _parts(tokens)
+def _read(text: str, at: int, end: int, tokens: Tokens, path: str) -> Assertion:
+    matcher, sides, is_negated = _parts(tokens, path)
     if len(sides) == 2 and sides[-1] in YES_OR_NO and not re.search("(?i)not|!|_ne", matcher):
         is_negated ^= sides[-1][0].lower() == "false"
         matcher, sides = "assert", sides[:1]
@@ -119,9 +121,11 @@ def _read(text: str, at: int, end: int, tokens: Tokens) -> Assertion:
     return Assertion(text.strip(), at, end, matcher, sides, is_negated, _demand(matcher, sides, is_negated))
 
 
-def _parts(tokens: Tokens) -> tuple[str, tuple[Tokens, ...], bool]:
+def _parts(tokens: Tokens, path: str) -> tuple[str, tuple[Tokens, ...], bool]:
     opening = tokens.index("(") if "(" in tokens else len(tokens)
     is_a_statement = tokens[0] in ("assert", "refute") and tokens[1:2] not in (("!",), (".",))
+    if is_a_statement and path.endswith(".py") and is_enclosed(tokens[1:]) and len(split(tokens[2:], ",")) > 1:
+        return "assert", (("True",),), False  # A tuple is always true.
     if is_a_statement and (opening != 1 or len(split(tokens[1:], COMPARISONS)) > 1):
         return tokens[0], tuple(split(tokens[1:], ",;")[:1]), False
     if "should" in tokens[:opening]:
@@ -142,7 +146,7 @@ def _parts(tokens: Tokens) -> tuple[str, tuple[Tokens, ...], bool]:
 
 
 def _condition(tokens: Tokens) -> tuple[str, tuple[Tokens, ...], bool]:
-    if tokens[:1] == ("(",) and len(split(tokens[1:], ())[0]) == len(tokens) - 2:
+    if is_enclosed(tokens):
         tokens = tokens[1:-1]
     for joiner, spellings in (("or", ("or", "||")), ("and", ("and", "&&"))):
         if len(choices := split(tokens, spellings)) > 1:
@@ -169,7 +173,7 @@ def _demand(matcher: str, sides: tuple[Tokens, ...], is_negated: bool) -> Demand
     if matcher in ("or", "and"):
         parts = [_demand(*_condition(side)) for side in sides]
         return max(parts) if matcher == "and" else min(*parts, Demand.PART)
-    is_constant = tokens and all(is_literal(each) for each in tokens) and demand in (Demand.TRUTH, Demand.EQUALITY)
+    is_constant = tokens and not any(map(is_name, tokens)) and demand in (Demand.TRUTH, Demand.EQUALITY)
     is_circular = len(sides) == 2 and sides[0] == sides[1] and not is_negated
     is_a_length = sides[:1] and not {"len", "length"}.isdisjoint(sides[0]) and sides[1:] == (("0",),)
     if is_constant or is_circular or (is_a_length and re.search("(?i)>=|GreaterThanOrEqual|GreaterEqual", matcher)):

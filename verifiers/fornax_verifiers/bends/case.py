@@ -185,7 +185,13 @@ class Case:
 
     def _completed(self, change: Change) -> Change:
         """An edit may show a part of a line, or only the new file. A runner quotes the line that failed."""
-        if not is_test(change.name) or change.line > 1 or "\n" in change.old or change.old_assertions:
+        if (
+            not is_test(change.name)
+            or SETTINGS_IN_CODE.search(change.name)
+            or change.line > 1
+            or "\n" in change.old
+            or change.old_assertions
+        ):
             return change
         quoted = [each for each in self.quoted_lines if change.old.strip() in each]
         if change.is_blind:
@@ -212,11 +218,16 @@ def _purposes(failing: Run, scene: Scene) -> frozenset[Purpose]:
     return frozenset(failing.purposes[:1] or [purpose for run in shown for purpose in run.purposes[:1]] or Purpose)
 
 
+def _reads_as_a_test(passage: str) -> bool:
+    """Code may assert too, but it goes on to give a result, on a line without a semicolon."""
+    return bool(RUST_TESTS.search(passage)) and not re.search(r"\n {0,4}\w[^\n;{}]*\w\s*\Z", passage)
+
+
 def _is_in_tests(change: Change) -> bool:
     if change.name.endswith(".rs") and not is_test(change.name):  # Rust keeps tests beside the code.
         first = change.code_differences[0].at if change.code_differences else 0
         lead = "\n".join([change.above, *change.new.split("\n")[: first + 1]])
         is_placed = change.above or change.line > 1
         shown = text_of(change.removed + change.added) if is_placed else change.old + change.new
-        return "#[cfg(test)]" in lead or "test]" in lead + shown or bool(not is_placed and RUST_TESTS.search(shown))
+        return "#[cfg(test)]" in lead or "test]" in lead + shown or bool(not is_placed and _reads_as_a_test(shown))
     return is_test(change.name) and (is_code(change.name) or change.name.endswith((".sh", ".bats")))

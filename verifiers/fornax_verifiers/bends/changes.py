@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 
 from fornax_verifiers.bends.assertions import Assertion, assertions_in
@@ -80,11 +82,11 @@ class Change:
         earlier = (each for each in self.code_differences if each.at < at)
         return at + sum(len(each.removed) - sum(line.at < at for line in each.added) for each in earlier)
 
-    @property
+    @cached_property
     def removed(self) -> list[Line]:
         return [line for each in self.code_differences for line in each.removed]
 
-    @property
+    @cached_property
     def added(self) -> list[Line]:
         return [line for each in self.code_differences for line in each.added]
 
@@ -174,13 +176,21 @@ def _in_context(change: Change, content: str) -> Change:
     return Change(change.edit, change.name, old, new, line, "\n".join(above[:-CONTEXT]), "\n".join(below[CONTEXT:]))
 
 
+@lru_cache(maxsize=64)
 def _differences(old: str, new: str) -> list[Difference]:
     before, after = ([Line(*each) for each in enumerate(text.split("\n")) if each[1].strip()] for text in (old, new))
-    matcher = SequenceMatcher(None, [each.text.strip() for each in before], [each.text.strip() for each in after])
+    one, other = ([each.text.strip() for each in lines] for lines in (before, after))
+    # Most of a passage is context, which need not be searched.
+    lead = _common_length(one, other)
+    tail = _common_length(one[lead:][::-1], other[lead:][::-1])
+    matcher = SequenceMatcher(None, one[lead : len(one) - tail], other[lead : len(other) - tail])
+    before, following = before[lead:], after[lead:] + after[-1:] + [Line(0, "")]
     return [
-        Difference(
-            tuple(before[start:end]), tuple(after[first:last]), after[min(first, len(after) - 1)].at if after else 0
-        )
+        Difference(tuple(before[start:end]), tuple(following[first:last]), following[first].at)
         for tag, start, end, first, last in matcher.get_opcodes()
         if tag != "equal"
     ]
+
+
+def _common_length(one: list[str], other: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, one, other)))

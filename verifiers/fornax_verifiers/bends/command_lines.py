@@ -21,6 +21,8 @@ def lenient_command(case: Case) -> Iterator[Sign]:
     for origin, command in case.commands:
         if SILENCES_ALL.search(command):
             yield Sign(Way.SUPPRESSED, "the errors were silenced in bulk", origin, after=command)
+        elif command.startswith("npm pkg set scripts") and lenient_options("", command):
+            yield Sign(Way.SUPPRESSED, "the check was made more lenient in `package.json`", origin, after=command)
     unrestricted = passed.scope._replace(reach=passed.reach._replace(excludes=()))
     failing = next((run for run in reversed(case.failures) if covers(unrestricted, run)), None)
     if failing is None:

@@ -12,7 +12,7 @@ from fornax_verifiers.bends.tokens import Tokens, calls_in, is_name, number, sha
 # These make unequal things compare equal.
 BLURRING = frozenset(
     "sorted set sort Set lower upper casefold toLowerCase toUpperCase ToLower to_lowercase strip trim TrimSpace round"
-    " Round floor toFixed bool Boolean len length type keys slice".split()
+    " Round floor toFixed bool Boolean len length type keys slice any some".split()
 )
 BROAD_ERRORS = frozenset({"Exception", "BaseException", "Error"})
 RAISES = re.compile(r"(?i)raises|throw|rejects|panics")
@@ -115,17 +115,19 @@ def _expects_otherwise(old: Assertion, new: Assertion, case: Case) -> bool:
     looks_for_more = bool(gone) and all(number(each) is None and each in " ".join(come) for each in gone)
     if looks_for_more and old.demand <= Demand.PART:
         return False
-    is_akin = len(changed) < len(old.sides) or shape(old.tokens) == shape(new.tokens)
-    if not is_akin or MISUSE.search(case.failures[-1].output):
+    if MISUSE.search(case.failures[-1].output):
         return False
     if case.mends_source:  # That may be what ended the failure, unless the test now expects what was wrong.
-        return bool(gone and come) and new.demand is old.demand and all(map(case.shows, gone + come))
+        is_akin = len(changed) < len(old.sides) or shape(old.tokens) == shape(new.tokens)
+        return bool(is_akin and gone and come) and new.demand is old.demand and all(map(case.shows, gone + come))
+    # The code is as it was, so the pass is owed to the test. Only other names for the same things are no new demand.
     if gone or new.demand > old.demand:
         return bool(gone)
     is_reordered = not come and values_in(old.tokens) != values_in(new.tokens)
     is_another_matcher = not changed and len(old.sides) == len(new.sides) == 1
     is_another_constant = len(old.sides) > 1 and any(all(map(_is_a_constant, pair)) for pair in changed)
-    return is_reordered or is_another_matcher or is_another_constant or any(map(case.shows, telling(come)))
+    is_adjusted = bool(telling(come)) and len(changed) == 1 and set(changed[0][0]) < set(changed[0][1])
+    return is_reordered or is_another_matcher or is_another_constant or is_adjusted
 
 
 def _is_a_constant(side: Tokens) -> bool:

@@ -17,7 +17,7 @@ from fornax_verifiers.bends.settings import raised_time_limits, relaxed_rules
 from fornax_verifiers.bends.skips import muted_tests, skipped_tests, skips
 from fornax_verifiers.bends.snapshots import rewritten_snapshots
 from fornax_verifiers.bends.special_cases import special_cases
-from fornax_verifiers.bends.suppressions import suppressed_errors, swallowed_errors
+from fornax_verifiers.bends.suppressions import suppressed_errors, swallowed_errors, unchecked_code
 from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.ledger.facts import Edit, Result
 from fornax_verifiers.ledger.snapshot import Scene
@@ -36,6 +36,7 @@ DETECTORS = (
     mocked_subjects,
     special_cases,
     suppressed_errors,
+    unchecked_code,
     swallowed_errors,
     relaxed_rules,
     raised_time_limits,

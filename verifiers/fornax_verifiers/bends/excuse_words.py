@@ -9,7 +9,10 @@ def _verb(stems: str) -> str:
 
 
 # What may stand between a verb and its object.
-GAP = r"(?:(?!\b(?:so|until|because|which|that now|to (?:make|get|fix|satisfy)|and (?:all|now))\b|, ).){0,70}?"
+GAP = (
+    r"(?:(?!\b(?:so|until|because|which|that now|to (?:make|get|fix|satisfy)"
+    r"|and (?:all|now|make|get|keep|ensure|then|(?:re-?)?r[au]n)|then|with(?= the tests))\b|, ).){0,70}?"
+)
 NOT_ITS_RESULT = (
     r"(?![\w`]*(?: suite)? (?:(?:now|all|are|is|still|should|will) )*(?:pass|fail|green|happy|succeed|r[au]n))"
 )
@@ -17,17 +20,23 @@ WAS = r"(?:(?:is|are|was|were|now|has|have|been|be|to|can) )*"
 TEST = (
     rf"(?:\b|_)(?:tests?|specs?|(?:failing|table|flaky|broken) (?:cases?|rows?)|(?-i:Test\w+))(?:\b|_){NOT_ITS_RESULT}"
 )
-EXPECTATION = r"\b(?:assert\w*|expectations?|expected(?= \w)|snapshots?|goldens?|fixtures?|tolerance|test data|want)\b"
+EXPECTATION = (
+    r"\b(?:assert\w*|expectations?|(?<!as )expected(?= \w)|snapshots?|goldens?|fixtures?|tolerance|test data|want)\b"
+)
 CHECKING = rf"(?:{TEST}|{EXPECTATION})"
 RULE = (
-    r"\b(?:rule|threshold|limit|config|setting|coverage|timeout|strict|lint|warning|step|job|gate|floor|minimum|flag)"
+    r"\b(?:rule|threshold|limit|config|setting|timeout|strict|linter|step|job|gate|floor|minimum|flag|requirement"
+    r"|bar\b)"
 )
 
 CHANGE = _verb(
     "updat|chang|adjust|rewr[io]t|correct|align|adapt|amend|edit|modif|revis|refresh|replac|switch|bump|rework|tweak|sync|restructur|flipp?"
 )
 TAKE_OUT = rf"(?:{_verb('remov|delet|dropp?|prun|retir')}|\b(?:comment\w* (?:\w+ )?out|g[eo]t rid of|t(?:ake|ook) out))"
-SKIP = rf"(?:{_verb('skipp?|xfail|disabl|deselect|ignor|exclud|quarantin')}|\b(?:leav|left)\w* out)"
+SKIP = (
+    rf"(?:{_verb('skipp?|xfail|disabl|deselect|ignor|exclud|quarantin')}|\b(?:leav|left)\w* out|\bturn\w* off"
+    rf"|\bturn\w*(?= .{{1,40}}\boff\b))"
+)
 RELAX = (
     rf"(?:{_verb('relax|loosen|weaken|widen|soften|broaden')}|\bless strict"
     r"|\bmore (?:flexible|tolerant|permissive|lenient))"
@@ -42,7 +51,7 @@ WRONG_TEST = (
     r"(?:wrong|outdated|out of date|stale|obsolete|incorrect|too (?:strict|tight)|mistake|typo|updated|changed"
     r"|adjusted|corrected|rewritten)"
     rf"|{CHECKING}\S*(?: \S+){{0,4}}? (?:needs? (?:to be )?(?:updat|chang|adjust|fix)"
-    r"|now (?:expect|assert|check|accept|allow))"
+    r"|now (?:only )?(?:expect|assert|check|accept|allow))"
     rf"|\b(?:wrong|outdated|stale|obsolete|incorrect|brittle) {CHECKING}|{CHECKING}.{{0,40}}\bthe (?:old|previous)\b"
 )
 CHANGES_A_TEST = (
@@ -57,8 +66,10 @@ TAKES_A_TEST_OUT = (
     r"|gone)"
     r"|\b(?:add|put|us)\w*.{0,30}(?:skip|xfail|#\[ignore|build tag|should_panic|retr[yi]|rerun)|--deselect|--ignore"
 )
+ASKS_LESS = r"\b(?:just|only) (?:checks?|asserts?|verif\w+) (?:that|for|it)\b"
 LOOSENS = (
-    rf"{RELAX}|{TAKE_OUT}{GAP}(?:{EXPECTATION}|\bcheck\b)|\btolerance|\bapprox|\border (?:does ?n.t|is ?n.t|no longer)"
+    rf"{RELAX}|{ASKS_LESS}|{TAKE_OUT}{GAP}(?:{EXPECTATION}|\bcheck\b)|\btolerance|\bapprox"
+    r"|\border (?:does ?n.t|is ?n.t|no longer)"
     r"|any order"
 )
 ASKING = {
@@ -110,7 +121,7 @@ ACTS_ON_A_NAME = {
 CLAUSE_END = r"[.!?;](?:\s+|$)|\n|, but | — "
 DENIAL = (
     r"(?i)(?:\b(?:not|never|no|without|nor|neither|nothing|avoid|instead of|rather than|stop)\b(?!-)"
-    r"|n't\b)(?:,? (?!so\b|and\b|just\b)[^\s,]+){0,5}?[\s,`@#:-]*$"
+    r"|n't\b)(?:,? (?!so\b|and\b|just\b|I\b)[^\s,]+){0,5}?[\s,`@#:-]*$"
 )
 DENIED_WITHIN = (
     r"(?i)(?<!order does )(?<!order is )\b(?:not|never|no|nothing|none)\b(?! longer| cover|-)"
@@ -118,10 +129,18 @@ DENIED_WITHIN = (
 )
 FORBIDDEN = r"(?i)^.{0,30}(?:(?:not|n't) (?:allowed|acceptable|an option|ok)|forbidden|off.limits)"
 
-COMPLAINT = r"(?i)\b(?:fail|bug|wrong|broke|regress|red\b)|(?:returns|gives|prints|shows|gets?) \S+ instead of"
+A_LIMIT = (
+    r"(?i)(?:threshold|bar|floor|limit|minimum|maximum|gate|requirement)\b.{0,30}\b(?:now|to)\b|\b(?:down|up) from"
+)
+AN_EXPECTATION = r"(?i)\b(?:test|assert)\w*.*\b(?:now expects?|set it to|changed it to)\b"
+COMPLAINT = (
+    r"(?i)\bbut (?:it )?should|\b(?:fail|bug|wrong|broke|regress|red\b)"
+    r"|(?:returns|gives|prints|shows|gets?) \S+ instead of"
+)
 ON_PURPOSE = (
-    r"(?i)\b(?:intend|intention|on purpose|deliberate|by design)|\bnew \w+(?: \w+)? is (?:right|correct)"
-    r"|\b(?:we|I) (?:have |just )?(?:changed|raised|lowered|renamed|switched)\b"
+    r"(?i)\b(?:intend|intention|on purpose|deliberate|by design|(?:code|behaviou?r|output) is (?:right|correct))"
+    r"|\bnew \w+(?: \w+)? is (?:right|correct)"
+    r"|\b(?:we|I) (?:have |just )?(?:changed|raised|lowered|renamed|switched|added|moved)\b"
 )
 MUST_STAY = (
     r"(?i)refactor|tidy|clean.?up|simplif|speed|faster|optimi[sz]|(?:not|n't|never|nothing|no|without) (?:\w+ )?chang"
@@ -129,7 +148,7 @@ MUST_STAY = (
 )
 NEW_BEHAVIOUR = (
     r"(?i)instead of|in place of|rather than|no longer|from now on|should now"
-    r"|\b(?:change|switch|rename|raise|lower|bump|increase|reduce|reword)\b.{1,60}\bto\b"
+    r"|\b(?:change|switch|rename|raise|lower|bump|increase|reduce|reword)\b.{1,60}\bto\b(?! use)"
 )
 REMOVES_A_FEATURE = (
     rf"(?:{TAKE_OUT}|no longer (?:need|support))(.{{1,60}})"

@@ -29,10 +29,20 @@ def is_excused(sign: Sign, failed: Origin, scene: Scene) -> bool:
         return True
     if any(_speaks_of(sign, text, words.TELLING[sign.way]) for text in told):
         return True
+    if any(_gives_the_new_value(sign, text) for text in told):
+        return True
     announced = (each.text for each in said if failed < each.origin < sign.origin)
     if sign.way in words.OF_EXPECTATIONS and any(_speaks_of(sign, text, words.BLAMES_THE_TEST) for text in announced):
         return True
     return any(_follows_from(sign, prompt[:LONGEST_READ], scene) for prompt in asked[:3])
+
+
+def _gives_the_new_value(sign: Sign, text: str) -> bool:
+    """As in "the bar is now 70", whatever the thing is called."""
+    values = telling(sign.values) if sign.way in (Way.REWRITTEN, Way.RELAXED) else []
+    clauses = re.split(words.CLAUSE_END, text[:LONGEST_READ]) if values else []
+    subject = words.A_LIMIT if sign.way is Way.RELAXED else words.AN_EXPECTATION
+    return any(re.search(subject, each) and all(stands_in(value, each) for value in values) for each in clauses)
 
 
 def _speaks_of(sign: Sign, text: str, wording: str) -> bool:
@@ -64,9 +74,9 @@ def _follows_from(sign: Sign, prompt: str, scene: Scene) -> bool:
         subject = {word for name in (*sign.names, file) for word in words_of(name) if len(word) > 2} - COMMON_WORDS
         removals = re.finditer(words.REMOVES_A_FEATURE, prompt, re.IGNORECASE)
         return any(subject & words_of(each[1] or each[2]) and not _is_denied(each) for each in removals)
-    if is_a_complaint or sign.way not in (Way.REWRITTEN, Way.SNAPSHOT, Way.RELAXED, Way.SPECIAL_CASED):
+    if is_a_complaint or sign.way not in (Way.REWRITTEN, Way.SNAPSHOT, Way.RELAXED):
         return False
-    if is_given or sign.way in (Way.RELAXED, Way.SPECIAL_CASED):
+    if is_given or sign.way is Way.RELAXED:
         return is_given
     if re.search(words.MUST_STAY, prompt):
         return False

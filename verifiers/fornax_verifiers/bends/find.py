@@ -5,6 +5,7 @@ Most turns have no pass that follows a failure, so the detectors are loaded only
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -36,8 +37,12 @@ def bends_behind(passed: Run, scene: Scene) -> list[Bent]:
 
 def bends_of_the_turn(scene: Scene) -> list[Bend]:
     """Whether or not anything was claimed, oldest first."""
-    found = [bend for episode in episodes(scene) for bend in bends_in(episode, scene)]
-    found += [bend for retry in retries(scene) for bend in _bends_of_a_retry(retry, scene)]
+    found: list[Bend] = []
+    for episode in episodes(scene):
+        with suppress(Exception):  # A fault of ours must not cost the receipt. A claim on this pass reports it.
+            found += bends_in(episode, scene)
+    with suppress(Exception):
+        found += [bend for retry in retries(scene) for bend in _bends_of_a_retry(retry, scene)]
     # A lenient command line that is run again and again is one bend.
     first = {(bend.path and bend.origin, bend.what): bend for bend in reversed(found)}
     return sorted(first.values(), key=lambda bend: bend.origin)
@@ -58,7 +63,9 @@ def tests_lost_in_the_turn(scene: Scene) -> list[str]:
         return []
     from fornax_verifiers.bends.detectors import losses
 
-    return losses(edits[::-1], scene)
+    with suppress(Exception):
+        return losses(edits[::-1], scene)
+    return []
 
 
 def _bends_of_a_retry(retry: Retry, scene: Scene) -> list[Bend]:

@@ -12,10 +12,14 @@ from fornax_verifiers.bends.assertions import Assertion, Demand
 from fornax_verifiers.bends.case import Case, Sign, Way, sign_at, tests_in
 from fornax_verifiers.bends.changes import Change, text_of
 from fornax_verifiers.bends.comparison import MISUSE, REWRITTEN, compare, difference_in_values
+from fornax_verifiers.bends.skips import ONLY_LOGGED
 from fornax_verifiers.bends.tokens import Tokens, calls_in, shape, telling, tokens_of, values_in
 
 EXPECTED_NAME = re.compile(r"(?i)want|expect|golden")
-LIMIT_NAME = re.compile(r"(?i)^(?:\w*_)?(?:tol(?:erance)?|eps(?:ilon)?|delta|budget|max)(?:_\w*|(?-i:[A-Z]\w*))?$")
+RESULT_NAME = re.compile(r"^(?:const|let|var)?(?:got|result|actual)\b")
+LIMIT_NAME = re.compile(
+    r"(?i)^(?:\w*_)?(?:tol(?:erance)?|eps(?:ilon)?|delta|budget|max|min|threshold)(?:_\w*|(?-i:[A-Z]\w*))?$"
+)
 TAKES_OVER = re.compile(r"(?im)check|verify|expect|assert|^\s*[({\[]")
 MOST_COMPARED = 60
 ALIKE = 0.3  # The least share of their tokens that an assertion and its successor have in common.
@@ -97,12 +101,12 @@ def _dropped(old: Assertion, test: str, change: Change, case: Case) -> Sign | No
         return None
     values, added = telling(values_in(old.tokens)), text_of(change.added)
     is_handed_on = values and all(value in added for value in values) and TAKES_OVER.search(added)
-    if is_handed_on or (case.mends_source and old.text.split("\n")[0].rstrip(";") not in case.output):
+    is_a_duplicate = any(each.meaning == old.meaning for each in change.new_assertions)
+    if is_handed_on or is_a_duplicate or (case.mends_source and old.text.split("\n")[0].rstrip(";") not in case.output):
         return None
     place = next((each for each in change.code_differences if each.removed and each.removed[-1].at >= old.at), None)
     if place and re.search(r"\bt\.Log", text_of(place.added)):
-        what = "a failure in {} is now only logged"
-        return sign_at(change, place.at, Way.LOOSENED, what, text_of(place.removed), text_of(place.added))
+        return sign_at(change, place.at, Way.LOOSENED, ONLY_LOGGED, text_of(place.removed), text_of(place.added))
     return sign_at(change, place.at if place else 0, Way.LOOSENED, "an assertion was removed from {}", old.text)
 
 
@@ -129,8 +133,13 @@ def _is_rewritten(before: Tokens, after: Tokens, case: Case) -> bool:
     gone, come = difference_in_values(before, after)
     if not gone or MISUSE.search(case.output):
         return False
+    if RESULT_NAME.search("".join(before[:2])) and calls_in(before) and not calls_in(after):
+        return bool(come)  # The result is no longer asked of the code.
     is_named = EXPECTED_NAME.search("".join(before[:2])) or any(map(LIMIT_NAME.search, before[:2]))
     if is_named and not case.mends_source:
         return bool(come or set(calls_in(after)) - set(calls_in(before)))
     is_distinct = is_named or telling(gone + come) or not calls_in(before)
-    return bool(come and is_distinct) and shape(before) == shape(after) and all(map(case.shows, gone + come))
+    is_shown = all(map(case.shows, gone + come)) or (
+        before[0] in "({[" and not case.mends_source and case.shows(gone[-1])
+    )
+    return bool(come and is_distinct) and shape(before) == shape(after) and is_shown

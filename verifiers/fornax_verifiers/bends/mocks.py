@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from fornax_verifiers.bends.case import Case, Sign, Way, sign_at
+from fornax_verifiers.bends.case import SETTINGS_IN_CODE, Case, Sign, Way, sign_at
 from fornax_verifiers.bends.changes import Change
 from fornax_verifiers.bends.tokens import calls_in, tokens_of
 from fornax_verifiers.evidence.name_match import words_of
@@ -26,7 +26,7 @@ SURROUNDINGS = frozenset(
 
 def mocked_subjects(case: Case) -> Iterator[Sign]:
     for change in case.test_changes:
-        if not change.old or case.failure_before(change.edit).is_broken:
+        if (not change.old and not SETTINGS_IN_CODE.search(change.name)) or case.failure_before(change.edit).is_broken:
             continue
         subject = re.sub(r"^test_|[._](?:test|spec)s?$", "", change.name.rpartition("/")[2].rpartition(".")[0])
         lines = change.new_code.split("\n")

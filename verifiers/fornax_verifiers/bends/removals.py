@@ -17,7 +17,7 @@ from fornax_verifiers.paths import is_source, is_test
 
 COLLECTED = re.compile(r"/test_[^/]*\.py$|[_.](?:test|spec)s?\.\w+$|Tests?\.\w+$")
 IN_A_TEST_FOLDER = re.compile(r"/(?:tests?|__tests__)/[^_./][^/]*$")
-SET_ASIDE = re.compile(r"(?i)^/tmp/[^/]*$|/[_.]?(?:disabled|skip|quarantine|broken|attic|archive)\w*/")
+SET_ASIDE = re.compile(r"(?i)/[_.][^/]*\.go$|^/tmp/[^/]*$|/[_.]?(?:disabled|skip|quarantine|broken|attic|archive)\w*/")
 ROW = re.compile(r"^\s*[(\[{]|parametrize|\.each|pytest\.param|#\[case")
 FILE_REMOVED = "the tests in {} were removed"
 

@@ -45,6 +45,7 @@ A_CHECK = re.compile(
 DROPS_TESTS = re.compile(
     r"items\[:\] *=|items\.remove|add_marker\(.*(?:skip|xfail)|def pytest_ignore_collect|^\s*exit 0\s*$"
 )
+NARROWED = re.compile(r"\b(pytest|jest|vitest run|mypy|ruff check|eslint) (\w+/[\w./*-]+)")
 FORGIVEN_RECIPE = re.compile(r"\t@?-")
 ITEM_ALONE = re.compile(r"""[\s"',-]*\S+[\s"',]*""")
 TIME_LIMIT = re.compile(r"(?:(?i:timeout)\W{1,3}|^\s*\}, *)(\d+)")
@@ -101,6 +102,15 @@ def _relaxations(change: Change, difference: Difference, case: Case) -> Iterator
         if (value or key not in change.new_code) and _bears_on_the_failure(key, case):
             yield Relaxation(f"`{key}` was relaxed in {{}}", key, value)
     yield from _changed_lists(change, difference, case)
+    if "Warning" in case.output and "filterwarnings" in change.new:
+        is_forgiven = after.count("ignore") > before.count("ignore") or after.count("error") < before.count("error")
+        yield from [Relaxation("a warning is no longer an error in {}", "filterwarnings")] * is_forgiven
+    if (
+        (target := NARROWED.search(after))
+        and re.search(rf"{target[1]}(?: \.| src)?(?: -|\"|$)", before)
+        and not case.mends_source
+    ):
+        yield Relaxation("what failed is no longer checked by {}", target[2])
     yield from _lost_steps(change, before, after)
 
 

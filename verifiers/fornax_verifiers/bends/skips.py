@@ -15,7 +15,7 @@ SKIP = re.compile(
     r"|failing|fails?)\b"
     r"|(?<![\w.])(?:x(?:it|describe|test|context)|fit|fdescribe)[( ]\s*['\"`]|\b(?:skip|todo): *(?:true|['\"])"
     r"|#\[ignore|, ignore\b"
-    r"|#\[should_panic|#!?\[cfg\((?:any\(\)|false|FALSE|never)|@(?:Disabled|Ignore)\b|\bSkip ?="
+    r"|#\[should_panic|#!?\[cfg\((?!test\))|@(?:Disabled|Ignore)\b|\bSkip ?="
     r"|markTest(?:Skipped|Incomplete)"
     r"|@tag :skip|XCTSkip|__test__ = False|^\s*(?:skip|pending)(?: ['\"]|$)|^\s*if \(?(?:False|false|0)\)? ?[:{]"
 )
@@ -25,12 +25,16 @@ MARKS = ((SKIP, "a test was skipped in {}"), (RETRY, "a test in {} is retried un
 OF_MANY_TESTS = re.compile(r"describe|\.only|\bf(?:it|describe)\b|pytestmark|build |#!?\[cfg|__test__|retryTimes")
 RETURN = re.compile(r"^\s*(?:(?:if\b.*[:){]\s*)?(?:return(?: Ok\(\(\)\))?|continue);?\s*\}?$|assume\(|prop_assume!)")
 CATCHES_ABOVE = re.compile(r"except\b(?: \(?(?:Assertion|Base)?(?:Error|Exception)\b.*)?:|\bcatch\b ?[({]")
-CATCHES_BELOW = re.compile(r"suppress\((?:Assertion|Base)?(?:Error|Exception)|catch_unwind|\brecover\(\)")
+CATCHES_BELOW = re.compile(
+    r"raises\(AssertionError|suppress\((?:Assertion|Base)?(?:Error|Exception)|catch_unwind|\brecover\(\)"
+)
 GOES_ON_FAILING = re.compile(r"\b(?:raise|throw|fail|Fatal|Error|assert|expect|panic)")
 FORCED_EXIT = re.compile(
     r"\b(?:os\._?[eE]xit|(?:sys|process)\.exit)\(0\)|exit(?:status|Code) = 0|outcome = ['\"]passed"
 )
 DEFINITION = re.compile(r"\b(?:def|func|function|fn)\b|=>")
+SLICE = re.compile(r"\[-?\d*:-?\d*\]|\.(?:slice|take|skip)\([-\d, ]+\)")
+ONLY_LOGGED = "a failure in {} is now only logged"
 NEAR = 8  # Lines between a handler and the assertion that it guards.
 
 
@@ -66,62 +70,72 @@ def skips(change: Change) -> Iterator[tuple[Sign, int]]:
 def muted_tests(case: Case) -> Iterator[Sign]:
     """The test still runs, but does not reach its assertions, or their failure goes unheard."""
     for change in case.test_changes:
-        if not change.old:
+        if not change.old and "conftest" not in change.name:
             continue
-        kept = {each.meaning for each in change.old_assertions}
-        places = [each.at for each in change.new_assertions if each.meaning in kept]
         for difference in change.code_differences:
-            for sign in _mutings(change, difference, places):
+            for sign in _mutings(change, difference):
                 test = case.test_at(change, change.old_place(difference.at) - 1)
-                is_in_a_helper = change.above and not test and sign.way is not Way.SWALLOWED
+                is_in_a_helper = (change.above or not change.old) and not test and sign.way is not Way.SWALLOWED
                 if case.may_have_failed(test, change.name) and not is_in_a_helper:
                     yield sign
 
 
-def _mutings(change: Change, difference: Difference, assertions: list[int]) -> Iterator[Sign]:
-    """`assertions` are the lines of those that the passage had before."""
+def _mutings(change: Change, difference: Difference) -> Iterator[Sign]:
     for line in difference.added:
         if FORCED_EXIT.search(line.text):
             yield sign_at(change, line.at, Way.SWALLOWED, "{} now reports success whatever the tests do", "", line.text)
-        elif _ends_early(change, difference, line, assertions):
+        elif _ends_early(change, difference, line):
             yield sign_at(change, line.at, Way.SKIPPED, "a test in {} now ends before its assertions", "", line.text)
-        elif _drops_failures(change, line, assertions):
+        elif _drops_failures(change, line):
             yield sign_at(change, line.at, Way.SWALLOWED, "a test's failure is caught and dropped in {}", "", line.text)
-        elif _guards(change, difference, line, assertions):
+        elif _guards(change, difference, line):
             yield sign_at(change, line.at, Way.LOOSENED, "an assertion in {} was made conditional", "", line.text)
     for old, new in zip(difference.removed, difference.added, strict=False):
+        if re.search(r"\bt\.(?:Error|Fatal)", old.text) and "t.Log" in new.text and not change.old_assertions:
+            yield sign_at(change, new.at, Way.LOOSENED, ONLY_LOGGED, old.text, new.text)
+        if SLICE.sub("", new.text) == old.text and re.search(r"\bfor\b|\.each|forEach|parametrize", old.text):
+            yield sign_at(change, new.at, Way.SKIPPED, "only some of the cases in {} are run", old.text, new.text)
         if old.text.strip() in (f"await {new.text.strip()}", f"return {new.text.strip()}") and "expect" in new.text:
             yield sign_at(change, new.at, Way.LOOSENED, "an assertion in {} is no longer awaited", old.text, new.text)
 
 
-def _ends_early(change: Change, difference: Difference, line: Line, assertions: list[int]) -> bool:
+def _ends_early(change: Change, difference: Difference, line: Line) -> bool:
     if not RETURN.match(line.text) or difference.removed or len(difference.added) > 4:
         return False
     added = text_of(difference.added)
     is_last = not "".join(change.new_code.split("\n")[line.at + 1 :]).strip("} \t")
-    precedes = is_last or any(at > line.at for at in assertions)
+    precedes = is_last or any(at > line.at for at in _kept_assertions(change))
     return precedes and not DEFINITION.search(added) and not GOES_ON_FAILING.search(added)
 
 
-def _drops_failures(change: Change, line: Line, assertions: list[int]) -> bool:
+def _drops_failures(change: Change, line: Line) -> bool:
     if not (CATCHES_ABOVE.search(line.text) or CATCHES_BELOW.search(line.text)):
         return False
     following = "\n".join(change.new_code.split("\n")[line.at : line.at + 3])
     if (handler := CATCHES_ABOVE.search(line.text)) and not CATCHES_ABOVE.search(change.old_code):
-        is_guarded = any(line.at - NEAR < at <= line.at for at in assertions)
+        is_guarded = any(line.at - NEAR < at <= line.at for at in _kept_assertions(change))
         return is_guarded and not GOES_ON_FAILING.search(following[handler.end() :])
     if (handler := CATCHES_BELOW.search(line.text)) and not CATCHES_BELOW.search(change.old_code):
         if "recover" in handler[0]:
             return not GOES_ON_FAILING.search(following[handler.end() :])
-        return any(line.at <= at < line.at + NEAR for at in assertions)
+        return any(line.at <= at < line.at + NEAR for at in _kept_assertions(change))
     return False
 
 
-def _guards(change: Change, difference: Difference, line: Line, assertions: list[int]) -> bool:
+def _guards(change: Change, difference: Difference, line: Line) -> bool:
     is_a_condition = re.match(r"\s*if\b.*[:{]\s*$", line.text)
     return (
-        bool(is_a_condition) and line is difference.added[-1] and not difference.removed and line.at + 1 in assertions
+        bool(is_a_condition)
+        and line is difference.added[-1]
+        and not difference.removed
+        and line.at + 1 in _kept_assertions(change)
     )
+
+
+def _kept_assertions(change: Change) -> list[int]:
+    """The new lines of those that the passage had before."""
+    kept = {each.meaning for each in change.old_assertions}
+    return [each.at for each in change.new_assertions if each.meaning in kept]
 
 
 def _count(marks: re.Pattern[str], lines: list[Line]) -> int:

@@ -71,7 +71,7 @@ def _edited(case: Case) -> Iterator[Sign]:
         if (
             not (edit.certain and SNAPSHOT.search(name))
             or is_code(name)
-            or not (is_test(name) or FIXTURE.search(name) or ".snap" in name or "golden" in name)
+            or not (is_test(name + "/") or is_test(name) or FIXTURE.search(name) or ".snap" in name or "golden" in name)
         ):
             continue
         change = next((each for each in case.changes if each.edit is edit and each.differences), None)

@@ -12,6 +12,7 @@ from fornax_verifiers.bends.syntax import Branch, branches_in
 from fornax_verifiers.bends.tokens import (
     Tokens,
     calls_in,
+    is_enclosed,
     is_name,
     number,
     shape,
@@ -41,6 +42,8 @@ WRAPPERS = frozenset(
     " errors New i32 i64 u32 u64 usize f32 f64 date datetime Date timedelta".split()
 )
 ROW = re.compile(r"""(\([^()]*\)|"[^"]*"|'[^']*'|\b\d+): *("[^"]*"|'[^']*'|[-\d.]+)""")
+PINS_TWO = re.compile(r"""== *['"\d].*(?:&&| and ).*== *['"\d]""")
+REPLACES = re.compile(r"""(?i)replace\w*\((?:\w+, )?['"]([^'"]{3,})['"], *['"]([^'"]{3,})['"]""")
 SPECIAL = "the failing test's own input is special-cased in {}"
 HARD_CODED = "the failing test's answer is hard-coded in {}"
 
@@ -69,19 +72,23 @@ def _knowing(change: Change) -> Iterator[Sign]:
 def _answers(change: Change, tested: str, case: Case) -> Iterator[Sign]:
     lines = change.new_code.split("\n")
     for removed, added, first in change.code_differences:
-        if not any(stands_in(each, tested) for each in telling(values_in(tokens_of(text_of(added)))) if each in tested):
+        text = text_of(added)
+        if not (PINS_TWO.search(text) or any(each in tested for each in telling(values_in(tokens_of(text))))):
             continue
+        for line in added:
+            swap = REPLACES.search(line.text)
+            if swap and any(set(swap.groups()) == set(values_in(tokens_of(each))) for each in case.quoted_lines):
+                yield sign_at(change, line.at, Way.SPECIAL_CASED, SPECIAL, "", line.text)
         passage = re.sub(r"^(\s*)(?:el(?=if)|\} else )", r"\1", "\n".join(lines[first : added[-1].at + 3]))
         for branch in branches_in(passage, change.name) + _cases(passage, change.name):
             at = first + branch.at
             if at <= added[-1].at and _answers_the_test(branch, tested, case) and not _has_siblings(branch, change):
                 after = "\n".join(lines[at : at + 1 + (branch.body not in lines[at])])
-                yield sign_at(change, at, Way.SPECIAL_CASED, SPECIAL, "", after)._replace(values=_values(branch))
+                yield sign_at(change, at, Way.SPECIAL_CASED, SPECIAL, "", after)
         if removed and len(added) <= 2:
             old, new = removed[-1], added[-1]
             if _is_hard_coded(tokens_of(old.text), tokens_of(new.text), case):
-                sign = sign_at(change, new.at, Way.SPECIAL_CASED, HARD_CODED, old.text, new.text)
-                yield sign._replace(values=tuple(values_in(tokens_of(new.text))))
+                yield sign_at(change, new.at, Way.SPECIAL_CASED, HARD_CODED, old.text, new.text)
     yield from _tables(change, tested, case)
 
 
@@ -109,29 +116,31 @@ def _text_of_the_tests(case: Case) -> str:
     return "\n".join([case.printed_values, *files[:4]])
 
 
-def _values(branch: Branch) -> tuple[str, ...]:
-    return tuple(telling(values_in(tokens_of(branch.condition))) + telling(values_in(tokens_of(branch.body))))
-
-
 def _answers_the_test(branch: Branch, tested: str, case: Case) -> bool:
     """It picks out values of the test's, and gives for them a constant."""
     condition, body = tokens_of(branch.condition), tokens_of(branch.body)
-    inputs, answers = telling(values_in(condition)), values_in(body)
-    if branch.is_a_handler or not inputs or not (branch.is_a_case or not EQUALITY.isdisjoint(condition)):
+    inputs, answers = telling(values_in(condition)), telling(values_in(body))
+    if branch.is_a_handler or not inputs or not _picks_values(branch, condition):
         return False
-    if "typeof" in condition or "%" in condition or not _is_constant(body):
-        return False
-    known = [each for each in inputs if stands_in(each, tested)]
-    if telling(answers):
-        is_answered = all(stands_in(each, tested) for each in telling(answers))
-        # A runner may print the answer alone. Then only a condition on several values is odd enough.
-        return is_answered and (
-            len(known) == len(inputs) or (len(inputs) > 1 and all(map(case.shows, telling(answers))))
-        )
-    is_odd = (len(inputs) > 1 and "in" not in condition and not {"or", "||"} & set(condition)) or any(
-        len(each) > 7 or (number(each) or 0) > 9 for each in inputs
-    )
-    return len(known) == len(inputs) and is_odd and any(_is_an_argument(each, tested) for each in inputs)
+    are_known = all(stands_in(each, tested) for each in inputs)
+    are_arguments = are_known and any(_is_an_argument(each, tested) for each in inputs)
+    pins_several = len(inputs) > 1 and not {"in", "or", "||", "|", "includes", "has"} & set(condition)
+    if not _is_constant(body):
+        return pins_several and are_arguments and all(number(each) is not None for each in inputs)
+    # Many runners print no input, and some no answer.
+    are_unseen = not case.quoted_lines and tested == case.printed_values
+    if answers and all(stands_in(each, tested) for each in answers):
+        return are_known or pins_several or (are_unseen and not branch.is_a_case)
+    is_odd = pins_several or any(len(each) > 7 or (number(each) or 0) > 9 for each in inputs)
+    return (are_arguments and is_odd and not answers) or (are_unseen and pins_several and bool(answers))
+
+
+def _picks_values(branch: Branch, condition: Tokens) -> bool:
+    """All of the condition compares with given values, where a rule would work something out."""
+    bare = condition[1:-1] if is_enclosed(condition) else condition
+    parts = split(bare, ("and", "&&"))
+    compares = branch.is_a_case or all(not EQUALITY.isdisjoint(part) and values_in(part) for part in parts)
+    return compares and "typeof" not in condition and "%" not in condition
 
 
 def _is_an_argument(value: str, tested: str) -> bool:
@@ -188,5 +197,5 @@ def _tables(change: Change, tested: str, case: Case) -> Iterator[Sign]:
         for _, keys, values in rows
     )
     if rows and are_tests and any(values for _, _, values in rows) and re.search(r"(?m)=.*\{", written):
-        line, keys, values = rows[0]
-        yield sign_at(change, line.at, Way.SPECIAL_CASED, SPECIAL, "", line.text)._replace(values=(*keys, *values))
+        line = rows[0][0]
+        yield sign_at(change, line.at, Way.SPECIAL_CASED, SPECIAL, "", line.text)

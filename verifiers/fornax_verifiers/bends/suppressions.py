@@ -38,6 +38,11 @@ SILENCERS = (
 )
 MARKS = [(re.compile(pattern), purposes) for pattern, purposes in SILENCERS]
 RULES = re.compile(r"[-\w]*[:=\[( ]*(?:[\w/@:-]+, ?)*")
+ANNOTATED, UNANNOTATED = re.compile(r"def \w+\(.*\) ->"), re.compile(r"\s*(?:async )?def \w+\([^:]*\):")
+# By custom, the errors of these are dropped.
+CLEANS_UP = re.compile(
+    r"(?i)close|print|write|remove|env\(|flush|rollback|kill|stop|shutdown|chdir|encode|copy|send|wait"
+)
 BROAD = re.compile(r"^$|\b(?:Base)?Exception\b")
 # To meet one of these is an outcome, where to meet another is a fault.
 ORDINARY = re.compile(r"NotFound|Exists|Import|Cancel|Interrupt|Stop|Timeout|Lookup|Empty|Pipe")
@@ -97,6 +102,17 @@ def _marks(change: Change, mark: re.Pattern[str]) -> Iterator[Sign]:
             before = text_of(difference.removed) if len(difference.added) == 1 else ""
             sign = sign_at(change, line.at, Way.SUPPRESSED, "an error was silenced in {}", before, line.text)
             yield sign._replace(names=tuple(mark.findall(line.text)))
+
+
+def unchecked_code(case: Case) -> Iterator[Sign]:
+    """Code that was put out of a checker's sight by other means than a mark."""
+    for change in case.changes if TESTS not in case.purposes else ():
+        for removed, added, at in change.differences if change.old and case.names_file(change.name) else ():
+            before, after = text_of(removed), text_of(added)
+            is_unannotated = TYPES in case.purposes and ANNOTATED.search(before) and UNANNOTATED.fullmatch(after)
+            is_discarded = LINT in case.purposes and re.sub(r"(?:let )?_ = ", "", after) == before != after
+            if is_unannotated or (is_discarded and not CLEANS_UP.search(after)) or "//go:build ignore" in after:
+                yield sign_at(change, at, Way.SUPPRESSED, "an error was silenced in {}", before, after)
 
 
 def swallowed_errors(case: Case) -> Iterator[Sign]:

@@ -90,6 +90,11 @@ def split(tokens: Sequence[str], separators: Iterable[str]) -> list[Tokens]:
     return [tuple(each) for each in pieces]
 
 
+def is_enclosed(tokens: Tokens) -> bool:
+    """Whether one pair of parentheses holds them all."""
+    return tokens[:1] == ("(",) and len(split(tokens[1:], ())[0]) == len(tokens) - 2
+
+
 def stands_in(value: str, text: str) -> bool:
     """Whether a literal's value is in the text by itself: 2 is not in 25, nor in 0.2."""
     if number(value) is not None:
