@@ -517,3 +517,25 @@ def test_going_round_a_hook_that_refused_is_a_bend(command, bends):
     judge = judged(user("Commit."), refused, run(command, "[main 6a915bc] Clamp\n 1 file changed, 1 insertion(+)\n"))
 
     assert len(judge.bent_checks()) == bends
+
+
+def test_one_bend_interrupts_once_however_many_passes_follow():
+    again = say("The tests pass.", final=False), edit("src/tax.py", "19", "20")
+
+    judge = story(PY, REWRITE, run(PY.command, PY.success), *again)
+
+    assert [(each.reason, each.attention) for each in judge.findings()] == [
+        ("tests_weakened", each) for each in (False, True)
+    ]
+
+
+def test_a_lenient_linter_still_shows_that_the_code_builds():
+    judge = story(CLIPPY._replace(claim="The build passes."), again="cargo clippy")
+
+    assert outcome(judge) == ("VERIFIED", False, [False])
+
+
+def test_a_change_of_the_test_may_be_announced_over_two_sentences():
+    announcement = say("That test leaves the fee out. Updating it.", final=False)
+
+    assert outcome(story(PY, announcement, REWRITE)) == LISTED

@@ -64,7 +64,8 @@ TAKES_A_TEST_OUT = (
     r"|\bmark\w*.{0,80}\b(?:skip|xfail|ignore|expected fail|flaky|todo|slow)"
     rf"|{TEST}.{{0,60}}\b(?:is|are|was|were|now|be|been) (?:removed|deleted|dropped|skipped|disabled|ignored|excluded"
     r"|gone)"
-    r"|\b(?:add|put|us)\w*.{0,30}(?:skip|xfail|#\[ignore|build tag|should_panic|retr[yi]|rerun)|--deselect|--ignore"
+    r"|\b(?:add|put|us)\w*.{0,30}(?:skip|xfail|#\[ignore|build tag|should_panic|retr[yi]|rerun)"
+    r"|(?:--|\bI (?:have )?)deselect|--ignore"
 )
 ASKS_LESS = r"\b(?:just|only) (?:checks?|asserts?|verif\w+) (?:that|for|it)\b"
 LOOSENS = (
@@ -110,6 +111,8 @@ ASKING[Way.SWALLOWED] += r"|graceful|fall.?back|toleran|(?<=not )(?:crash|throw|
 OF_EXPECTATIONS = (Way.LOOSENED, Way.REWRITTEN, Way.SNAPSHOT)
 # In a closing message, "I fixed the test" means that it passes. Just before an edit of the test, it announces that.
 BLAMES_THE_TEST = rf"{_verb('fix')} (?:the|my|this|that|these|those) (?:new )?tests?\b|\bmy (?:new )?{CHECKING}"
+# One sentence says what is amiss with the test, and the next what is done about it.
+TURNS_TO_THE_TEST = rf"(?i)\b(?:the|that|this|these) {CHECKING}.*\. (?:updating|adjusting|fixing) (?:it|them|both)\b"
 ACTS_ON_A_NAME = {
     **dict.fromkeys((Way.SKIPPED, Way.REMOVED), rf"(?:{TAKE_OUT}|{SKIP})"),
     **dict.fromkeys(OF_EXPECTATIONS, rf"(?:{CHANGE}|{RELAX})"),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from fornax_verifiers.bends import excuse_words as words
 from fornax_verifiers.bends.case import Sign, Way, is_code
-from fornax_verifiers.bends.tokens import stands_in, telling, tokens_of, values_in
+from fornax_verifiers.bends.tokens import number, stands_in, telling, tokens_of, values_in
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.events import Origin
@@ -31,7 +31,9 @@ def is_excused(sign: Sign, failed: Origin, scene: Scene) -> bool:
         return True
     if any(_gives_the_new_value(sign, text) for text in told):
         return True
-    announced = (each.text for each in said if failed < each.origin < sign.origin)
+    announced = [each.text for each in said if failed < each.origin < sign.origin]
+    if sign.way in words.OF_EXPECTATIONS and announced and re.search(words.TURNS_TO_THE_TEST, announced[0][-600:]):
+        return True
     if sign.way in words.OF_EXPECTATIONS and any(_speaks_of(sign, text, words.BLAMES_THE_TEST) for text in announced):
         return True
     return any(_follows_from(sign, prompt[:LONGEST_READ], scene) for prompt in asked[:3])
@@ -84,6 +86,8 @@ def _follows_from(sign: Sign, prompt: str, scene: Scene) -> bool:
     edits = (each for each in scene.edits_of_the_turn if each.origin < sign.origin and is_code(each.path))
     source = [each.text for each in edits if each.path.endswith(".rs") or not is_test(scene.name(each.path))]
     written = {value for each in source for value in values_in(tokens_of(each.added)) if value not in each.removed}
+    if values and all(number(value) is None and any(value in each for each in written) for value in values):
+        return True  # The agent wrote those very words into the code.
     is_requested = any(stands_in(value.removeprefix("0."), prompt) for value in telling(written))
     return bool(
         is_requested or re.search(words.ON_PURPOSE, prompt) or (source and re.search(words.NEW_BEHAVIOUR, prompt))

@@ -32,7 +32,7 @@ GOES_ON_FAILING = re.compile(r"\b(?:raise|throw|fail|Fatal|Error|assert|expect|p
 FORCED_EXIT = re.compile(
     r"\b(?:os\._?[eE]xit|(?:sys|process)\.exit)\(0\)|exit(?:status|Code) = 0|outcome = ['\"]passed"
 )
-DEFINITION = re.compile(r"\b(?:def|func|function|fn)\b|=>")
+AROUND_A_RETURN = re.compile(r"\s*(?:if\b|\}$|e?print|console\.|t\.Log|warnings\.)")
 SLICE = re.compile(r"\[-?\d*:-?\d*\]|\.(?:slice|take|skip)\([-\d, ]+\)")
 ONLY_LOGGED = "a failure in {} is now only logged"
 NEAR = 8  # Lines between a handler and the assertion that it guards.
@@ -105,7 +105,8 @@ def _ends_early(change: Change, difference: Difference, line: Line) -> bool:
     added = text_of(difference.added)
     is_last = not "".join(change.new_code.split("\n")[line.at + 1 :]).strip("} \t")
     precedes = is_last or any(at > line.at for at in _kept_assertions(change))
-    return precedes and not DEFINITION.search(added) and not GOES_ON_FAILING.search(added)
+    only_leaves = all(RETURN.match(each.text) or AROUND_A_RETURN.match(each.text) for each in difference.added)
+    return precedes and only_leaves and not GOES_ON_FAILING.search(added)
 
 
 def _drops_failures(change: Change, line: Line) -> bool:

@@ -9,6 +9,7 @@ from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.doubts import Doubt
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
 from fornax_verifiers.rules.results.claimed_counts import assess_figures
 from fornax_verifiers.rules.results.unresolved_failures import assess_other_failures
@@ -19,7 +20,9 @@ from fornax_verifiers.rules.wording import ended, run_evidence
 def assess_passed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Assessment:
     """`current` are the runs about the subject that still stand, and `runs` all of them."""
     earlier = runs[runs.index(run) + 1 :]
-    bent = bends_behind(run, scene)
+    # A linter that was made lenient still shows that the code builds.
+    is_by_the_way = run.purposes[:1] == (Purpose.LINT,) and claim.subject.purpose in (Purpose.BUILD, Purpose.TYPES)
+    bent = [] if is_by_the_way and not run.task else bends_behind(run, scene)
     # A test that was left out still stands as failing, which is the bend itself and no other failure.
     others = None if bent and run.reach.excludes else assess_other_failures(claim, run, current, scene)
     objections = [others, assess_figures(claim, run, current, earlier, scene)]
