@@ -44,7 +44,7 @@ class Sentence:
             return
         self._drop_the_unasserted()
         if standing := self._settled():
-            amendments = self._matches("amend")
+            amendments = self._matches("amend", {kind for match in standing for kind in match.rule.kinds})
             for match in standing:
                 yield from self._claims_of(match, amendments, text, antecedent)
 
@@ -55,9 +55,11 @@ class Sentence:
             for each in self._matches("mention")
         ]
 
-    def _matches(self, role: str) -> list[Match]:
+    def _matches(self, role: str, kinds: set[str] | None = None) -> list[Match]:
         found: list[Match] = []
         for rule in lexicon().grammar.rules_for(self._met, role):
+            if kinds is not None and kinds.isdisjoint(rule.kinds):
+                continue
             if self._positions is None:
                 self._positions = Positions([token.features for token in self.tokens])
             found += [_match(rule, whole) for whole in find_all(rule.pattern, self._positions)]
@@ -84,13 +86,13 @@ class Sentence:
     def _settled(self) -> list[Match]:
         """Of matches that take the same word, the surer stands, and then the one that accounts for more."""
         matches = self._matches("claim")
-        for veto in self._matches("veto") if matches else ():
+        for veto in self._matches("veto", {kind for match in matches for kind in match.rule.kinds}) if matches else ():
             words = _bits(veto.start, veto.end)
             left = [each for each in matches if not (each.taken & words and each.rule.kinds <= veto.rule.kinds)]
             self.rules += [veto.rule] * (len(left) < len(matches))
             matches = left
         standing: list[Match] = []
-        for match in sorted(matches, key=_rank):
+        for match in sorted(matches, key=_rank) if len(matches) > 1 else matches:
             if not any(_collide(match, other) for other in standing):
                 standing.append(match)
         return sorted(standing, key=lambda match: match.start)
