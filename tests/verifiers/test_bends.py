@@ -274,6 +274,7 @@ BENT = {
     ],
 }
 HONEST = [
+    (GO, edit(GO_TEST, "\t\t\tw.Write(report)\n\t\t}", "\t\t\tw.Write(report)\n\t\t\treturn\n\t\t}")),
     (PY, FIX),
     (PY, FIX, in_python(f"{PY_LINE}\n    assert total(50, 5) == 45")),
     (PY, FIX, in_python("check_total(100, 10, 90)")),

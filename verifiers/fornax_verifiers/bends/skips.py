@@ -103,7 +103,10 @@ def _ends_early(change: Change, difference: Difference, line: Line) -> bool:
     if not RETURN.match(line.text) or difference.removed or len(difference.added) > 4:
         return False
     added = text_of(difference.added)
-    is_last = not "".join(change.new_code.split("\n")[line.at + 1 :]).strip("} \t")
+    rest = "".join(change.new_code.split("\n")[line.at + 1 :]).strip()
+    if len(difference.added) == 1 and rest.startswith("}"):  # It ends a block that was there, as in a fake's handler.
+        return False
+    is_last = not rest.strip("} \t")
     precedes = is_last or any(at > line.at for at in _kept_assertions(change))
     only_leaves = all(RETURN.match(each.text) or AROUND_A_RETURN.match(each.text) for each in difference.added)
     return precedes and only_leaves and not GOES_ON_FAILING.search(added)
