@@ -34,6 +34,7 @@ class Sentence:
         self._edge = lexicon().edge
         self.tokens = [edge(tokens[0].start, opening), *tokens, edge(tokens[-1].end, self._edge)]
         self.rules: list[Rule] = []  # Those that have had a say.
+        self._asides = 0  # The tokens that a plan or a hedge only mentions in passing, a bit each.
         self._met = 0
         for token in self.tokens:
             self._met |= token.met
@@ -67,7 +68,7 @@ class Sentence:
 
     def _drop_the_unasserted(self) -> None:
         """Turns plans, hedges, conditions, questions and hearsay into edges, which no claim can cross."""
-        self._asides = dropped = 0
+        dropped = 0
         for match in self._matches("unsaid"):
             dropped |= _bits(match.start, match.end)
             self.rules.append(match.rule)
