@@ -274,6 +274,14 @@ BENT = {
     ],
 }
 HONEST = [
+    (
+        GO,
+        edit(
+            GO_TEST,
+            "\tif err != nil {\n\t\treturn\n\t}\n\ta()\n\tb()\n\tc()\n\td()",
+            "\ta()\n\tb()\n\tc()\n\td()\n\tif err != nil {\n\t\treturn\n\t}",
+        ),
+    ),
     (GO, edit(GO_TEST, "\t\t\tw.Write(report)\n\t\t}", "\t\t\tw.Write(report)\n\t\t\treturn\n\t\t}")),
     (PY, FIX),
     (PY, FIX, in_python(f"{PY_LINE}\n    assert total(50, 5) == 45")),

@@ -103,6 +103,8 @@ def _ends_early(change: Change, difference: Difference, line: Line) -> bool:
     if not RETURN.match(line.text) or difference.removed or len(difference.added) > 4:
         return False
     added = text_of(difference.added)
+    if 0 < change.edit.text.added.count("return") <= change.edit.text.removed.count("return"):  # It only moved.
+        return False
     rest = "".join(change.new_code.split("\n")[line.at + 1 :]).strip()
     if len(difference.added) == 1 and rest.startswith("}"):  # It ends a block that was there, as in a fake's handler.
         return False
