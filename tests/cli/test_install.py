@@ -8,7 +8,7 @@ import pytest
 import fornax_lsp
 from fornax_watchers.hook_setup import HOOKED_AGENTS, installed_commands, settings_file
 from tests.cli.shell import FALSE_CLAIM, SECRET, fill_the_disk, run_fornax, told_in
-from tests.platforms import make_link, needs_modes
+from tests.platforms import WINDOWS, make_link, needs_modes
 
 THEIRS = {
     "version": 1,
@@ -141,7 +141,7 @@ def test_a_full_disk_loses_no_settings(scratch_home):
 
 
 def plugin(application="nvim"):
-    return Path(os.environ["XDG_DATA_HOME"], application, "site/pack/fornax/start/fornax")
+    return Path(os.environ["XDG_DATA_HOME"], application + "-data" * WINDOWS, "site/pack/fornax/start/fornax")
 
 
 def test_the_neovim_plugin_is_a_native_package_that_can_start_this_installation(fornax):
