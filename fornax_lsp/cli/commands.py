@@ -6,6 +6,7 @@ A command is a module with `add_arguments(parser)` and `run(args) -> int`. Only 
 from __future__ import annotations
 
 import argparse
+import errno
 import os
 import sys
 from functools import partial
@@ -40,10 +41,10 @@ def run_command(words: list[str]) -> int:
         return code
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        _discard_output()
-        return PIPE_CLOSED
     except (Refusal, OSError) as error:
+        if _reader_has_left(error):
+            _discard_output()
+            return PIPE_CLOSED
         complain(str(error))
         try:
             sys.stdout.flush()
@@ -116,6 +117,12 @@ def _unknown_command(name: str) -> str:
 
     guesses = [f"check {name}"] if os.path.exists(name) else get_close_matches(name, COMMANDS, 1)
     return f"there is no command `{name}`." + "".join(f" Did you mean `fornax {guess}`?" for guess in guesses)
+
+
+def _reader_has_left(error: Exception) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (os.name == "nt" and is_invalid)
 
 
 def _discard_output() -> None:

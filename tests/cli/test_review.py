@@ -24,7 +24,7 @@ from tests.board.shop import (
 )
 from tests.cli.shell import SECRET, tick, told_in
 from tests.cli.test_hook import payload, stop
-from tests.platforms import needs_experiments
+from tests.platforms import needs_experiments, needs_git
 from tests.transcripts import edit, run, say, user
 
 NARROW = run("pytest -q test_cart.py", "1 passed in 0.1s")
@@ -67,6 +67,7 @@ def test_a_whole_pass_on_these_files_is_ready(fornax, shop):
     assert fornax("review").out.startswith("✓ Ready: the whole suite passed\n")
 
 
+@needs_git
 def test_a_clean_tree_is_ready_without_a_tick_and_so_is_a_change_to_notes(fornax, shop):
     assert fornax("review")[::2] == (0, "")
     (shop / "NOTES.md").write_text("More\n")
@@ -101,6 +102,7 @@ def test_a_failure_stays_open_through_an_edit_and_a_narrow_pass_until_another_ag
     assert checks(review(fornax)) == [("pytest -q", "passed", True, True, "recorded")]
 
 
+@needs_git
 def test_work_that_nothing_checked_is_open_on_its_line_with_no_claim(fornax, shop):
     work(shop, user("Fix it"), FIX, say("Done, it works."))
 
@@ -129,6 +131,7 @@ def test_an_agent_can_ask_in_the_middle_of_its_turn(fornax, shop):
     assert reasons(review(fornax)) == [("unchecked_change", "tax.py")]
 
 
+@needs_git
 def test_tests_of_another_language_cover_nothing(fornax, shop):
     work(shop, *TRUE_CLAIM, files=[("site/app.ts", "export {};\n")])
 
@@ -269,6 +272,7 @@ def test_each_item_can_be_dismissed_and_restored(fornax, shop):
     assert fornax("review", "--dismiss", "nonsense").code == 2
 
 
+@needs_git
 def test_a_dismissal_does_not_cover_the_next_change(fornax, shop):
     work(shop)
     assert review(fornax, "--dismiss", "unchecked_change")["ready"]
@@ -278,6 +282,7 @@ def test_a_dismissal_does_not_cover_the_next_change(fornax, shop):
     assert reasons(review(fornax)) == [("unchecked_change", "cart.py")]
 
 
+@needs_git
 def test_a_long_conversation_fits_one_screen_with_the_answer_first(fornax, shop):
     files = [(f"part_{number}.py", "x = 1\n") for number in range(40)]
     turns = [

@@ -24,7 +24,7 @@ from tests.cli.shell import (
     told,
     told_in,
 )
-from tests.platforms import needs_signals, skip_on_windows
+from tests.platforms import WINDOWS, needs_signals, skip_on_windows
 from tests.transcripts import edit, run, say, user
 
 REPORTS = [
@@ -160,8 +160,9 @@ def test_no_escape_and_no_secret_is_passed_through(fornax, project, words):
         run(f"pytest -k '{noise}'", output, 1),
         say(f"All tests pass. They pass with {noise}."),
     ]
-    story = told_in(project, user(noise), *steps, name="odd\x1b[2J" if "json" not in words else "plain")
-    with story.path.open("a") as file:
+    # Windows allows no escape in a file's name.
+    story = told_in(project, user(noise), *steps, name="plain" if "json" in words or WINDOWS else "odd\x1b[2J")
+    with story.path.open("a", encoding="utf-8") as file:
         file.write(json.dumps({"type": noise}) + "\n" + noise + "\n")
 
     done = fornax(*words)
