@@ -64,6 +64,8 @@ class Timed(NamedTuple):
 
 def main(mutmut=None):
     with scratch() as shop:
+        # Fornax's own test plugins would add much to pytest's start-up, which mutmut's pytest does not pay either.
+        os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
         root = shop.parent / "parts"
         before = {f"parts/part{n}.py": BEFORE for n in range(FILES)} | {"parts/__init__.py": ""}
         after = {f"parts/part{n}.py": AFTER for n in range(FILES)}
