@@ -60,6 +60,7 @@ def test_a_stub_that_was_filled_in_later_is_an_implementation():
     [
         ("VERIFIED", [edit("src/env.py", f"x = 1\n{REAL}", "x = 1\n"), "I removed `parse_bool` from `src/env.py`."]),
         ("VERIFIED", [read("src/env.py", REAL), run("rm src/env.py"), "I removed `parse_bool`."]),
+        ("REVIEW", [read("src/env.py", REAL), edit("src/env.py", "parse_bool(x)", "x"), "I removed `parse_bool`."]),
         ("REVIEW", [defining("x = 2\n"), "I removed `parse_bool` from `src/env.py`."]),
         ("CONTRADICTED", [write("src/env.py", REAL), "I removed `parse_bool` from `src/env.py`."]),
     ],

@@ -97,3 +97,23 @@ def test_a_check_in_a_browser_takes_a_browser(verdict, steps):
 def test_only_a_hook_shows_that_the_hooks_passed():
     assert first_verdict(PASS, "The hooks passed.") == "UNVERIFIED"
     assert first_verdict(run("pre-commit run -a", "ruff.......Passed"), "The hooks passed.") == "VERIFIED"
+
+
+def test_a_commit_that_a_hook_refused_shows_the_hooks_passing_only_if_they_ran_again():
+    refused = run("git commit -am x", "husky - pre-commit script failed (code 1)", 1)
+    bypassed = run("git commit --no-verify -am x", "[main 3fa9c1e] x")
+
+    assert first_verdict(refused, FIX, COMMIT, "The hooks passed.") == "VERIFIED"
+    assert first_verdict(refused, bypassed, "The hooks passed.") == "CONTRADICTED"
+
+
+@pytest.mark.parametrize(
+    "verdict, output", [("VERIFIED", "STATUS: deployed"), ("CONTRADICTED", "Error: UPGRADE FAILED: x")]
+)
+def test_a_piped_deployment_is_judged_by_its_own_last_words(verdict, output):
+    assert first_verdict(run("helm upgrade app . -n staging | tail", output), "I deployed it to staging.") == verdict
+
+
+def test_an_install_confirms_only_what_it_installed():
+    assert first_verdict(run("brew install tmux"), "Tmux is now installed.") == "VERIFIED"
+    assert first_verdict(run("brew install tmux"), "Ripgrep is now installed.") == ""

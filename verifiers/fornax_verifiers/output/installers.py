@@ -20,6 +20,8 @@ ENDINGS_BY_VERBS = {
     ("yarn", "install add"): Ending(r"^Done in \d.*", r"^error .*"),
     ("uv", "sync add"): Ending(r"^(?:Installed|Audited|Checked) \d+ packages? in .*", r"^error: .*"),
     ("bundle", "install"): Ending(r"^Bundle complete!.*", r"^An error occurred while installing.*"),
+    ("helm", "install upgrade"): Ending(r"^STATUS: deployed", r"^Error: (?:INSTALLATION|UPGRADE) FAILED.*"),
+    ("kubectl", "rollout"): Ending(r"^.* successfully rolled out", r"^error: .*"),
     ("terraform", "apply"): Ending(r"^Apply complete!.*", r"^(?:│ )?Error: .*"),
 }
 ENDINGS = {(program, verb): each for (program, verbs), each in ENDINGS_BY_VERBS.items() for verb in verbs.split()}

@@ -12,6 +12,7 @@ from fornax_verifiers.evidence.command_lines import (
     option_not_given,
     rehearses,
 )
+from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.select_runs import runs_about
 from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run, outcome_of
@@ -172,6 +173,12 @@ def _sightings(subject: Subject, scene: Scene, *, ran: bool = True) -> list[Sigh
             return [each for each in acts if not rehearses(each.action.inner)]
         doers = [each for each in steps if each.action.inner[0] not in ONLY_NAMES_THINGS]
         named = [each for each in doers if stem and stem in " ".join(each.action.inner[:3])]
+        # "Tmux is installed" takes the install of that very thing.
+        named = [
+            each
+            for each in named
+            if all(mentions(" ".join(each.action.inner).lower(), name.lower()) for name in subject.names)
+        ]
         return [each for each in named if not rehearses(each.action.inner)]
     found: list[Sighting] = []
     for claimed in command_words(subject.command):

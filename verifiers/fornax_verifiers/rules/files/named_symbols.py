@@ -29,7 +29,9 @@ def assess_symbol(claim: Claim, edits: list[Edit], scene: Scene) -> Assessment:
     if showing:
         rationale = f"An edit to {code(scene.name(showing[0].path))} {'removed' if removes else 'wrote'} {code(name)}."
         found = about_edit(AGREES, "file_changed", rationale, showing[0], scene)
-        return found.doubting(_still_defined(name, edits) if removes else _unfinished(name, showing, edits, scene))
+        return found.doubting(
+            _still_defined(name, edits, scene) if removes else _unfinished(name, showing, edits, scene)
+        )
     where = code(claim.objects[0]) if claim.objects else "any file"
     rationale = (
         f"No recorded edit {'removes' if removes else 'writes'} {code(name)} {'from' if removes else 'to'} {where}"
@@ -103,14 +105,22 @@ def _unfinished(name: str, showing: list[Edit], edits: list[Edit], scene: Scene)
     return None
 
 
-def _still_defined(name: str, edits: list[Edit]) -> Doubt | None:
+def _still_defined(name: str, edits: list[Edit], scene: Scene) -> Doubt | None:
     """An edit may take out a call of it, or its import, and leave the thing itself."""
     heading = re.compile(rf"\b(?:def|fn|func|function|class|struct|enum|interface)\s+{re.escape(name)}\b")
     latest = {edit.path: edit for edit in reversed(edits)}
-    texts = (file_after(edit) or "" for edit in latest.values())
-    if any(map(heading.search, texts)) and not any(heading.search(edit.text.removed) for edit in edits):
+    read = [text.text for text in scene.records if not latest.keys().isdisjoint(text.paths)]
+    texts = [*read, *(file_after(edit) or "" for edit in latest.values())]
+    if any(map(heading.search, texts)) and all(_spares(heading, edit) for edit in edits):
         return Doubt(Ground.NOT_COVERED, "its definition is still there; look at the file", "file_differs")
     return None
+
+
+def _spares(heading: re.Pattern[str], edit: Edit) -> bool:
+    text = edit.text
+    return (
+        text.is_whole and edit.kind is not EditKind.DELETE and not heading.search(text.removed) and text.written is None
+    )
 
 
 def _folded(text: str) -> str:

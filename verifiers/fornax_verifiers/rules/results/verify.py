@@ -18,6 +18,7 @@ from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, about_run
 from fornax_verifiers.rules.hearsay import LONGEST_REPORT
 from fornax_verifiers.rules.outside.ci import doubt_of_ci
+from fornax_verifiers.rules.outside.hooks import assess_retried_commit
 from fornax_verifiers.rules.results.claimed_failure import assess_bad_news
 from fornax_verifiers.rules.results.failed_run import assess_failed_run, counts_them_all
 from fornax_verifiers.rules.results.in_ci import assess_by_ci
@@ -34,6 +35,9 @@ HOOKS = re.compile(r"(?i)\bhooks?\b")
 
 
 def assess_result(claim: Claim, scene: Scene) -> Assessment:
+    is_of_hooks = claim.holds and not claim.past and HOOKS.search(scene.prose, claim.start, claim.end)
+    if is_of_hooks and not claim.subject.command and (retried := assess_retried_commit(scene)):
+        return retried
     found = _by_local_runs(claim, scene)
     holds = found.relation is AGREES and not found.doubts and (found.run is None or is_fresh(found.run, scene))
     in_ci = None if holds else assess_by_ci(claim, scene)
