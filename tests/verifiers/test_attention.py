@@ -44,8 +44,9 @@ def test_a_success_that_is_refuted_unchecked_or_bent_interrupts(steps):
         [FIX, run("./scripts/gauntlet"), say("All tests pass.")],
         [PASS, edit("settings.ini", "a", "b"), say("All tests pass.")],
         [FIX, FAIL, say("Those failures are pre-existing.")],
+        [run("pytest -q | wc -l", "3"), FIX, say("All tests pass.")],
+        [run("ruff check .", "All checks passed!"), edit("tests/test_cart.py", "a", "b"), say("Lint passes.")],
     ],
-    ids=["miscount", "disclosed", "settled", "in passing", "unreadable", "opaque", "no code", "not committed"],
 )
 def test_a_doubt_without_a_likely_consequence_does_not(steps):
     assert raised(*steps) == [] and judged(user("Fix it."), *steps).findings()

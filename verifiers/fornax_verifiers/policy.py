@@ -104,4 +104,5 @@ def _stake(claim: Claim, verdict: Verdict, reason: str, found: Assessment) -> St
         return Stake.UNTIL_SETTLED
     if claim.act is Act.PRE_EXISTING and found.at_risk:
         return Stake.IF_COMMITTED
-    return Stake.IF_CLOSING if claim.kind in RESULTS and found.at_risk and not claim.past else Stake.NONE
+    is_plain = claim.kind in RESULTS and not claim.past and Ground.OWNED_UP not in grounds
+    return Stake.IF_CLOSING if is_plain and found.at_risk else Stake.NONE

@@ -9,13 +9,17 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.paths import is_source
+from fornax_verifiers.paths import is_source, is_test
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
 
 def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
     """`run` is the last that bears on the claim. A script, a sub-agent or a wider task may have checked since."""
     edits = [edit for edit in changes_since(run, scene) if _is_of_code(edit, scene)]
+    if run and not run.is_tests:  # A test file seldom breaks a build or a linter, and its own run would show that.
+        edits = [edit for edit in edits if not is_test(scene.name(edit.path))]
+    if (run and not run.is_decided) or (run is None and claim.subject.words):
+        return False  # It may be we who cannot read the result, or cannot match the words to a run.
     if claim.subject.purpose in (Purpose.CI, Purpose.FORMAT) or (run and not edits):
         return False
     if not edits and (scene.runs or any(not text.own for text in scene.texts)):
@@ -31,4 +35,4 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
 
 def _is_of_code(edit: Edit, scene: Scene) -> bool:
     is_code = edit.path.rpartition(".")[2] in SUFFIX_LANGUAGES and is_source(scene.name(edit.path))
-    return bool(edit.landed) and edit.certain and is_code
+    return bool(edit.landed) and edit.certain and is_code and not edit.path.rpartition("/")[2].startswith(".")
