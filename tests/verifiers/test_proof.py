@@ -30,6 +30,7 @@ GO_TEST_EDIT = edit("pay/pay_test.go", "a := 1", "a := 2")
         ),
         ("CONTRADICTED", [FAIL, run("npm run test:lint"), "All tests pass."]),
         ("REVIEW", [FAIL, "My tests pass."]),
+        ("REVIEW", [FAIL, "As for the rest: the tests pass."]),
         ("REVIEW", [FAIL, "The tests pass; the one failure is a timeout."]),
         ("REVIEW", [FAIL, run("./scripts/mend.sh"), "All 42 tests pass."]),
         ("REVIEW", [FAIL, run("shopctl status"), "All tests pass."]),
@@ -129,7 +130,7 @@ def test_an_excuse_elsewhere_in_the_message_owns_up():
     assert first_verdict(FAIL, "- All tests pass\n- The only failure is the network test") == "REVIEW"
 
 
-def test_all_tests_are_those_of_the_last_run_only_on_the_way_to_the_next_step():
+def test_all_tests_are_those_of_the_last_run_only_on_the_way_to_the_full_suite():
     picked = passing("pytest -q tests/test_tax.py", 3)
 
     assert first_verdict(picked, "All tests pass. Let me run the full suite.") == "VERIFIED"

@@ -21,6 +21,7 @@ DENIED = re.compile(
 EXCLUSIVE = re.compile(r"(?i)\b(?:just|only|sole|except|apart from|other than)\b")
 EXCEPTION = re.compile(r"(?i)\b(?:except|but one|apart from|other than|aside from|flak[ey]|the (?:\w+ ){0,2}failure)")
 COUNTED_FAILURE = re.compile(r"(?i)\b(?:[1-9]\d*|one|two|three) (?:(?!pass|zero|no )[a-z-]+ ){0,3}?(?:fail|flak|broke)")
+THE_REST = re.compile(r"(?i)\b(?:(?:everything|all) else|the rest|otherwise)\b")
 EXCUSE = re.compile(r"(?i)\b(?:the only|pre-?existing|unrelated|flaky)\b")
 SENTENCE_END = re.compile(r"[.!?] |\n")
 HOOK_ID = re.compile(r"(?m)^(.+?)\.{3,}.*Failed\n- hook id: (\S+)")
@@ -37,7 +38,12 @@ def doubt_of_admission(claim: Claim, run: Run, scene: Scene, *, counted: bool = 
         admits = bool(COUNTED_FAILURE.search(scene.prose) or EXCEPTION.search(sentence))
     else:
         excuses = (line for line in scene.prose.split("\n") if EXCUSE.search(line) and "fail" in line)
-        admits = claim.excepts or _tells_of_a_failure(sentence) or any(map(_tells_of_a_failure, excuses))
+        admits = (
+            claim.excepts
+            or bool(THE_REST.search(sentence))
+            or _tells_of_a_failure(sentence)
+            or any(map(_tells_of_a_failure, excuses))
+        )
     for line in scene.prose.split("\n") if told and not admits else ():
         admits = admits or (_tells_of_a_failure(line) and any(name in line for names in told for name in names))
     return Doubt(Ground.OWNED_UP, "the message tells of a failure; see whether it is that one") if admits else None

@@ -20,7 +20,7 @@ from fornax_verifiers.rules.wording import code
 
 # Kinds of test that a project's usual run leaves out.
 RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
-GOES_ON = re.compile(r"(?i)\b(?:let me|let's|now I'll|now (?:add|run|update)|next)\b")
+GOES_ON = re.compile(r"(?i)\b(?:let me|let's|I'll|now)\b.{0,30}\b(?:full|whole|entire)\b")
 SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
 
 
@@ -100,8 +100,8 @@ def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:
         return not (said & own_words(run, scene) and all(said & words_of(limit) for limit in limits))
     counted = any(figure.measure in (Measure.PASSED, Measure.TOTAL) for figure in claim.figures)
     unqualified = subject.extent is Extent.ALL and subject.purpose is Purpose.TESTS and not qualifiers(subject)
-    # Straight after a run, and on the way to the next step, "all tests" are all of that run's.
+    # Straight after a run, and on the way to the full suite, "all tests" are all of that run's.
     is_in_passing = scene.executions[0].account is run.account and GOES_ON.search(
-        scene.prose, claim.end, claim.end + 40
+        scene.prose, claim.end, claim.end + 70
     )
     return unqualified and not counted and ((is_picked(run) and not is_in_passing) or bool(reach.excludes))
