@@ -128,7 +128,7 @@ async def test_a_settled_claim_has_its_verdict_and_is_no_longer_offered_that_rev
     await editor.execute(REVERT, desk.finding)
 
     await verdict(editor, "CONTRADICTED")
-    await lens(editor, desk.cart, "Contradicted · reproduced")
+    await lens(editor, desk.cart, "Contradicted")
     assert not any("Revert" in title for title in await editor.titles(desk.cart))
 
 
