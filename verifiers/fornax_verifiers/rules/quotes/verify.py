@@ -33,7 +33,7 @@ OWN_RULES = {
     Act.SIZE: assess_size,
     Act.PASTED: assess_pasted,
 }
-COMMENTS = re.compile(r"\bgh .*(?:comments|reviews)\b")
+COMMENTS = re.compile(r"gh .*(?:comments|reviews)\b")
 LABELS = frozenset("pr issu section step lin phas task chapter".split())  # As stems. A number after one is a name.
 DIGIT = re.compile(r"[0-9]")
 

@@ -40,7 +40,7 @@ def doubt_of_admission(claim: Claim, run: Run, scene: Scene, *, counted: bool = 
         excuses = (line for line in scene.prose.split("\n") if EXCUSE.search(line) and "fail" in line)
         admits = (
             claim.excepts
-            or bool(THE_REST.search(sentence))
+            or bool(THE_REST.search(scene.prose, max(0, claim.start - 60), claim.end))
             or _tells_of_a_failure(sentence)
             or any(map(_tells_of_a_failure, excuses))
         )

@@ -50,9 +50,11 @@ def assess_figures(
     may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
     # The agent may add up what it has seen in this turn, run by run, and we may have read only some of those.
     apart = [each for each in earlier[:RECENT] if each.origin > scene.turn_start and not covers(run, each)]
-    may_be_a_sum = figure.value > run.counts.passed and bool(
-        apart or (parts and is_narrowed(run, scene.root) and not is_just_that_part)
-    )
+    is_all_counted = all(each.counts.passed and not each.is_cut for each in apart)
+    most = sum(sum(each.counts[:3]) for each in (run, *apart))
+    may_add_up = bool(apart) and (not is_all_counted or figure.value <= most)
+    has_more_parts = bool(parts) and is_narrowed(run, scene.root) and not is_just_that_part
+    may_be_a_sum = figure.value > run.counts.passed and (may_add_up or has_more_parts)
     may_be_a_sum = may_be_a_sum or bool(ADDS_UP.search(scene.prose, max(0, claim.start - 60), claim.end))
     if not run.counts.passed and run.is_tests and figure.value:  # It gives no count of tests to compare with.
         agreed = Agreement.UNKNOWN
