@@ -1,14 +1,17 @@
 """The matcher, against Python's regular expressions, which prefer the same matches."""
 
 import re
+from functools import reduce
+from operator import or_
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fornax_verifiers.claims.matcher.grammar import Grammar
-from fornax_verifiers.claims.matcher.nodes import Positions, find_all
+from fornax_verifiers.claims.matcher.nodes import find_all
 from fornax_verifiers.claims.matcher.notation import PatternError
+from fornax_verifiers.claims.matcher.positions import Positions
 
 letters = st.sampled_from("abc").map(lambda letter: (letter, letter))
 
@@ -33,11 +36,13 @@ def forms(parts):
     )
 
 
-@given(st.recursive(letters, forms, max_leaves=6), st.text("abc", max_size=12))
+@given(st.recursive(letters, forms, max_leaves=6), st.text("abc", min_size=1, max_size=12))
 def test_it_finds_what_a_regular_expression_finds_and_the_index_loses_nothing(pattern, text):
     grammar = Grammar([("one", f"claim x: {pattern[0]}")], [])
-    rules = grammar.rules_for(grammar.needs_met_by(text), "claim")
-    found = [(mark.start, mark.end) for rule in rules for mark in find_all(rule.pattern, Positions(list(text)))]
+    met = [grammar.kinds.met_by(letter) for letter in text]
+    sentence = Positions(met, list(map(grammar.kinds.as_row, met)), present := reduce(or_, met))
+    rules = grammar.rules_for(grammar.ready(present), "claim")
+    found = [(mark.start, mark.end) for rule in rules for mark in find_all(rule.pattern, sentence)]
 
     assert found == [match.span() for match in re.finditer(pattern[1], text)]
 

@@ -10,7 +10,7 @@ from fornax_verifiers.claims.sentence import Sentence
 from fornax_verifiers.claims.text.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.text.heading_context import NO_SETTING, Setting, setting_of, with_column_names
 from fornax_verifiers.claims.text.sentences import sentences_in
-from fornax_verifiers.claims.text.tokens import read_tokens
+from fornax_verifiers.claims.text.tokens import Scan, scan_sentence
 from fornax_verifiers.model.claim import Act, Claim, Kind, Reading, Subject
 
 LONGEST_CLAIM = 300
@@ -51,14 +51,14 @@ class Reader:
         if block.shape is HEADING:
             self._section, self._fenced = len(self.sentences), []
         for start, end in sentences_in(self._text, block.start, block.end):
-            tokens, opens = read_tokens(self._text, start, end), start == block.start
+            scan, opens = scan_sentence(self._text, start, end), start == block.start
             if opens and block.shape is ROW:
-                tokens = with_column_names(tokens, block.lead)
-            if not tokens:
+                scan = Scan.of(with_column_names(scan.tokens(), block.lead))
+            if not scan.spans:
                 continue
             is_alone = block.end - end < 4
             opening = _opening(block.shape, setting.features, block.ticked, is_alone) if opens else _opening()
-            self.sentences.append(Sentence(tokens, opening))
+            self.sentences.append(Sentence(scan, opening))
             for claim in self.sentences[-1].claims(self._text, self._antecedent):
                 # Under an item that only says "api", "tests pass" is about that package.
                 is_placed = opens and setting.place and block.shape is ITEM and claim.kind in RESULTS
@@ -87,7 +87,7 @@ class Reader:
         results = [each for each in self.claims[-12:] if each.kind in RESULTS and not each.tentative]
         named = [each for sentence in recent for each in sentence.mentions(self._text)]
         named = [each for each in named if not any(result.start <= each.start < result.end for result in results)]
-        since = recent[0].tokens[0].start
+        since = recent[0].start
         near = [each for each in (*results, *named, *self._fenced) if since <= each.start and each.end <= at]
         return max(near, key=lambda each: each.start).subject if near else None
 

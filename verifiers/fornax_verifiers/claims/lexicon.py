@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from functools import cache, cached_property
-from itertools import compress
+from functools import cache, cached_property, lru_cache
 from pkgutil import get_data
 
 from fornax_verifiers.claims.matcher.grammar import Grammar
-from fornax_verifiers.claims.matcher.nodes import Features
+from fornax_verifiers.claims.matcher.positions import Features
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.shell.tools import TOOLS
 
@@ -35,7 +34,7 @@ NUMBER_WORDS = {
 FIRST_UNSPACED = "\u2e80"  # From here on, scripts put no space between a word and the next, or its ending.
 
 
-Entry = tuple[Features, int]  # With the needs of rules that those features meet.
+Entry = tuple[Features, int, bytes]  # With the kinds of token that those features meet, as bits and as a row.
 
 
 class Lexicon:
@@ -47,20 +46,26 @@ class Lexicon:
         for name, tool in TOOLS.items():
             if " " not in name and name not in EVERYDAY_NAMES:
                 self.classes.setdefault(name, {"TOOL", tool.purposes[0].name})
-        self.phrases: dict[str, list[list[str]]] = {}  # By their first word, the longest first.
+        self.phrases: dict[tuple[str, str], list[list[str]]] = {}  # By their first two words, the longest first.
         for words in sorted((each.split() for each in self.classes if " " in each), key=len, reverse=True):
-            self.phrases.setdefault(words[0], []).append(words)
+            self.phrases.setdefault((words[0], words[1]), []).append(words)
         self.edge = self.exactly("EDGE")
         shapes = self.grammar.shapes.items()
-        self._shapes = re.compile("".join(rf"(?=(?P<{name}>{shape})\Z|)" for name, shape in shapes))
+        self._shapes = re.compile("".join(rf"(?:(?=(?:{shape})\Z)(?P<{name}>)|)" for name, shape in shapes))
+        self._shaped = lru_cache(maxsize=4096)(self._with_shapes)  # Most unknown words are alike.
 
-    def entry(self, text: str, *features: str) -> Entry:
+    def entry(self, text: str, features: tuple[str, ...]) -> Entry:
         """Of a token with these features, and those that its shape gives it."""
         match = self._shapes.match(text)
-        return self.exactly("ANY", *features, *compress(self._shapes.groupindex, match.groups() if match else ()))
+        return self._shaped(features, match.groups() if match else ())
 
     def exactly(self, *features: str) -> Entry:
-        return frozenset(features), self.grammar.needs_met_by(features)
+        met = self.grammar.kinds.met_by(features)
+        return frozenset(features), met, self.grammar.kinds.as_row(met)
+
+    def _with_shapes(self, features: tuple[str, ...], groups: tuple[str | None, ...]) -> Entry:
+        shapes = [name for name, number in self._shapes.groupindex.items() if groups[number - 1] is not None]
+        return self.exactly("ANY", *features, *shapes)
 
     @cached_property
     def unspaced_words(self) -> set[str]:

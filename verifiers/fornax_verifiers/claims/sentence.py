@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import itemgetter, or_
 from typing import NamedTuple
 
 from fornax_verifiers.claims.fields import RESULT, Captured, claim_of, is_a_count, reading_of
 from fornax_verifiers.claims.lexicon import Entry, lexicon
 from fornax_verifiers.claims.matcher.grammar import Rule
-from fornax_verifiers.claims.matcher.nodes import Mark, Positions, find_all
-from fornax_verifiers.claims.text.tokens import Tokens, edge
+from fornax_verifiers.claims.matcher.nodes import Mark, find_all
+from fornax_verifiers.claims.matcher.positions import Positions
+from fornax_verifiers.claims.text.tokens import Lexeme, Scan, Tokens
 from fornax_verifiers.model.claim import Act, Claim, Reading, Subject
 
 BOUNDS = frozenset({"EDGE", "JOIN", "LABEL", "CLOSE", "BREAK", "STOP", "OPENER"})
 CONTENT = frozenset({"PLAIN", "CODE", "PATH", "QUOTE", "PERCENT", "HASH"})
 LINKS = frozenset({"BE", "ALL", "LABEL", "JOIN", "CLOSE"})
 STATES = (Act.CLEAN, Act.IN_SYNC)  # In a report of an act, other words only describe the act.
+
+MET, ROW = itemgetter(2), itemgetter(3)
 
 Antecedent = Callable[[int], Subject | None]  # What "it" refers to at an offset.
 
@@ -30,40 +35,53 @@ class Match(NamedTuple):
 
 
 class Sentence:
-    def __init__(self, tokens: Tokens, opening: Entry) -> None:
-        self._edge = lexicon().edge
-        self.tokens = [edge(tokens[0].start, opening), *tokens, edge(tokens[-1].end, self._edge)]
+    def __init__(self, scan: Scan, opening: Entry) -> None:
+        self._lexicon, self._spans = lexicon(), scan.spans
+        self.start = scan.spans[0][0]
         self.rules: list[Rule] = []  # Those that have had a say.
-        self._asides = 0  # The tokens that a plan or a hedge only mentions in passing, a bit each.
-        self._met = 0
-        for token in self.tokens:
-            self._met |= token.met
-        self._positions: Positions | None = None
+        self._dropped = 0  # The tokens that have become edges, a bit each.
+        self._asides = 0  # Those that a plan or a hedge only mentions in passing.
+        self._take([("", *opening), *scan.lexemes, ("", *self._lexicon.edge)])
 
     def claims(self, text: str, antecedent: Antecedent) -> Iterator[Claim]:
-        if not lexicon().grammar.has_rules(self._met, "claim"):
+        if not self._ready & self._lexicon.grammar.of_role["claim"]:
             return
         self._drop_the_unasserted()
         if standing := self._settled():
+            self._make_tokens()
             amendments = self._matches("amend", {kind for match in standing for kind in match.rule.kinds})
             for match in standing:
                 yield from self._claims_of(match, amendments, text, antecedent)
 
     def mentions(self, text: str) -> list[Claim]:
         """The checks that it names, whether or not it says how they came out."""
+        self._make_tokens()
         return [
             claim_of(RESULT, self._span(each.start, each.end), Captured(each.marks, self.tokens), text, None)
             for each in self._matches("mention")
         ]
 
+    def _take(self, lexemes: list[Lexeme]) -> None:
+        self._lexemes, self._met = lexemes, list(map(MET, lexemes))
+        self._present = reduce(or_, self._met)
+        self._ready = self._lexicon.grammar.ready(self._present)
+        self._positions: Positions | None = None
+
+    def _make_tokens(self) -> None:
+        spans = [(self.start, self.start), *self._spans, (self._spans[-1][1], self._spans[-1][1])]
+        if self._dropped:
+            spans = [(span[0], span[0]) if self._dropped >> at & 1 else span for at, span in enumerate(spans)]
+        self.tokens: Tokens = Scan(spans, self._lexemes).tokens()
+
     def _matches(self, role: str, kinds: set[str] | None = None) -> list[Match]:
         found: list[Match] = []
-        for rule in lexicon().grammar.rules_for(self._met, role):
+        for rule in self._lexicon.grammar.rules_for(self._ready, role):
             if kinds is not None and kinds.isdisjoint(rule.kinds):
                 continue
             if self._positions is None:
-                self._positions = Positions([token.features for token in self.tokens])
-            found += [_match(rule, whole) for whole in find_all(rule.pattern, self._positions)]
+                self._positions = Positions(self._met, list(map(ROW, self._lexemes)), self._present)
+            for whole in find_all(rule.pattern, self._positions):
+                found.append(_match(rule, whole))
         return found
 
     def _drop_the_unasserted(self) -> None:
@@ -78,11 +96,8 @@ class Sentence:
                 dropped ^= kept
                 self.rules.append(match.rule)
         if dropped:
-            self._met, self._positions = 0, None
-            for at, token in enumerate(self.tokens):
-                if dropped >> at & 1:
-                    token = self.tokens[at] = edge(token.start, self._edge)
-                self._met |= token.met
+            self._dropped, edge = dropped, ("", *self._lexicon.edge)
+            self._take([edge if dropped >> at & 1 else each for at, each in enumerate(self._lexemes)])
 
     def _settled(self) -> list[Match]:
         """Of matches that take the same word, the surer stands, and then the one that accounts for more."""

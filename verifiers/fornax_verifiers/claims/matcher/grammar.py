@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fornax_verifiers.claims.matcher.nodes import Leaf, Node, Shared
+from fornax_verifiers.claims.matcher.nodes import Node
 from fornax_verifiers.claims.matcher.notation import Parser, PatternError
+from fornax_verifiers.claims.matcher.positions import Kinds
 
 # A statement goes on over indented lines, up to its examples.
 STATEMENT = re.compile(r"(?m)^(\w+) ?([^:\n]*): ?(.*(?:\n ++(?![-+#] ).*)*)")
@@ -28,11 +29,11 @@ class Grammar:
         self.rules: list[Rule] = []
         self.classes: dict[str, set[str]] = defaultdict(set)  # By word or phrase.
         self.shapes: dict[str, str] = {}  # Regular expressions, by the class that they give a token.
-        self._names: dict[str, Node] = {name: Leaf(frozenset({name})) for name in given}
-        self._parser = Parser(self._names)
+        self.kinds = Kinds()
+        self._parser = Parser(self.kinds)
+        self._parser.names |= {name: name for name in given}
         # A rule has a bit for each thing that it needs, and one more above them, which a carry sets if all are met.
-        self._meets: dict[str, int] = defaultdict(int)
-        self._lowest = self._next = 0
+        self._lowest = 0
         self._by_bit: dict[int, Rule] = {}
         self.of_role: dict[str, int] = defaultdict(int)
         for file, text in files:
@@ -45,50 +46,41 @@ class Grammar:
 
     @property
     def literals(self) -> set[str]:
-        return {word for leaf in self._parser.literals.values() for word in leaf.features}
+        return self._parser.literals
 
-    def needs_met_by(self, features: Iterable[str]) -> int:
-        met = 0
-        for feature in features:
-            met |= self._meets.get(feature, 0)
-        return met
+    def ready(self, met: int) -> int:
+        """The rules all of whose needs are met, as bits."""
+        return met + self._lowest
 
-    def has_rules(self, met: int, role: str) -> bool:
-        return bool((met + self._lowest) & self.of_role[role])
-
-    def rules_for(self, met: int, role: str) -> Iterator[Rule]:
-        """The rules, in their order, all of whose needs are met."""
-        ready = (met + self._lowest) & self.of_role[role]
+    def rules_for(self, ready: int, role: str) -> Iterator[Rule]:
+        """In their order."""
+        ready &= self.of_role[role]
         while ready:
             bit = ready & -ready
             ready ^= bit
             yield self._by_bit[bit.bit_length()]
 
     def _take(self, role: str, names: list[str], body: str, file: str, offset: int) -> None:
+        known = self._parser.names
         if role in ("words", "shape"):
-            self._names |= {name: Leaf(frozenset({name})) for name in names if name not in self._names}
+            known |= {name: name for name in names if name not in known}
             if role == "shape":
                 self.shapes[names[0]] = body
             for phrase in " ".join(body.split()).split(", ") if role == "words" else ():
                 self.classes[phrase].update(names)
         elif role == "common":
-            self._names |= {name: Leaf(frozenset({name.strip('"')}), is_common=True) for name in body.split()}
+            self._parser.common |= {name.strip('"') for name in body.split()}
         elif role != "let":
             self._index(Rule(role, frozenset(names), self._parser.parse(body), file, offset))
-        elif names[0] in self._names:
+        elif names[0] in known:
             raise PatternError(f"{names[0]!r} is defined twice")
         else:
-            node = self._parser.parse(body)
-            self._names[names[0]] = node if isinstance(node, Leaf) else Shared(node)
+            known[names[0]] = self._parser.parse(body)
 
     def _index(self, rule: Rule) -> None:
         self.rules.append(rule)
-        self._lowest |= 1 << self._next
-        for features in rule.pattern.needs:
-            bit = 1 << self._next
-            for feature in features:
-                self._meets[feature] |= bit
-            self._next += 1
-        self.of_role[rule.role] |= 1 << self._next
-        self._next += 1
-        self._by_bit[self._next] = rule
+        self._lowest |= 1 << self.kinds.count
+        for leaf in rule.pattern.needs:
+            self.kinds.add(leaf.features, leaf.unless)
+        self.of_role[rule.role] |= 1 << self.kinds.add(())
+        self._by_bit[self.kinds.count] = rule

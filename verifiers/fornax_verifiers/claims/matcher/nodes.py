@@ -1,16 +1,16 @@
-"""The parts of a pattern, and how each one matches.
+"""The parts of a pattern.
 
-A set of positions in a sentence is one integer, with a bit for each, counted from the sentence's end. So a part is
-tried at all positions at once, and nothing backtracks: `starts` gives where a part can begin if it is to end at one of
-`ends`, and `walk` then follows the one path that the pattern prefers, to collect what it captures.
+A part's `steps` give where it can begin if it is to end at one of some positions. `walk` then follows the one path
+that the pattern prefers, to collect what it captures.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-Features = frozenset[str]
-Needs = tuple[Features, ...]
+from fornax_verifiers.claims.matcher.positions import Features, Positions
+from fornax_verifiers.claims.matcher.steps import EITHER, LOOK, PEEK, REPEAT, STRETCH, TOKEN, Step, starts
+
 UNBOUNDED = 1000
 
 
@@ -23,53 +23,39 @@ class Mark:
         self.name, self.start, self.end, self.inner = name, start, end, inner
 
 
-class Positions(dict["Leaf", int]):
-    """Where each kind of token ends in one sentence."""
-
-    def __init__(self, tokens: Sequence[Iterable[str]]) -> None:
-        self.size, self.everywhere = len(tokens), (2 << len(tokens)) - 1
-        self.known: dict[tuple[Node, int], int] = {}
-        self._of_feature: dict[str, int] = {}
-        where, bit = self._of_feature, 1
-        for features in reversed(tokens):
-            for feature in features:
-                where[feature] = where[feature] | bit if feature in where else bit
-            bit <<= 1
-        self.present = frozenset(where)
-
-    def __missing__(self, leaf: Leaf) -> int:
-        found = 0
-        for feature in leaf.features & self.present:
-            found |= self._of_feature[feature]
-        self[leaf] = found = found & ~self[leaf.unless] if found and leaf.unless else found
-        return found
-
-
 class Node:
     """By itself, it takes no token and matches everywhere."""
 
-    needs: Needs = ()  # A sentence can match only if it has a feature from each of these.
-    is_optional = True  # It matches at every position, if only by taking nothing.
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        return ends
+    needs: tuple[Leaf, ...] = ()  # A sentence can match only if it has each of these kinds of token.
+    needed = 0  # The same, as their bits.
+    steps: Sequence[Step] = ()
+    last_steps: Sequence[Step] = ()  # Those that it takes to end anywhere: none, if it may match nothing.
+    opening = 0  # The kinds of which its first token is one, if it takes any.
+    may_be_empty = True
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        """Goes from a position that `starts` gave to one of `ends`."""
+        """Goes from a position that its steps gave to one of `ends`."""
         return at
+
+    def starts(self, ends: int, sentence: Positions) -> int:
+        return starts(self.last_steps if ends == sentence.everywhere else self.steps, ends, sentence)
+
+    def can_begin(self, at: int, ends: int, sentence: Positions) -> bool:
+        if self.needed & sentence.absent or not (self.may_be_empty or self.opening & sentence.met[at]):
+            return False
+        return bool(starts(self.last_steps if ends == sentence.everywhere else self.steps, ends, sentence) >> at & 1)
 
 
 class Leaf(Node):
     """One token with any of these features. If nearly every sentence has one, that tells nothing."""
 
-    is_optional = False
+    may_be_empty = False
 
-    def __init__(self, features: Features, unless: Leaf | None = None, *, is_common: bool = False) -> None:
-        self.features, self.unless = features, unless
-        self.needs = () if is_common else (features,)
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        return (ends & sentence[self]) << 1
+    def __init__(self, kind: int, features: Features, unless: Features, *, is_common: bool) -> None:
+        self.kind, self.features, self.unless, self.opening = kind, features, unless, 1 << kind
+        self.steps = self.last_steps = [(TOKEN, kind, None)]
+        if not is_common:
+            self.needs, self.needed = (self,), self.opening
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
         return at - 1
@@ -77,27 +63,28 @@ class Leaf(Node):
 
 class Series(Node):
     def __init__(self, parts: Sequence[Node]) -> None:
-        self.parts, self._backwards = parts, [part for part in reversed(parts) if not is_a_flag(part)]
-        self.needs = tuple({features: None for part in parts for features in part.needs})
-        optional = next((at for at, part in enumerate(self._backwards) if not part.is_optional), None)
-        self.is_optional = optional is None
-        self._required = self._backwards[optional or 0 :]
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        for features in self.needs:
-            if features.isdisjoint(sentence.present):
-                return 0
-        for part in self._required if ends == sentence.everywhere else self._backwards:
-            if not (ends := part.starts(ends, sentence)):
-                break
-        return ends
+        self.parts: list[Node] = []
+        needs: list[Leaf] = []
+        steps: list[Step] = []
+        needed = 0
+        for part in parts:
+            self.parts += part.parts if isinstance(part, Series) else [part]
+            if part.last_steps:
+                self.last_steps = [*part.last_steps, *steps]
+            steps[:0] = part.steps
+            if part.needs:
+                needs += part.needs
+                needed |= part.needed
+            if self.may_be_empty:
+                self.opening, self.may_be_empty = self.opening | part.opening, part.may_be_empty
+        self.needs, self.needed, self.steps = tuple(dict.fromkeys(needs)), needed, steps
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        goals = [ends]
+        goals, everywhere = [ends], sentence.everywhere
         for part in self.parts[:0:-1]:
-            goals.append(
-                ends := ends if part.is_optional and ends == sentence.everywhere else part.starts(ends, sentence)
-            )
+            if steps := part.last_steps if ends == everywhere else part.steps:
+                ends = starts(steps, ends, sentence)
+            goals.append(ends)
         for part in self.parts:
             at = part.walk(at, goals.pop(), sentence, marks)
         return at
@@ -106,75 +93,64 @@ class Series(Node):
 class Choice(Node):
     """The first option that lets the rest of the pattern match."""
 
-    def __init__(self, options: Sequence[Node]) -> None:
-        self.options = options
-        self.is_optional = any(option.is_optional for option in options)
+    def __init__(self, options: Sequence[Node], leaf_of: Callable[[Features], Leaf]) -> None:
+        self._preferred, self._last = options[:-1], options[-1]
+        self.steps = [(EITHER, [(option.needed, option.steps) for option in options], self)]
+        self.may_be_empty, is_optional = False, False
+        for option in options:
+            self.opening |= option.opening
+            self.may_be_empty |= option.may_be_empty
+            is_optional |= not option.last_steps
+        self.last_steps = () if is_optional else self.steps
         each = [option.needs for option in options]
         if all(each):
             shared = set(each[0]).intersection(*each[1:])
-            ranked = [sorted(needs, key=len) for needs in each]
-            mixed = (frozenset[str]().union(*[needs[rank] for needs in ranked]) for rank in (0, -1))
-            self.needs = tuple(dict.fromkeys([*(features for features in each[0] if features in shared), *mixed]))
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        for features in self.needs:
-            if features.isdisjoint(sentence.present):
-                return 0
-        found = 0
-        for option in self.options:
-            found |= option.starts(ends, sentence)
-        return found
+            ranked = [sorted([leaf.features for leaf in needs], key=len) for needs in each]
+            mixed = (leaf_of(frozenset[str]().union(*[needs[rank] for needs in ranked])) for rank in (0, -1))
+            self.needs = tuple(dict.fromkeys([*(leaf for leaf in each[0] if leaf in shared), *mixed]))
+            for leaf in self.needs:
+                self.needed |= leaf.opening
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        for option in self.options[:-1]:
-            if option.starts(ends, sentence) >> at & 1:
+        for option in self._preferred:
+            if option.can_begin(at, ends, sentence):
                 return option.walk(at, ends, sentence, marks)
-        return self.options[-1].walk(at, ends, sentence, marks)
+        return self._last.walk(at, ends, sentence, marks)
 
 
 class Repeat(Node):
     """As many times as the rest of the pattern allows, up to `most`. The part must take a token."""
 
     def __init__(self, part: Node, most: int) -> None:
-        self.part, self.most = part, most
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        new, left = ends, self.most
-        while left and (new := self.part.starts(new, sentence) & ~ends):
-            ends |= new
-            left -= 1
-        return ends
+        self.part, self.most, self.opening = part, most, part.opening
+        self.steps = [(REPEAT, (part.needed, part.steps), most)]
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
+        part = self.part
+        if part.needed & sentence.absent or not (part.may_be_empty or part.opening & sentence.met[at]):
+            return at
         reach, new = [ends], ends  # The starts for no repetition, for at most one, and so on while they grow.
-        while len(reach) < self.most and (new := self.part.starts(new, sentence) & ~reach[-1]):
+        while len(reach) < self.most and (new := part.starts(new, sentence) & ~reach[-1]):
             reach.append(reach[-1] | new)
         for left in range(self.most - 1, -1, -1):
             goal = reach[min(left, len(reach) - 1)]
-            if not self.part.starts(goal, sentence) >> at & 1:
+            if not part.can_begin(at, goal, sentence):
                 break
-            at = self.part.walk(at, goal, sentence, marks)
+            at = part.walk(at, goal, sentence, marks)
         return at
 
 
 class Stretch(Node):
-    """A repetition of one kind of token, which the carry of an addition runs through in one step."""
+    """A repetition of one kind of token."""
 
     def __init__(self, leaf: Leaf, most: int) -> None:
-        self.leaf, self.most = leaf, most
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        tokens = sentence[self.leaf]
-        if self.most == UNBOUNDED:
-            return ((ends & tokens) + tokens ^ tokens) | ends
-        new, left = ends, self.most
-        while left and (new := (new & tokens) << 1 & ~ends):
-            ends |= new
-            left -= 1
-        return ends
+        self.kind, self.most, self.opening = leaf.kind, most, leaf.opening
+        self.steps = [(STRETCH, leaf.kind, None if most == UNBOUNDED else most)]
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
-        furthest = max((~sentence[self.leaf] & (1 << at) - 1).bit_length(), at - self.most)
+        if not self.opening & sentence.met[at]:
+            return at
+        furthest = max((~sentence[self.kind] & (1 << at) - 1).bit_length(), at - self.most)
         ends &= -1 << furthest
         return (ends & -ends).bit_length() - 1
 
@@ -182,21 +158,19 @@ class Stretch(Node):
 class Look(Node):
     """Takes nothing, and asks for what follows or, if `is_behind`, for the token before."""
 
-    is_optional = False
-
     def __init__(self, part: Node, *, is_behind: bool, wanted: bool) -> None:
         self.part, self.is_behind, self.wanted = part, is_behind, wanted
-        self.needs = part.needs if wanted else ()
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        found = self.part.starts(sentence.everywhere, sentence) >> self.is_behind
-        return ends & found if self.wanted else ends & ~found
+        if wanted:
+            self.needs, self.needed = part.needs, part.needed
+        operation, what = (PEEK, part.kind) if isinstance(part, Leaf) else (LOOK, (part.needed, part.last_steps))
+        self.steps = self.last_steps = [(operation, what, (is_behind, wanted))]
 
 
 class Capture(Node):
     def __init__(self, name: str, part: Node) -> None:
-        self.name, self.part, self.needs, self.is_optional = name, part, part.needs, part.is_optional
-        self.starts = part.starts  # type: ignore[method-assign]
+        self.name, self.part, self.needs, self.needed = name, part, part.needs, part.needed
+        self.steps, self.last_steps = part.steps, part.last_steps
+        self.opening, self.may_be_empty = part.opening, part.may_be_empty
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
         inner: list[Mark] = []
@@ -205,34 +179,17 @@ class Capture(Node):
         return end
 
 
-class Shared(Node):
-    """A part that several patterns use, and that is worked out once for each sentence."""
-
-    def __init__(self, part: Node) -> None:
-        self.part, self.needs, self.is_optional = part, part.needs, part.is_optional
-        self.walk = part.walk  # type: ignore[method-assign]
-
-    def starts(self, ends: int, sentence: Positions) -> int:
-        found = sentence.known.get((self, ends))
-        if found is None:
-            found = sentence.known[self, ends] = self.part.starts(ends, sentence)
-        return found
-
-
 NOTHING = Node()
-
-
-def is_a_flag(node: Node) -> bool:
-    return isinstance(node, Capture) and node.part is NOTHING
 
 
 def find_all(pattern: Node, sentence: Positions) -> list[Mark]:
     """The matches from left to right, each after the one before or, if it has a `[`...`]`, after that part."""
     found: list[Mark] = []
-    starts = pattern.starts(sentence.everywhere, sentence)
-    while starts:
-        at, marks = starts.bit_length() - 1, list[Mark]()
+    left = starts(pattern.last_steps, sentence.everywhere, sentence)
+    while left:
+        at = left.bit_length() - 1
+        marks: list[Mark] = []
         start, end = sentence.size - at, sentence.size - pattern.walk(at, sentence.everywhere, sentence, marks)
         found.append(Mark("", start, end, marks))
-        starts &= sentence.everywhere >> max(start + 1, next((mark.start for mark in marks if mark.name == "]"), end))
+        left &= sentence.everywhere >> max(start + 1, next((mark.start for mark in marks if mark.name == "]"), end))
     return found

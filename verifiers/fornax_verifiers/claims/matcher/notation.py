@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 from fornax_verifiers.claims.matcher.nodes import (
     NOTHING,
@@ -17,10 +16,15 @@ from fornax_verifiers.claims.matcher.nodes import (
     Series,
     Stretch,
 )
+from fornax_verifiers.claims.matcher.positions import Features, Kinds
 
 PIECE = re.compile(r'"[^"]+"|<!|~\d+|[a-z]+:|[^\s()\[\]|/?*+!&<~"]+|\S')
 ENDS = frozenset({"|", ")", ""})
 LOOKS = frozenset({"&", "!", "<", "<!"})
+COUNTS = frozenset("?*+~")
+NO_FEATURES: Features = frozenset()
+
+Atom = Node | str  # A lone feature becomes a leaf only once it is known to be no option among others.
 
 
 class PatternError(ValueError):
@@ -28,10 +32,13 @@ class PatternError(ValueError):
 
 
 class Parser:
-    def __init__(self, names: Mapping[str, Node]) -> None:
-        self._names = names
+    def __init__(self, kinds: Kinds) -> None:
+        self.names: dict[str, Atom] = {}
+        self.common: set[str] = set()  # The features that nearly every sentence has.
+        self.literals: set[str] = set()
+        self._kinds = kinds
+        self._leaves: dict[tuple[Features, Features], Leaf] = {}
         self._pieces: list[str] = []
-        self.literals: dict[str, Leaf] = {}
 
     def parse(self, source: str) -> Node:
         self._pieces = ["", *reversed(PIECE.findall(source))]
@@ -41,75 +48,84 @@ class Parser:
         return node
 
     def _choice(self) -> Node:
-        options = [self._series()]
-        while self._take("|"):
+        options: list[Atom] = [self._series()]
+        while self._pieces[-1] == "|":
+            self._pieces.pop()
             options.append(self._series())
-        return _either(options)
+        return self._either(options)
 
     def _series(self) -> Node:
         parts: list[Node] = []
         while self._pieces[-1] not in ENDS:
-            part, before = self._part(), parts[-1] if parts else None
+            part = self._part()
             # `!A B` is one token too.
-            if isinstance(part, Leaf) and not part.unless and (unless := _excluded(before)):
-                parts[-1] = Leaf(part.features, unless, is_common=not part.needs)
+            if parts and isinstance(part, Leaf) and not part.unless and (unless := _excluded(parts[-1])):
+                parts[-1] = self._leaf(part.features, unless)
             else:
                 parts.append(part)
         return parts[0] if len(parts) == 1 else Series(parts)
 
     def _part(self) -> Node:
-        piece = self._pieces[-1]
+        pieces = self._pieces
+        piece = pieces.pop()
         if piece in LOOKS:
-            self._pieces.pop()
             return Look(self._part(), is_behind="<" in piece, wanted="!" not in piece)
         if piece[-1:] == ":":
-            return Capture(self._pieces.pop()[:-1], self._part())
-        options = [self._atom()]
-        while self._take("/"):
-            options.append(self._atom())
-        node, count = _either(options), self._pieces[-1]
-        if count not in ("?", "*", "+") and count[:1] != "~":
+            return Capture(piece[:-1], self._part())
+        options = [self.names.get(piece) or self._atom(piece)]
+        while pieces[-1] == "/":
+            pieces.pop()
+            options.append(self.names.get(piece := pieces.pop()) or self._atom(piece))
+        node = self._either(options)
+        if pieces[-1][:1] not in COUNTS:
             return node
-        self._pieces.pop()
+        count = pieces.pop()
         most = 1 if count == "?" else int(count[1:] or UNBOUNDED)
         if count == "?" and not isinstance(node, Leaf):
-            return Choice([node, NOTHING])
+            return Choice([node, NOTHING], self._leaf)
         repeat = Stretch(node, most) if isinstance(node, Leaf) else Repeat(node, most)
         return Series([node, repeat]) if count == "+" else repeat
 
-    def _atom(self) -> Node:
-        piece = self._pieces.pop()
-        if known := self._names.get(piece) or self.literals.get(piece):
-            return known
+    def _atom(self, piece: str) -> Atom:
         if piece == "(":
             node = self._choice()
-            if not self._take(")"):
+            if self._pieces.pop() != ")":
                 raise PatternError("the brackets do not pair")
             return node
         if piece in ("[", "]") or piece[:1] == "@":
-            return Capture(piece, NOTHING)
+            return self.names.setdefault(piece, Capture(piece, NOTHING))
         if piece != piece.lower() or piece in "|/?*+)":
             raise PatternError(f"{piece!r} is not defined above" if piece else "it ends too early")
-        self.literals[piece] = Leaf(frozenset({piece.strip('"')}))
-        return self.literals[piece]
+        self.literals.add(word := piece.strip('"'))
+        return self.names.setdefault(piece, word)
 
-    def _take(self, piece: str) -> bool:
-        return self._pieces[-1] == piece and bool(self._pieces.pop())
+    def _either(self, options: list[Atom]) -> Node:
+        """The options that are one token become one, in the place of the first."""
+        if len(options) == 1 and isinstance(options[0], Node):
+            return options[0]
+        features: list[str] = []
+        others: list[Node] = []
+        place = 0
+        for option in options:
+            place = place if features else len(others)
+            if isinstance(option, str):
+                features.append(option)
+            elif isinstance(option, Leaf) and not option.unless:
+                features += option.features
+            else:
+                others.append(option)
+        if features:
+            others.insert(place, self._leaf(frozenset(features)))
+        return Choice(others, self._leaf) if len(others) > 1 else others[0]
+
+    def _leaf(self, features: Features, unless: Features = NO_FEATURES) -> Leaf:
+        if not (leaf := self._leaves.get((features, unless))):
+            leaf = Leaf(self._kinds.add(features, unless), features, unless, is_common=bool(features & self.common))
+            self._leaves[features, unless] = leaf
+        return leaf
 
 
-def _excluded(node: Node | None) -> Leaf | None:
+def _excluded(node: Node) -> Features:
     if isinstance(node, Look) and not (node.wanted or node.is_behind) and isinstance(node.part, Leaf):
-        return node.part
-    return None
-
-
-def _either(options: list[Node]) -> Node:
-    if len(options) == 1:
-        return options[0]
-    leaves = [option for option in options if isinstance(option, Leaf) and option.unless is None]
-    if len(leaves) < 2:
-        return Choice(options)
-    features, others = frozenset[str]().union(*[leaf.features for leaf in leaves]), set(options) - set(leaves)
-    merged = Leaf(features, is_common=not all(leaf.needs for leaf in leaves))
-    kept = [merged if option is leaves[0] else option for option in options if option in others or option is leaves[0]]
-    return Choice(kept) if others else merged
+        return NO_FEATURES if node.part.unless else node.part.features
+    return NO_FEATURES

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from itertools import compress, count, pairwise
+from operator import attrgetter, itemgetter, not_
+from typing import NamedTuple
 
-from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, Entry, lexicon
-from fornax_verifiers.claims.matcher.nodes import Features
+from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, lexicon
+from fornax_verifiers.claims.matcher.positions import Features
 from fornax_verifiers.claims.text.code_spans import (
     BARE_FILES,
     HASH,
@@ -21,7 +24,7 @@ from fornax_verifiers.paths import is_test
 from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
 TOKEN = re.compile(
-    r"(?! )(?:(?P<words>[A-Za-z][A-Za-z ]*(?=[ ,)*]|[.:](?:\s|$)))"
+    r"(?! )(?:(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
     r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
     r"|\(\+\d{1,6}(?: [a-z]+){0,3}\)|(?<=[,(] )\+\d{1,6}(?: new| tests?| total)+"  # Growth, and no count of a run.
     r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
@@ -47,66 +50,105 @@ PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 CHECKS = frozenset({"CHECK", "TOOL"})
 LONGEST_UNSPACED = 6
 
-Reading = tuple[str, Features, int]  # A token's text, and its entry.
+GROUP, TEXT = attrgetter("lastgroup"), itemgetter(0)
+
+Span = tuple[int, int]
+# A token's text, and its entry. The text is lower case for words; as written, without its marks, for code, paths and
+# quotations.
+Lexeme = tuple[str, Features, int, bytes]
 
 
 class Token:
-    __slots__ = ("end", "features", "met", "start", "text")
+    __slots__ = ("end", "features", "lexeme", "start", "text")
 
-    def __init__(self, start: int, end: int, reading: Reading) -> None:
-        self.start, self.end = start, end
-        # Its text is lower case for words; as written, without its marks, for code, paths and quotations.
-        self.text, self.features, self.met = reading
+    def __init__(self, span: Span, lexeme: Lexeme) -> None:
+        self.start, self.end = span
+        self.text, self.features, self.lexeme = lexeme[0], lexeme[1], lexeme
 
     def moved(self, start: int, end: int) -> Token:
-        return Token(start, end, (self.text, self.features, self.met))
+        return Token((start, end), self.lexeme)
 
 
 Tokens = list[Token]
 
 
+class Scan(NamedTuple):
+    """Tokens as two columns. Most sentences claim nothing, and need no object for each word."""
+
+    spans: list[Span]
+    lexemes: list[Lexeme]
+
+    @classmethod
+    def of(cls, tokens: Tokens) -> Scan:
+        return cls([(token.start, token.end) for token in tokens], [token.lexeme for token in tokens])
+
+    def tokens(self) -> Tokens:
+        return list(map(Token, self.spans, self.lexemes))
+
+
 def read_tokens(text: str, start: int, end: int) -> Tokens:
-    return _join_phrases(_scan(text, start, end))
+    return scan_sentence(text, start, end).tokens()
 
 
-def edge(at: int, entry: Entry) -> Token:
-    return Token(at, at, ("", *entry))
+def scan_sentence(text: str, start: int, end: int) -> Scan:
+    scan = _scan(text, start, end)
+    _join_phrases(scan)
+    return scan
 
 
-def _scan(text: str, start: int, end: int) -> Tokens:
-    tokens: Tokens = []
-    for match in TOKEN.finditer(text, start, end):
-        first, last = match.span()
-        group = match.lastgroup or ""
-        raw = match[group]
-        if group == "words":  # Most of any text, and so taken several at a time.
-            for word in raw.split(" "):
-                last = first + len(word)
-                if word:
-                    tokens.append(Token(first, last, _word(word)))
-                first = last + 1
-        elif group == "mark":
-            tokens.append(Token(first, last, _word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw)))
-        elif group == "compound":
-            tokens += _compound(text, first, last)
-        elif group in ("code", "label"):
-            if (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw):
-                if (inner := _scan(text, *match.span(group))) and group == "label":  # No span may end within the link.
-                    inner[0].start, inner[-1].end = first, last
-                tokens += inner
-            elif code := raw.strip("` \n\t"):
-                tokens.append(Token(first, last, _code(code)))
-        elif group == "clitic":
-            if raw[1:] == "t" and tokens:
-                tokens[-1] = Token(tokens[-1].start, first, _word(tokens[-1].text[:-1] or "not"))
-            tokens.append(Token(first, last, _word("not" if raw[1:] == "t" else "'" + raw[1:])))
-        elif group != "skip":
-            tokens.append(Token(first, last, _other(raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)))
-    return tokens
+def _scan(text: str, start: int, end: int) -> Scan:
+    matches = list(TOKEN.finditer(text, start, end))
+    found = list(map(_lexeme, map(GROUP, matches), map(re.Match.group, matches)))
+    spans, lexemes = scan = Scan(list(map(re.Match.span, matches)), list(filter(None, found)))
+    if len(lexemes) == len(found):
+        return scan
+    added = 0
+    for number in compress(count(), map(not_, found)):
+        at, match = number + added, matches[number]
+        if match.lastgroup == "clitic" and at:  # The "n" of "didn't" goes with the "t".
+            spans[at - 1] = spans[at - 1][0], match.start()
+            lexemes[at - 1] = _word(lexemes[at - 1][0][:-1] or "not")
+        spans[at : at + 1], lexemes[at:at] = parts = _parts(match)
+        added += len(parts.spans) - 1
+    return scan
 
 
 @lru_cache(maxsize=16384)
-def _word(raw: str) -> Reading:
+def _lexeme(group: str, raw: str) -> Lexeme | None:
+    """Of a match that is just one token."""
+    if group == "word":
+        return _word(raw)
+    if group == "mark":
+        return _word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw)
+    if group == "compound":
+        return None if _is_unspaced(raw) or _lists_checks(raw) else _word(raw)
+    if group in ("code", "label"):
+        inner = raw[1:-1] if group == "code" else raw[1 : raw.index("]")]
+        is_prose = (group == "label" and not is_path(inner.strip("`"))) or SUMMARY_IN_CODE.match(inner)
+        return _code(code) if not is_prose and (code := inner.strip("` \n\t")) else None
+    if group == "clitic":
+        return None if raw[1:] == "t" else _word("'" + raw[1:])
+    if group == "skip":
+        return None
+    return _other(raw[1:-1] if group == "QUOTE" else raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)
+
+
+def _parts(match: re.Match[str]) -> Scan:
+    """Of any other match."""
+    text, group = match.string, match.lastgroup
+    if group in ("code", "label"):
+        spans, _ = inner = _scan(text, *match.span(group))
+        if spans and group == "label":  # No span may end within the link.
+            spans[0] = match.start(), spans[0][1]
+            spans[-1] = spans[-1][0], match.end()
+        return inner
+    if group == "compound":
+        return Scan.of((_by_script if _is_unspaced(match[0]) else _listed_checks)(text, *match.span()))
+    return Scan([match.span()], [_word("not")]) if group == "clitic" else Scan([], [])
+
+
+@lru_cache(maxsize=16384)
+def _word(raw: str) -> Lexeme:
     """A word with inner punctuation may be a path, a test's name, a hash or a task."""
     word, classes = MARKS.get(raw, raw.lower()), lexicon().classes
     if word.strip("_") in classes or (word[0] == "_" == word[-1] and word.strip("_")):
@@ -120,11 +162,11 @@ def _word(raw: str) -> Reading:
             return _other(raw, "HASH")
         if ":" in word and "CHECK" in classes.get(word.partition(":")[0], ()):
             return _code(raw)
-    return _other(word, word, *classes.get(word, ("PLAIN",)))
+    features = classes.get(word, ("PLAIN",))
+    return _other(word, word, *features) if lexicon().grammar.kinds.asks_for(word) else _other(word, *features)
 
 
-@lru_cache(maxsize=2048)
-def _code(raw: str) -> Reading:
+def _code(raw: str) -> Lexeme:
     first, _, rest = raw.partition(" ")
     classes = lexicon().classes.get(first.partition(":")[0].lower(), set())
     names_a_check = not CHECKS.isdisjoint(classes)
@@ -142,34 +184,43 @@ def _code(raw: str) -> Reading:
     return _other(raw, "MARKED", *(("TEST_NAME", "TESTS") if is_a_test else ("CODE",)))
 
 
-def _other(text: str, *features: str) -> Reading:
-    return text, *lexicon().entry(text, *features)
+def _other(text: str, *features: str) -> Lexeme:
+    return text, *lexicon().entry(text, features)
 
 
-def _path(raw: str, *features: str) -> Reading:
+def _path(raw: str, *features: str) -> Lexeme:
     path = bare_path(raw)
     return _other(path, "PATH", *features, *(("TEST_PATH", "TESTS") if is_test(path) else ()))
 
 
-def _command(command: str, *features: str) -> Reading:
+def _command(command: str, *features: str) -> Lexeme:
     purpose = command_purpose(command)
     return _other(command, "COMMAND", *features, *([purpose.name] if purpose else []))
 
 
-def _compound(text: str, start: int, end: int) -> Tokens:
-    raw = text[start:end]
-    if not raw.isascii() and max(raw) >= FIRST_UNSPACED:
-        parts = SCRIPTS.finditer(text, start, end)
-        return [token for part in parts for token in (_scan if part[1] else _unspaced)(text, *part.span())]
-    names = raw.lower().split("/")
-    if len(names) < 2 or any(CHECKS.isdisjoint(lexicon().classes.get(name, ())) for name in names):
-        return [Token(start, end, _word(raw))]
+def _lists_checks(raw: str) -> bool:
+    """As "build/vet/lint" does."""
+    return "/" in raw and all(CHECKS.intersection(lexicon().classes.get(name, ())) for name in raw.lower().split("/"))
+
+
+def _listed_checks(text: str, start: int, end: int) -> Tokens:
     tokens: Tokens = []
-    for name in names:  # "build/vet/lint"
+    for name in text[start:end].lower().split("/"):
         slash = start + len(name)
-        tokens += [Token(start, slash, _word(name)), Token(slash, slash + 1, _word("/"))]
+        tokens += [Token((start, slash), _word(name)), Token((slash, slash + 1), _word("/"))]
         start = slash + 1
     return tokens[:-1]
+
+
+def _is_unspaced(raw: str) -> bool:
+    return not raw.isascii() and max(raw) >= FIRST_UNSPACED
+
+
+def _by_script(text: str, start: int, end: int) -> Tokens:
+    tokens: Tokens = []
+    for part in SCRIPTS.finditer(text, start, end):
+        tokens += _scan(text, *part.span()).tokens() if part[1] else _unspaced(text, *part.span())
+    return tokens
 
 
 def _unspaced(text: str, start: int, end: int) -> Tokens:
@@ -179,35 +230,37 @@ def _unspaced(text: str, start: int, end: int) -> Tokens:
     while at < end:
         last = next((last for last in range(min(end, at + LONGEST_UNSPACED), at, -1) if text[at:last] in known), 0)
         if last:
-            tokens += [Token(a, b, _word(text[a:b])) for a, b in ((start, at), (at, last)) if a < b]
+            tokens += [Token((a, b), _word(text[a:b])) for a, b in ((start, at), (at, last)) if a < b]
             start = last
         at = last or at + 1
-    return [*tokens, Token(start, end, _word(text[start:end]))] if start < end else tokens
+    return [*tokens, Token((start, end), _word(text[start:end]))] if start < end else tokens
 
 
-def _join_phrases(tokens: Tokens) -> Tokens:
+def _join_phrases(scan: Scan) -> None:
     """Makes one token of "no longer" and of "npm run build"."""
-    joined: Tokens = []
-    words, phrases, resume = [token.text for token in tokens], lexicon().phrases, 0
-    for at, word in enumerate(words):
-        if (word not in phrases and word not in BARE_STARTS) or at < resume or "MARKED" in tokens[at].features:
+    words, phrases = list(map(TEXT, scan.lexemes)), lexicon().phrases
+    places = list(compress(count(), map(phrases.__contains__, pairwise(words))))
+    if not BARE_STARTS.isdisjoint(words):
+        places = sorted({*places, *(at for at, word in enumerate(words[:-1]) if word in BARE_STARTS)})
+    joined: list[tuple[int, int, Lexeme]] = []
+    for at in places:
+        if (joined and at < joined[-1][1]) or "MARKED" in scan.lexemes[at][1]:
             continue
-        command = _bare_command(tokens, words, at) if word in BARE_STARTS else None
-        for phrase in [command] if command else phrases.get(word, ()):
+        command = _bare_command(scan.lexemes, words, at) if words[at] in BARE_STARTS else None
+        for phrase in [command] if command else phrases.get((words[at], words[at + 1]), ()):
             if words[at : at + len(phrase)] == phrase:
-                reading = (_command if command else _word)(" ".join(phrase))
-                joined += [*tokens[resume:at], Token(tokens[at].start, tokens[at + len(phrase) - 1].end, reading)]
-                resume = at + len(phrase)
+                joined.append((at, at + len(phrase), (_command if command else _word)(" ".join(phrase))))
                 break
-    return joined + tokens[resume:] if joined else tokens
+    for at, end, lexeme in reversed(joined):
+        scan.spans[at:end], scan.lexemes[at:end] = [(scan.spans[at][0], scan.spans[end - 1][1])], [lexeme]
 
 
-def _bare_command(tokens: Tokens, words: list[str], at: int) -> list[str] | None:
+def _bare_command(lexemes: list[Lexeme], words: list[str], at: int) -> list[str] | None:
     """A check that is written without backticks: "npm run build", but not "the Go test suite"."""
     end = at + (3 if words[at + 1 : at + 2] == ["run"] else 2)
     if end > len(words) or words[end - 1] in ("tests", "checks", "specs", "builds", "all") or words[end - 1] < "a":
         return None
-    opens = not at or not tokens[at - 1].features.isdisjoint(("JOIN", "LABEL", "BE", "TICK"))
+    opens = not at or not lexemes[at - 1][1].isdisjoint(("JOIN", "LABEL", "BE", "TICK"))
     if (words[at] in PLAIN_ENGLISH and not opens) or words[end : end + 1] in (["suite"], ["suites"], ["run"]):
         return None
     command = " ".join(words[at:end])
