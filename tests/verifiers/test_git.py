@@ -202,3 +202,38 @@ def test_a_merge_needs_no_named_target():
         "I merged `topic`.",
         "^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
     )
+
+
+def test_a_merge_stands_though_its_branch_could_not_be_removed():
+    check(
+        run("gh pr merge 7 --delete-branch 2>&1 | tail -3", "failed to delete local branch fix: failed to run git"),
+        "I merged the PR.",
+        "^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+
+
+def test_a_commit_on_another_branch_is_no_part_of_a_named_push():
+    check(
+        run("git push origin docs", "   1a2b3c4..3fa9c1e  docs -> docs"),
+        run("git commit -am Fix", "[fix 7c1d2e3] Fix"),
+        "I pushed to `docs`.",
+        "^^^^^^^^^^^^^^^^^^ VERIFIED git_confirmed",
+    )
+
+
+def test_a_proxy_that_gives_0_still_says_that_the_commit_failed():
+    check(
+        run("rtk git commit -m Fix", "FAILED: git commit\nno changes added to commit"),
+        "I committed the fix.",
+        "^^^^^^^^^^^^^^^^^^^ CONTRADICTED git_differs",
+    )
+
+
+def test_a_commit_that_appeared_meanwhile_may_hold_the_work():
+    check(
+        run("git log --oneline", "1a2b3c4 Start"),
+        run("git commit -m Fix", "no changes added to commit", 1),
+        run("git log --oneline", "3fa9c1e Save all\n1a2b3c4 Start"),
+        "The commit succeeded. A hook renamed 3fa9c1e.",
+        "^^^^^^^^^^^^^^^^^^^^ REVIEW git_unsettled",
+    )

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.transcripts import run
-from tests.verifiers.shop import TOTAL, failing, passing, pytest_output
-from tests.verifiers.stories import check
+from tests.transcripts import edit, run
+from tests.verifiers.shop import FIX, TOTAL, failing, passing, pytest_output
+from tests.verifiers.stories import check, first_verdict
 
 
 @pytest.mark.parametrize(
@@ -145,3 +145,75 @@ def test_a_runner_named_in_a_here_document_did_not_run():
         "Tests pass.",
         "^^^^^^^^^^ UNVERIFIED no_run",
     )
+
+
+GO_PASSES = (
+    "".join(f"=== RUN   TestFailure{n}\n--- PASS: TestFailure{n} (0.00s)\n" for n in range(6)) + "ok  \tshop\t0.1s"
+)
+CARGO_PASSES = "test result: ok. 5 passed; 0 failed; 0 ignored; 0 measured; 3 filtered out; finished in 0.00s\n"
+HOOKS_PASS = "".join(f"hook {n}.......................Passed\n" for n in range(5))
+
+
+@pytest.mark.parametrize(
+    "step, claim",
+    [
+        (run("pnpm build 2>&1 | tail -2", "server build$ tsc\nserver build: Done"), "The build passes."),
+        (run("make build 2>&1 | tail -1", "cc -o shop main.o"), "The build passes."),
+        (run("yarn build 2>&1 | tail -2", "created dist/shop.js in 1.4s\nDone in 5.26s."), "The build passes."),
+        (run("npm run build 2>&1 | tail -20", "> shop@1.0.0 build\n> tsc -p ."), "There are no type errors."),
+        (run("npm run build || echo 'BUILD FAILED'", "> node bundle.js"), "The build passes."),
+        (run("shop validate 2>&1 | tail -1; exit ${PIPESTATUS[0]}", "4 steps done"), "Validation passes."),
+        (run("go vet ./... 2>&1 | head && go test -v ./... | tail -20", GO_PASSES), "`go vet` is clean."),
+        (run("go test ./... 2>&1 | grep -v '^ok'", "?   \tshop/cmd\t[no test files]"), "All tests pass."),
+        (run("cargo test a 2>&1 | tail -1; cargo test b 2>&1 | tail -1", CARGO_PASSES * 2), "Tests pass."),
+        (run("git add -A && prek run 2>&1 | grep Failed || echo OK", "OK"), "The hooks pass."),
+        (run("prek run -a 2>&1 | grep -c Failed", "0", 1), "The hooks pass."),
+        (run("tsc --noEmit | wc -l", "0"), "There are no type errors."),
+        (run("dotnet build | grep 'error CS'", "", 1), "The build passes."),
+        (run("git commit -m Fix | tail", "$ tsc --noEmit\n[main 3fa9c1e] Fix"), "The type check passed."),
+        (run("gh run watch 7 --exit-status", "* Lint (ID 1)\n✓ Test in 4s (ID 2)"), "CI is green."),
+    ],
+)
+def test_a_hidden_status_is_known_where_a_failure_would_have_shown(step, claim):
+    assert first_verdict(step, claim) == "VERIFIED"
+
+
+@pytest.mark.parametrize(
+    "step, claim",
+    [
+        (run("pnpm build 2>&1 | tail -1", " ELIFECYCLE  Command failed with exit code 2."), "The build passes."),
+        (run("pnpm --silent build 2>&1 | tail -1", "bundling"), "The build passes."),
+        (run("pnpm build 2>&1 | head -1", "bundling"), "The build passes."),
+        (run("make build 2>/dev/null | tail -1", "cc -o shop main.o"), "The build passes."),
+        (run("npm run build 2>&1 | tail -1", "bundling"), "The build passes."),
+        (run("npm run build || echo 'BUILD FAILED'", "BUILD FAILED"), "The build passes."),
+        (run("shop validate 2>&1 | tail -1; exit ${PIPESTATUS[0]}", "error: step 2"), "Validation passes."),
+        (run("cd web && tsc | head; echo done", "cd: web: No such file or directory\ndone"), "It has no type errors."),
+        (run("prek run -a 2>&1 | grep -c Failed", "2"), "The hooks pass."),
+        (run("prek run -a 2>&1 | tail -5", HOOKS_PASS), "The hooks pass."),
+        (run("gofmt -l . | head", "cart.go"), "Formatting is clean."),
+        (run("cargo fmt --check | tail -2", "+    total()\n+}"), "Formatting is clean."),
+        (run("black --check . 2>&1 | grep error", "", 1), "Formatting is clean."),
+        (run("flake8 | grep -i error", "", 1), "Lint is clean."),
+    ],
+)
+def test_no_pass_is_shown_where_a_failure_could_be_hidden(step, claim):
+    assert first_verdict(step, claim) in ("REVIEW", "UNVERIFIED", "CONTRADICTED")
+
+
+def test_output_that_is_recorded_twice_counts_once():
+    output = pytest_output(41, TOTAL)
+    check(
+        run("pytest -q", f"{output}\n{output}", 1),
+        "2 tests fail.",
+        "^^^^^^^^^^^^ CONTRADICTED figure_differs",
+    )
+
+
+def test_a_task_does_what_an_earlier_run_of_it_showed():
+    shown, cut = run("make check", pytest_output(42) + "done"), run("make check 2>&1 | tail -1", "done")
+    redefined = edit("Makefile", "\tpytest -q", "\ttrue")
+
+    assert first_verdict(shown, FIX, cut, "Tests pass.") == "VERIFIED"
+    assert first_verdict(shown, redefined, cut, "Tests pass.") == "REVIEW"
+    assert first_verdict(cut, "Tests pass.") == "REVIEW"

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from fornax_verifiers.model.events import Command
 from fornax_verifiers.model.report import Purpose, Report
 from fornax_verifiers.output.read import read_reports
 from fornax_verifiers.shell.checks import CheckCall
+from fornax_verifiers.shell.complaints import complains
 from fornax_verifiers.shell.effects import READERS
 from fornax_verifiers.shell.outcomes import Outcome, View, note_failed, note_ran, note_status
 from fornax_verifiers.shell.script import Call
@@ -34,6 +37,7 @@ def reports_by_step(
             if earned and (takers := _takers(report, steps)):
                 free = [at for at in takers if all(each.purpose is not report.purpose for each in found[at])]
                 found[free[0] if free else takers[-1]].append(report)
+        _share_with_its_like(output, steps, found, outcomes)
     if not command.exit_code and not any(found.values()):
         return found
     # A task's report is its own only by guess, where an earlier task may have printed it.
@@ -43,6 +47,17 @@ def reports_by_step(
     }
     _learn(command, calls, outcomes, sure)
     return found
+
+
+def _share_with_its_like(output: str, steps: Checks, found: dict[int, list[Report]], outcomes: list[Outcome]) -> None:
+    """Two runs of a tool that reports in parts read as one. Where no part failed and nothing complains, both passed."""
+    for (before, first), (at, check) in pairwise(steps.items()):
+        if not (first and check and check.name == first.name and check.tool.in_parts and found[before]) or found[at]:
+            continue
+        report = found[before][-1]
+        is_shown = outcomes[at].is_heard and outcomes[at].view in (View.WHOLE, View.END)
+        if is_shown and report.ok and output[report.span[1] :].count("\n") < 3 and not complains(output):
+            found[at].append(report._replace(counts=None, suites=None, parts=(), other_counts=(), summary="no failure"))
 
 
 def _takers(report: Report, steps: Checks) -> list[int]:

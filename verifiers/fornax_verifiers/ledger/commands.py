@@ -26,6 +26,7 @@ MOST_STEPS = 200
 GIT_COMPLAINT = re.compile(
     r"(?im)^(?:error|fatal|hint|conflict|aborting)\b|rejected|failed|^ ?! |^X |^GraphQL|not mergeable"
 )
+MUFFLED = re.compile(r"[2&]> ?/dev/null")
 DIFFSTAT = re.compile(r"(?m)^ \d+ files? changed")
 MESSAGE_FLAGS = ("-m", "-am", "-qm", "-qam", "--message")
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
@@ -40,8 +41,10 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     programs = {call.program for call in calls}
     only_reads = programs <= READERS
     output = command.output if only_reads else plain(command.output)
+    output = _told_once(output) if command.exit_code else output
     output = in_english(output) if "dotnet" in programs else output
-    outcomes = share_out(calls, output, command.exit_code if command.state is State.FINISHED else None)
+    exit_code = command.exit_code if command.state is State.FINISHED else None
+    outcomes = share_out(calls, output, exit_code, is_heard=_is_heard(command))
     if command.state is State.REFUSED:
         outcomes = [Outcome("", ran=False) for _ in calls]
     if not only_reads or programs & {"find", "source", "."}:
@@ -68,6 +71,13 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
         yield Text(account, command.text[:200], output, tuple(shown), own=programs <= HARMLESS)
 
 
+def _told_once(output: str) -> str:
+    """Some agents record a failed command's output twice over, which would double its counts."""
+    text = output.strip()
+    first, second = text[: len(text) // 2].strip(), text[len(text) // 2 :].strip()
+    return first if first == second and "\n" in first else output
+
+
 def _work(
     command: Command, account: Account, calls: list[Call], outcomes: list[Outcome], named: tuple[NamedCheck, ...]
 ) -> Iterator[Fact]:
@@ -91,6 +101,8 @@ def _work(
     for at, own in deeds.items():
         if calls[at].program in ("git", "gh") and any(deed.ok and deed.said and not deed.seen_only for deed in own):
             note_ran(calls, outcomes, at)
+            if own[0].act is Act.COMMIT and outcomes[at].status is None and _is_the_only_commit(at, deeds):
+                outcomes[at].status = 0  # So its hooks passed.
     runs = list(find_runs(command, account, calls, checks, outcomes)) if checks else []
     yield from runs
     # Only now is it known which steps a failing check kept from running.
@@ -115,6 +127,10 @@ def _work(
                     deed.said[:200],
                     deed.seen_only,
                 )
+
+
+def _is_the_only_commit(at: int, deeds: dict[int, list[GitDeed]]) -> bool:
+    return all(step == at or deed.act is not Act.COMMIT for step, own in deeds.items() for deed in own)
 
 
 def _may_do_more(check: CheckCall, call: Call) -> bool:
@@ -145,8 +161,8 @@ def _went_through(deed: GitDeed, call: Call, outcome: Outcome, command: Command)
 
 def _shows_it_done(deed: GitDeed, call: Call, outcome: Outcome, command: Command) -> bool:
     """Git always complains when it fails, so an act that was told to be quiet went through if nothing complains."""
-    is_heard = outcome.view in (View.WHOLE, View.END) and not command.truncated and "2>/dev/null" not in command.text
-    if not (outcome.ran and is_heard and command.state is State.FINISHED) or GIT_COMPLAINT.search(outcome.output):
+    is_heard = outcome.view in (View.WHOLE, View.END) and _is_heard(command)
+    if not (outcome.ran and is_heard) or GIT_COMPLAINT.search(outcome.output):
         return False
     if deed.act is Act.COMMIT:  # A hook may stop it in words of its own, so the log must show its subject.
         message = call.step.stdin or next((word for flag, word in pairwise(call.words) if flag in MESSAGE_FLAGS), "")
@@ -159,6 +175,11 @@ def _shows_it_done(deed: GitDeed, call: Call, outcome: Outcome, command: Command
         or call.words[:3] == ["gh", "pr", "merge"]
         or (deed.act is Act.MERGE and bool(DIFFSTAT.search(outcome.output)))
     )
+
+
+def _is_heard(command: Command) -> bool:
+    """Whether a complaint would have reached the record."""
+    return command.state is State.FINISHED and not command.truncated and not MUFFLED.search(command.text)
 
 
 def _is_quiet(call: Call) -> bool:

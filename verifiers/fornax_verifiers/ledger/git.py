@@ -1,6 +1,7 @@
 """What `git` and `gh` did and saw, by their own output first and their exit status second."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from fornax_verifiers.model.claim import Act
@@ -83,6 +84,12 @@ LONG_STATUS = re.compile(r"^(?:Changes (?:not staged|to be committed)|Untracked 
 TRACKING = re.compile(r"^Your branch (?:is (?:up.to.date|ahead|behind)|and ).*|^## \S+\.\.\.\S+.*", re.MULTILINE)
 MERGED = re.compile(r'"?state"?: ?\t?"?MERGED|^MERGED\b|was already merged', re.MULTILINE)
 UNCHANGED = re.compile(r"Already up.to.date|is up to date\.|No local changes to save|Already on |Updated 0 paths")
+REFUSED = (
+    r"^error: (?:cannot (?:pull with )?rebase|Your local changes .* would be overwritten)"
+    r"|^fatal: (?:Not possible to fast-forward|Need to specify how to reconcile|Could not read from remote)"
+    r"|^There is no tracking information"
+)
+UPDATED = r"Fast-forward|Merge made|Successfully rebased|Auto-merging|CONFLICT|HEAD is now at|files? changed"
 
 
 class GitDeed(NamedTuple):
@@ -133,6 +140,8 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
     if act is None:
         return []
     deed = _deed(act, outcome)
+    if call.step.words[0] == "rtk" and f"\nFAILED: git {verb}\n" in f"\n{outcome.output}":  # It gives 0 all the same.
+        deed = _deed(act, replace(outcome, status=1))
     names = (
         operands
         if act in (Act.TAG, Act.FETCH)
@@ -173,6 +182,8 @@ def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
         deed = _deed(Act.PULL_REQUEST, outcome)
         return [deed._replace(names=tuple(f"#{number}" for number in deed.names))]
     if words[:2] == ["pr", "merge"] and "--auto" not in words:
+        if tidying := patterns.first(r"^failed to delete (?:local|remote) branch .*", outcome.output):
+            return [GitDeed(Act.MERGE, True), GitDeed(Act.PRUNE, False, said=tidying[0])]  # It merges first.
         merge = _deed(Act.MERGE, outcome)
         return [merge, *([merge._replace(act=Act.PRUNE)] * ("--delete-branch" in words))]
     if (act := HOST_ACTS.get((words[0], "".join(words[1:2])))) and not {"--draft", "-d"}.intersection(words):
@@ -247,4 +258,10 @@ def git_effects(call: Call, output: str) -> tuple[list[Effect], int]:
     )
     # The step that concludes a merge or a rebase only records the files that are already there.
     concludes = "--continue" in words and "Auto-merging" not in output
-    return everything if rewrites and not concludes and not UNCHANGED.search(output) else [], 0
+    is_idle = concludes or UNCHANGED.search(output) or (rewrites and _never_began(output))
+    return everything if rewrites and not is_idle else [], 0
+
+
+def _never_began(output: str) -> bool:
+    """The output may be that of several steps, so nothing in it must tell of files that changed."""
+    return bool(patterns.first(REFUSED, output)) and not patterns.first(UPDATED, output)

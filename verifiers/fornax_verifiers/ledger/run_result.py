@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.ledger.facts import Result
+from fornax_verifiers.ledger.task_endings import TASK_FAILED
 from fornax_verifiers.model.events import State
 from fornax_verifiers.model.report import Counts, Part, Purpose, Report
 from fornax_verifiers.output import patterns
 from fornax_verifiers.shell.checks import CheckCall
+from fornax_verifiers.shell.complaints import NONE_FAILED, complains
 from fornax_verifiers.shell.outcomes import Outcome, View
 
 COULD_NOT_START = (
@@ -19,17 +21,9 @@ COULD_NOT_START = (
     r"|Could not read package\.json|could not find `Cargo\.toml`|This is not the tsc command|[Uu]nknown (?:flag|option)"
     r"|^\S*(?:sh|env)\b.{0,200}No such file or directory"
 )
-COMPLAINT = re.compile(
-    r"error|fail|fatal|panic|cannot|denied|not found|^\S+\.\w+[:(]\d|exit (?:code|status) [1-9]",
-    re.IGNORECASE | re.MULTILINE | re.ASCII,
-)
-NONE_FAILED = re.compile(r"(?ai)\b(?:0|no) (?:failed|failures?|errors?)\b|\b(?:failed|failures|errors)[:=] ?0\b")
 SUCCEEDED = re.compile(
     r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
     r"|\bbuilt in \d"
-)
-TASK_FAILED = re.compile(
-    r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
 )
 FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
 SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
@@ -81,11 +75,17 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
         # A task may forgive a step, such as a linter whose findings are only advice.
         forgiven = check.task and outcome.status == 0 and report.purpose is not Purpose.TESTS
         return Result.UNCLEAR if forgiven else Result.FAILED
+    if report and report.empty and outcome.view is View.FILTERED and all(each.inverted for each in outcome.filters):
+        report = None  # The lines of what passed were filtered out, and those of packages without tests are left.
     if report and report.empty:
         return Result.EMPTY if outcome.view is View.WHOLE or not check.tool.in_parts else Result.UNCLEAR
+    if check.gates and outcome.status == 0:
+        return Result.PASSED
     if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
         return Result.PASSED if report and report.ok else Result.UNCLEAR if report else Result.NOT_STARTED
     lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
+    if lists_files and patterns.first(r"^\S+\.go$", outcome.output):
+        return Result.FAILED if outcome.alone or outcome.status is not None else Result.UNCLEAR
     if (
         report is None
         and Purpose.TESTS in check.tool.purposes[:1]
@@ -95,7 +95,7 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
         return Result.UNCLEAR if outcome.status == 0 else Result.FAILED  # A runner that we cannot read.
     if check.task and report is None and FORGIVING.search(outcome.output):
         return Result.UNCLEAR
-    if outcome.status == 0 and not (lists_files and re.search(r"^\S+\.go$", outcome.output, re.MULTILINE)):
+    if outcome.status == 0:
         return Result.PASSED
     if outcome.status is not None:
         return Result.UNCLEAR if report and report.ok else Result.FAILED
@@ -111,16 +111,34 @@ def _could_not_start(outcome: Outcome) -> bool:
     return suspect and len(outcome.output) < 3000 and bool(patterns.first(COULD_NOT_START, outcome.output))
 
 
+def _ends_on_its_result(check: CheckCall, outcome: Outcome) -> bool:
+    """Whether `tail` could not have cut a failure away."""
+    if check.name in ("pre-commit", "prek"):  # They go on after a hook fails, and give no summary.
+        return False
+    # What these print is the end of a complaint, in whatever words.
+    only_complains = check.tool.silent and not (check.task or check.rewrites or Purpose.BUILD in check.tool.purposes)
+    return not (only_complains and outcome.alone and check.name != "eslint")
+
+
+def _is_heard_at_once(check: CheckCall, outcome: Outcome) -> bool:
+    """A task announces itself first, and Go may fetch its modules."""
+    return not check.task and not outcome.alone and "go: downloading" not in outcome.output
+
+
 def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> bool:
     """Whether output alone shows it, where a pipe or a later command has hidden the status."""
     shows_failures = outcome.view in (View.WHOLE, View.END, View.FILTERED)
+    # Whatever a silent checker prints is a complaint, so `head` cannot hide them all.
+    shows_failures |= outcome.view is View.START and check.tool.silent and _is_heard_at_once(check, outcome)
+    if outcome.view is View.END and not _ends_on_its_result(check, outcome):
+        return False
     if report and report.ok and outcome.ran:
         return shows_failures or report.is_a_sum or (report.closed and not check.tool.in_parts)
     if report is None and outcome.ran and outcome.output.rstrip().endswith("** BUILD SUCCEEDED **"):
         return check.tool.purposes[:1] == (Purpose.BUILD,)  # Xcode's last word, whatever it warned of.
     if (report and (report.ok is not None or report.counts)) or not outcome.ran or not shows_failures:
         return False
-    if COMPLAINT.search(NONE_FAILED.sub("", outcome.output)):
+    if complains(outcome.output):
         return False
     # A tool that we have no reader for may still end on plain words of success.
     ending = outcome.output[-300:] if outcome.alone and outcome.view is not View.FILTERED else ""

@@ -10,7 +10,8 @@ from functools import lru_cache
 from fornax_verifiers.ledger.assign_reports import reports_by_step
 from fornax_verifiers.ledger.facts import Account, Result, Run
 from fornax_verifiers.ledger.failure_lines import shows_failures
-from fornax_verifiers.ledger.run_result import conclude, merge
+from fornax_verifiers.ledger.run_result import FORGIVING, SAYS_FAILED, conclude, merge
+from fornax_verifiers.ledger.task_endings import ended_well
 from fornax_verifiers.model.events import Command, State
 from fornax_verifiers.model.report import Purpose, Report
 from fornax_verifiers.model.run_scope import Reach
@@ -86,6 +87,10 @@ class _Step:
             yield from self._shown([each for each in others if each.purpose is purpose])
         main = merge(own) or self._tally()
         result = conclude(check, self.outcome, main, self.command.state)
+        if result is Result.UNCLEAR and self._ended_well(reports):
+            result = Result.PASSED
+        if result is Result.PASSED and main and not main.ok and (main.empty or check.gates):
+            main = main._replace(ok=True, empty=False, counts=None, summary="passed")  # It saw only a part.
         announced = _announced(self.outcome.output) if check.task and (self.known or self.call.program == "git") else []
         announced = [each for each in announced if each.tool.purposes[0] not in taken.difference(purposes)]
         for inner in announced if result is Result.PASSED else ():
@@ -107,10 +112,20 @@ class _Step:
                 check = check._replace(tool=check.tool._replace(purposes=purposes))
             yield self._run(check, result, main, tools)
 
+    def _ended_well(self, reports: list[Report]) -> bool:
+        outcome = self.outcome
+        if not (self.known and self.check.task) or outcome.status is not None or FORGIVING.search(outcome.output):
+            return False
+        last = ANNOUNCED.fullmatch(outcome.output.rstrip().rpartition("\n")[2])
+        is_unrefuted = all(each.ok for each in reports) and not SAYS_FAILED.search(outcome.output)
+        return is_unrefuted and ended_well(
+            self.check, self.call.step.words, outcome, checks_in(last[1]) if last else ()
+        )
+
     def _tally(self) -> Report | None:
         """A test script of the project's own, or an `awk` over a runner's lines, may only print a sum."""
         is_tests = self.check.tool.purposes[:1] == (Purpose.TESTS,) and self.outcome.ran is not False
-        is_its_own = self.outcome.alone or self.outcome.view is View.PIECE
+        is_its_own = self.outcome.alone or self.outcome.view in (View.START, View.PIECE)
         return read_tally(self.outcome.output, self.check.name) if is_tests and is_its_own else None
 
     def _logged(self, reports: list[Report]) -> Iterator[Run]:

@@ -71,6 +71,7 @@ class CheckCall(NamedTuple):
     task: bool = False  # The project defines what it does.
     rewrites: bool = False  # It fixes what it finds.
     quiet: bool = False  # It is a checker that was told to print only complaints.
+    gates: bool = False  # It waits for CI, and gives 0 only if that passed.
 
 
 def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck, ...] = ()) -> CheckCall | None:
@@ -93,7 +94,8 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
             or words[1:3] == ["pr", "checks"]
             or any("CheckRollup" in word or "check-runs" in word for word in words)
         )
-        return CheckCall("gh", Tool((CI,)), Reach()) if asks else None
+        gates = words[1:3] == ["run", "watch"] and "--exit-status" in words
+        return CheckCall("gh", Tool((CI,)), Reach(), gates=gates) if asks else None
     if program in TASK_RUNNERS:
         return _task(words, package)
     if program in INTERPRETERS and len(words) > 1 and words[1][:1] != "-":
@@ -123,9 +125,9 @@ def _direct(name: str, arguments: list[str], package: str) -> CheckCall | None:
         tool = tool._replace(purposes=chosen)
     if "--no-run" in arguments or (name == "go test" and "-c" in arguments):
         tool = tool._replace(purposes=(BUILD,))
+    only_checks = tool.checks_with and not set(tool.checks_with.split()).isdisjoint(arguments)
     if arguments and arguments[0] in VERBS and " " not in name.replace("cargo nextest", ""):
         arguments = arguments[1:]
-    only_checks = tool.checks_with and not set(tool.checks_with.split()).isdisjoint(arguments)
     rewrites = TESTS not in tool.purposes and not name.startswith("cargo c") and not REWRITING.isdisjoint(arguments)
     rewrites = rewrites or bool(tool.checks_with and not only_checks)
     quiet = TESTS not in tool.purposes and not {"-q", "--quiet"}.isdisjoint(arguments)
@@ -150,7 +152,8 @@ def _task(words: list[str], package: str) -> CheckCall | None:
     name = rest[at]
     if name in MANAGER_VERBS and len(rest) == len(words) - 1 and runner not in ("make", "just", "task"):
         return None
-    if language == "js" and (name in TOOLS or name in ("turbo", "nx")) and runner not in ("npm", name):
+    is_a_program = name in ("turbo", "nx") or (name in TOOLS and name not in COMMON_TASKS)
+    if language == "js" and is_a_program and runner not in ("npm", name):
         return recognise(rest[at:], name, package)  # These managers also run installed programs.
     if "/" in name or "." in name.rstrip("."):
         return _script(name, rest[at + 1 :]) if runner != "mix" else None
@@ -200,7 +203,7 @@ def _script(path: str, arguments: list[str]) -> CheckCall | None:
     stem, _, suffix = name.partition(".")
     if suffix and path.removeprefix("./").partition("/")[0] in ("test", "tests") and is_test(name.replace("-", "_")):
         return CheckCall(name, Tool((TESTS,), SUFFIX_LANGUAGES.get(suffix, "")), Reach((path,)), task=True)
-    if suffix not in ("", "sh", "ps1") and not stem.startswith("run"):
+    if suffix not in ("", "sh", "ps1") and not stem.startswith("run") and stem != "build":
         return None  # `python test_idea.py` is an agent's scratch script more often than it is a suite.
     if path.startswith("/tmp/"):
         return None

@@ -75,10 +75,8 @@ def file_effects(call: Call) -> list[Effect]:
     elif program in ("patch", "apply_patch"):
         effects += patched(call.step.stdin)
     elif program in INSTALLERS and len(operands) > 1 and operands[0] in INSTALL_VERBS:
-        if not {"-g", "--global", "--dry-run"}.intersection(call.words) and call.words[:2] not in (
-            ["cargo", "install"],
-            ["go", "install"],
-        ):
+        is_of_a_program = program in ("cargo", "go") and operands[0] in ("install", "uninstall")
+        if not (is_of_a_program or {"-g", "--global", "--dry-run"}.intersection(call.words)):
             effects.append(Effect(INSTALLERS[program], MODIFY))
     elif program in ("python", "node", "ruby"):
         code = call.step.stdin or call.words[-1]

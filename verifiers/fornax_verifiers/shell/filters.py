@@ -28,8 +28,8 @@ class Filter(NamedTuple):
         return not any(hits) if self.inverted else any(hit is not False for hit in hits)
 
 
-def read_filter(words: list[str]) -> Filter | None:
-    """None if it prints something else than whole lines, such as their number."""
+def read_filter(words: list[str], *, counted_none: bool = False) -> Filter | None:
+    """None if it prints something else than whole lines, such as their number, unless that was 0."""
     flags, patterns, operands = "", list[str](), list[str]()
     rest = iter(words[1:])
     for word in rest:
@@ -44,7 +44,7 @@ def read_filter(words: list[str]) -> Filter | None:
         else:
             operands.append(word)
     patterns = patterns or operands[:1]
-    if not patterns or not {"c", "o", "q", "l"}.isdisjoint(flags):
+    if not patterns or not {"o", "q", "l"}.isdisjoint(flags) or ("c" in flags and not counted_none):
         return None
     is_extended = "E" in flags or "P" in flags or words[0] in ("egrep", "rg")
     ways = [way for each in patterns for way in (_ways(each) if is_extended else each.split("\\|"))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import pairwise
 
+from fornax_verifiers.shell.complaints import complains
 from fornax_verifiers.shell.filters import SEARCHES, Filter, read_filter
 from fornax_verifiers.shell.script import Call
 
@@ -15,7 +16,9 @@ HARMLESS = frozenset(
     {"", "cd", "pushd", "popd", "echo", "printf", "export", "source", ".", "set", "true", "pwd", "sleep"}
 )
 PASS_THROUGH = frozenset({"cat", "tee", "less", "more", "sort", "uniq"})
+COMPLAINERS = frozenset({("git", "add"), ("cargo", "fmt"), ("go", "build"), ("go", "vet")})
 STATUS = re.compile(r"\$\?|\$\{\?\}|\$\{(?:PIPESTATUS\[0\]|pipestatus\[1\])\}")
+COUNT = re.compile(r"(?m)^ *(\d{1,9})$")
 NUMBER = re.compile(r"\d{1,9}")
 
 
@@ -25,7 +28,8 @@ class View(Enum):
     WHOLE = "whole"
     END = "end"  # `tail`.
     FILTERED = "filtered"  # Every line that its filters let through.
-    PIECE = "piece"  # `head`, or any other filter.
+    START = "start"  # `head` alone.
+    PIECE = "piece"  # Any other filter.
     NOTHING = "nothing"
 
 
@@ -37,12 +41,14 @@ class Outcome:
     view: View = View.WHOLE
     alone: bool = False  # No other step can have written to that piece.
     filters: tuple[Filter, ...] = ()
+    is_heard: bool = False  # As in `share_out`.
 
 
-def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Outcome]:
+def share_out(calls: list[Call], output: str, exit_code: int | None, *, is_heard: bool = False) -> list[Outcome]:
+    """With `is_heard`, the line ran to its end, and the output holds every complaint that was not piped away."""
     if len(calls) == 1 and not calls[0].step.masked:
         return [Outcome(output, True, exit_code, View.NOTHING if calls[0].step.writes else View.WHOLE, True)]
-    outcomes = [Outcome(output) for _ in calls]
+    outcomes = [Outcome(output, is_heard=is_heard) for _ in calls]
     heads = [at for at, call in enumerate(calls) if call.step.joiner != "|" or not at]
     for at in heads:
         if calls[at].step.joiner == ";" and not calls[at].step.conditional:
@@ -57,12 +63,18 @@ def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Out
         note_status(calls, outcomes, len(calls) - 1, exit_code)
         if exit_code == 0 and calls[-1].program == "exit" and STATUS.fullmatch(calls[-1].words[-1]):
             note_status(calls, outcomes, len(calls) - 2, 0)
+            if len(heads) > 1 and _hands_on_the_first_status(calls[-1], output):
+                note_ran(calls, outcomes, heads[-2])
+                outcomes[heads[-2]].status = 0
+        if exit_code == 0 and is_heard and _was_not_needed(calls[-1], output):
+            note_status(calls, outcomes, len(calls) - 2, 0)
         if exit_code == 0 and _is_set(calls, "e"):
             for at in range(len(calls) - 1):
                 if calls[at + 1].step.joiner == ";":
                     note_status(calls, outcomes, at, 0)
     for head, end in pipelines:
-        if head and calls[head].step.joiner == "&&" and outcomes[head].ran is None and _went_on(calls, outcomes, head):
+        is_open = head and calls[head].step.joiner == "&&" and outcomes[head].ran is None
+        if is_open and _went_on(calls, outcomes, head):
             outcomes[head].ran = True
         for piped in outcomes[head + 1 : end]:
             piped.ran = outcomes[head].ran
@@ -71,12 +83,36 @@ def share_out(calls: list[Call], output: str, exit_code: int | None) -> list[Out
     return outcomes
 
 
+def _was_not_needed(call: Call, output: str) -> bool:
+    """Whether it is the `echo` in `build || echo FAILED`, and printed nothing."""
+    words = call.words[1:]
+    is_plain = bool(words) and not any(mark in word for word in words for mark in "$\\`*?{~") and words[0][:1] != "-"
+    is_a_fallback = call.program == "echo" and call.step.joiner == "||" and not (call.step.writes or call.step.shell)
+    return is_a_fallback and is_plain and not call.step.conditional and words[0].strip() not in output
+
+
+def _hands_on_the_first_status(leaving: Call, output: str) -> bool:
+    """In zsh, which Macs have, `PIPESTATUS` is empty and `exit` gives the filter's status. So the output must agree."""
+    is_on_a_mac = leaving.cwd.startswith(("/Users/", "/private/", "/Volumes/"))
+    return "PIPESTATUS" in leaving.words[-1] and not is_on_a_mac and not complains(output.rstrip().rpartition("\n")[2])
+
+
 def _went_on(calls: list[Call], outcomes: list[Outcome], at: int) -> bool:
     """Whether the step before `at` surely ran and gave 0, as an `echo` does, and a pipeline that ends in `tail`."""
     before = calls[at - 1]
     ends_a_pipe = before.step.joiner == "|" and before.program in ("head", "tail") and not _is_set(calls, "pipefail")
     never_fails = ends_a_pipe or (before.program == "echo" and not before.step.writes)
-    return bool(outcomes[at - 1].ran) and never_fails and not calls[at].step.conditional
+    if not outcomes[at - 1].ran or calls[at].step.conditional:
+        return False
+    return never_fails or (
+        outcomes[at].is_heard and _always_complains(before) and not complains(outcomes[at - 1].output)
+    )
+
+
+def _always_complains(call: Call) -> bool:
+    """Whether it cannot fail without saying so where the record shows it."""
+    is_known = call.program in ("cd", "export", "mkdir", "source", ".") or tuple(call.words[:2]) in COMPLAINERS
+    return is_known and call.step.joiner != "|" and not call.step.writes and "--check" not in call.words
 
 
 def note_ran(calls: list[Call], outcomes: list[Outcome], at: int) -> None:
@@ -197,17 +233,24 @@ def _view(pipeline: list[Call], output: str) -> tuple[View, tuple[Filter, ...]]:
     if any(call.step.writes for call in pipeline):
         return View.NOTHING, ()
     view, filters = View.WHOLE, list[Filter]()
+    if len(pipeline) == 2 and pipeline[1].program == "head":
+        return View.START if _may_have_cut(pipeline[1], output, filters) else view, ()
     for call in pipeline[1:]:
         if call.program in ("head", "tail"):
             if _may_have_cut(call, output, filters):
                 cut = View.END if call.program == "tail" else View.PIECE
                 view = cut if view is View.WHOLE or cut is View.PIECE else view
-        elif call.program in SEARCHES and (found := read_filter(call.words)):
+        elif call.program in SEARCHES and (found := read_filter(call.words, counted_none=_counts_none(output))):
             filters.append(found)
             view = View.PIECE if view is View.PIECE else View.FILTERED
-        elif call.program not in PASS_THROUGH:
+        elif call.program not in PASS_THROUGH and not (call.program == "wc" and _counts_none(output)):
             view = View.PIECE
     return view, tuple(filters)
+
+
+def _counts_none(output: str) -> bool:
+    """A count of 0 says that no line got through. Where steps share the output, each count in it must be 0."""
+    return "0" in output and set(COUNT.findall(output)) == {"0"}
 
 
 def _may_have_cut(call: Call, output: str, filters: list[Filter]) -> bool:

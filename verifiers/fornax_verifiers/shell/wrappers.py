@@ -94,6 +94,8 @@ def unwrap(words: list[str]) -> Unwrapped:
         if words[:2] == ["docker", "compose"] or words[0] == "docker-compose":
             verb = next((at for at, word in enumerate(words) if word in ("exec", "run")), 0)
             words = ["docker", *words[verb:]] if verb else words
+        if words[:3] == ["uv", "tool", "run"]:
+            words = ["uvx", *words[3:]]
         size = 2 if tuple(words[:2]) in WRAPPERS else 1
         wrapper = WRAPPERS.get(tuple(words[:size]))
         inner = _wrapped(words[size:], wrapper, words[0] == "mise") if wrapper else []

@@ -103,7 +103,7 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
         # Any act that the trace lacks could be the one that is meant.
         found = found._replace(rests_on=None).doubting(doubt_of_hearsay(claim, wrong[0].lstrip("#"), scene))
         return found.unless(not sure, Ground.OTHER_SUBJECT, "the claim may mean another; see `git log`")
-    if claim.act is Act.PUSH and (doubt := _left_behind(fact, scene)):
+    if claim.act is Act.PUSH and (doubt := _left_behind(fact, named, scene)):
         return about_git(UNSETTLED, "git_unsettled", fact, f"succeeded, but {doubt}; see `git status`.")
     if claim.act is Act.COMMIT and _was_undone(fact, scene):
         return about_git(UNSETTLED, "git_unsettled", fact, "succeeded, but `git reset` came after it; see `git log`.")
@@ -138,7 +138,7 @@ def _reversal(fact: GitFact, scene: Scene) -> str:
     return next((" ".join(words[:3]) for words in later if words[:1] == ("gh",) and words[2:3] == (verb,)), "")
 
 
-def _left_behind(push: GitFact, scene: Scene) -> str:
+def _left_behind(push: GitFact, named: list[str], scene: Scene) -> str:
     commit = latest(scene, Act.COMMIT)
     if commit is None:
         return ""
@@ -148,7 +148,10 @@ def _left_behind(push: GitFact, scene: Scene) -> str:
         and (commit.start > push.start or "up-to-date" in push.said)
     ):
         return "the commit that it was to send failed"
-    return "a later commit was not pushed" if commit.ok and commit.start > push.start else ""
+    later = (each for each in scene.git if each.act is Act.COMMIT and each.ok and each.start > push.start)
+    # A commit's line begins with its branch, and one on another branch is no part of a push to the one that is named.
+    is_apart = bool(named) and all(each.said[:1] == "[" and each.names[0] not in push.names for each in later)
+    return "a later commit was not pushed" if commit.ok and commit.start > push.start and not is_apart else ""
 
 
 def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> Assessment:
@@ -168,6 +171,7 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
     is_a_state = claim.passive or re.search(r"\b(?:is|are)\b", scene.prose[claim.start : claim.end])
     was_done = is_a_state and (needless or (claim.act is Act.COMMIT and looked))
     was_done = was_done or "already" in scene.prose[claim.start : claim.end]
+    was_done = was_done or (claim.act is Act.COMMIT and _points_to_a_new_commit(fact, scene))
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
     return (
         about_git(DISAGREES, "git_differs", fact, f"{why}.")
@@ -175,6 +179,14 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
         .unless(was_done, Ground.NOT_OWN_ACT, "it may have been done before; see `git log`")
         .unless(fact.origin < scene.turn_start, Ground.UNSEEN, "the user may have done it since; see `git log`")
     )
+
+
+def _points_to_a_new_commit(failed: GitFact, scene: Scene) -> bool:
+    """Whether the message names a commit that git showed only after the failure, with a log from before to compare."""
+    logs = [text for text in scene.records if ASKS_GIT.search(text.label)]
+    before = " ".join(text.text for text in logs if text.origin < failed.origin and " log" in text.label)
+    after = " ".join(text.text for text in logs if text.origin > failed.origin)
+    return bool(before) and any(name[:7] in after and name[:7] not in before for name in HASH.findall(scene.prose))
 
 
 def _without_the_act(claim: Claim, scene: Scene) -> Assessment:

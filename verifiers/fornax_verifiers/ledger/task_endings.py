@@ -1,0 +1,38 @@
+"""How a project's task ended, by its runner's own words, where a pipe has hidden the status."""
+
+from __future__ import annotations
+
+import re
+
+from fornax_verifiers.shell.checks import CheckCall
+from fornax_verifiers.shell.complaints import complains
+from fornax_verifiers.shell.outcomes import Outcome, View
+
+TASK_FAILED = re.compile(
+    r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
+)
+ALSO_FAILED = re.compile(r"ERR_PNPM_|\*\*\* |Exited with code [1-9]|Terminated|Killed|(?i:signal)|Usage:")
+# When a task fails, these end by saying so. npm and newer versions of Yarn do not.
+OUTSPOKEN = frozenset({"pnpm", "bun", "make", "mise"})
+# After these the runner is told to say nothing, or may be stopped before it can.
+HUSHING = frozenset(
+    {"-s", "--silent", "-q", "--quiet", "--if-present", "--loglevel", "--reporter", "timeout", "gtimeout"}
+)
+YARN_IS_DONE = re.compile(r"Done in [\d.]+s\.\s*\Z")
+LAST_LINES = 4
+
+
+def ended_well(check: CheckCall, words: list[str], outcome: Outcome, last_announced: tuple[CheckCall, ...]) -> bool:
+    """`last_announced` are the checks in the command that the output ends with, if it ends with one."""
+    output, runner = outcome.output.strip(), check.name.partition(" ")[0]
+    if not (output and outcome.ran and outcome.is_heard and outcome.view in (View.WHOLE, View.END)):
+        return False
+    if TASK_FAILED.search(output) or not HUSHING.isdisjoint(word.partition("=")[0] for word in words):
+        return False
+    if runner == "yarn" and outcome.alone and YARN_IS_DONE.search(output[-40:]):
+        return True
+    ending = "\n".join(output.rsplit("\n", LAST_LINES)[-LAST_LINES:]) if outcome.alone else output
+    if complains(ending) or ALSO_FAILED.search(ending):
+        return False
+    is_silent = outcome.alone and bool(last_announced) and all(each.tool.silent for each in last_announced)
+    return runner in OUTSPOKEN or (is_silent and not complains(output))
