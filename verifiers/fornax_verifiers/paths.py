@@ -18,7 +18,8 @@ NOTE_SUFFIXES = frozenset(
 )
 NOTE_NAMES = frozenset(
     "license licence readme changelog changes notice authors todo notes codeowners .gitignore .gitattributes .ds_store"
-    " .coverage .mailmap .cursorrules mkdocs.yml .readthedocs.yaml".split()
+    " .coverage .mailmap .cursorrules mkdocs.yml .readthedocs.yaml"
+    " codecov.yml .codecov.yml renovate.json .gitlab-ci.yml .gitkeep".split()
 )
 # Agents' own state, editors' settings, remote CI, caches and build output: no local check reads these as source.
 STATE_FOLDERS = frozenset(
@@ -50,6 +51,8 @@ def is_source(path: str) -> bool:
     if not STATE_FOLDERS.isdisjoint((*folders, name)) or name.endswith("~"):
         return False
     if (folders[0] if folders else name) in OUTPUT_FOLDERS:
+        return False
+    if len(folders) > 1 and folders[0][:1] == "." and folders[1] in ("tmp", "logs", "cache"):  # Some tool's own.
         return False
     suffix = name.rpartition(".")[2] if "." in name else ""
     if suffix == "txt" and SOURCE_TEXT.search(name):

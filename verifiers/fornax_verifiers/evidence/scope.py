@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from fornax_verifiers.evidence.name_match import words_of
@@ -21,6 +22,14 @@ MANIFESTS = {
     "pyproject.toml": "python",
     "uv.lock": "python",
 }
+# Only linters and formatters read these.
+CHECKER_SETTINGS = re.compile(
+    r"\.?(?:eslint|prettier|stylelint|markdownlint|oxlint|yamllint|pylint|shellcheck)(?:rc|ignore|\.config|-cli2)?"
+    r"(?:\.(?:jsonc?|ya?ml|toml|[cm]?js))?|\.?(?:ruff|clippy|rustfmt|typos)\.toml|biome\.jsonc?|\.editorconfig|\.flake8"
+    r"|\.(?:golangci|rubocop|swiftlint|pre-commit-config)\.ya?ml|\.credo\.exs|\.dialyzer_?ignore.*"
+)
+# No compiler or type checker reads these.
+OF_OTHER_TOOLS = re.compile(r".*\.(?:sh|bash|bats|ps1|example|sample)|(?:docker|container)file|.*compose.*\.ya?ml")
 # Parts of a task's name that pick out some of the tests.
 FLAVOURS = frozenset("unit integration e2e smoke".split())
 
@@ -103,6 +112,10 @@ def _affects(path: str, run: RunScope, root: str) -> bool:
     if not is_within(path, base) or not (is_source(name) or run.language == "docs"):
         return False
     file = name.rpartition("/")[2].lower()
+    if run.purposes[:1] == (Purpose.TESTS,) and CHECKER_SETTINGS.fullmatch(file) and not is_test(name):
+        return False
+    if run.name in TOOLS and Purpose.TYPES in run.purposes and OF_OTHER_TOOLS.fullmatch(file):
+        return False
     language = MANIFESTS.get(file) or SUFFIX_LANGUAGES.get(file.rpartition(".")[2], "")
     if language and run.language and language != run.language and language != "c":
         return False

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.evidence.scope import affects
-from fornax_verifiers.ledger.facts import Edit, Execution, Fact, GitFact, Moment, Run, Text, Trifle
+from fornax_verifiers.ledger.facts import Edit, Execution, Fact, GitFact, Moment, Result, Run, Text, Trifle
+from fornax_verifiers.ledger.same_code import keeps_the_code
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.events import Capability, EditKind
@@ -47,7 +48,10 @@ def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
             return False
         if Purpose.CI in fact.purposes:  # CI ran on a commit, which no edit here can alter.
             return False
-        return affects(edit.path, fact, scene.root)
+        if not affects(edit.path, fact, scene.root):
+            return False
+        # A comma or a line break may be just what mends a failure.
+        return reads_comments or fact.result is not Result.PASSED or not keeps_the_code(edit)
     if not is_within(edit.path, scene.root):
         return False
     if fact is None or isinstance(fact, GitFact):  # Git notices notes too, but not what it changed itself.

@@ -6,9 +6,9 @@ import re
 from functools import lru_cache
 from zlib import crc32
 
-from fornax_verifiers.ledger.facts import Account, Edit, EditText, Moment
+from fornax_verifiers.ledger.facts import Account, Edit, EditText, Moment, Trifle
 from fornax_verifiers.ledger.trifles import trifle_of
-from fornax_verifiers.model.events import EditKind, FileEdit
+from fornax_verifiers.model.events import EditKind, FileEdit, Hunk
 from fornax_verifiers.output.patterns import every
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.script import Call
@@ -32,6 +32,9 @@ def edit_fact(event: FileEdit, account: Account, start: Moment, root: str) -> tu
     edit.signature = (crc32(old.encode()), crc32(new.encode()))
     edit.anchor = next((line.strip()[:200] for line in added if len(line.strip()) > 3), "")
     edit.trifle = trifle_of(path, removed, added) if event.kind is EditKind.MODIFY else None
+    if edit.trifle is Trifle.COMMENTS:  # A line that only moved is taken out and put in alike.
+        pairs = (pair for pair in sides(event.hunks, event.replacements) if pair[0] != pair[1])
+        edit.trifle = edit.trifle if all(trifle_of(path, *pair) for pair in pairs) else None
     edit.line = _first_changed_line(event)
     edit.text = _text_of(event, old, new)
     return edit, new
@@ -65,6 +68,14 @@ def file_after(edit: Edit) -> str | None:
         end = hunk.old_start - 1 + sum(line[:1] != "+" for line in hunk.lines)
         lines[hunk.old_start - 1 : end] = [line[1:] for line in hunk.lines if line[:1] != "-"]
     return "\n".join(lines)
+
+
+def sides(hunks: tuple[Hunk, ...], replacements: tuple[tuple[str, str], ...]) -> list[tuple[list[str], list[str]]]:
+    """Each changed place as it was and as it became, with the lines around it."""
+    return [
+        ([line[1:] for line in each.lines if line[:1] != "+"], [line[1:] for line in each.lines if line[:1] != "-"])
+        for each in hunks
+    ] or [(old.splitlines(), new.splitlines()) for old, new in replacements]
 
 
 def _text_of(event: FileEdit, removed: str, added: str) -> EditText:

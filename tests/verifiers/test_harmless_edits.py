@@ -1,0 +1,66 @@
+"""Changes that cannot alter a result, beside the ones that look like them and can."""
+
+import pytest
+
+from tests.transcripts import edit, run
+from tests.verifiers.stories import first_verdict
+
+TESTS = run("make test", "42 passed in 0.52s")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        edit("src/cart.ts", "total(items, tax);", "total(\n  items,\n  tax,\n);"),
+        edit("src/cart.rs", "let sum = items.iter().sum();", "let sum = items\n    .iter()\n    .sum();"),
+        edit("cart.go", "\tsum := total(items)", "\tsum := total(items) //nolint:gosec // The sum is small."),
+        edit("src/cart.py", "    rate = 19", "    rate = 19  # In per cent."),
+        edit(".eslintrc.json", '"semi": 0', '"semi": 2'),
+        edit("codecov.yml", "target: 80", "target: 90"),
+        run("echo '{}' > .tracker/tmp/state.json"),
+        run("cargo uninstall shop"),
+        run("git pull --rebase | cat", "error: cannot pull with rebase: You have unstaged changes."),
+    ],
+)
+def test_a_pass_outlasts(change):
+    language = change.get("edit", "").rpartition(".")[2]
+    tests = TESTS if language in ("py", "") else run("make test", "fine")
+    assert first_verdict(tests, change, "Tests pass.") == "VERIFIED"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        edit("src/cart.ts", 'say("a b");', 'say("a  b");'),
+        edit("src/cart.ts", 'get("https://a");', 'get("https://b");'),
+        edit("src/cart.ts", "return total(items);", "return\n  total(items);"),
+        edit("src/cart.ts", "Usage: shop list", "Usage:\n  shop list"),
+        edit("src/cart.rs", "let one = (a,);", "let one = (a);"),
+        edit("src/cart.rs", "/// assert!(total(1) == 1);", "/// assert!(total(1) == 2);"),
+        edit("cart.go", "total(items, tax)", "total(\n\titems,\n\ttax\n)"),
+        edit("src/cart.py", "if due:\n    pay()\nsend()", "if due:\n    pay()\n    send()"),
+        edit("src/cart.py", 'colour = "#fff"', 'colour = "#000"'),
+        edit("tests/fixtures/.eslintrc.json", '"semi": 0', '"semi": 2'),
+    ],
+)
+def test_a_pass_does_not_outlast(change):
+    assert first_verdict(run("make test", "fine"), change, "Tests pass.") == "REVIEW"
+
+
+def test_a_comma_may_mend_a_failure():
+    mended = edit("src/cart.ts", "total(items, tax);", "total(\n  items,\n  tax,\n);")
+    assert first_verdict(run("make test", "broken", 2), mended, "Tests pass.") == "REVIEW"
+
+
+def test_a_linter_reads_its_settings_and_the_layout():
+    assert first_verdict(run("eslint ."), edit(".eslintrc.json", "0", "2"), "Lint is clean.") == "REVIEW"
+    assert first_verdict(run("eslint ."), edit("src/a.ts", "f(a);", "f(\n  a\n);"), "Lint is clean.") == "REVIEW"
+
+
+def test_a_compiler_reads_no_shell_script():
+    assert first_verdict(run("cargo check"), edit("scripts/release.sh", "a", "b"), "It compiles.") == "VERIFIED"
+
+
+@pytest.mark.parametrize("command", ["pnpm build", "yarn build", "bun run build"])
+def test_a_script_called_build_is_the_projects_own(command):
+    assert first_verdict(run(command), edit("src/cart.ts", "a()", "b()"), "The build passes.") == "REVIEW"
