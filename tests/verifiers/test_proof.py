@@ -147,3 +147,36 @@ def test_all_tests_are_those_of_the_last_run_only_on_the_way_to_the_full_suite()
 )
 def test_evidence_about_something_nearby_accuses_nobody(verdict, steps):
     assert first_verdict(*steps) == verdict
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [run("pytest -q tests/test_vat.py", "no tests ran in 0.01s", 5), passing("pytest -q tests/test_tax.py", 3)],
+        [PASS, edit("src/tax.py", "19", "20"), passing("pytest -q tests/test_tax.py", 3)],
+        [passing("pytest -q tests/test_tax.py", 3), run("tracker sync", "Synced.")],
+    ],
+)
+def test_a_count_is_not_excused_by_what_adds_nothing_to_it(steps):
+    assert first_verdict(*steps, "All 16 tests pass.") == "CONTRADICTED"
+    assert first_verdict(*steps, "All 16 tax tests pass.") == "CONTRADICTED"
+
+
+def test_the_branch_guard_is_no_failure_of_the_code_where_the_message_tells_of_it():
+    hooks = run("pre-commit run -a", GUARD + "ruff......Passed\n", 1)
+
+    assert first_verdict(hooks, "All hooks pass. The one failure is the guard against commits to main.") == "VERIFIED"
+
+
+def test_ci_is_the_task_of_that_name_until_something_is_pushed():
+    local, push = passing("make ci"), run("git push", "   1a2b3c4..3fa9c1e  main -> main")
+
+    assert first_verdict(local, "All CI checks pass.") == "VERIFIED"
+    assert first_verdict(local, push, "All CI checks pass.") == "UNVERIFIED"
+
+
+def test_a_whole_package_is_not_the_whole_project():
+    package = run("go test ./cart", "ok  \tshop/cart\t0.1s")
+
+    assert first_verdict(package, "The full package tests pass.") == "VERIFIED"
+    assert first_verdict(package, "The full suite passes.") == "REVIEW"

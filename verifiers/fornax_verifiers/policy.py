@@ -28,6 +28,8 @@ SPARES_A_CONFIRMATION = frozenset(
 ) | {Ground.PROGRAM, Ground.UNREAD}
 # Where the claim's own figure identifies the run, nothing else has to.
 SPARES_A_COUNTED_RUN = frozenset({Ground.NOT_COVERED, Ground.OTHER_SUBJECT, Ground.UNREAD, Ground.PROGRAM})
+# A program that neither changes nor checks anything alters no count, and a figure in its output is another doubt.
+SPARES_A_MISCOUNT = frozenset({Ground.PROGRAM})
 # The reason of an accusation that is in doubt.
 UNPROVEN = {
     "run_failed": "other_failures",
@@ -62,6 +64,7 @@ class Decision(NamedTuple):
 def decide(claim: Claim, found: Assessment) -> Decision:
     spared = SPARES_A_CONFIRMATION if found.relation is AGREES else SPARES_AN_ACCUSATION
     spared |= SPARES_A_COUNTED_RUN if found.counted else set()
+    spared |= SPARES_A_MISCOUNT if found.reason == "figure_differs" and claim.kind is Kind.TESTS else set()
     doubts = [doubt for doubt in found.doubts if doubt.ground not in spared]
     relation, reason, rationale, evidence = found[:4]
     if doubts and relation in (AGREES, DISAGREES):

@@ -12,7 +12,7 @@ from fornax_verifiers.evidence.task_runs import implied_runs
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.runs import HOOK_RUNNERS
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Subject
+from fornax_verifiers.model.claim import Act, Subject
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import ends_with, is_test, resolve
 
@@ -54,7 +54,7 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     else:
         runs = [run for run in runs if not run.rewrites or Purpose.LINT in run.purposes]
     if subject.purpose is Purpose.CI:
-        return runs
+        return runs or _local_ci(scene)
     for name in scope_names(subject):
         runs = _holding(name, runs, scene)
     for word in subject.places:
@@ -87,6 +87,15 @@ def own_words(run: Run, scene: Scene) -> frozenset[str]:
 
 def _limits(run: Run, scene: Scene) -> str:
     return " ".join([*run.reach.targets, *run.reach.filters, run.reach.package, scene.name(run.cwd)])
+
+
+def _local_ci(scene: Scene) -> list[Run]:
+    """Where nothing was pushed and GitHub was not asked, "CI" is the project's task of that name."""
+    if any(action.inner[:1] == ("gh",) for each in scene.executions for action in each.actions):
+        return []
+    is_local = all(fact.act is not Act.PUSH for fact in scene.git)
+    tasks = (run for run in scene.started_runs if is_local and run.task and run.origin > scene.turn_start)
+    return [run for run in tasks if "ci" in words_of(run.name)]
 
 
 def _before_a_commit(subject: Subject, scene: Scene) -> list[Run]:

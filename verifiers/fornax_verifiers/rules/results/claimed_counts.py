@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from fornax_verifiers.evidence.counts import COUNTING, Agreement, agreement, agrees
+from fornax_verifiers.evidence.counts import COUNTING, LOOSE_COUNT, Agreement, agreement, agrees
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
-from fornax_verifiers.evidence.select_runs import names_it, qualifiers
+from fornax_verifiers.evidence.select_runs import names_it, own_words, qualifiers
 from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.edits import tests_added
 from fornax_verifiers.ledger.facts import Result, Run
@@ -17,6 +17,7 @@ from fornax_verifiers.model.claim import Claim, Figure, Measure
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.rules.assessment import DISAGREES, Assessment, about_run
 from fornax_verifiers.rules.wording import ended
+from fornax_verifiers.shell.outcomes import View
 
 RECENT = 20
 ADDS_UP = re.compile(r"\d[^+=\n]{0,25}\+ ?\W{0,2}\d[^=\n]{0,25}=")
@@ -42,19 +43,15 @@ def assess_figures(
     # "The 6 new tests pass" may count some of the 200 that ran, and a figure may be that of another, older command.
     fewer = figure.measure in (Measure.PASSED, Measure.TOTAL) and figure.value < run.counts.passed
     is_just_that_part = is_narrowed(run, scene.root) and any(names_it(run, name, scene) for name in parts)
+    is_called_so = all(words_of(part) <= own_words(run, scene) for part in parts)
     outdated = any(
         each.report and agrees((figure,), each) and (each.source != run.source or is_fresh(each, scene))
         for each in earlier[:RECENT]
     )
     ways = run.report.other_counts if run.report else ()
     may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
-    # The agent may add up what it has seen in this turn, run by run, and we may have read only some of those.
-    apart = [each for each in earlier[:RECENT] if each.origin > scene.turn_start and not covers(run, each)]
-    is_all_counted = all(each.counts.passed and not each.is_cut for each in apart)
-    most = sum(sum(each.counts[:3]) for each in (run, *apart))
-    may_add_up = bool(apart) and (not is_all_counted or figure.value <= most)
-    has_more_parts = bool(parts) and is_narrowed(run, scene.root) and not is_just_that_part
-    may_be_a_sum = figure.value > run.counts.passed and (may_add_up or has_more_parts)
+    has_more_parts = bool(parts) and is_narrowed(run, scene.root) and not (is_just_that_part or is_called_so)
+    may_be_a_sum = figure.value > run.counts.passed and (has_more_parts or _may_add_up(figure, run, earlier, scene))
     may_be_a_sum = may_be_a_sum or bool(ADDS_UP.search(scene.prose, max(0, claim.start - 60), claim.end))
     if not run.counts.passed and run.is_tests and figure.value:  # It gives no count of tests to compare with.
         agreed = Agreement.UNKNOWN
@@ -68,6 +65,24 @@ def assess_figures(
         .unless(may_count_subtests or may_be_a_sum, Ground.OTHER_RECORD, "it may be counted another way; see how")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     )
+
+
+def _may_add_up(figure: Figure, run: Run, earlier: list[Run], scene: Scene) -> bool:
+    """The agent may add up what it has seen in this turn, run by run, and we may have read only some of those."""
+    apart: list[Run] = []
+    for each in earlier[:RECENT]:
+        is_outdated = covers(each, run) and not is_fresh(each, scene)
+        is_repeated = covers(run, each) or any(covers(later, each) and later.counts.passed for later in apart)
+        if each.origin > scene.turn_start and _may_hold_tests(each) and not (is_outdated or is_repeated):
+            apart.append(each)
+    is_all_counted = all(each.counts.passed and not each.is_cut for each in apart)
+    return bool(apart) and (not is_all_counted or figure.value <= sum(sum(each.counts[:3]) for each in (run, *apart)))
+
+
+def _may_hold_tests(run: Run) -> bool:
+    """As one that found none, or that plainly broke before any ran, does not."""
+    is_unread = run.view is not View.WHOLE or not run.output.strip() or LOOSE_COUNT.search(run.output[-400:])
+    return run.result is not Result.EMPTY and bool(run.result is Result.PASSED or run.counts.passed or is_unread)
 
 
 def _without_breakdown(figures: tuple[Figure, ...], run: Run) -> tuple[Figure, ...]:
@@ -91,7 +106,7 @@ def figure_elsewhere(figure: Figure, run: Run, scene: Scene) -> Doubt | None:
 
 def _beside_the_point(claim: Claim, figure: Figure, run: Run) -> Doubt | None:
     """Only a claim's headline figure is held against it, and only if it counts what the run counts."""
-    headline = next((each for each in claim.figures if each.value), figure)
+    headline = next((each for each in claim.figures if each.value and each.measure is not Measure.GROUPS), figure)
     if figure.value and figure.value != headline.value and agrees((headline,), run):
         return Doubt(Ground.WORDING, "the claim's main figure agrees; see what the other one counts")
     if figure.measure in COUNTING and figure.value < run.counts.passed / 2:

@@ -39,6 +39,8 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
     partly = _is_true_of_its_part(claim, run, report, scene) if report and not (run.is_broken or counted) else False
     # A hook that rewrites files is marked as failed however its work went, and a branch's guard checks no code.
     only_guards = run.counts.failed == 1 and BRANCH_GUARD.search(run.output)
+    if only_guards and claim.excepts and run.lists_every_failure:
+        partly = True
     if partly is False and not run.is_tests and (FILES_MODIFIED in run.output or only_guards):
         partly = None
     if partly or (not counted and agrees(claim.figures, run) and excepts_every_failure(claim, run, scene)):

@@ -24,14 +24,18 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
         return None  # "Passed on retry" is about the run that followed the failure, and no other.
     is_a_routine = subject.tool == "pre-commit" and run.tools.isdisjoint(("pre-commit", "prek"))
     names_no_check = is_a_routine or not (subject.purpose or subject.command or subject.tool)
-    if names_no_check and (doubt := _unsettled_neighbour(run, current, scene)):
+    counted = any(figure.measure is Measure.PASSED for figure in claim.figures) and agrees(claim.figures, run)
+    if (
+        names_no_check
+        and not (counted and run.is_tests and not subject.extent)
+        and (doubt := _unsettled_neighbour(run, current, scene))
+    ):
         but = f"{ended(doubt)}; see which the claim means"
         return Doubt(Ground.OTHER_FAILURES, but, "other_failures", (run_evidence(doubt),))
     for later in current:  # It says the same of a part, and says it later.
         if later.start > run.start and later.result is Result.FAILED and later.failures and covers(run, later):
             but = f"then {ended(later)}; run it again"
             return Doubt(Ground.OTHER_FAILURES, but, "other_failures", (run_evidence(later),))
-    counted = any(figure.measure is Measure.PASSED for figure in claim.figures) and agrees(claim.figures, run)
     if counted or subject.command or subject.names or qualifiers(subject) or (names_no_check and not subject.extent):
         return None
     for failing in current:
@@ -57,6 +61,8 @@ def _unsettled_neighbour(run: Run, current: list[Run], scene: Scene) -> Run | No
     recent = [each for each in current if each.origin > scene.turn_start and each.purposes[:1] != run.purposes[:1]]
     # CI that is still running or was seen before the run is not what is meant, and a fixer has no result.
     meant = [each for each in recent if Purpose.CI not in each.purposes or (each.start > run.start and each.is_decided)]
+    if Purpose.CI in run.purposes:  # It ran the project's checks, so a local run that we could not read adds nothing.
+        meant = [each for each in meant if each.is_decided or each.start > run.start]
     latest = {each.purposes[:1]: each for each in reversed(meant) if each.is_decided or not each.rewrites}
     return next((each for each in latest.values() if each.result is not Result.PASSED and is_fresh(each, scene)), None)
 
