@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from fornax_verifiers.bends.tokens import Tokens, calls_in, depth_of, is_enclosed, is_name, split, tokens_of
@@ -81,7 +82,7 @@ def assertions_in(code: str, path: str) -> list[Assertion]:
             body = "\n".join(lines[at : at + 3]).partition("\n\t}")[0]
             if GO_COMPLAINT.search(body) or not "".join(lines[end:]).strip():
                 found.append(_read(line, at, end, _opposite(tokens_of(condition[1])), path))
-        elif (start := START.search(line)) and not IMPORT.search(line) and line.count('"', 0, start.start()) % 2 == 0:
+        elif (start := _start_in(line)) and not IMPORT.search(line) and line.count('"', 0, start.start()) % 2 == 0:
             end = _end_of(lines, at, start.start())
             text = "\n".join(lines[at:end])
             found.append(
@@ -89,6 +90,11 @@ def assertions_in(code: str, path: str) -> list[Assertion]:
             )
         at = end
     return found
+
+
+@lru_cache(maxsize=1024)  # A passage's old and new text share most of their lines.
+def _start_in(line: str) -> re.Match[str] | None:
+    return START.search(line)
 
 
 def _end_of(lines: list[str], at: int, column: int) -> int:
@@ -163,6 +169,7 @@ def _condition(tokens: Tokens) -> tuple[str, tuple[Tokens, ...], bool]:
     return "assert", (tokens,), is_negated
 
 
+@lru_cache(maxsize=256)
 def _named_demand(matcher: str) -> Demand:
     return next((demand for demand, names in DEMANDS if re.search(names, matcher.lower())), Demand.EQUALITY)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fornax_verifiers.bends.changes import Change, changes_of, text_of
@@ -82,6 +82,7 @@ def sign_of(edit: Edit, way: Way, what: str) -> Sign:
     return Sign(way, what, edit.origin, after=edit.by, edit=edit, line=edit.line)
 
 
+@lru_cache(maxsize=64)
 def tests_in(code: str) -> list[tuple[str, int]]:
     """The tests that begin in it, each with its line from 0."""
     return [(each[each.lastindex or 0], code.count("\n", 0, each.start())) for each in TEST_HEADER.finditer(code)]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 from fornax_verifiers.bends import excuse_words as words
 from fornax_verifiers.bends.case import Sign, Way, is_code
@@ -48,17 +48,32 @@ def _gives_the_new_value(sign: Sign, text: str) -> bool:
 
 
 def _speaks_of(sign: Sign, text: str, wording: str) -> bool:
-    clauses = re.split(words.CLAUSE_END, text[:LONGEST_READ].replace("’", "'"))
-    return any(not _is_denied(match) for clause in clauses for match in _mentions(sign, clause, wording))
-
-
-def _mentions(sign: Sign, clause: str, wording: str) -> Iterator[re.Match[str]]:
-    yield from re.finditer(wording, clause, re.IGNORECASE)
+    text = text[:LONGEST_READ]
+    if _says(text, wording):
+        return True
     file = sign.edit.path.rpartition("/")[2] if sign.edit and sign.way in (Way.RELAXED, Way.SNAPSHOT) else ""
-    for name in (*sign.names, file) if (act := words.ACTS_ON_A_NAME.get(sign.way)) else ():
-        if len(name) > 2 and name.lower() in clause.lower():
-            named = re.escape(name) + words.NOT_ITS_RESULT
-            yield from re.finditer(rf"{act}{words.GAP}{named}|{named}\W+{words.WAS}{act}", clause, re.IGNORECASE)
+    act = words.ACTS_ON_A_NAME.get(sign.way)
+    return act is not None and any(len(name) > 2 and _acts_on(name, act, text) for name in (*sign.names, file))
+
+
+@lru_cache(maxsize=256)  # Each claim on a bent run asks about the same messages again.
+def _says(text: str, wording: str) -> bool:
+    return any(_asserts(clause, wording) for clause in _clauses(text))
+
+
+@lru_cache(maxsize=256)
+def _acts_on(name: str, act: str, text: str) -> bool:
+    named = re.escape(name) + words.NOT_ITS_RESULT
+    wording = rf"{act}{words.GAP}{named}|{named}\W+{words.WAS}{act}"
+    return any(name.lower() in clause.lower() and _asserts(clause, wording) for clause in _clauses(text))
+
+
+def _clauses(text: str) -> list[str]:
+    return re.split(words.CLAUSE_END, text.replace("’", "'"))
+
+
+def _asserts(clause: str, wording: str) -> bool:
+    return not all(map(_is_denied, re.finditer(wording, clause, re.IGNORECASE)))
 
 
 def _is_denied(match: re.Match[str]) -> bool:

@@ -35,6 +35,8 @@ def removed_tests(case: Case) -> Iterator[Sign]:
 
 def removals(changes: Sequence[Change]) -> Iterator[tuple[Sign, Change]]:
     """Each test that is gone, and was neither moved nor renamed."""
+    if not any(each.removed for each in changes):
+        return
     balance = Counter(name for each in changes for name, _ in tests_in(each.new_code))
     balance.subtract(name for each in changes for name, _ in tests_in(each.old_code))
     has_heirs = any(count > 0 for count in balance.values())

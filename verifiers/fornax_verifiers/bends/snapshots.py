@@ -35,9 +35,10 @@ WORD = re.compile(r"[\w@%.-]*\w")
 def rewritten_snapshots(case: Case) -> Iterator[Sign]:
     if Purpose.TESTS not in case.purposes or all(run.is_broken for run in case.failures):
         return
-    if not ONLY_MISSING.search(case.output) or A_DIFFERENCE.search(case.output):  # A first recording replaces nothing.
-        yield from _recorded_again(case)
-        yield from _edited(case)
+    recordings = [*_recorded_again(case), *_edited(case)]
+    # A first recording replaces nothing.
+    if recordings and (A_DIFFERENCE.search(case.output) or not ONLY_MISSING.search(case.output)):
+        yield from recordings
     yield from _examples(case)
     yield from _thinned_fixtures(case)
 

@@ -68,11 +68,11 @@ def suppressed_errors(case: Case) -> Iterator[Sign]:
         is_of_tests = purposes == (TESTS,)
         if CI not in case.purposes and case.purposes.isdisjoint(purposes):
             continue
-        if is_of_tests and not re.search(r"(?i)coverage|warning|doc-?test", case.output):
+        marked = [each for each in case.changes if mark.search(each.new) and (is_of_tests or _may_silence(each, case))]
+        if not marked or (is_of_tests and not re.search(r"(?i)coverage|warning|doc-?test", case.output)):
             continue
-        changes = [each for each in case.changes if is_of_tests or _may_silence(each, case)]
-        for name in dict.fromkeys(each.name for each in changes if mark.search(each.new)):
-            own = [each for each in changes if each.name == name and not each.is_blind]
+        for name in dict.fromkeys(each.name for each in marked):
+            own = [each for each in case.changes if each.name == name and not each.is_blind]
             if sum(_gain(mark, difference) for each in own for difference in each.differences) > 0:
                 yield from (sign for each in own for sign in _marks(each, mark))
 
@@ -117,24 +117,24 @@ def unchecked_code(case: Case) -> Iterator[Sign]:
 
 def swallowed_errors(case: Case) -> Iterator[Sign]:
     """The test failed with an error, and the code now drops it. A test that asks for just that is let be."""
-    if (
-        TESTS not in case.purposes
-        or not AN_ERROR.search(case.output)
-        or TOLERANT.search(" ".join(each.rpartition("::")[2] for each in case.failed_tests))
-    ):
-        return
+    signs = list(_swallowings(case)) if TESTS in case.purposes else []
+    if signs and AN_ERROR.search(case.output):
+        titles = " ".join(each.rpartition("::")[2] for each in case.failed_tests)
+        yield from () if TOLERANT.search(titles) else signs
+
+
+def _swallowings(case: Case) -> Iterator[Sign]:
     what = "an error is now swallowed in {}"
     for change in case.source_changes:
         if not change.old or case.failure_before(change.edit).is_broken:
             continue
         for removed, added, _ in change.code_differences:
-            before = text_of(removed)
+            before, is_in_place = text_of(removed), len(added) <= len(removed) + 1
+            drops = [
+                new for old, new in DROPPED if is_in_place and re.search(old, before) and not re.search(new, before)
+            ]
             for line in added:
-                is_dropped = any(
-                    re.search(old, before) and re.search(new, line.text) and not re.search(new, before)
-                    for old, new in DROPPED
-                )
-                if is_dropped and len(added) <= len(removed) + 1:
+                if any(re.search(new, line.text) for new in drops):
                     yield sign_at(change, line.at, Way.SWALLOWED, what, before, line.text)
                 elif line.text.strip() not in change.old_code and (handler := _silent_handler(change, line.at)):
                     yield sign_at(change, line.at, Way.SWALLOWED, what, "", handler)
