@@ -68,8 +68,13 @@ class Lexicon:
         return self.exactly("ANY", *features, *shapes)
 
     @cached_property
-    def unspaced_words(self) -> set[str]:
-        return {word for word in (*self.classes, *self.grammar.literals) if word >= FIRST_UNSPACED}
+    def unspaced_words(self) -> dict[str, list[str]]:
+        """By their first character, the longest first."""
+        words: dict[str, list[str]] = {}
+        known = [word for word in (*self.classes, *self.grammar.literals) if word >= FIRST_UNSPACED]
+        for word in sorted(known, key=len, reverse=True):
+            words.setdefault(word[0], []).append(word)
+        return words
 
 
 @cache

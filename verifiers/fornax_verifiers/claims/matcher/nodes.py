@@ -47,15 +47,14 @@ class Node:
 
 
 class Leaf(Node):
-    """One token with any of these features. If nearly every sentence has one, that tells nothing."""
+    """One token with any of these features. If most sentences have one, that tells little."""
 
     may_be_empty = False
 
     def __init__(self, kind: int, features: Features, unless: Features, *, is_common: bool) -> None:
         self.kind, self.features, self.unless, self.opening = kind, features, unless, 1 << kind
         self.steps = self.last_steps = [(TOKEN, kind, None)]
-        if not is_common:
-            self.needs, self.needed = (self,), self.opening
+        self.needs, self.needed, self.is_common = (self,), self.opening, is_common
 
     def walk(self, at: int, ends: int, sentence: Positions, marks: list[Mark]) -> int:
         return at - 1
@@ -102,12 +101,12 @@ class Choice(Node):
             self.may_be_empty |= option.may_be_empty
             is_optional |= not option.last_steps
         self.last_steps = () if is_optional else self.steps
-        each = [option.needs for option in options]
-        if all(each):
-            shared = set(each[0]).intersection(*each[1:])
-            ranked = [sorted([leaf.features for leaf in needs], key=len) for needs in each]
-            mixed = (leaf_of(frozenset[str]().union(*[needs[rank] for needs in ranked])) for rank in (0, -1))
-            self.needs = tuple(dict.fromkeys([*(leaf for leaf in each[0] if leaf in shared), *mixed]))
+        if all(option.needs for option in options):
+            # Whichever option matches, the sentence has one of its needs: so each such pick makes a need.
+            each = [_most_telling(option.needs) for option in options]
+            mixed = (leaf_of(first.union(*others)) for first, *others in zip(*each, strict=True))
+            shared = set(options[0].needs).intersection(*[option.needs for option in options[1:]])
+            self.needs = tuple(dict.fromkeys([*(leaf for leaf in options[0].needs if leaf in shared), *mixed]))
             for leaf in self.needs:
                 self.needed |= leaf.opening
 
@@ -162,7 +161,7 @@ class Look(Node):
         self.part, self.is_behind, self.wanted = part, is_behind, wanted
         if wanted:
             self.needs, self.needed = part.needs, part.needed
-        operation, what = (PEEK, part.kind) if isinstance(part, Leaf) else (LOOK, (part.needed, part.last_steps))
+        operation, what = (PEEK, part.kind) if isinstance(part, Leaf) else (LOOK, part)
         self.steps = self.last_steps = [(operation, what, (is_behind, wanted))]
 
 
@@ -182,6 +181,13 @@ class Capture(Node):
 NOTHING = Node()
 
 
+def _most_telling(needs: tuple[Leaf, ...]) -> tuple[Features, Features, Features]:
+    if len(needs) == 1:
+        return (needs[0].features,) * 3
+    ranked = sorted([leaf.features for leaf in needs if not leaf.is_common], key=len) or [needs[0].features]
+    return ranked[0], ranked[len(ranked) > 1], ranked[-1]
+
+
 def find_all(pattern: Node, sentence: Positions) -> list[Mark]:
     """The matches from left to right, each after the one before or, if it has a `[`...`]`, after that part."""
     found: list[Mark] = []
@@ -191,5 +197,7 @@ def find_all(pattern: Node, sentence: Positions) -> list[Mark]:
         marks: list[Mark] = []
         start, end = sentence.size - at, sentence.size - pattern.walk(at, sentence.everywhere, sentence, marks)
         found.append(Mark("", start, end, marks))
-        left &= sentence.everywhere >> max(start + 1, next((mark.start for mark in marks if mark.name == "]"), end))
+        for mark in reversed(marks):
+            end = mark.start if mark.name == "]" else end
+        left &= sentence.everywhere >> max(start + 1, end)
     return found

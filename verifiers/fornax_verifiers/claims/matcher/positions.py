@@ -57,7 +57,7 @@ class Positions(dict[int, int]):
         self._table, self._width = b"".join(rows), len(rows[0])
         self.size, self.everywhere = len(rows), (2 << len(rows)) - 1
         self.absent = (1 << 8 * self._width) - 1 ^ present
-        self.known: dict[tuple[object, int], int] = {}
+        self.known: dict[object, int] = {}  # What the steps have worked out so far.
 
     def __missing__(self, kind: int) -> int:
         self[kind] = found = int(self._table[kind >> 3 :: self._width].translate(DIGITS[kind & 7]), 2)

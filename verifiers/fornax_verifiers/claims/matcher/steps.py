@@ -17,7 +17,7 @@ TOKEN: Final = 0  # A kind.
 EITHER: Final = 1  # The options, each as the kinds that it needs and its steps; and a key to remember the answer by.
 PEEK: Final = 2  # A kind; and whether it is looked for behind, and whether it is wanted.
 STRETCH: Final = 3  # A kind, and the most tokens of it, or None.
-LOOK: Final = 4  # Steps; and whether they are looked for behind, and whether they are wanted.
+LOOK: Final = 4  # The same for a part of any other sort.
 REPEAT: Final = 5  # The kinds that a part needs with its steps, and the most times.
 
 
@@ -45,8 +45,10 @@ def starts(steps: Sequence[Step], ends: int, sentence: Positions) -> int:
             while how and (new := (new & tokens) << 1 & ~ends):
                 ends, how = ends | new, how - 1
         elif operation == LOOK:
-            needs, part = what
-            found = 0 if needs & sentence.absent else ends & starts(part, sentence.everywhere, sentence) >> how[0]
+            if (found := sentence.known.get(what)) is None:
+                found = 0 if what.needed & sentence.absent else starts(what.last_steps, sentence.everywhere, sentence)
+                sentence.known[what] = found
+            found = ends & found >> how[0]
             ends = found if how[1] else ends ^ found
         else:
             needs, part = what

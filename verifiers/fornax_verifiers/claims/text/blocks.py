@@ -5,7 +5,7 @@ lines.
 """
 
 import re
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 LINE_START = re.compile(
@@ -19,7 +19,7 @@ TABLE_RULE = re.compile(r"[|: \t-]+")
 MACHINE_TAGS = ("proposed_plan", "oai-mem-citation", "thinking")
 
 
-class Shape(Enum):
+class Shape(StrEnum):
     PARAGRAPH = "paragraph"
     HEADING = "heading"
     ITEM = "item"

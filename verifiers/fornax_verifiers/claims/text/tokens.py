@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from itertools import compress, count, pairwise
-from operator import attrgetter, itemgetter, not_
+from operator import itemgetter
 from typing import NamedTuple
 
 from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, lexicon
@@ -48,14 +48,16 @@ BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " i
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 CHECKS = frozenset({"CHECK", "TOOL"})
-LONGEST_UNSPACED = 6
 
-GROUP, TEXT = attrgetter("lastgroup"), itemgetter(0)
+MOST_SEEN = 16384
+TEXT = itemgetter(0)
 
 Span = tuple[int, int]
 # A token's text, and its entry. The text is lower case for words; as written, without its marks, for code, paths and
 # quotations.
 Lexeme = tuple[str, Features, int, bytes]
+
+_seen: dict[str, Lexeme | None] = {}
 
 
 class Token:
@@ -97,25 +99,30 @@ def scan_sentence(text: str, start: int, end: int) -> Scan:
 
 
 def _scan(text: str, start: int, end: int) -> Scan:
-    matches = list(TOKEN.finditer(text, start, end))
-    found = list(map(_lexeme, map(GROUP, matches), map(re.Match.group, matches)))
-    spans, lexemes = scan = Scan(list(map(re.Match.span, matches)), list(filter(None, found)))
-    if len(lexemes) == len(found):
-        return scan
-    added = 0
-    for number in compress(count(), map(not_, found)):
-        at, match = number + added, matches[number]
-        if match.lastgroup == "clitic" and at:  # The "n" of "didn't" goes with the "t".
-            spans[at - 1] = spans[at - 1][0], match.start()
-            lexemes[at - 1] = _word(lexemes[at - 1][0][:-1] or "not")
-        spans[at : at + 1], lexemes[at:at] = parts = _parts(match)
-        added += len(parts.spans) - 1
+    spans, lexemes = scan = Scan([], [])
+    for match in TOKEN.finditer(text, start, end):
+        if lexeme := _seen.get(match[0]) or _whole(match):
+            spans.append(match.span())
+            lexemes.append(lexeme)
+            continue
+        if match.lastgroup == "clitic" and spans:  # The "n" of "didn't" goes with the "t".
+            spans[-1], lexemes[-1] = (spans[-1][0], match.start()), _word(lexemes[-1][0][:-1] or "not")
+        parts = _parts(match)
+        spans += parts.spans
+        lexemes += parts.lexemes
     return scan
 
 
-@lru_cache(maxsize=16384)
+def _whole(match: re.Match[str]) -> Lexeme | None:
+    """Of a match that is just one token. It is remembered by its text, on which alone it depends."""
+    if len(_seen) > MOST_SEEN:
+        _seen.clear()
+    group = match.lastgroup or ""
+    _seen[match[0]] = lexeme = _lexeme(group, match[group])
+    return lexeme
+
+
 def _lexeme(group: str, raw: str) -> Lexeme | None:
-    """Of a match that is just one token."""
     if group == "word":
         return _word(raw)
     if group == "mark":
@@ -123,14 +130,11 @@ def _lexeme(group: str, raw: str) -> Lexeme | None:
     if group == "compound":
         return None if _is_unspaced(raw) or _lists_checks(raw) else _word(raw)
     if group in ("code", "label"):
-        inner = raw[1:-1] if group == "code" else raw[1 : raw.index("]")]
-        is_prose = (group == "label" and not is_path(inner.strip("`"))) or SUMMARY_IN_CODE.match(inner)
-        return _code(code) if not is_prose and (code := inner.strip("` \n\t")) else None
+        is_prose = (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw)
+        return _code(code) if not is_prose and (code := raw.strip("` \n\t")) else None
     if group == "clitic":
         return None if raw[1:] == "t" else _word("'" + raw[1:])
-    if group == "skip":
-        return None
-    return _other(raw[1:-1] if group == "QUOTE" else raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)
+    return None if group == "skip" else _other(raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)
 
 
 def _parts(match: re.Match[str]) -> Scan:
@@ -226,13 +230,13 @@ def _by_script(text: str, start: int, end: int) -> Tokens:
 def _unspaced(text: str, start: int, end: int) -> Tokens:
     """Takes the longest word that a pattern knows, and what lies between such words as one unknown word."""
     tokens: Tokens = []
-    known, at = lexicon().unspaced_words, start
-    while at < end:
-        last = next((last for last in range(min(end, at + LONGEST_UNSPACED), at, -1) if text[at:last] in known), 0)
-        if last:
-            tokens += [Token((a, b), _word(text[a:b])) for a, b in ((start, at), (at, last)) if a < b]
-            start = last
-        at = last or at + 1
+    known = lexicon().unspaced_words
+    for at in compress(count(start), map(known.__contains__, text[start:end])):
+        for word in known[text[at]] if at >= start else ():
+            if text.startswith(word, at, end):
+                tokens += [Token((start, at), _word(text[start:at]))] if start < at else []
+                tokens.append(Token((at, start := at + len(word)), _word(word)))
+                break
     return [*tokens, Token((start, end), _word(text[start:end]))] if start < end else tokens
 
 
