@@ -1,5 +1,6 @@
 """The two executables. An agent starts `fornax hook` after every tool call, so nothing is imported before it."""
 
+import gc
 import sys
 
 
@@ -16,7 +17,9 @@ def main(argv: list[str] | None = None) -> int:
 
 def fornax() -> int:
     """`fornax`. Installed launchers call it by this name."""
-    return main()
+    code = main()
+    gc.freeze()  # Python would search all our objects for cycles several times on its way out.
+    return code
 
 
 def serve() -> int:
