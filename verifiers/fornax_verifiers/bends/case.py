@@ -28,10 +28,9 @@ TEST_HEADER = re.compile(
 )
 # Places, tallies and timings are full of small numbers that are nobody's expected value.
 NOISE = re.compile(
-    r"(?m)\.\w+:\d+(?::\d+)?|\bline \d+|^\s*>?\s*\d+ \||\[ *\d+%\]|\(\d[\d.]* ?m?s\)|\(\d+\) panicked"
-    r"|RUST_BACKTRACE=\w+"
-    r"|^.*\b\d+ (?:passed|failed|passing|failing|total|pass|fail|tests?)\b.*$|^.*\d\.\d+ ?s$"
-    r"|^[-+ ]+(?:Expected|Received) +[-+] \d+$"
+    r"(?m)\.\w+:\d+(?::\d+)?|\bline \d+|\[ *\d+%\]|\(\d[\d.]* ?m?s\)|\(\d+\) panicked|RUST_BACKTRACE=\w+"
+    r"|^(?:\s*>?\s*\d+ \||.*\b\d+ (?:passed|failed|passing|failing|total|pass|fail|tests?)\b.*$|.*\d\.\d+ ?s$"
+    r"|[-+ ]+(?:Expected|Received) +[-+] \d+$)"
 )
 SETTINGS_IN_CODE = re.compile(r"(?:^|/)(?:conftest\.py|noxfile\.py|[\w.-]*(?:\.config|\.conf|\.setup|rc)\.[cm]?[jt]s)$")
 QUOTED = re.compile(
