@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import blake2b
 from itertools import product
 
@@ -27,15 +28,18 @@ NEARBY = 80
 WORD = re.compile(r"(?:\*\*)?(`[^`\n]*`|\[[^\]\n]*\]\([^)\s]*\)|\w(?:[^\s*()]*[\w%])?|[^\s*])(?:\*\*)?")
 
 
-@dataclass(slots=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Message:
     origin: Origin
     key: str
     response: str
     text: str
     claims: dict[str, Claim]  # By finding id.
-    secrets: list[tuple[int, int]]
     findings: dict[str, Finding] = field(default_factory=dict)
+
+    @cached_property
+    def secrets(self) -> list[tuple[int, int]]:
+        return _secrets_around(self.claims.values(), self.text)
 
 
 def read_message(prose: Prose, conversation: str) -> Message:
@@ -43,9 +47,8 @@ def read_message(prose: Prose, conversation: str) -> Message:
         claims = read_claims(prose.text)
     except Exception:  # A fault of ours costs one message, and says so.
         claims = [Claim(Kind.CHECK, 0, len(prose.text[:80].partition("\n")[0]), act=Act.UNREAD)]
-    secrets = _secrets_around(claims, prose.text) if claims else []
     by_id = {finding_id(conversation, prose.key, claim.start, claim.end, claim.kind): claim for claim in claims}
-    return Message(prose.origin, prose.key, prose.message, prose.text if claims else "", by_id, secrets)
+    return Message(prose.origin, prose.key, prose.message, prose.text if claims else "", by_id)
 
 
 def finding_id(conversation: str, prose: str, start: int, end: int, kind: str) -> str:
@@ -120,7 +123,7 @@ def _figures_held(claim: Claim, found: Assessment) -> bool:
     )
 
 
-def _secrets_around(claims: list[Claim], text: str) -> list[tuple[int, int]]:
+def _secrets_around(claims: Iterable[Claim], text: str) -> list[tuple[int, int]]:
     """What names a secret may lie outside the claim, so its whole lines are searched."""
     if may_span_lines(text):
         return secret_spans(text)
