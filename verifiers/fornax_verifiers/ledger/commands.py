@@ -14,6 +14,7 @@ from fornax_verifiers.ledger.trifles import trifle_of_a_script
 from fornax_verifiers.model.claim import Act
 from fornax_verifiers.model.events import Command, EditKind, State
 from fornax_verifiers.output.dotnet_languages import in_english
+from fornax_verifiers.output.installers import has_an_ending
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.checks import CheckCall, NamedCheck, recognise
 from fornax_verifiers.shell.effects import READERS, WRITING_NOTHING, Effect, file_effects, is_opaque
@@ -54,7 +55,7 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
             yield from _edits(command, account, call, at, outcomes[at])
     short = tuple if len(command.text) < 300 else _short
     actions = [
-        Action(short(call.step.words), short(call.words), each.ran, each.status)
+        Action(short(call.step.words), short(call.words), each.ran, _status_of(call, each))
         for call, each in zip(calls, outcomes, strict=True)
     ]
     yield Execution(account, (command.started, 0), command.state, tuple(actions), last_lines(output, 600))
@@ -69,6 +70,14 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
         if ".scripts" in command.text and "package.json" in command.text:  # As `jq` and `node -p` pick them out.
             shown.append(resolve(calls[0].cwd, "package.json"))
         yield Text(account, command.text[:200], output, tuple(shown), own=programs <= HARMLESS)
+
+
+def _status_of(call: Call, outcome: Outcome) -> int | None:
+    """An installer that was told to be quiet, and was, has succeeded."""
+    is_silent = outcome.alone and outcome.is_heard and outcome.view is View.WHOLE and not outcome.output.strip()
+    if outcome.status is None and outcome.ran and is_silent and _is_quiet(call) and has_an_ending(tuple(call.words)):
+        return 0
+    return outcome.status
 
 
 def _told_once(output: str) -> str:

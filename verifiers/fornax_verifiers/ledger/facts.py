@@ -73,6 +73,7 @@ class Run(Fact):
     obstacle: str = ""
     branch: str = ""
     remote: bool = False  # It stands in a CI log.
+    passing_parts: int = 0  # How many of its parts passed, where that is all that a filter left.
 
     @property
     def scope(self) -> RunScope:
@@ -230,6 +231,7 @@ class Blind(Fact):
     lost: bool = False  # Records are missing, as against a program whose insides are unknown.
     delegation: str = ""
     checks: bool = False  # It is a task or a hook that is there to check, and not to change.
+    changes: bool = False  # It is a sub-agent that was asked to change code.
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -179,7 +179,7 @@ class _Step:
             status=outcome.status,
             report=report,
             output=_kept(outcome.output, report),
-            view=outcome.view,
+            view=View.END if outcome.lost_its_start and outcome.view is View.FILTERED else outcome.view,
             in_parts=inner.tool.in_parts or tool.in_parts or bool(report and report.label),
             rewrites=self.check.rewrites,
             task=inner.task and inner.name == self.check.name,
@@ -188,7 +188,13 @@ class _Step:
             launch=call.launch,
             obstacle=call.elsewhere or self._obstacle(purposes),
             branch=self.command.branch,
+            passing_parts=self._passing_parts() if result is Result.UNCLEAR and inner.name == "cargo test" else 0,
         )
+
+    def _passing_parts(self) -> int:
+        search, count = self.outcome.counted or (None, 0)
+        is_of_passes = search and not search.inverted and all("test result: ok" in way for way in search.ways)
+        return count if is_of_passes else 0
 
     def _obstacle(self, purposes: tuple[Purpose, ...]) -> str:
         if Purpose.CI in purposes:
@@ -217,7 +223,7 @@ def _announced(output: str) -> list[CheckCall]:
 def _hook(name: str) -> CheckCall | None:
     words = [word.lower() for word in NAME_PARTS.findall(name)]
     if tool := next((each for each in (name.lower(), " ".join(words[:2]), *words) if each in TOOLS), ""):
-        return CheckCall(tool, TOOLS[tool], Reach())
+        return CheckCall(tool, Tool((Purpose.BUILD,)) if tool == "build" else TOOLS[tool], Reach())
     purposes = tuple(TASK_WORDS[word] for word in words if word in TASK_WORDS)
     return CheckCall(name, Tool(purposes[:1]), Reach()) if purposes and len(words) < 3 else None
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
+from fornax_verifiers.ledger.counted_parts import with_its_count
 from fornax_verifiers.ledger.facts import (
     Blind,
     Edit,
@@ -46,7 +47,8 @@ class Scene:
             self._with_its_log(run) if run.log or run.result is Result.PENDING else run
             for run in self._visible(self.ledger.runs)
         ]
-        return sorted((run for run in runs if not run.remote), key=START, reverse=True)
+        runs = sorted((run for run in runs if not run.remote), key=START, reverse=True)
+        return [with_its_count(run, runs, self.edits) if run.passing_parts else run for run in runs]
 
     @cached_property
     def remote_runs(self) -> list[Run]:

@@ -41,6 +41,8 @@ class Outcome:
     view: View = View.WHOLE
     alone: bool = False  # No other step can have written to that piece.
     filters: tuple[Filter, ...] = ()
+    lost_its_start: bool = False  # Besides its filters, a `tail` may have cut it.
+    counted: tuple[Filter, int] | None = None  # What a `grep -c` looked for, and how often it found that.
     is_heard: bool = False  # As in `share_out`.
 
 
@@ -57,6 +59,10 @@ def share_out(calls: list[Call], output: str, exit_code: int | None, *, is_heard
     pipelines = list(pairwise([*heads, len(calls)]))
     for head, end in pipelines:
         outcomes[head].view, outcomes[head].filters = _view(calls[head:end], outcomes[head].output)
+        if outcomes[head].view is View.FILTERED:
+            outcomes[head].lost_its_start = _is_tailed(calls[head + 1 : end], outcomes[head])
+        if end - head == 2 and outcomes[head].view is View.PIECE and calls[head + 1].program in SEARCHES:
+            outcomes[head].counted = _counted(calls, head + 1, outcomes[head].output)
     if exit_code and (stuck := _failed_change_of_directory(calls, output)) is not None:
         note_failed(calls, outcomes, stuck)
     elif exit_code is not None:
@@ -246,6 +252,26 @@ def _view(pipeline: list[Call], output: str) -> tuple[View, tuple[Filter, ...]]:
         elif call.program not in PASS_THROUGH and not (call.program == "wc" and _counts_none(output)):
             view = View.PIECE
     return view, tuple(filters)
+
+
+def _is_tailed(filters: list[Call], outcome: Outcome) -> bool:
+    *before, last = filters
+    cuts_last = last.program == "tail" and _may_have_cut(last, outcome.output, list(outcome.filters))
+    return cuts_last or any(call.program == "tail" for call in before)
+
+
+def _counted(calls: list[Call], at: int, output: str) -> tuple[Filter, int] | None:
+    """Each step that counts prints one bare number, in their order."""
+    counting = [
+        step for step, call in enumerate(calls) if call.program == "wc" or (call.program in SEARCHES and _counts(call))
+    ]
+    numbers, found = COUNT.findall(output), read_filter(calls[at].words, counted_none=True)
+    is_clear = found and at in counting and len(numbers) == len(counting)
+    return (found, int(numbers[counting.index(at)])) if found and is_clear else None
+
+
+def _counts(search: Call) -> bool:
+    return any(word == "--count" or (word[:1] == "-" and word[1:].isalpha() and "c" in word) for word in search.words)
 
 
 def _counts_none(output: str) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from fornax_verifiers.model.report import Counts, Failure, Part, Report
 from fornax_verifiers.output.results import N, count_parts, diagnostic, out_of, plural, tally, tests_report
@@ -91,15 +92,21 @@ def _go_report(packages: list[Run]) -> Report:
     if report.ok and not counts:
         report = report._replace(summary=f"{plural(suites.passed, 'package')} ok")
     parents = {name.rpartition("/")[0] for name, _ in results}
-    others = (
+    others: tuple[Counts, ...] = (
         _count(results, bool),
         _count(results, lambda name: name not in parents),
         _count(results, lambda name: "/" in name),
     )
+    if report.ok and 2 < len(parents) <= 6:  # The cases of one table. In a longer list, any number would be found.
+        others += tuple(_count(results, partial(_is_case_of, parent)) for parent in sorted(parents - {""}))
     return report._replace(
         other_counts=others if is_verbose and len(parents) > 1 else (),
         captured=tuple(span for run in packages for span in run.captured if not broken),
     )
+
+
+def _is_case_of(parent: str, name: str) -> bool:
+    return name.rpartition("/")[0] == parent
 
 
 def _top_level(name: str) -> bool:
