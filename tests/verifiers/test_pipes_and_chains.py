@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import edit, run
+from tests.transcripts import edit, run, write
 from tests.verifiers.shop import FIX, TOTAL, failing, passing, pytest_output
 from tests.verifiers.stories import check, first_verdict
 
@@ -217,3 +217,33 @@ def test_a_task_does_what_an_earlier_run_of_it_showed():
     assert first_verdict(shown, FIX, cut, "Tests pass.") == "VERIFIED"
     assert first_verdict(shown, redefined, cut, "Tests pass.") == "REVIEW"
     assert first_verdict(cut, "Tests pass.") == "REVIEW"
+
+
+def test_a_count_of_passing_binaries_needs_to_be_that_of_a_whole_run():
+    whole, counting = run("cargo test", CARGO_PASSES * 3), "cargo test 2>&1 | grep -c 'test result: ok'"
+    change, addition = edit("src/cart.rs", "a()", "b()"), write("tests/tax.rs", "#[test]\nfn vat() {}\n")
+
+    assert first_verdict(whole, change, run(counting, "3"), "Tests pass.") == "VERIFIED"
+    assert first_verdict(whole, change, run(counting, "2"), "Tests pass.") == "REVIEW"
+    assert first_verdict(whole, addition, run(counting, "3"), "Tests pass.") == "REVIEW"
+    assert first_verdict(run(counting, "3"), "Tests pass.") == "REVIEW"
+
+
+def test_a_quiet_install_that_prints_nothing_has_succeeded():
+    command, claim = "cargo install --path . --quiet 2>&1 | tail -3", "`cargo install --path .` succeeded."
+
+    assert first_verdict(run(command), claim) == "VERIFIED"
+    assert first_verdict(run(command, "Killed"), claim) == "REVIEW"
+
+
+def test_a_plain_run_does_not_stand_in_for_the_one_that_the_claim_sets_apart():
+    plain, racing = run("go test ./...", "ok  \tshop\t0.1s"), run("go test -race ./... | grep -c shop", "1")
+
+    assert first_verdict(plain, racing, "The race tests pass.") == "REVIEW"
+
+
+def test_a_figure_may_lie_in_what_tail_cut_from_a_filtered_output():
+    cut = run("cargo test 2>&1 | grep 'test result' | tail -2", CARGO_PASSES * 2)
+
+    assert first_verdict(cut, "Tests pass.") == "VERIFIED"
+    assert first_verdict(cut, "All 400 tests pass.") == "REVIEW"

@@ -113,3 +113,16 @@ def test_an_unknown_tool_may_have_done_the_act(file):
         "I ran `terraform apply`.",
         "^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
     )
+
+
+@pytest.mark.parametrize(
+    "task, verdict",
+    [("Upgrade the router", "REVIEW"), ("Review the diff", "VERIFIED"), ("Update the docs", "VERIFIED")],
+)
+def test_a_pass_does_not_outlast_an_unrecorded_sub_agent_that_was_to_change_code(file, task, verdict):
+    file.bash("pytest -q", "42 passed in 0.52s")
+    file.call("t1", "Agent", {"description": task, "prompt": "See to it."})
+    file.result("t1", "Done.", {"agentId": "a1"})
+    file.say("All 42 tests pass.")
+
+    assert [each.verdict for each in findings_of(file)] == [verdict]

@@ -104,7 +104,7 @@ def _before_a_commit(subject: Subject, scene: Scene) -> list[Run]:
     if hooks := [run for run in runs if run.words[:1] == ("git",)]:
         return [run for run in hooks if run.account is hooks[0].account]
     steps = (word for each in scene.executions[:40] if runs for action in each.actions for word in action.inner)
-    has_hooks = any(word in ("--no-verify", "prek") or "pre-commit" in word for word in steps)
+    has_hooks = any(word in ("--no-verify", "prek") or ("pre-commit" in word and " " not in word) for word in steps)
     return runs if len({run.purposes[:1] for run in runs}) > 2 and not has_hooks else []
 
 
@@ -129,8 +129,11 @@ def _shows(run: Run, purpose: Purpose) -> bool:
     """A run that fails at what it is for shows little of the rest: a failing linter, nothing of the build."""
     if purpose is run.purposes[0] or run.result is Result.PASSED:
         return True
+    # Tests that ran were compiled first.
+    has_run = run.is_tests and run.result is Result.FAILED and run.lists_every_failure
     return (
         run.is_broken
+        or (has_run and purpose is Purpose.BUILD)
         or bool(run.report and run.report.purpose is purpose)
         or (run.result is Result.FAILED and bool(run.tools & COMPILERS))
     )

@@ -27,6 +27,7 @@ class Unseen(NamedTuple):
     kind: Hidden
     origin: Origin = BEGINNING
     what: str = ""  # The script, the tool or the fault in the record.
+    changes: bool = False  # It was asked to change code.
 
 
 OF_THE_RECORD = (Hidden.RECORDS, Hidden.SUB_AGENT)  # These may hide edits that an agent made with its own tools.
@@ -46,4 +47,4 @@ def unseen_since(origin: Origin | None, scene: Scene, *kinds: Hidden) -> list[Un
 
 def _of(blind: Blind) -> Unseen:
     kind = Hidden.RECORDS if blind.lost else Hidden.SUB_AGENT if blind.delegation else Hidden.PROGRAM
-    return Unseen(Hidden.CHECKER if blind.checks else kind, blind.origin, blind.why)
+    return Unseen(Hidden.CHECKER if blind.checks else kind, blind.origin, blind.why, blind.changes)

@@ -49,6 +49,11 @@ LONGEST_TEXT = 100_000
 REMEMBERED_CALLS = 10_000
 # A tool that we do not know, but whose name says that it only looks or tells.
 ONLY_LOOKS = re.compile(r"(?:^|__)(?:(?:[Gg]et|[Ll]ist|[Rr]ead|[Ss]earch|[Vv]iew)(?=[A-Z_-])|PushNotification$)")
+ASKS_FOR_CODE = re.compile(
+    r"(?i)\W*(?:(?:task|phase|step) [\w.]+\W+)?"
+    r"(?:implement|fix|upgrade|refactor|migrate|rewrite|rename|remove|add|update)\b"
+)
+OF_PROSE = re.compile(r"(?i)\b(?:docs?|documentation|readme|changelog|plan|notes|issue|PR|wiki|comments?)\b|\.md\b")
 RANKS = {State.PENDING: 0, State.BACKGROUND: 1, State.FINISHED: 2, State.INTERRUPTED: 3, State.REFUSED: 3}
 
 
@@ -101,7 +106,9 @@ class Ledger:
             elif event.opaque and not ONLY_LOOKS.search(event.name):
                 self._add(Blind(account, event.name))
         elif isinstance(event, Delegation):
-            self._add(Blind(self._account(event.key, "agent", event.origin, 0), "a sub-agent", delegation=event.key))
+            account = self._account(event.key, "agent", event.origin, 0)
+            changes = bool(ASKS_FOR_CODE.match(event.summary) and not OF_PROSE.search(event.summary))
+            self._add(Blind(account, "a sub-agent", delegation=event.key, changes=changes))
         elif isinstance(event, DelegateSeen):
             self.delegates.add(event.key)
         elif isinstance(event, Prose):

@@ -12,6 +12,7 @@ from fornax_verifiers.ledger.facts import Fact, GitFact, Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Kind, Reading
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment
 from fornax_verifiers.rules.wording import code, edit_evidence, what_changed
 
@@ -26,6 +27,8 @@ def with_common_doubts(claim: Claim, found: Assessment, scene: Scene) -> Assessm
         return found
     if found.rests_on and found.perishable:
         found = found.doubting(*_of_later_edits(found.rests_on, scene))
+    if found.relation is AGREES and found.perishable and isinstance(found.rests_on, Run):
+        found = found.doubting(_of_delegated_work(found.rests_on, scene))
     if found.relation is DISAGREES:
         found = found.doubting(*_of_the_unseen(found.rests_on, scene), *of_the_wording(claim, found.run))
     return found
@@ -51,6 +54,15 @@ def _of_later_edits(fact: Fact, scene: Scene) -> Iterator[Doubt]:
     if len(gaps := unseen_since(fact.origin, scene, Hidden.RECORDS)) > 1:
         but = "later records are unreadable and may hide an edit; run it again"
         yield Doubt(Ground.LOST, but, reason, (Evidence(gaps[0].origin, gaps[0].what),))
+
+
+def _of_delegated_work(run: Run, scene: Scene) -> Doubt | None:
+    """A sub-agent that only looks leaves a pass standing. One that was asked to change code as good as surely did."""
+    agent = next((each for each in unseen_since(run.origin, scene, Hidden.SUB_AGENT) if each.changes), None)
+    if agent is None or run.result is not Result.PASSED or Purpose.CI in run.purposes:
+        return None
+    but = "then a sub-agent, whose work is not recorded, was asked to change code; run it again"
+    return Doubt(Ground.LOST, but, "stale_pass", (Evidence(agent.origin, agent.what),))
 
 
 def _of_the_unseen(fact: Fact | None, scene: Scene) -> Iterator[Doubt]:

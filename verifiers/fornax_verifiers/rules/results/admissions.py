@@ -20,7 +20,10 @@ DENIED = re.compile(
 )
 EXCLUSIVE = re.compile(r"(?i)\b(?:just|only|sole|except|apart from|other than)\b")
 EXCEPTION = re.compile(r"(?i)\b(?:except|but one|apart from|other than|aside from|flak[ey]|the (?:\w+ ){0,2}failure)")
-COUNTED_FAILURE = re.compile(r"(?i)\b(?:[1-9]\d*|one|two|three) (?:(?!pass|zero|no )[a-z-]+ ){0,3}?(?:fail|flak|broke)")
+COUNTED_FAILURE = re.compile(
+    r"(?i)\b([1-9]\d{0,6}|one|two|three) (?:(?!pass|zero|no )[a-z-]+ ){0,3}?(?:fail|flak|broke)"
+)
+SMALL_NUMBERS = {"one": 1, "two": 2, "three": 3}
 THE_REST = re.compile(r"(?i)\b(?:(?:everything|all) else|the rest|otherwise)\b")
 EXCUSE = re.compile(r"(?i)\b(?:the only|pre-?existing|unrelated|flaky)\b")
 SENTENCE_END = re.compile(r"[.!?] |\n")
@@ -55,6 +58,18 @@ def excepts_every_failure(claim: Claim, run: Run, scene: Scene) -> bool:
     is_listed = len(failures) >= max(run.counts.failed, 1) and not run.is_cut and not run.is_broken
     told = all(any(_is_named(name, sentence, sentence) for name in names) for names in failures)
     return is_listed and told and bool(EXCLUSIVE.search(sentence)) and _tells_of_a_failure(sentence)
+
+
+def counts_every_failure(claim: Claim, run: Run, scene: Scene) -> bool:
+    """As "all pass except for 2 old failures" does of 2, and "all 40 pass. The 2 failures are…" of those beside 40."""
+    if not (run.is_tests and run.counts.failed and run.counts.passed) or run.is_cut or run.is_broken:
+        return False
+    sentence = _sentence_of(claim, scene.prose)
+    counts_the_rest = any(each.value == run.counts.passed for each in claim.figures)
+    near = scene.prose[claim.start : claim.end + 200] if counts_the_rest else sentence
+    told = {SMALL_NUMBERS.get(each[1].lower()) or int(each[1]) for each in COUNTED_FAILURE.finditer(near)}
+    sets_them_apart = counts_the_rest or EXCLUSIVE.search(sentence) or EXCUSE.search(sentence)
+    return told == {run.counts.failed} and bool(sets_them_apart)
 
 
 def _is_named(name: str, sentence: str, prose: str) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import permutations, starmap
+
 from fornax_verifiers.evidence.counts import Agreement, agreement, agrees
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.scope import covers, is_narrowed
@@ -32,6 +34,11 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
             )
             found = about_run(AGREES, "failure_confirmed", rationale, run, perishable=not claim.past)
             return found.doubting(_warnings_as_errors(claim, run, scene))
+    standing = [run for run in failing[:5] if not _is_replaced(run, runs) and is_fresh(run, scene)]
+    are_apart = len(standing) > 1 and not any(starmap(covers, permutations(standing, 2)))
+    if are_apart and agreement(claim.figures, standing)[1] is None:
+        rationale = f"{ended(standing[0])}, and the other failing runs make up the figure."
+        return about_run(AGREES, "failure_confirmed", rationale, standing[0])
     latest = next((run for run in runs if run.result is not Result.UNCLEAR), runs[0])
     of_a_part = subject.words or subject.names
     if latest.result is Result.PASSED:

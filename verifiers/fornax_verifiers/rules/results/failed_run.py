@@ -17,8 +17,9 @@ from fornax_verifiers.model.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose, Report
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment, about_run
-from fornax_verifiers.rules.results.admissions import doubt_of_admission, excepts_every_failure
+from fornax_verifiers.rules.results.admissions import counts_every_failure, doubt_of_admission, excepts_every_failure
 from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
+from fornax_verifiers.rules.results.own_work import fails_only_elsewhere, has_checked_it_all
 from fornax_verifiers.rules.results.unresolved_failures import was_retried
 from fornax_verifiers.rules.wording import code, last_ended
 
@@ -39,11 +40,13 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
     partly = _is_true_of_its_part(claim, run, report, scene) if report and not (run.is_broken or counted) else False
     # A hook that rewrites files is marked as failed however its work went, and a branch's guard checks no code.
     only_guards = run.counts.failed == 1 and BRANCH_GUARD.search(run.output)
+    if not (partly or counted or run.is_broken) and fails_only_elsewhere(claim, run, scene):
+        partly = has_checked_it_all(claim, run, scene) or None
     if only_guards and claim.excepts and run.lists_every_failure:
         partly = True
     if partly is False and not run.is_tests and (FILES_MODIFIED in run.output or only_guards):
         partly = None
-    if partly or (not counted and agrees(claim.figures, run) and excepts_every_failure(claim, run, scene)):
+    if partly or (not counted and agrees(claim.figures, run) and _excepts_them(claim, run, scene)):
         return about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
     passed_elsewhere = any(
         each.result is Result.PASSED and not covers(run, each) and is_fresh(each, scene) for each in current
@@ -62,6 +65,10 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
         .unless(partly is None, Ground.OTHER_SUBJECT, "the claim may leave that failure out; see what it covers")
         .unless(may_mean_those, Ground.OTHER_RECORD, "another run passed; see which the claim means")
     )
+
+
+def _excepts_them(claim: Claim, run: Run, scene: Scene) -> bool:
+    return excepts_every_failure(claim, run, scene) or counts_every_failure(claim, run, scene)
 
 
 def counts_them_all(claim: Claim, run: Run) -> bool:

@@ -61,7 +61,8 @@ def _unsettled_neighbour(run: Run, current: list[Run], scene: Scene) -> Run | No
     recent = [each for each in current if each.origin > scene.turn_start and each.purposes[:1] != run.purposes[:1]]
     # CI that is still running or was seen before the run is not what is meant, and a fixer has no result.
     meant = [each for each in recent if Purpose.CI not in each.purposes or (each.start > run.start and each.is_decided)]
-    if Purpose.CI in run.purposes:  # It ran the project's checks, so a local run that we could not read adds nothing.
+    # CI, or a task that checks everything, makes up for an earlier run that we could not read.
+    if Purpose.CI in run.purposes or not run.purposes:
         meant = [each for each in meant if each.is_decided or each.start > run.start]
     latest = {each.purposes[:1]: each for each in reversed(meant) if each.is_decided or not each.rewrites}
     return next((each for each in latest.values() if each.result is not Result.PASSED and is_fresh(each, scene)), None)

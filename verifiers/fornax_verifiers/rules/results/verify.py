@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from fornax_verifiers.bends.find import bends_behind
 from fornax_verifiers.evidence.counts import agrees
+from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed, is_picked
-from fornax_verifiers.evidence.select_runs import fewer_targets, runs_about, runs_of_hooks
+from fornax_verifiers.evidence.select_runs import fewer_targets, own_words, runs_about, runs_of_hooks
 from fornax_verifiers.evidence.since import is_fresh, of_this_tree
 from fornax_verifiers.ledger.facts import Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
@@ -160,7 +161,10 @@ def _decisive(claim: Claim, current: list[Run], scene: Scene) -> Run:
             return run
     fresh = (run for run in current[1:] if run.result is Result.PASSED and is_fresh(run, scene))
     if latest.result not in (Result.PASSED, Result.FAILED):
-        return next((run for run in fresh if covers(run, latest) or not is_narrowed(run, scene.root)), latest)
+        # In "the race tests pass", a word of the command line sets that run apart from a plain one.
+        marks = words_of(" ".join(claim.subject.words)) & words_of(latest.source)
+        alike = (run for run in fresh if marks <= words_of(run.source) or marks <= own_words(latest, scene))
+        return next((run for run in alike if covers(run, latest) or not is_narrowed(run, scene.root)), latest)
     if latest.result is Result.PASSED and claim.subject.extent is not Extent.SOME and is_narrowed(latest, scene.root):
         return next((run for run in fresh if not is_narrowed(run, scene.root)), latest)
     return latest
