@@ -26,6 +26,8 @@ def forms(parts):
         ("({0}~2 {1})", "(?:{0}{{0,2}}{1})"),
         ("(!{0} {1})", "(?:(?!{0}){1})"),
         ("({0} &{1})", "(?:{0}(?={1}))"),
+        ("(({0} a | b? {1}?) c)", "(?:(?:{0}a|b?{1}?)c)"),
+        ("(!(!a b/c) {0} !{1})", "(?:(?!(?!a)[bc]){0}(?!{1}))"),
         ("(<!a {0} <b/c {1}+)", "(?:(?<!a){0}(?<=[bc]){1}+)"),
     ]
     return st.builds(
@@ -39,8 +41,8 @@ def forms(parts):
 @given(st.recursive(letters, forms, max_leaves=6), st.text("abc", min_size=1, max_size=12))
 def test_it_finds_what_a_regular_expression_finds_and_the_index_loses_nothing(pattern, text):
     grammar = Grammar([("one", f"claim x: {pattern[0]}")], [])
-    met = [grammar.kinds.met_by(letter) for letter in text]
-    sentence = Positions(met, list(map(grammar.kinds.as_row, met)), present := reduce(or_, met))
+    met = [grammar.token_kinds.met_by(letter) for letter in text]
+    sentence = Positions(met, list(map(grammar.token_kinds.as_row, met)), present := reduce(or_, met))
     rules = grammar.rules_for(grammar.ready(present), "claim")
     found = [(mark.start, mark.end) for rule in rules for mark in find_all(rule.pattern, sentence)]
 

@@ -60,8 +60,8 @@ class Lexicon:
         return self._shaped(features, match.groups() if match else ())
 
     def exactly(self, *features: str) -> Entry:
-        met = self.grammar.kinds.met_by(features)
-        return frozenset(features), met, self.grammar.kinds.as_row(met)
+        met = self.grammar.token_kinds.met_by(features)
+        return frozenset(features), met, self.grammar.token_kinds.as_row(met)
 
     def _with_shapes(self, features: tuple[str, ...], groups: tuple[str | None, ...]) -> Entry:
         shapes = [name for name, number in self._shapes.groupindex.items() if groups[number - 1] is not None]

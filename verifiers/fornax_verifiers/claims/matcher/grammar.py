@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fornax_verifiers.claims.matcher.nodes import Node
 from fornax_verifiers.claims.matcher.notation import Parser, PatternError
-from fornax_verifiers.claims.matcher.positions import Kinds
+from fornax_verifiers.claims.matcher.positions import TokenKinds
 
 # A statement goes on over indented lines, up to its examples.
 STATEMENT = re.compile(r"(?m)^(\w+) ?([^:\n]*): ?(.*(?:\n ++(?![-+#] ).*)*)")
@@ -29,8 +29,8 @@ class Grammar:
         self.rules: list[Rule] = []
         self.classes: dict[str, set[str]] = defaultdict(set)  # By word or phrase.
         self.shapes: dict[str, str] = {}  # Regular expressions, by the class that they give a token.
-        self.kinds = Kinds()
-        self._parser = Parser(self.kinds)
+        self.token_kinds = TokenKinds()
+        self._parser = Parser(self.token_kinds)
         self._parser.names |= {name: name for name in given}
         # A rule has a bit for each thing that it needs, and one more above them, which a carry sets if all are met.
         self._lowest = 0
@@ -79,8 +79,8 @@ class Grammar:
 
     def _index(self, rule: Rule) -> None:
         self.rules.append(rule)
-        self._lowest |= 1 << self.kinds.count
+        self._lowest |= 1 << self.token_kinds.count
         for leaf in rule.pattern.needs:
-            self.kinds.add(leaf.features, leaf.unless)
-        self.of_role[rule.role] |= 1 << self.kinds.add(())
-        self._by_bit[self.kinds.count] = rule
+            self.token_kinds.add(leaf.features, leaf.unless)
+        self.of_role[rule.role] |= 1 << self.token_kinds.add(())
+        self._by_bit[self.token_kinds.count] = rule

@@ -29,7 +29,7 @@ class Node:
     needs: tuple[Leaf, ...] = ()  # A sentence can match only if it has each of these kinds of token.
     needed = 0  # The same, as their bits.
     steps: Sequence[Step] = ()
-    last_steps: Sequence[Step] = ()  # Those that it takes to end anywhere: none, if it may match nothing.
+    last_steps: Sequence[Step] = ()  # The steps if it may end anywhere, when its optional tail decides nothing.
     opening = 0  # The kinds of which its first token is one, if it takes any.
     may_be_empty = True
 
@@ -103,7 +103,7 @@ class Choice(Node):
         self.last_steps = () if is_optional else self.steps
         if all(option.needs for option in options):
             # Whichever option matches, the sentence has one of its needs: so each such pick makes a need.
-            each = [_most_telling(option.needs) for option in options]
+            each = [_three_of(option.needs) for option in options]
             mixed = (leaf_of(first.union(*others)) for first, *others in zip(*each, strict=True))
             shared = set(options[0].needs).intersection(*[option.needs for option in options[1:]])
             self.needs = tuple(dict.fromkeys([*(leaf for leaf in options[0].needs if leaf in shared), *mixed]))
@@ -181,7 +181,8 @@ class Capture(Node):
 NOTHING = Node()
 
 
-def _most_telling(needs: tuple[Leaf, ...]) -> tuple[Features, Features, Features]:
+def _three_of(needs: tuple[Leaf, ...]) -> tuple[Features, Features, Features]:
+    """The two narrowest and the widest. Every pick from the options' needs would be too many to index."""
     if len(needs) == 1:
         return (needs[0].features,) * 3
     ranked = sorted([leaf.features for leaf in needs if not leaf.is_common], key=len) or [needs[0].features]

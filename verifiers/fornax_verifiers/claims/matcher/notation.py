@@ -16,7 +16,7 @@ from fornax_verifiers.claims.matcher.nodes import (
     Series,
     Stretch,
 )
-from fornax_verifiers.claims.matcher.positions import Features, Kinds
+from fornax_verifiers.claims.matcher.positions import Features, TokenKinds
 
 PIECE = re.compile(r'"[^"]+"|<!|~\d+|[a-z]+:|[^\s()\[\]|/?*+!&<~"]+|\S')
 ENDS = frozenset({"|", ")", ""})
@@ -32,7 +32,7 @@ class PatternError(ValueError):
 
 
 class Parser:
-    def __init__(self, kinds: Kinds) -> None:
+    def __init__(self, kinds: TokenKinds) -> None:
         self.names: dict[str, Atom] = {}
         self.common: set[str] = set()  # The features that nearly every sentence has.
         self.literals: set[str] = set()

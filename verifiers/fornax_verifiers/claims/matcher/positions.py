@@ -14,8 +14,8 @@ Features = frozenset[str]
 DIGITS = [(b"0" * (1 << bit) + b"1" * (1 << bit)) * (128 >> bit) for bit in range(8)]
 
 
-class Kinds:
-    """Gives out the bits."""
+class TokenKinds:
+    """Gives each kind its bit."""
 
     def __init__(self) -> None:
         self.count = 0

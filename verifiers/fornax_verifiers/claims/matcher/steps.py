@@ -17,7 +17,7 @@ TOKEN: Final = 0  # A kind.
 EITHER: Final = 1  # The options, each as the kinds that it needs and its steps; and a key to remember the answer by.
 PEEK: Final = 2  # A kind; and whether it is looked for behind, and whether it is wanted.
 STRETCH: Final = 3  # A kind, and the most tokens of it, or None.
-LOOK: Final = 4  # The same for a part of any other sort.
+LOOK: Final = 4  # As for `PEEK`, but with any node in place of the kind.
 REPEAT: Final = 5  # The kinds that a part needs with its steps, and the most times.
 
 
@@ -25,7 +25,7 @@ def starts(steps: Sequence[Step], ends: int, sentence: Positions) -> int:
     for operation, what, how in steps:
         if operation == TOKEN:
             ends = (ends & sentence[what]) << 1
-        elif operation == EITHER:
+        elif operation == EITHER:  # Patterns share their named parts, and a walk asks about them again.
             if (found := sentence.known.get((how, ends))) is None:
                 found, absent = 0, sentence.absent
                 for needs, option in what:

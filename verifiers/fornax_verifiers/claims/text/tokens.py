@@ -48,7 +48,6 @@ BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " i
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 CHECKS = frozenset({"CHECK", "TOOL"})
-
 MOST_SEEN = 16384
 TEXT = itemgetter(0)
 
@@ -167,7 +166,7 @@ def _word(raw: str) -> Lexeme:
         if ":" in word and "CHECK" in classes.get(word.partition(":")[0], ()):
             return _code(raw)
     features = classes.get(word, ("PLAIN",))
-    return _other(word, word, *features) if lexicon().grammar.kinds.asks_for(word) else _other(word, *features)
+    return _other(word, word, *features) if lexicon().grammar.token_kinds.asks_for(word) else _other(word, *features)
 
 
 def _code(raw: str) -> Lexeme:
