@@ -20,10 +20,7 @@ from fornax_verifiers.rules.wording import code
 
 # Kinds of test that a project's usual run leaves out.
 RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
-GOES_ON = re.compile(
-    r"(?i)(?:\b(?:let me|let's|I'll|now)\b.{0,30}|[.!] run the )"
-    r"\b(?:full|whole|entire|(?:all|existing) (?:\w+ )?tests)\b"
-)
+GOES_ON = re.compile(r"(?i)\b(?:let me|let's|I'll|now)\b.{0,30}\b(?:full|whole|entire)\b")
 OF_A_PACKAGE = re.compile(r"(?i)\b(?:full|whole|entire) (?:package|crate|module)\b")
 SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
 
@@ -108,6 +105,6 @@ def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:
     unqualified = subject.extent is Extent.ALL and subject.purpose is Purpose.TESTS and not qualifiers(subject)
     # Straight after a run, and on the way to the full suite, "all tests" are all of that run's.
     is_in_passing = scene.executions[0].account is run.account and GOES_ON.search(
-        scene.prose, claim.end, claim.end + 90
+        scene.prose, claim.end, claim.end + 70
     )
     return unqualified and not counted and ((is_picked(run) and not is_in_passing) or bool(reach.excludes))
