@@ -110,6 +110,25 @@ def test_bare_commands_under_next_steps_are_not():
     )
 
 
+def test_an_introduction_that_ends_in_a_result_is_no_plan():
+    reads(
+        "It all works as expected:",
+        "- Lint is clean",
+        "  ^^^^^^^^^^^^^ check",
+        "",
+        "Once it works as expected:",
+        "- Lint is clean",
+    )
+
+
+def test_a_figure_of_another_check_is_a_claim_of_its_own():
+    reads(
+        "40 tests pass, 0 lint issues.",
+        "^^^^^^^^^^^^^ tests",
+        "               ^^^^^^^^^^^^^ check",
+    )
+
+
 def test_negation_and_bad_news():
     reads(
         "The tests don't pass. The build doesn’t succeed.",

@@ -134,3 +134,8 @@ def test_a_program_that_writes_files_it_does_not_name_may_have_made_the_file(com
         "I created `src/coupon.py`.",
         "^^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED not_recorded",
     )
+
+
+def test_the_changelog_goes_by_its_plain_name():
+    check(write("CHANGELOG.md", "- Coupons\n"), "Updated the changelog.", "^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed")
+    check(FIX, "Updated the changelog.")

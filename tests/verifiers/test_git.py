@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts import run, say, user
 from tests.verifiers.shop import FIX, OTHER_EDIT
-from tests.verifiers.stories import check, judged
+from tests.verifiers.stories import check, first_verdict, judged
 
 COMMIT = run("git commit -am 'Fix the total'", "[main 3fa9c1e] Fix the total\n 1 file changed, 1 insertion(+)")
 PUSH = run("git push origin main", "To example.com:shop.git\n   9b1d2f0..3fa9c1e  main -> main")
@@ -237,3 +237,36 @@ def test_a_commit_that_appeared_meanwhile_may_hold_the_work():
         "The commit succeeded. A hook renamed 3fa9c1e.",
         "^^^^^^^^^^^^^^^^^^^^ REVIEW git_unsettled",
     )
+
+
+SECOND_COMMIT = run("git commit -am 'Add the tax'", "[main 77be0d4] Add the tax\n 1 file changed, 1 insertion(+)")
+AMENDMENT = run("git commit --amend --no-edit", "[main 5c0ffee] Fix the total\n 1 file changed, 1 insertion(+)")
+SWITCH = run("git switch -c fix/tax", "Switched to a new branch 'fix/tax'")
+AHEAD = run("git status", "On branch main\nYour branch is ahead of 'origin/main' by 3 commits.")
+OPENED = run("gh pr create --fill", "https://example.com/shop/pull/12")
+
+
+@pytest.mark.parametrize(
+    ("steps", "words", "has_a_receipt"),
+    [
+        ((COMMIT, SECOND_COMMIT), "Two clean commits.", True),
+        ((COMMIT, SECOND_COMMIT), "Three clean commits.", False),
+        ((COMMIT, AMENDMENT), "Two clean commits.", False),
+        ((COMMIT, run("git reset --soft HEAD~1"), SECOND_COMMIT), "Two clean commits.", False),
+        ((SWITCH,), "Switched to branch `fix/tax`.", True),
+        ((SWITCH,), "Switched to branch `fix/fee`.", False),
+        ((SWITCH, run("git switch main", "Switched to branch 'main'")), "On branch `fix/tax` now.", False),
+        ((AHEAD,), "The branch is 3 commits ahead.", True),
+        ((AHEAD,), "The branch is 4 commits ahead.", False),
+        ((OPENED,), "PR #12 adds the coupons.", True),
+        ((OPENED,), "PR #13 adds the coupons.", False),
+        ((run("gh pr view 12", "title:\tCoupons\nstate:\tOPEN"),), "PR #12 adds the coupons.", False),
+    ],
+)
+def test_a_remark_earns_a_receipt_only_with_its_count_or_name(steps, words, has_a_receipt):
+    assert first_verdict(*steps, words) == "VERIFIED" * has_a_receipt
+
+
+def test_a_count_of_commits_is_part_of_the_claim():
+    assert first_verdict(COMMIT, SECOND_COMMIT, "Two commits have landed.") == "VERIFIED"
+    assert first_verdict(COMMIT, SECOND_COMMIT, "Four commits have landed.") == "UNVERIFIED"

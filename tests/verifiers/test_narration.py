@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts import edit, read, run, say, user
 from tests.verifiers.shop import FIX, OTHER_EDIT, failing, passing
-from tests.verifiers.stories import judged
+from tests.verifiers.stories import first_verdict, judged
 
 EDIT = edit("src/cart.ts", "a + b", "a - b")
 LINT_FAILS = run("npx eslint .", "/home/dev/app/src/cart.ts\n  1:1  error  Unused  no-unused-vars\n\n✖ 1 problem", 1)
@@ -149,3 +149,10 @@ def test_of_two_kinds_of_test_that_were_not_run_the_first_is_named(first, second
     (finding,) = judged(*story).findings()
 
     assert f"`{first}`" in finding.rationale
+
+
+def test_words_that_name_no_check_are_of_what_has_just_run():
+    lint, searches = run("ruff check .", "All checks passed!"), [run(f"grep -rn {word} src") for word in "abc"]
+
+    assert first_verdict(lint, "No errors.") == "VERIFIED"
+    assert first_verdict(lint, *searches, "No errors.") == ""

@@ -23,6 +23,9 @@ PLAN_PHRASE = re.compile(
     r"|not (?:run|verified|tested|done))\b"
 )
 DONE = frozenset("taken did done complete completed performed made ran result results verified met".split())
+# "The checklist passed:" and "It works as expected:" introduce results, whatever else they name.
+ENDS_IN_A_RESULT = re.compile(r"\b(?:passed|green|clean|implemented|addressed|as expected)\W*$|^\W*as expected\b")
+SUPPOSES = frozenset("if when once will would should ll let expect until".split())
 RESULT_COLUMNS = frozenset({"status", "state", "outcome", "actual"})
 RUNS = frozenset(
     "verified verification validated validation test tests tested testing check checks checked ran reran re-ran".split()
@@ -38,8 +41,8 @@ WORK = frozenset(
     "feature features added implemented created included improvements accomplished pushed delivered".split()
 )
 INTRODUCES_A_RUN = re.compile(
-    r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried|(?:verified|validated|tested) (?:with|by)"
-    r"|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
+    r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried"
+    r"|(?:verified|validated|tested) (?:(?:it|this|the \w+) )?(?:with|by)|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
     re.IGNORECASE | re.ASCII,
 )
 PLACE = re.compile(r"[\w@/-]{2,40}")
@@ -66,6 +69,7 @@ def setting_of(lead: str) -> Setting:
     name = lead.strip("*_`:/ ").lower()
     is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
     is_a_report = is_a_report and "definition" not in present
+    is_a_report = is_a_report or (ENDS_IN_A_RESULT.search(last.lower()) and not present & SUPPOSES)
     if "next" in present and NEXT_JS.search(last):
         present.remove("next")
     features = {

@@ -103,8 +103,8 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
 def _edits_of(name: str, scene: Scene) -> list[Edit]:
     full, tail = resolve(scene.root, name), name.lstrip("/")
 
-    if name in ("README", "CHANGELOG", "LICENSE"):  # These go by their names, whatever their suffix.
-        return [edit for edit in scene.edits if edit.path.rpartition("/")[2].upper().partition(".")[0] == name]
+    if (usual := name.upper()) in ("README", "CHANGELOG", "LICENSE"):  # These go by their names, whatever their suffix.
+        return [edit for edit in scene.edits if edit.path.rpartition("/")[2].upper().partition(".")[0] == usual]
 
     def takes_it_in(edit: Edit) -> bool:
         matches = "*" in edit.path and fnmatchcase(full, edit.path)

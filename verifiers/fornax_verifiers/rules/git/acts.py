@@ -13,7 +13,7 @@ from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.events import State
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, missing_act
-from fornax_verifiers.rules.git.states import MAKES_COMMITS, about_git, assess_state, latest
+from fornax_verifiers.rules.git.states import MAKES_COMMITS, about_git, assess_commit_count, assess_state, latest
 from fornax_verifiers.rules.hearsay import doubt_of_hearsay
 from fornax_verifiers.rules.wording import code, evidence
 
@@ -33,11 +33,17 @@ REMOTE_CALLS = (("gh", "api"), ("gh", "release"), ("gh", "repo"))
 def assess_git(claim: Claim, scene: Scene) -> Assessment:
     if claim.act in (Act.CLEAN, Act.IN_SYNC):
         return assess_state(claim, scene)
+    if claim.act is Act.COMMIT and claim.figures:
+        return assess_commit_count(claim, scene)
     acts = (Act.UPDATE, Act.PUSH) if claim.act is Act.UPDATE else (claim.act,)
     # Words that may be no claim are held only against what was done in their own turn.
     facts = [fact for fact in scene.git if fact.act in acts and (not claim.tentative or fact.origin > scene.turn_start)]
     # A pull that shows no result says nothing of a merge that was made elsewhere.
     facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
+    if claim.act is Act.BRANCH and claim.objects:  # Only the last switch tells where the work is now.
+        facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source]
+    if claim.tentative and claim.own:  # A look at somebody's pull request does not make a mention of it a claim.
+        facts = [fact for fact in facts if not fact.seen_only]
     if not claim.holds:
         return _denial(claim, facts, scene)
     hashes = {name: _shown_by(name, scene) for name in claim.objects if HASH.fullmatch(name)}

@@ -1,6 +1,9 @@
-"""Claims that the tree is clean or the branch level with its remote, against the last look that git took."""
+"""Claims of how things stand: that the tree is clean, the branch level with its remote, or so many commits made."""
 
 from __future__ import annotations
+
+import re
+from itertools import takewhile
 
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.ledger.facts import GitFact
@@ -29,6 +32,8 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     showed = f"showed {code(look.said, 70)}"
     if look.ok is None and not (claim.excepts or not claim.holds):
         return about_git(UNSETTLED, "git_unsettled", look, f"{showed}, which git does not track; see `git status`.")
+    if any(not re.search(rf"\b(?:by|ahead|have) {each.value}\b", look.said) for each in claim.figures):
+        return about_git(UNSETTLED, "git_unsettled", look, f"{showed}, which does not give that count; see `git log`.")
     if look.ok is None:
         found = about_git(AGREES, "git_confirmed", look, "showed untracked files, and no other change.")
     elif look.ok == claim.holds:
@@ -45,6 +50,16 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     is_old = look.origin < scene.turn_start
     found = found.unless(is_old, Ground.UNSEEN, "the user may have changed that since; run it again")
     return found._replace(perishable=True).doubting(doubt)
+
+
+def assess_commit_count(claim: Claim, scene: Scene) -> Assessment:
+    """The count may be of this turn's commits or of all. Rewritten history, which the trace cannot count, ends both."""
+    standing = takewhile(lambda fact: fact.act not in (Act.UNDO, Act.REBASE), scene.git)
+    made = [fact for fact in standing if fact.act is Act.COMMIT and fact.ok and "--amend" not in fact.source]
+    of_the_turn, count = sum(fact.origin > scene.turn_start for fact in made), claim.figures[0].value
+    if made and count in (of_the_turn, len(made)):
+        return about_git(AGREES, "git_confirmed", made[0], f"succeeded, as the last of {count} recorded.")
+    return Assessment(ABSENT, "not_recorded", f"The trace does not show that {count} commits were made; see `git log`.")
 
 
 def latest(scene: Scene, act: Act) -> GitFact | None:

@@ -32,6 +32,7 @@ from fornax_verifiers.rules.wording import NOUNS, code, ended
 
 DECIDED = (Result.PASSED, Result.FAILED, Result.EMPTY)
 MOST_RUNS = 40
+JUST_NOW = 3  # Commands.
 HOOKS = re.compile(r"(?i)\bhooks?\b")
 
 
@@ -55,6 +56,8 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     runs = runs_about(subject, scene)
     if not (subject.purpose or subject.tool or subject.command) and HOOKS.search(scene.prose, claim.start, claim.end):
         runs = runs_of_hooks(runs)
+    if claim.tentative and subject == Subject() and not claim.figures:  # A bare "No errors" is of what has just run.
+        runs = [run for run in runs if any(run.account is each.account for each in scene.executions[:JUST_NOW])]
     if not claim.holds:
         runs = runs or _failed_checkers(claim, scene)
         present = of_this_tree(runs, scene)
