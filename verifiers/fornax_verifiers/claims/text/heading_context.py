@@ -42,7 +42,8 @@ WORK = frozenset(
 )
 INTRODUCES_A_RUN = re.compile(
     r"\b(?:(?:what )?I (?:also )?)?(?:(?:re-?)?ran|tried"
-    r"|(?:verified|validated|tested) (?:(?:it|this|the \w+) )?(?:with|by)|commands? (?:run|used))\b[^.:]{0,60}(?=:\W*$)",
+    r"|(?:verified|validated|tested) (?:(?:it|this|the \w+) )?(?:with|by)|commands? (?:run|used))"
+    r"\b[^.:]{0,60}(?=:\W*$)",
     re.IGNORECASE | re.ASCII,
 )
 PLACE = re.compile(r"[\w@/-]{2,40}")
