@@ -143,9 +143,10 @@ async def test_a_receipt_turns_stale_on_a_save_or_a_change_on_disk_and_back_on_u
     assert (await editor.titles(view))[0] == receipt
 
     editor.close(cart)
-    cart.write_text(CART + "# On disk\n")
+    saved = cart.read_bytes()
+    cart.write_bytes(saved + b"# On disk\n")
     await editor.shows(cart, ("STALE", "Information", EDITED_LINE))
-    cart.write_text(CART)
+    cart.write_bytes(saved)
     await editor.shows(cart)
 
     editor.open(tax)
