@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from fornax_verifiers.shell.step import Step, unquoted
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node, Parser, Tree
 
 LONGEST = 200_000  # Longer source is data, not a command, and is left unread.
 CHUNK = 512
@@ -35,21 +35,21 @@ def parse(source: str) -> list[Step] | None:
     if len(source) > LONGEST:
         return None
     data = source.encode(errors="replace")
-    if len(data) > 4 * CHUNK and (data.count(b"|") > MOST_PIPES or not _parses_in_linear_time(data)):
-        return None
-    root = _parser().parse(data).root_node
-    if root.has_error:
+    tree = _parser().parse(data) if len(data) <= 4 * CHUNK else _parsed_in_linear_time(data)
+    if tree is None or tree.root_node.has_error:
         return None
     walk = _Walk(data)
     try:
-        walk.visit(root, 0)
+        walk.visit(tree.root_node, 0)
     except RecursionError:
         return None
     return walk.steps
 
 
-def _parses_in_linear_time(data: bytes) -> bool:
+def _parsed_in_linear_time(data: bytes) -> Tree | None:
     """On some garbage the grammar reads the rest again for each character, so a long source gets a ration of reads."""
+    if data.count(b"|") > MOST_PIPES:
+        return None
     ration = 20 * (len(data) // CHUNK + 1)
 
     def read(offset: int, _: object) -> bytes:
@@ -57,8 +57,8 @@ def _parses_in_linear_time(data: bytes) -> bool:
         ration -= 1
         return data[offset : offset + CHUNK] if ration > 0 else b""
 
-    _parser().parse(read)
-    return ration > 0
+    tree = _parser().parse(read)
+    return tree if ration > 0 else None
 
 
 @cache
@@ -99,9 +99,9 @@ class _Walk:
             self.enclosed(node, depth)
         elif kind == "variable_assignment":
             self.substitutions(node, depth)
-            self.add(Step([], source=_text(node), assignments=[_word(node)]))
+            self.add(Step([], source=self.text(node), assignments=[self.word(node)]))
         elif kind == "test_command":
-            self.add(Step(["test"], source=_text(node)))
+            self.add(Step(["test"], source=self.text(node)))
 
     def children(self, node: Node, depth: int) -> None:
         for child in node.children:
@@ -122,11 +122,11 @@ class _Walk:
             for part in parts:
                 kind = part.type
                 if kind == "variable_assignment":
-                    step.assignments.append(_word(part))
+                    step.assignments.append(self.word(part))
                 elif kind.endswith("_redirect"):
                     redirects.append(part)
                 else:
-                    step.words.append(_word(part))
+                    step.words.append(self.word(part))
             self.add(step)
             for redirect in redirects:
                 self.redirect(redirect, depth)
@@ -171,33 +171,31 @@ class _Walk:
         if not operand:
             return
         if node.type == "heredoc_redirect":
-            operand[-1].stdin = "".join(_text(child) for child in node.children if child.type == "heredoc_body")
+            operand[-1].stdin = "".join(self.text(child) for child in node.children if child.type == "heredoc_body")
             self.children(node, depth)  # What follows the marker on its line is nested here.
         elif node.type == "file_redirect":
-            words = [_word(child) for child in node.children]
+            words = [self.word(child) for child in node.children]
             descriptor = words.pop(0) if words[0].isdigit() else "1"
             if descriptor == "1" and len(words) > 1 and words[0] in (">", ">>", ">|", "&>", "&>>"):
                 for step in operand:
                     step.writes.append(words[1])
             if len(words) > 2:  # Arguments that follow a redirection are nested in it.
                 operand[-1].words += words[2:]
-                operand[-1].source += "".join(" " + _text(child) for child in node.children[2 - len(words) :])
+                operand[-1].source += "".join(" " + self.text(child) for child in node.children[2 - len(words) :])
 
+    def text(self, node: Node) -> str:
+        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
 
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
-
-
-def _word(node: Node) -> str:
-    """A word without its quoting. Expansions stay as they are written."""
-    text = _text(node)
-    if '"' not in text and "'" not in text and "\\" not in text:
-        return text
-    kind = node.type
-    if kind == "raw_string":
-        return text[1:-1]
-    if kind == "string":
-        return unquoted(text)
-    if kind in ("concatenation", "command_name", "variable_assignment"):
-        return "".join(_word(child) for child in node.children)
-    return ESCAPE.sub(r"\1", text) if kind == "word" else text
+    def word(self, node: Node) -> str:
+        """A word without its quoting. Expansions stay as they are written."""
+        text = self.text(node)
+        if '"' not in text and "'" not in text and "\\" not in text:
+            return text
+        kind = node.type
+        if kind == "raw_string":
+            return text[1:-1]
+        if kind == "string":
+            return unquoted(text)
+        if kind in ("concatenation", "command_name", "variable_assignment"):
+            return "".join(self.word(child) for child in node.children)
+        return ESCAPE.sub(r"\1", text) if kind == "word" else text
