@@ -6,13 +6,15 @@ Cutting text into tokens costs too much to do for every edit, so this is asked o
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import zip_longest
 
 from fornax_verifiers.ledger.edits import file_after, sides
 from fornax_verifiers.ledger.facts import Edit
 from fornax_verifiers.ledger.trifles import DIRECTIVE
 from fornax_verifiers.model.events import EditKind
-from fornax_verifiers.output.patterns import every
+from fornax_verifiers.output.patterns import pattern
 
 REST = r"|\w++|[-+*%&|<>=!]++|\S"
 QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
@@ -41,7 +43,8 @@ def keeps_the_code(edit: Edit) -> bool:
     docs_are_idle = suffix == "rs" and text.before is not None and not any(map(text.before.__contains__, READS_DOCS))
 
     def is_same(old: str, new: str) -> bool:
-        return _tokens(old, suffix, docs_are_idle) == _tokens(new, suffix, docs_are_idle)
+        both = zip_longest(_tokens(old, suffix, docs_are_idle), _tokens(new, suffix, docs_are_idle))
+        return all(one == other for one, other in both)
 
     if not all(is_same("\n".join(old), "\n".join(new)) for old, new in pairs):
         return False
@@ -51,14 +54,16 @@ def keeps_the_code(edit: Edit) -> bool:
     return bool(CODE.search(text.removed) and CODE.search(text.added))
 
 
-def _tokens(code: str, suffix: str, docs_are_idle: bool) -> list[str]:
-    mark, tokens = "#" if suffix == "py" else "//", list[str]()
-    for token in (match[0] for match in every(TOKENS[suffix], code)):
+def _tokens(code: str, suffix: str, docs_are_idle: bool) -> Iterator[str]:
+    mark, line_start = "#" if suffix == "py" else "//", ""
+    for match in pattern(TOKENS[suffix]).finditer(code):
+        token = match[0]
         is_a_doc = docs_are_idle and token[:3] in ("///", "//!") and "```" not in token
         is_a_last_comma = token[0] == "," and len(token) > 1
         if is_a_last_comma or (token.startswith(mark) and (is_a_doc or not DIRECTIVE.search(token))):
             continue
-        if token[0] == "\n" and tokens and tokens[-1][0] == "\n":  # A line without code.
-            tokens.pop()
-        tokens.append(token)
-    return tokens
+        if token[0] != "\n":
+            yield from (line_start, token) if line_start else (token,)
+        line_start = token if token[0] == "\n" else ""  # That of a line without code does not count.
+    if line_start:
+        yield line_start

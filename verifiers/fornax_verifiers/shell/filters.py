@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 SEARCHES = frozenset({"grep", "egrep", "rg", "findstr"})
@@ -60,6 +61,7 @@ def _ways(pattern: str) -> list[str]:
     return list(dict.fromkeys(piece for way in ways for piece in way.split("|")))
 
 
+@lru_cache(maxsize=1024)  # The same few summary lines are tried on the same few filters.
 def _matches(way: str, line: str) -> bool | None:
     """None if it takes more than plain words and wildcards to tell."""
     pieces = WILDCARD.split(way.removeprefix("^"))
