@@ -209,6 +209,16 @@ class TestCodeModeWithoutItems:
 
         assert [outcome(command) for command in commands(events_of(file))] == [("finished", 1, "..F")]
 
+    @pytest.mark.parametrize(("first", "is_cut"), [("..", False), ("a…9 tokens truncated…l", True)])
+    def test_polls_of_a_printed_session_make_the_output_whole(self, file, first, is_cut):
+        script = "const r = await tools.exec_command({cmd: 'pytest'}); text(r.output); text(`SESSION=${r.session_id}`)"
+        file.use("exec", script, printed(f"{first}\nSESSION=44"))
+        assert commands(events_of(file))[0].truncated
+
+        file.use("exec", "const r = await tools.write_stdin({session_id: 44}); text(r.output)", printed("F"))
+
+        assert [(c.output, c.truncated) for c in commands(events_of(file))] == [(f"{first}F", is_cut)]
+
     def test_a_command_that_outlived_its_wait_has_not_passed_in_silence(self, file):
         script = "const r = await tools.exec_command({cmd: 'tsc', yield_time_ms: 1000}); text(r.output)"
         file.use("exec", script, printed("", seconds=1.1))

@@ -16,6 +16,7 @@ _HEADER = re.compile(
     r"Script (\w+)(?: with cell ID (\w+))?[^\n]*\n(?:Wall time (\d+(?:\.\d+)?)[^\n]*\n)?(?:Output:\n*)?"
 )
 _PATCH_FAILED = re.compile(r"apply_patch verification failed|patch rejected")
+_SESSION = r"(?im)^\W{0,2}session[ _]?(?:id)?\W{1,3}(\d{1,9})\W{0,3}\Z"
 _DEFAULT_WAIT = 10.0  # Seconds after which `exec_command` returns, whether or not the command has ended.
 
 
@@ -28,6 +29,7 @@ class Cell(NamedTuple):
     wait: float
     printed: str = ""
     elapsed: float = 0.0
+    has_yielded: bool = False  # It ran on between two waits, for a time that `elapsed` lacks.
 
 
 class Cells:
@@ -35,6 +37,7 @@ class Cells:
         self.acts = acts
         self.running: Recent[str, Cell] = Recent(32)  # By the id that `wait` takes.
         self.last_unfinished = ""  # A command that may have outlived its script, under an id that was not printed.
+        self.only_unfinished: Recent[str, None] = Recent(128)  # Their output lacks only what a poll will bring.
 
     def start(self, call: str, source: str) -> Cell:
         script = read_script(source)
@@ -65,7 +68,7 @@ class Cells:
         printed = (cell.printed + text[header.end() :])[-OUTPUT_LIMIT:]
         cell = cell._replace(printed=printed, elapsed=cell.elapsed + float(header[3] or 0))
         if header[1] == "running":
-            self.running.put(header[2] or "", cell)
+            self.running.put(header[2] or "", cell._replace(has_yielded=True))
             return
         if header[1] not in ("completed", "failed"):
             self._unfinished(cell, Result(State.INTERRUPTED, printed))
@@ -112,14 +115,27 @@ class Cells:
         commands = [command for command in commands if command.call not in self.acts.ended_calls]
         if commands:
             whole = completed and cell.script.outputs_printed >= len(cell.runs) and not cell.script.branches
-            may_run_on = cell.elapsed >= cell.wait
-            for command in commands:
-                del self.acts.commands[command.call]
-            self.acts.commands.put(commands[0].call, _as_one(commands))
-            state = State.BACKGROUND if may_run_on and not shown.output.strip() else State.FINISHED
-            truncated = shown.truncated or may_run_on or not whole
-            self.acts.tell_result(commands[0].call, shown._replace(state=state, truncated=truncated))
-            self.last_unfinished = commands[0].call if may_run_on else self.last_unfinished
+            self._tell_text(cell, commands, shown._replace(truncated=shown.truncated or not whole))
+
+    def _tell_text(self, cell: Cell, commands: list[Command], shown: Result) -> None:
+        """A command runs on if its wait ran out, or if the script printed the id by which to poll it."""
+        command = _as_one(commands)
+        session = re.search(_SESSION, shown.output[-60:]) if cell.script.prints_sessions else None
+        may_run_on = cell.elapsed >= cell.wait or session is not None
+        if session and len(cell.runs) == 1:
+            shown = shown._replace(output=shown.output.rstrip().rpartition("\n")[0], process=session[1])
+        lost_nothing = not command.truncated or command.call in self.only_unfinished
+        may_be_early = cell.has_yielded and not cell.script.prints_sessions and command.truncated
+        self.only_unfinished.pop(command.call, None)
+        is_followed = shown.process or command.call in self.acts.processes.values()
+        if (may_run_on or may_be_early) and is_followed and lost_nothing and not shown.truncated:
+            self.only_unfinished.put(command.call, None)
+        for each in commands:
+            del self.acts.commands[each.call]
+        self.acts.commands.put(command.call, command._replace(truncated=may_be_early or not lost_nothing))
+        state = State.BACKGROUND if may_run_on and not shown.output.strip() else State.FINISHED
+        self.acts.tell_result(command.call, shown._replace(state=state, truncated=shown.truncated or may_run_on))
+        self.last_unfinished = command.call if may_run_on else self.last_unfinished
 
     def _unfinished(self, cell: Cell, result: Result) -> None:
         for command in self._open_commands(cell):

@@ -32,6 +32,7 @@ class Script(NamedTuple):
     calls: list[ScriptCall]
     outputs_printed: int  # How often it prints a result's `.output` as it is.
     branches: bool  # A call may have been made several times, or never.
+    prints_sessions: bool  # It reads the id of a process that runs on.
 
 
 def read_script(source: str) -> Script:
@@ -50,7 +51,7 @@ def read_script(source: str) -> Script:
             branches = branches or branched
             argument = _argument(tokens, index + 4, constants) if len(calls) < _MOST_CALLS else None
             calls.append(ScriptCall(string(tokens[index + 2]), argument))
-    return Script(calls, len(re.findall(r"\.output\b(?![.\[])", source)), branches)
+    return Script(calls, len(re.findall(r"\.output\b(?![.\[])", source)), branches, ".session_id" in source)
 
 
 def printed_results(text: str) -> list[Result]:
