@@ -73,6 +73,7 @@ class Run(Fact):
     obstacle: str = ""
     branch: str = ""
     remote: bool = False  # It stands in a CI log.
+    lost_view: View | None = None  # If it ended and all its output went to a task's file, how much of it got there.
     passing_parts: int = 0  # How many of its parts passed, where that is all that a filter left.
 
     @property

@@ -15,6 +15,7 @@ from fornax_verifiers.ledger.task_endings import ended_well
 from fornax_verifiers.model.events import Command, State
 from fornax_verifiers.model.report import Purpose, Report
 from fornax_verifiers.model.run_scope import Reach
+from fornax_verifiers.output import patterns
 from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.output.read import read_reports
 from fornax_verifiers.output.tallies import read_tally
@@ -29,6 +30,7 @@ KEPT_OUTPUT = 12_000
 # npm, bun, mise and make print each command before they run it.
 ANNOUNCED = re.compile(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
 ENDED_WELL = re.compile(r"(?im)^\W*exit(?: code| status)?[=: ]+0\W*$")  # As the agent's own `echo` prints it.
+SIFTING = r"\b(?:e?grep|rg|head|awk|sed)\b"
 HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 UNKNOWN_TOOL = Tool(())
 ANYTHING = CheckCall("", UNKNOWN_TOOL, Reach(), task=True)
@@ -46,7 +48,7 @@ def find_runs(
             yield from _Step(command, account, calls[at], at, checks[at], outcomes[at]).runs(reports, taken)
 
 
-def with_log(run: Run, account: Account, text: str) -> Run:
+def with_log(run: Run, account: Account, text: str, view: View = View.END) -> Run:
     """The run as it appears once the agent has read the file that its output went to."""
     text = in_english(text) if run.language == "dotnet" else text
     report = merge([each for each in read_reports(text, [run.name, *run.purposes]) if each.purpose in run.purposes[:1]])
@@ -55,8 +57,13 @@ def with_log(run: Run, account: Account, text: str) -> Run:
     check = CheckCall(run.name, Tool(run.purposes, in_parts=run.in_parts), run.reach)
     has_ended = run.result is not Result.PENDING or ENDED_WELL.search(text)
     state = State.FINISHED if has_ended else State.BACKGROUND
-    result = conclude(check, Outcome(text, True, run.status, View.END), report, state)
-    return replace(run, account=account, result=result, report=report, output=text, view=View.END)
+    result = conclude(check, Outcome(text, True, run.status, view), report, state)
+    return replace(run, account=account, result=result, report=report, output=text, view=view)
+
+
+def view_through(source: str) -> View:
+    """The most that can be left of a log that this command line wrote or showed."""
+    return View.PIECE if patterns.first(SIFTING, source) else View.END
 
 
 @lru_cache(maxsize=256)
@@ -78,6 +85,8 @@ class _Step:
         is_cut = command.truncated and outcome.view in (View.WHOLE, View.FILTERED)
         hides_failures = outcome.filters and not shows_failures(outcome.filters, self.check)
         self.outcome = replace(outcome, view=View.PIECE) if is_cut or hides_failures else outcome
+        is_lost = command.truncated and not command.output and command.state is State.FINISHED
+        self.lost_view = view_through(command.text.split(call.step.source or " ", 1)[-1]) if is_lost else None
 
     def runs(self, reports: list[Report], taken: set[Purpose]) -> Iterator[Run]:
         check, purposes = self.check, self.check.tool.purposes
@@ -188,6 +197,7 @@ class _Step:
             launch=call.launch,
             obstacle=call.elsewhere or self._obstacle(purposes),
             branch=self.command.branch,
+            lost_view=self.lost_view,
             passing_parts=self._passing_parts() if result is Result.UNCLEAR and inner.name == "cargo test" else 0,
         )
 

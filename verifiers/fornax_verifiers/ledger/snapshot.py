@@ -22,6 +22,7 @@ from fornax_verifiers.ledger.facts import (
 )
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.runs import with_log
+from fornax_verifiers.ledger.task_files import with_its_file
 from fornax_verifiers.ledger.timeline import Timeline
 from fornax_verifiers.model.events import Origin
 from fornax_verifiers.paths import relative
@@ -47,6 +48,7 @@ class Scene:
             self._with_its_log(run) if run.log or run.result is Result.PENDING else run
             for run in self._visible(self.ledger.runs)
         ]
+        runs = [with_its_file(run, runs, self.texts) if run.lost_view and not run.report else run for run in runs]
         runs = sorted((run for run in runs if not run.remote), key=START, reverse=True)
         return [with_its_count(run, runs, self.edits) if run.passing_parts else run for run in runs]
 

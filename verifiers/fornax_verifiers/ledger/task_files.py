@@ -1,0 +1,29 @@
+"""The output of a background check that has ended, where the record does not tie the file that was read to its task."""
+
+from __future__ import annotations
+
+from fornax_verifiers.ledger.facts import Result, Run, Text
+from fornax_verifiers.ledger.runs import view_through, with_log
+from fornax_verifiers.shell.outcomes import View
+from fornax_verifiers.text import plain
+
+
+def with_its_file(run: Run, runs: list[Run], texts: list[Text]) -> Run:
+    """The first task's file that the agent turns to when told of the end is that run's, if no other has a claim."""
+    later = (text for text in reversed(texts) if text.origin > run.origin)
+    text = next((each for each in later if any(path.endswith(".output") for path in each.paths)), None)
+    if text is None or len(set(text.paths)) > 1:
+        return run
+    rivals = (each for each in runs if each.purposes[:1] == run.purposes[:1] and each.start != run.start)
+    if any(_may_have_written(each, run, text) for each in rivals):
+        return run
+    is_sifted = text.label not in text.paths and view_through(text.label) is View.PIECE
+    return with_log(run, text.account, plain(text.text), View.PIECE if is_sifted else run.lost_view or View.PIECE)
+
+
+def _may_have_written(rival: Run, run: Run, text: Text) -> bool:
+    if rival.start[0] > text.origin:
+        return False
+    is_running = rival.result is Result.PENDING or rival.origin > text.origin
+    ended_later = rival.lost_view is not None and rival.origin >= run.origin
+    return is_running or ended_later or bool(rival.output and rival.output[-200:] in plain(text.text))
