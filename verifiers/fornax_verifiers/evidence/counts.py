@@ -87,7 +87,7 @@ def _values(measure: Measure, runs: list[Run]) -> set[int]:
             problems = report.counts.failed + report.counts.warnings if report.counts else 0
             # The failures that are listed may be only the last few of those that a checker counts.
             listed = len(report.failures) if report.purpose is Purpose.TESTS or not problems else 0
-            values |= {*parts, listed, problems} - {0}
+            values |= {*parts, listed, problems, *(counts.failed for counts in report.other_counts)} - {0}
     totals = [_read(report.counts, measure)[0] for report in reports if report.counts]
     return values | (_sums(totals) if any(totals) else set())
 

@@ -25,7 +25,8 @@ SUCCEEDED = re.compile(
     r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
     r"|\bbuilt in \d"
 )
-BUNDLED = re.compile(r"(?m)^created \S.* in [\d.]+m?s\s*\Z")
+# How these end when they have succeeded, whatever they warned of.
+LAST_WORDS = {"rollup": r"^created \S.* in [\d.]+m?s\s*\Z", "astro build": r"\[build\] Complete!\s*\Z"}
 FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
 SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
 SUMMARISERS = frozenset({"turbo"})
@@ -137,8 +138,9 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
         return shows_failures or report.is_a_sum or (report.closed and not check.tool.in_parts)
     if report is None and outcome.ran and outcome.output.rstrip().endswith("** BUILD SUCCEEDED **"):
         return check.tool.purposes[:1] == (Purpose.BUILD,)  # Xcode's last word, whatever it warned of.
-    if check.name == "rollup" and outcome.alone and shows_failures and BUNDLED.search(outcome.output[-400:]):
-        return bool(outcome.ran)  # So is this Rollup's.
+    last_words = LAST_WORDS.get(check.name) if outcome.alone and shows_failures else None
+    if last_words and patterns.first(last_words, outcome.output[-400:]):
+        return bool(outcome.ran)
     if (report and (report.ok is not None or report.counts)) or not outcome.ran or not shows_failures:
         return False
     if complains(outcome.output):

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fornax_verifiers.model.report import Part, Purpose, Report
+from fornax_verifiers.model.report import Counts, Part, Purpose, Report
 from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.results import described, parts_report
 from fornax_verifiers.output.scan import Match, Passage, Reader
@@ -67,6 +67,11 @@ def read_github(text: str, hints: Sequence[str]) -> Iterator[Report]:
         counts = report.counts._replace(skipped=report.counts.skipped - unsettled)
         summary = ", ".join(filter(None, [described(counts), f"{unsettled} without a result"]))
         report = report._replace(ok=None if report.ok else report.ok, closed=False, counts=counts, summary=summary)
+    if report.ok and report.counts and not report.counts.skipped:
+        # People count the jobs of GitHub Actions apart from the checks of other services.
+        own = len({job[1] for job in whole.every(r"/actions/runs/\d++/job/(\d++)")})
+        if 0 < own < report.counts.passed:
+            report = report._replace(other_counts=(Counts(own), Counts(report.counts.passed - own)))
     yield report
 
 

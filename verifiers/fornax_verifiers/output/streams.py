@@ -12,6 +12,7 @@ _LEVELS = r"(?ai:info|warn|warning|error|debug|ok|gw\d+)\]"  # Maven, Prettier a
 _SCRIPT = r"(?:test|lint|build|check|type|format)[\w:-]{0,40}"
 _LABELS = (
     r"(?P<turbo>[@\w/][@\w./-]{0,80}+(?::[a-z][\w-]{0,40}+){1,4}):(?: |$)",
+    r"\[(?P<act>[^\]/\n]{1,80}+/[^\]\n]{1,80}+)\]   \|(?: |$)",
     rf"\[(?!{_LEVELS})(?P<task>[@\w][@\w:.-]{{0,60}}+(?:/[a-z][\w:./-]{{0,60}}+)?)\](?: (?!›)|$)",
     rf"(?P<workspace>[@\w.-]{{1,60}}+/[\w./-]{{1,80}}+ [a-z][\w:-]{{0,40}}|[a-z.][\w.-]{{0,40}}+ {_SCRIPT})"
     rf"(?::(?: |$)|(?=\$ ))",

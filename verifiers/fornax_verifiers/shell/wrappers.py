@@ -53,6 +53,7 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
     ("kubectl", "exec"): CONTAINER,
     ("ssh",): Wrapper("-i -p -o -l -F -J", 1, "it runs over ssh"),
 }
+TOOL_IMAGES = frozenset({"zizmor", "actionlint", "shellcheck"})  # These start the tool that they are named after.
 WRAPPER_NAMES = frozenset(key[0] for key in WRAPPERS)
 # Options that may stand between a manager and its verb, and say where the verb applies.
 MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun", "uv", "poetry", "make", "go", "turbo"})
@@ -99,6 +100,8 @@ def unwrap(words: list[str]) -> Unwrapped:
         size = 2 if tuple(words[:2]) in WRAPPERS else 1
         wrapper = WRAPPERS.get(tuple(words[:size]))
         inner = _wrapped(words[size:], wrapper, words[0] == "mise") if wrapper else []
+        if wrapper is CONTAINER and words[1] == "run" and "--entrypoint" not in words:
+            inner = _tool_of_an_image(words[size:]) or inner
         if not wrapper or not inner:
             break
         words, elsewhere = inner, elsewhere or wrapper.elsewhere
@@ -112,6 +115,12 @@ def program_name(word: str) -> str:
     if "@" in name[1:]:
         name = name.rpartition("@")[0]
     return "python" if name[:2] == "py" and PYTHON.fullmatch(name) else name
+
+
+def _tool_of_an_image(words: list[str]) -> list[str]:
+    image, *arguments = _wrapped(words, CONTAINER._replace(skip=0), False) or [""]
+    name = program_name(image).partition(":")[0]
+    return [name, *arguments] if name in TOOL_IMAGES else []
 
 
 def _wrapped(words: list[str], wrapper: Wrapper, needs_dashes: bool) -> list[str]:

@@ -99,8 +99,10 @@ def _go_report(packages: list[Run]) -> Report:
     )
     if report.ok and 2 < len(parents) <= 6:  # The cases of one table. In a longer list, any number would be found.
         others += tuple(_count(results, partial(_is_case_of, parent)) for parent in sorted(parents - {""}))
+    if not is_verbose:  # Only the failures are listed.
+        others = (_count(results, _top_level), *others)
     return report._replace(
-        other_counts=others if is_verbose and len(parents) > 1 else (),
+        other_counts=others if len(parents) > 1 else (),
         captured=tuple(span for run in packages for span in run.captured if not broken),
     )
 
