@@ -30,6 +30,8 @@ CHECKER_SETTINGS = re.compile(
 )
 # No compiler or type checker reads these.
 OF_OTHER_TOOLS = re.compile(r".*\.(?:sh|bash|bats|ps1|example|sample)|(?:docker|container)file|.*compose.*\.ya?ml")
+# These read CI's own files, which no other check does.
+WORKFLOW_LINTERS = frozenset({"actionlint", "zizmor"})
 # Parts of a task's name that pick out some of the tests.
 FLAVOURS = frozenset("unit integration e2e smoke".split())
 
@@ -109,12 +111,22 @@ def _affects(path: str, run: RunScope, root: str) -> bool:
     if is_within(base, path):
         return True
     name = relative(path, base)
+    if run.name in WORKFLOW_LINTERS:
+        return is_within(path, base) and (".github" in name.split("/") or name.endswith((".yml", ".yaml")))
     if not is_within(path, base) or not (is_source(name) or run.language == "docs"):
         return False
     file = name.rpartition("/")[2].lower()
-    if run.purposes[:1] == (Purpose.TESTS,) and CHECKER_SETTINGS.fullmatch(file) and not is_test(name):
+    if (
+        run.purposes[:1] in ((Purpose.TESTS,), (Purpose.TYPES,))
+        and CHECKER_SETTINGS.fullmatch(file)
+        and not is_test(name)
+    ):
         return False
     if run.name in TOOLS and Purpose.TYPES in run.purposes and OF_OTHER_TOOLS.fullmatch(file):
+        return False
+    if run.name in TOOLS and run.language and file.endswith(".bats"):
+        return False
+    if run.language == "dotnet" and file in ("bin", "obj"):  # The build makes these again.
         return False
     language = MANIFESTS.get(file) or SUFFIX_LANGUAGES.get(file.rpartition(".")[2], "")
     if language and run.language and language != run.language and language != "c":

@@ -48,6 +48,8 @@ def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
             return False
         if Purpose.CI in fact.purposes:  # CI ran on a commit, which no edit here can alter.
             return False
+        if edit.by.startswith(("git checkout", "git restore")) and edit.path.endswith("/packages.lock.json"):
+            return False  # NuGet rewrites it in each build, and will again.
         if not affects(edit.path, fact, scene.root):
             return False
         # A comma or a line break may be just what mends a failure.
