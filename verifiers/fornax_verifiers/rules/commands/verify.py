@@ -13,6 +13,7 @@ from fornax_verifiers.evidence.command_lines import (
     rehearses,
 )
 from fornax_verifiers.evidence.name_match import mentions
+from fornax_verifiers.evidence.own_scripts import steps_of_own_scripts
 from fornax_verifiers.evidence.select_runs import runs_about
 from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run, outcome_of
@@ -83,7 +84,7 @@ def assess_command_ok(claim: Claim, scene: Scene) -> Assessment:
         return _all_exited_well(claim.subject, scene)
     if claim.act is Act.BROWSED:
         return assess_browsing(claim, scene)
-    seen = _sightings(claim.subject, scene)
+    seen = _sightings(claim.subject, scene) or _in_own_scripts(claim.subject, scene)
     if not seen:
         return _not_seen(claim, scene)
     last = seen[0] if claim.holds else next((each for each in seen if each.action.status), seen[0])
@@ -185,6 +186,12 @@ def _sightings(subject: Subject, scene: Scene, *, ran: bool = True) -> list[Sigh
         if not (found := [each for each in steps if _matches(claimed, each.action)]):
             break
     return found
+
+
+def _in_own_scripts(subject: Subject, scene: Scene) -> list[Sighting]:
+    claimed = command_words(subject.command) if subject.command else ()
+    steps = steps_of_own_scripts(scene) if len(claimed) == 1 else ()
+    return [Sighting(execution, action) for execution, action in steps if _matches(claimed[0], action)]
 
 
 def _matches(claimed: tuple[str, ...], action: Action) -> bool:
