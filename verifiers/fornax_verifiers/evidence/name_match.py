@@ -6,6 +6,11 @@ import re
 from functools import lru_cache
 
 WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*")
+SYSTEMS = {
+    **dict.fromkeys(("windows", "win32", "win64", "msvc"), "windows"),
+    **dict.fromkeys(("mac", "macos", "osx", "darwin"), "mac"),
+    **dict.fromkeys(("linux", "ubuntu"), "linux"),
+}
 
 
 @lru_cache(maxsize=1024)
@@ -24,3 +29,8 @@ def mentions(text: str, name: str) -> bool:
             return True
         at = text.find(name, at + len(name))
     return False
+
+
+def systems_in(text: str) -> set[str]:
+    """The operating systems that a text names."""
+    return {SYSTEMS[word] for word in WORD.findall(text.lower()) if word in SYSTEMS}
