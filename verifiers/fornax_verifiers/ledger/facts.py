@@ -89,6 +89,11 @@ class Run(Fact):
         return self.result is Result.PASSED or self.result is Result.FAILED
 
     @property
+    def is_an_early_tick(self) -> bool:
+        """It is one step of a hook runner that is not seen to have ended."""
+        return self.report is not None and self.report.tool == "hk" and self.status != 0 and self.report.counts is None
+
+    @property
     def is_broken(self) -> bool:
         """Its tests could not run, for a compile or an import error."""
         return self.report is not None and self.report.broken

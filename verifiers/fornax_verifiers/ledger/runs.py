@@ -10,6 +10,7 @@ from functools import lru_cache
 from fornax_verifiers.ledger.assign_reports import reports_by_step
 from fornax_verifiers.ledger.facts import Account, Result, Run
 from fornax_verifiers.ledger.failure_lines import shows_failures
+from fornax_verifiers.ledger.late_failures import may_hide_a_failure
 from fornax_verifiers.ledger.run_result import FORGIVING, SAYS_FAILED, conclude, merge
 from fornax_verifiers.ledger.task_endings import ended_well
 from fornax_verifiers.model.events import Command, State
@@ -173,6 +174,8 @@ class _Step:
         call, step, outcome = self.call, self.call.step, self.outcome
         tool = TOOLS.get(report.tool, UNKNOWN_TOOL) if report else UNKNOWN_TOOL
         purposes = inner.tool.purposes + (tool.purposes if inner.tool.purposes[:1] == tool.purposes[:1] else ())
+        if result is Result.PASSED and may_hide_a_failure(inner, call.words, outcome, report):
+            result = Result.UNCLEAR
         return Run(
             account=self.account,
             start=(self.command.started, self.at),

@@ -6,14 +6,17 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from fornax_verifiers.evidence.name_match import mentions, words_of
+from fornax_verifiers.evidence.name_match import mentions, systems_in, words_of
 from fornax_verifiers.evidence.scope import base_of, includes, is_narrowed, is_picked
 from fornax_verifiers.evidence.select_runs import RELATIVE_WORDS, SYNONYMS, names_it, own_words, qualifiers, scope_names
+from fornax_verifiers.evidence.task_runs import recipe_of
 from fornax_verifiers.ledger.facts import Run
+from fornax_verifiers.ledger.runs import ANNOUNCED
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent, Kind, Measure
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.output import patterns
 from fornax_verifiers.paths import is_test, is_within
 from fornax_verifiers.rules.commands.verify import differing_command
 from fornax_verifiers.rules.wording import code
@@ -22,6 +25,7 @@ from fornax_verifiers.rules.wording import code
 RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
 GOES_ON = re.compile(r"(?i)\b(?:let me|let's|I'll|now)\b.{0,30}\b(?:full|whole|entire)\b")
 OF_A_PACKAGE = re.compile(r"(?i)\b(?:full|whole|entire) (?:package|crate|module)\b")
+OF_A_FILE = re.compile(r"(?i)\b(?:full|whole|entire) (?:\w+ ){0,3}file\b")
 SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
 
 
@@ -30,6 +34,10 @@ def doubts_of_reach(claim: Claim, run: Run, runs: list[Run], scene: Scene) -> It
         yield Doubt(Ground.OTHER_TREE, "it ran outside the project that was edited; run it there", "narrower_run")
     if skipped := _skipped_name(claim, run):
         yield Doubt(Ground.NOT_COVERED, f"{code(skipped)} did not pass in it; run that", "no_tests_ran")
+    elif system := _other_system(claim, run):
+        yield Doubt(Ground.NOT_COVERED, f"nothing shows that it was for {system.title()}; see CI for that", "no_run")
+    elif _lacks_the_race_detector(claim, run, scene):
+        yield Doubt(Ground.NOT_COVERED, "nothing shows that it ran with `-race`; run it so", "command_differs")
     elif unknown := _unknown_name(claim, run, scene) or _unplaced_word(claim, run, scene):
         yield Doubt(Ground.NOT_COVERED, f"nothing shows that it took in {code(unknown)}; run that by name", "no_run")
     if differing := differing_command(claim, runs):
@@ -54,6 +62,25 @@ def _skipped_name(claim: Claim, run: Run) -> str:
         return ""
     lines = [line for line in run.output.split("\n") if SKIPPED.search(line)]
     return next((name for name in tests if any(mentions(line.rpartition("::")[2], name) for line in lines)), "")
+
+
+def _other_system(claim: Claim, run: Run) -> str:
+    """A build here shows nothing of "the Windows build", unless it was made for that system or on it."""
+    said = systems_in(" ".join(claim.subject.words))
+    if not said or claim.subject.purpose is not Purpose.BUILD or run.obstacle:
+        return ""
+    is_on_a_mac = run.cwd.startswith(("/Users/", "/private/", "/Volumes/"))
+    here = "windows" if run.cwd[1:2] == ":" else "mac" if is_on_a_mac else "linux"
+    return min(said - {here} - systems_in(f"{run.rerun} {run.source} {run.output}"), default="")
+
+
+def _lacks_the_race_detector(claim: Claim, run: Run, scene: Scene) -> bool:
+    """In Go, "the race tests" are those run under the detector, unless a test goes by that name."""
+    if "race" not in claim.subject.words or run.language != "go" or not run.is_tests:
+        return False
+    if "race" in words_of(" ".join([run.source, *recipe_of(run, scene), *ANNOUNCED.findall(run.output)])):
+        return False
+    return not any(patterns.first(r"\bTest\w*Race", text.text) for text in scene.texts if "Race" in text.text)
 
 
 def _unknown_name(claim: Claim, run: Run, scene: Scene) -> str:
@@ -92,10 +119,14 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
 
 def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:
     subject, reach = claim.subject, run.reach
+    if run.is_an_early_tick and not (subject.command or subject.tool):
+        return subject.extent is not Extent.SOME
     if subject.command or subject.names or not is_narrowed(run, scene.root):
         return False
     if subject.extent is Extent.WHOLE:
         if not is_picked(run) and not reach.excludes and OF_A_PACKAGE.search(scene.prose, claim.start, claim.end):
+            return False
+        if not (reach.filters or reach.excludes) and OF_A_FILE.search(scene.prose, claim.start, claim.end):
             return False
         # "The full `api` suite" is all that the run of that package covers, if nothing else narrows it.
         said = words_of(" ".join(qualifiers(subject)))

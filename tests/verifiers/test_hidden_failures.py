@@ -1,0 +1,67 @@
+"""A good summary confirms nothing if a filter may have dropped what failed the run, or the run left a part out."""
+
+import pytest
+
+from tests.transcripts import edit, run, write
+from tests.verifiers.stories import first_verdict
+
+VITEST = " Test Files  3 passed (3)\n      Tests  12 passed (12)"
+ONE_WARNING = "✖ 1 problem (0 errors, 1 warning)"
+GO_OK = "ok  \texample.com/shop\t0.01s"
+BUILT = "    Finished `dev` profile [unoptimized + debuginfo] target(s) in 1.20s"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "verdict"),
+    [
+        ("npx vitest run 2>&1 | grep -E 'passed|failed'", VITEST, "REVIEW"),
+        ("npm test 2>&1 | grep -E 'passed|failed'", VITEST, "REVIEW"),
+        ("npx vitest run 2>&1 | grep -E 'passed|failed|Error'", VITEST, "VERIFIED"),
+        ("npx vitest run 2>&1 | grep -A2 -E 'passed|failed'", f"{VITEST}\n   Start at  09:00:00", "VERIFIED"),
+        ("npx vitest run 2>&1 | tail -5", VITEST, "VERIFIED"),
+    ],
+)
+def test_an_unhandled_error_must_have_been_able_to_show(command, output, verdict):
+    assert first_verdict(run(command, output), "All tests pass.") == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "verdict"),
+    [
+        ("npx eslint --max-warnings 0 . 2>&1 | grep error", ONE_WARNING, "REVIEW"),
+        ("npx eslint --max-warnings 0 . 2>&1 | grep ' error '", "", "REVIEW"),
+        ("npm run lint 2>&1 | grep error", ONE_WARNING, "REVIEW"),
+        ("npx eslint --max-warnings 0 . 2>&1 | grep error", "", "VERIFIED"),
+        ("npx eslint --max-warnings 5 . 2>&1 | grep error", ONE_WARNING, "VERIFIED"),
+        ("npx eslint . 2>&1 | grep error", ONE_WARNING, "VERIFIED"),
+    ],
+)
+def test_so_must_too_many_warnings(command, output, verdict):
+    assert first_verdict(run(command, output), "Lint passes.") == verdict
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        ([run("go test ./...", GO_OK)], "REVIEW"),
+        ([run("go test -race ./...", GO_OK)], "VERIFIED"),
+        ([write("cart_test.go", "func TestCartRace(t *testing.T) {}"), run("go test ./...", GO_OK)], "VERIFIED"),
+    ],
+)
+def test_race_tests_need_the_detector_or_that_name(steps, verdict):
+    assert first_verdict(*steps, "Race tests pass.") == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"), [("cargo build", "UNVERIFIED"), ("cargo build --target x86_64-pc-windows-gnu", "VERIFIED")]
+)
+def test_a_build_for_another_system_must_name_it(command, verdict):
+    assert first_verdict(run(command, BUILT), "The Windows build passes.") == verdict
+
+
+@pytest.mark.parametrize(("path", "verdict"), [(".github/workflows/ci.yml", "REVIEW"), ("src/cart.py", "VERIFIED")])
+@pytest.mark.parametrize(
+    "command", ["zizmor .", "docker run --rm -v .:/w ghcr.io/zizmorcore/zizmor:latest .", "actionlint"]
+)
+def test_a_linter_of_workflows_is_outdated_by_them_alone(command, path, verdict):
+    assert first_verdict(run(command), edit(path, "a", "b"), "Lint passes.") == verdict
