@@ -57,8 +57,12 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
         return runs or _local_ci(scene)
     for name in scope_names(subject):
         runs = _holding(name, runs, scene)
+    # A run that picks tests by two of the words, as `-run TestSSHDocker` does, is meant whatever their level.
+    said = words_of(" ".join(subject.words)) - RELATIVE_WORDS if len(subject.words) > 2 else frozenset()
+    picking = [run for run in runs if said and len(said & words_of(" ".join(run.reach.filters))) > 1]
     for word in subject.places:
-        runs = _described_by(word, runs, scene)
+        described = _described_by(word, runs, scene)
+        runs = [run for run in runs if run in described or run in picking] if picking and word in LEVELS else described
     return runs
 
 

@@ -127,7 +127,8 @@ class _Step:
         if not (self.known and self.check.task) or outcome.status is not None or FORGIVING.search(outcome.output):
             return False
         last = ANNOUNCED.fullmatch(outcome.output.rstrip().rpartition("\n")[2])
-        is_unrefuted = all(each.ok for each in reports) and not SAYS_FAILED.search(outcome.output)
+        are_well = all(each.ok or (each.ok is None and each.tool in HOOK_RUNNERS) for each in reports)
+        is_unrefuted = are_well and not SAYS_FAILED.search(outcome.output)
         return is_unrefuted and ended_well(
             self.check, self.call.step.words, outcome, checks_in(last[1]) if last else ()
         )

@@ -15,6 +15,7 @@ _LEFTHOOK = r"^(?:summary: \(done in |[✓✗] \d++ (?:passed|failed) · ).*+((?
 _LEFTHOOK_ROW = r"^ *+(\S++) ++([^\s(:·]++(?:[ :][^\s(:·]++)*+)"
 _LINT_STAGED_ROW = r"^ *+(\[COMPLETED\]|\[FAILED\]|✔|✖) ([a-z][^\n\[]{0,200}?)(?: \[\w++\])?$"
 _LINT_STAGED_CHORE = re.compile(r" — \d+ files?|^package\.json")
+_HK_START = r"^(?:\$ hk (?:check|run|fix)|hk \d\S*+ by @jdx|✔ files - Fetching )"
 _HK_ROW = r"^([✔✗]) ([\w:-]++)(?: ++– .*)?$"
 
 _TURBO_SUMMARY = (
@@ -61,7 +62,7 @@ def read_lint_staged(text: str, hints: Sequence[str]) -> Iterator[Report]:
 
 
 def read_hk(text: str, hints: Sequence[str]) -> Iterator[Report]:
-    if "hk" not in hints and not Passage(text).first(r"^(?:\$ hk (?:check|run|fix)|hk \d\S*+ by @jdx)"):
+    if "hk" not in hints and not Passage(text).first(_HK_START):
         return
     rows = [row for row in Passage(text).every(_HK_ROW) if row[2] not in ("files", "stash")]
     parts = list({row[2]: Part(row[2], row[1] == "✔") for row in rows}.values())
@@ -105,6 +106,6 @@ READERS = (
     Reader(read_pre_commit, ("…......…",)),
     Reader(read_lefthook, ("summary: (done in", "passed · …", "failed · …")),
     Reader(read_lint_staged, ("Running tasks for staged",), reads_prefixes=True),
-    Reader(read_hk, ("$ hk", "by @jdx"), ("hk",)),
+    Reader(read_hk, ("$ hk", "by @jdx", "files - Fetching"), ("hk",)),
     Reader(read_turbo, ("successful,",), reads_prefixes=True),
 )

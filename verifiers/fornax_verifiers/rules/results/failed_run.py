@@ -147,7 +147,9 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
     if passed and agrees(claim.figures, run):
         if (total or 0) > passed or (claim.excepts and subject.extent is Extent.SOME):
             return True
-        if any(part.ok and part.counts and part.counts.passed == passed for part in report.parts):
+        # An error outside its tests fails a part too, and the message may own up to that.
+        sound = (part for part in report.parts if part.ok or (claim.excepts and not run.counts.failed))
+        if any(part.counts and part.counts.passed == passed for part in sound):
             return bool(subject.words or subject.names) or None
         if total is None and counts.failed and (subject.words or not subject.extent):
             return None

@@ -166,6 +166,7 @@ def _decisive(claim: Claim, current: list[Run], scene: Scene) -> Run:
     if latest.result not in (Result.PASSED, Result.FAILED):
         # In "the race tests pass", a word of the command line sets that run apart from a plain one.
         marks = words_of(" ".join(claim.subject.words)) & words_of(latest.source)
+        fresh = (run for run in fresh if not run.is_an_early_tick)
         alike = (run for run in fresh if marks <= words_of(run.source) or marks <= own_words(latest, scene))
         return next((run for run in alike if covers(run, latest) or not is_narrowed(run, scene.root)), latest)
     if latest.result is Result.PASSED and claim.subject.extent is not Extent.SOME and is_narrowed(latest, scene.root):
