@@ -65,3 +65,12 @@ def test_a_build_for_another_system_must_name_it(command, verdict):
 )
 def test_a_linter_of_workflows_is_outdated_by_them_alone(command, path, verdict):
     assert first_verdict(run(command), edit(path, "a", "b"), "Lint passes.") == verdict
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_each_configuration_has_its_own_build(step):
+    failed = "Cart.cs(1,19): error CS1002: ; expected\n    0 Warning(s)\n    1 Error(s)"
+    builds = [run("dotnet build"), run("dotnet build -c Release", failed, exit=1)][::step]
+
+    assert first_verdict(*builds, "The Debug build passes.") == "VERIFIED"
+    assert first_verdict(*builds, "The Release build passes.") != "VERIFIED"

@@ -174,6 +174,8 @@ def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
         return [run for run in runs if not run.is_tests]
     if word == "unit":
         return [run for run in runs if not own_words(run, scene) & (LEVELS | SYNONYMS["e2e"])]
+    if word in ("debug", "release") and (configured := [run for run in runs if _configuration(run) == word]):
+        return [run for run in runs if run in configured or not _configuration(run)]
     parts, synonyms = words_of(word) - EMPTY_WORDS, SYNONYMS.get(word, set())
     if not parts:
         return runs
@@ -191,6 +193,14 @@ def _described_by(word: str, runs: list[Run], scene: Scene) -> list[Run]:
     if not (naming or is_a_package or word in LEVELS):
         return runs
     return [run for run in runs if run in naming or _takes_in(run, word, naming, scene, is_a_package=is_a_package)]
+
+
+def _configuration(run: Run) -> str:
+    """Empty for a tool that has none, and for a task, which may choose either."""
+    if run.words[0] not in ("dotnet", "cargo") or Purpose.BUILD not in run.purposes:
+        return ""
+    chosen = {re.split("[=:]", word.lower())[-1] for word in run.words}
+    return "debug" if chosen.isdisjoint(("release", "--release")) else "release"
 
 
 def _takes_in(run: Run, word: str, naming: list[Run], scene: Scene, *, is_a_package: bool) -> bool:
