@@ -130,3 +130,14 @@ def test_a_packages_tests_pass_beside_an_error_that_the_message_tells_of():
 
     assert first_verdict(ran, "All 12 unit tests pass. The only failure is the e2e file.") == "VERIFIED"
     assert first_verdict(ran, "All 12 unit tests pass.") != "VERIFIED"
+
+
+@pytest.mark.parametrize(("name", "holds"), [("cart", True), ("tax", False)])
+def test_a_failure_in_a_compiled_test_is_one_in_its_source(name, holds):
+    output = (
+        "  4 passing (5ms)\n  1 failing\n\n  1) Cart\n       adds up:\n     AssertionError: 1 == 2\n"
+        "      at Context.<anonymous> (out/test/cart.test.js:4:8)\n"
+    )
+    found = first_verdict(run("npx vscode-test", output, exit=1), f"One test fails in `src/test/{name}.test.ts`.")
+
+    assert (found == "VERIFIED") is holds

@@ -98,4 +98,6 @@ def _shows_those_named(claim: Claim, run: Run, runs: list[Run], scene: Scene) ->
     if run.view is not View.WHOLE and not run.is_tests:  # `| tail` showed that it failed, and `| head` where.
         again = (each for each in runs if each.words == run.words and each.start > run.start)
         text += "".join(f"\n{each.output}" for each in again if not changes_since(run, scene, each.start))
+    if run.is_tests and run.language == "js":  # A stack names the compiled file, in a folder of its own.
+        names += [name.rpartition("/")[2].removesuffix(".ts") + ".js" for name in names if name.endswith(".ts")]
     return any(mentions(text, name) or names_it(run, name, scene) for name in names)
