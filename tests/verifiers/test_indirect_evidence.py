@@ -141,3 +141,8 @@ def test_a_failure_in_a_compiled_test_is_one_in_its_source(name, holds):
     found = first_verdict(run("npx vscode-test", output, exit=1), f"One test fails in `src/test/{name}.test.ts`.")
 
     assert (found == "VERIFIED") is holds
+
+
+@pytest.mark.parametrize(("kind", "verdict"), [("integration", "VERIFIED"), ("auth", "UNVERIFIED")])
+def test_the_exact_count_tells_which_integration_tests_are_meant(kind, verdict):
+    assert first_verdict(run("pytest tests/test_cart.py", PASSING[0]), f"All 42 {kind} tests pass.") == verdict

@@ -106,6 +106,9 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
         if not any(word in each.lower() for each in chain([run.source, run.output], places, seen)):
             return word
     counted = any(each.measure is Measure.PASSED for each in claim.figures) and not is_picked(run)
+    # Any file may hold "integration tests", and their exact number says which is meant.
+    counts_it = any(each.measure is Measure.PASSED and each.value == run.counts.passed > 1 for each in claim.figures)
+    counted = counted or (counts_it and words == ["integration"])
     if is_whole or counted or any(SYNONYMS.get(word, set()) & own_words(run, scene) for word in words):
         return ""
     tests = [text for text in scene.texts if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])]
