@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from fornax_verifiers.model.report import Failure, Purpose
 from fornax_verifiers.text import one_line
 
 LONGEST_NAME = 4096
+HOOKED = re.compile(r"(?:[\w=./-]+ )*?git (?:-[cC] \S+ )*(commit|push)(?!\S)")  # Also behind a wrapper.
 
 
 class Reason(StrEnum):
@@ -89,8 +91,8 @@ def as_recorded(check: Check, *, fresh: bool) -> CheckState:
 
 def shown_command(check: Check) -> str:
     """Where git's hooks ran the check, the rest of the command, such as a commit's message, says nothing of it."""
-    words = check.command.split(maxsplit=2)[:2]
-    return " ".join(words) if words in (["git", "commit"], ["git", "push"]) else one_line(check.command, LONGEST_NAME)
+    hooked = HOOKED.match(check.command)
+    return f"git {hooked[1]}" if hooked else one_line(check.command, LONGEST_NAME)
 
 
 def item_id(*identity: object) -> str:

@@ -174,13 +174,14 @@ def test_committing_on_the_trunk_does_not_hide_unchecked_work(fornax, shop):
     assert (report["changed"], reasons(report)) == ([], [("unchecked_change", "cart.py")])
 
 
-def test_only_checks_that_bear_on_this_worktree_are_listed_and_by_their_names(fornax, shop):
+@pytest.mark.parametrize("program", ["git", "rtk git", "git -c commit.gpgsign=false"])
+def test_only_checks_that_bear_on_this_worktree_are_listed_and_by_their_names(fornax, shop, program):
     hook = "ruff.....................................................................Passed\n[main 3fa9c1e] Fix"
     steps = (
         run("cd .claude/worktrees/gone && pytest -q", "1 failed in 1s", 1),
         run("gh pr checks 1", "test\tfail\t1m\thttps://github.com/dev/shop/actions/runs/1", 1),
         run("gh pr checks 2", "test\tpass\t1m\thttps://github.com/dev/shop/actions/runs/2"),
-        run("git commit -m 'A long message'", hook),
+        run(f"{program} commit -m 'A long message'", hook),
     )
     work(shop, user("Go"), *steps, say("Hm."), files=())
 
