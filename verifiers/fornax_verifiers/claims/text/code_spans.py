@@ -13,7 +13,7 @@ from fornax_verifiers.shell.wrappers import program_name
 
 TEST_NAME = re.compile(
     r"(?:\S+::)?(?:[tT]est_\w+|[tT]est[A-Z]\S*|[\w.]+\.\w*Tests|\w+Tests?(?:\.[a-zA-Z]\w{4,})?)(?:\[.*\])?"
-    r"|\S+\.\w+::\S+|tests::\w+"
+    r"|\S+\.\w+::\S+|(?:\w+::)*tests::\w+|(?:\w+::)+tests"
 )
 HASH = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,40}")
 PATH = re.compile(r"[\w.@~/\\\[\]()+:#-]+")
@@ -21,7 +21,7 @@ LINE_NUMBER = re.compile(r":\d+(?:[-:]\d+)?$|#L\d+$")
 SUFFIXES = SUFFIX_LANGUAGES.keys() | set(
     "md mdx rst txt json jsonc jsonl yaml yml toml ini cfg conf xml html sh bash ps1 sql lock env log csv tf proto bats"
     " graphql snap lua dart zig nix pkl prisma astro ipynb properties example hs ml clj erl jl cabal cmake"
-    " gemspec podspec xcconfig plist gradle scss less tfvars hcl".split()
+    " gemspec podspec xcconfig plist gradle scss less tfvars hcl png jpg gif svg ico webp mp4 pdf".split()
 )
 BARE_FILES = frozenset("Makefile Dockerfile Gemfile Justfile LICENSE README CHANGELOG Rakefile Procfile".split())
 # Programs whose bare name in a code span is a command, besides the checks and the task runners.

@@ -69,8 +69,8 @@ def setting_of(lead: str) -> Setting:
     ran = INTRODUCES_A_RUN.search(last)
     name = lead.strip("*_`:/ ").lower()
     is_a_report = present & DONE or ("|" in last and present & RESULT_COLUMNS and "meaning" not in present)
-    is_a_report = is_a_report and "definition" not in present
-    is_a_report = is_a_report or (ENDS_IN_A_RESULT.search(last.lower()) and not present & SUPPOSES)
+    ends_in_a_result = not present & SUPPOSES and ENDS_IN_A_RESULT.search(last.lower()) is not None
+    is_a_report = (is_a_report and "definition" not in present) or ends_in_a_result
     if "next" in present and NEXT_JS.search(last):
         present.remove("next")
     features = {
