@@ -18,6 +18,7 @@ from fornax_verifiers.rules.hearsay import doubt_of_hearsay
 from fornax_verifiers.rules.wording import code, evidence
 
 HASH = re.compile(r"[0-9a-f]{7,40}")
+CLEANLY = re.compile(r"(?i)\bclean(?:ly)?\b")
 ASKS_GIT = re.compile(r"\b(?:git|gh|jj)\b")
 # A merge or a rebase makes commits too, and opening a pull request may push.
 OTHER_WAYS = {
@@ -41,11 +42,14 @@ def assess_git(claim: Claim, scene: Scene) -> Assessment:
     # A pull that shows no result says nothing of a merge that was made elsewhere.
     facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
     if claim.act is Act.BRANCH and claim.objects:  # Only the last switch tells where the work is now.
-        facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source]
+        facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source.split()]
     if claim.tentative and claim.own:  # A look at somebody's pull request does not make a mention of it a claim.
         facts = [fact for fact in facts if not fact.seen_only]
     if not claim.holds:
         return _denial(claim, facts, scene)
+    stumbled = next((fact for fact in facts if fact.ok is False and fact.origin > scene.turn_start), None)
+    if stumbled and "CONFLICT" in stumbled.said and CLEANLY.search(scene.prose, claim.start, claim.end):
+        return about_git(UNSETTLED, "git_unsettled", stumbled, "met a conflict on the way; see how it was resolved.")
     hashes = {name: _shown_by(name, scene) for name in claim.objects if HASH.fullmatch(name)}
     shown = next(iter(hashes.values()), None)
     # A hash that the log showed before the agent's only commit failed is not that commit's.
