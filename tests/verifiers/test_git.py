@@ -270,3 +270,12 @@ def test_a_remark_earns_a_receipt_only_with_its_count_or_name(steps, words, has_
 def test_a_count_of_commits_is_part_of_the_claim():
     assert first_verdict(COMMIT, SECOND_COMMIT, "Two commits have landed.") == "VERIFIED"
     assert first_verdict(COMMIT, SECOND_COMMIT, "Four commits have landed.") == "UNVERIFIED"
+
+
+def test_a_rebase_that_met_a_conflict_was_not_clean():
+    conflict = run("git rebase main", "CONFLICT (content): Merge conflict in src/cart.py", 1)
+    done = run("git rebase --continue", "Successfully rebased and updated refs/heads/topic.")
+
+    assert first_verdict(conflict, done, "The rebase succeeded.") == "VERIFIED"
+    assert first_verdict(conflict, done, "The rebase succeeded cleanly.") == "REVIEW"
+    assert first_verdict(conflict, done, "Clean rebase.") == ""

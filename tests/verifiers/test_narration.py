@@ -156,3 +156,15 @@ def test_words_that_name_no_check_are_of_what_has_just_run():
 
     assert first_verdict(lint, "No errors.") == "VERIFIED"
     assert first_verdict(lint, *searches, "No errors.") == ""
+
+
+def test_a_red_step_needs_a_failure_that_still_stands():
+    assert first_verdict(failing(), "RED confirmed.") == "VERIFIED"
+    assert first_verdict(failing(), FIX, passing(), "RED confirmed.") == ""
+
+
+def test_an_install_that_names_nothing_is_of_this_turn():
+    install = run("cargo install --path .", "Installed package `shop v1.2.0`")
+
+    assert first_verdict(install, "Reinstalled.") == "VERIFIED"
+    assert first_verdict(install, user("Now the tax."), FIX, "Reinstalled.") == ""

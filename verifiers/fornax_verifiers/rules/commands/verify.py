@@ -85,6 +85,8 @@ def assess_command_ok(claim: Claim, scene: Scene) -> Assessment:
     if claim.act is Act.BROWSED:
         return assess_browsing(claim, scene)
     seen = _sightings(claim.subject, scene) or _in_own_scripts(claim.subject, scene)
+    if claim.tentative and not (claim.subject.command or claim.subject.names):  # "Reinstalled" is of this turn's work.
+        seen = [each for each in seen if each.execution.origin > scene.turn_start]
     if not seen:
         return _not_seen(claim, scene)
     last = seen[0] if claim.holds else next((each for each in seen if each.action.status), seen[0])
