@@ -279,3 +279,12 @@ def test_a_rebase_that_met_a_conflict_was_not_clean():
     assert first_verdict(conflict, done, "The rebase succeeded.") == "VERIFIED"
     assert first_verdict(conflict, done, "The rebase succeeded cleanly.") == "REVIEW"
     assert first_verdict(conflict, done, "Clean rebase.") == ""
+
+
+def test_the_merge_of_a_pull_request_needs_its_number():
+    pull, claim = run("git pull", "Updating 9b1d2f0..3fa9c1e\nFast-forward"), "PR #12 was merged."
+
+    assert first_verdict(pull, claim) == "UNVERIFIED"
+    assert first_verdict(pull, run("git log --oneline -1", "3fa9c1e Add coupons (#12)"), claim) == "VERIFIED"
+    assert first_verdict(run("gh pr merge 12 --squash"), claim) == "VERIFIED"
+    assert first_verdict(run("gh pr merge 11 --squash"), claim) == "UNVERIFIED"

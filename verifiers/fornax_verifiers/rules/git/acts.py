@@ -19,6 +19,7 @@ from fornax_verifiers.rules.wording import code, evidence
 
 HASH = re.compile(r"[0-9a-f]{7,40}")
 CLEANLY = re.compile(r"(?i)\bclean(?:ly)?\b")
+NUMBER = re.compile(r"#(\d+)")
 ASKS_GIT = re.compile(r"\b(?:git|gh|jj)\b")
 # A merge or a rebase makes commits too, and opening a pull request may push.
 OTHER_WAYS = {
@@ -41,6 +42,8 @@ def assess_git(claim: Claim, scene: Scene) -> Assessment:
     facts = [fact for fact in scene.git if fact.act in acts and (not claim.tentative or fact.origin > scene.turn_start)]
     # A pull that shows no result says nothing of a merge that was made elsewhere.
     facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
+    if claim.act is Act.MERGE and (numbers := NUMBER.findall(scene.prose, claim.start, claim.end)):
+        facts = [fact for fact in facts if _may_merge(fact, numbers, scene)]
     if claim.act is Act.BRANCH and claim.objects:  # Only the last switch tells where the work is now.
         facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source.split()]
     if claim.tentative and claim.own:  # A look at somebody's pull request does not make a mention of it a claim.
@@ -85,6 +88,15 @@ def assess_git(claim: Claim, scene: Scene) -> Assessment:
             UNREADABLE, "result_missing", fact, "was started, but no result of it is recorded; see `git status`."
         )
     return about_git(UNSETTLED, "git_unsettled", fact, "does not show how it ended; see `git status`.")
+
+
+def _may_merge(fact: GitFact, numbers: list[str], scene: Scene) -> bool:
+    """A pull brings in whatever was merged, and so tells of a pull request only beside a log that names it."""
+    if fact.source.startswith("git pull"):
+        logs = (text.text for text in scene.records if text.origin >= fact.origin and "git log" in text.label)
+        return any(set(numbers) & set(NUMBER.findall(log)) for log in logs)
+    given = {word for word in fact.source.split()[:4] if word.isdigit()} if "pr merge" in fact.source else set()
+    return not given or bool(given & set(numbers))
 
 
 def _shown_by(name: str, scene: Scene) -> GitFact | Text | None:
