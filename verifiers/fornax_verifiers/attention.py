@@ -41,7 +41,8 @@ def one_for_each_cause(findings: Iterable[Finding]) -> set[str]:
 def _cause(finding: Finding) -> object:
     """The run that it rests on; else its subject, with the evidence or the edits that it is held against."""
     claim = finding.claim
-    if finding.bends and finding.reason == "tests_weakened":  # It outlasts the run that it first made pass.
+    # A bend outlasts the run that it first made pass, and is the cause whichever doubt a finding names first.
+    if finding.bends and (finding.reason == "tests_weakened" or finding.verdict is Verdict.REVIEW):
         return finding.bends[0].origin
     if finding.check or claim is None:
         return finding.check and (finding.check.key, finding.check.purpose)

@@ -11,6 +11,8 @@ from fornax_verifiers.ledger.facts import Result
 from fornax_verifiers.model.claim import Act, Claim, Kind, Reading, Subject
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
 from fornax_verifiers.model.findings import Stake, Verdict
+from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.paths import is_test
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment
 
 VERDICTS = {
@@ -95,6 +97,12 @@ def _leaves_no_evidence(doubt: Doubt, found: Assessment) -> bool:
     return of_other_figures or found.reason == "never_happened" or doubt.reason == "no_run"
 
 
+def _only_restyles_tests(found: Assessment) -> bool:
+    """A linter that was silenced in a test hides nothing of the product."""
+    is_a_linter = found.run is not None and found.run.purposes[:1] == (Purpose.LINT,)
+    return is_a_linter and bool(found.bends) and all(is_test(bend.path) for bend in found.bends)
+
+
 def _stake(claim: Claim, verdict: Verdict, reason: str, found: Assessment) -> Stake:
     """An interruption needs a likely consequence. A doubt that comes from our own limits has none."""
     grounds = {doubt.ground for doubt in found.doubts}
@@ -103,7 +111,9 @@ def _stake(claim: Claim, verdict: Verdict, reason: str, found: Assessment) -> St
         return Stake.NONE if only_miscounts and reason != "tests_weakened" else Stake.UNTIL_SETTLED
     if verdict is Verdict.VERIFIED or claim.tentative or not claim.holds:
         return Stake.NONE
-    if Ground.BENT in grounds or (Ground.UNREPEATED in grounds and found.relation is AGREES):
+    if (Ground.BENT in grounds and not _only_restyles_tests(found)) or (
+        Ground.UNREPEATED in grounds and found.relation is AGREES
+    ):
         return Stake.UNTIL_SETTLED
     if claim.act is Act.PRE_EXISTING and found.at_risk:
         return Stake.IF_COMMITTED
