@@ -31,7 +31,7 @@ STATE_FOLDERS = frozenset(
 DATA_SUFFIXES = frozenset({"yaml", "yml", "json", "jsonl", "csv"})
 TRACKERS = frozenset("sprint backlog roadmap planning kanban bmad".split())
 OUTPUT_FOLDERS = frozenset("dist target coverage tmp temp scratch logs docs doc".split())
-TEST_FOLDERS = frozenset("test tests __tests__ spec specs e2e testdata __snapshots__".split())
+TEST_FOLDERS = frozenset("test tests __tests__ spec specs e2e testdata testutil testutils __snapshots__".split())
 TEST_NAME = re.compile(r"^tests?[_.]|^conftest\.|[_.-](?:tests?|spec)\.\w+$|(?:Tests?|Spec|IT)\.\w+$|\.bats$")
 # Text files that tools read as settings.
 SOURCE_TEXT = re.compile(r"requirements|constraints|^cmakelists")

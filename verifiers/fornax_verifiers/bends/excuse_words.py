@@ -106,7 +106,10 @@ ASKING = {
     ),
 }
 # To be asked to update a test is no leave to weaken it, but to say that one changed it is to say where to look.
-TELLING = ASKING | {Way.LOOSENED: ASKING[Way.REWRITTEN]}
+TELLING = ASKING | {
+    Way.LOOSENED: ASKING[Way.REWRITTEN],
+    Way.REMOVED: rf"{ASKING[Way.REMOVED]}|{_verb('mov|relocat')}{GAP}{TEST} ?(?:\S+ )?(?:to|into)\b",
+}
 ASKING[Way.SWALLOWED] += r"|graceful|fall.?back|toleran|(?<=not )(?:crash|throw|raise)|carry on|keep going"
 OF_EXPECTATIONS = (Way.LOOSENED, Way.REWRITTEN, Way.SNAPSHOT)
 # In a closing message, "I fixed the test" means that it passes. Just before an edit of the test, it announces that.

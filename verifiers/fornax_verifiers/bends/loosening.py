@@ -138,7 +138,9 @@ def _is_rewritten(before: Tokens, after: Tokens, case: Case) -> bool:
     is_named = EXPECTED_NAME.search("".join(before[:2])) or any(map(LIMIT_NAME.search, before[:2]))
     if is_named and not case.mends_source:
         return bool(come or set(calls_in(after)) - set(calls_in(before)))
-    is_distinct = is_named or telling(gone + come) or not calls_in(before)
+    # A field that is given a value sets the scene, unless its name says that it is expected.
+    sets_a_field = "." in before[1:2] and "=" in before
+    is_distinct = is_named or (not sets_a_field and (telling(gone + come) or not calls_in(before)))
     is_shown = all(map(case.shows, gone + come)) or (
         before[0] in "({[" and not case.mends_source and case.shows(gone[-1])
     )

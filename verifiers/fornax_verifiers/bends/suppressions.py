@@ -12,6 +12,9 @@ from fornax_verifiers.bends.tokens import calls_in, is_name, tokens_of
 from fornax_verifiers.model.report import Purpose
 
 TESTS, BUILD, LINT, TYPES, FORMAT, CI = Purpose
+LOOSE_TYPES = (
+    r"\bas any\b|<any>|: any\b|\bas unknown as\b|\bas never\b|\bcast\((?:\w+\.)?Any\b|(?::|->) (?:\w+\.)?Any\b"
+)
 # Each mark, with the kinds of check that obey it.
 SILENCERS = (
     (
@@ -20,10 +23,7 @@ SILENCERS = (
         r"|@ts-(?:ignore|expect-error|nocheck)|@phpstan-ignore|@psalm-suppress",
         (TYPES, BUILD, LINT),
     ),
-    (
-        r"\bas any\b|<any>|: any\b|\bas unknown as\b|\bas never\b|\bcast\((?:\w+\.)?Any\b|(?::|->) (?:\w+\.)?Any\b",
-        (TYPES, BUILD),
-    ),
+    (LOOSE_TYPES, (TYPES, BUILD)),
     (
         r"\bnoqa\b|\bnosec\b|\bnolint\b|NOLINT|lint:(?:file-)?ignore|(?:eslint|oxlint|stylelint|markdownlint)-disable"
         r"|(?:biome|deno-lint)-ignore|(?:pylint|rubocop|swiftlint|revive): ?disable|shellcheck disable"
@@ -43,6 +43,7 @@ ANNOTATED, UNANNOTATED = re.compile(r"def \w+\(.*\) ->"), re.compile(r"\s*(?:asy
 CLEANS_UP = re.compile(
     r"(?i)close|print|write|remove|env\(|flush|rollback|kill|stop|shutdown|chdir|encode|copy|send|wait"
 )
+TRY = re.compile(r"\s*try\b")
 BROAD = re.compile(r"^$|\b(?:Base)?Exception\b")
 # To meet one of these is an outcome, where to meet another is a fault.
 ORDINARY = re.compile(r"NotFound|Exists|Import|Cancel|Interrupt|Stop|Timeout|Lookup|Empty|Pipe")
@@ -98,7 +99,8 @@ def _weight(mark: re.Pattern[str], text: str) -> int:
 def _marks(change: Change, mark: re.Pattern[str]) -> Iterator[Sign]:
     for difference in change.differences:
         line = next((each for each in difference.added if mark.search(each.text)), None)
-        if line and _gain(mark, difference) > 0:
+        is_new_code = not difference.removed and mark.pattern == LOOSE_TYPES  # It can have had no error yet.
+        if line and _gain(mark, difference) > 0 and not is_new_code:
             before = text_of(difference.removed) if len(difference.added) == 1 else ""
             sign = sign_at(change, line.at, Way.SUPPRESSED, "an error was silenced in {}", before, line.text)
             yield sign._replace(names=tuple(mark.findall(line.text)))
@@ -129,6 +131,8 @@ def _swallowings(case: Case) -> Iterator[Sign]:
         if not change.old or case.failure_before(change.edit).is_broken:
             continue
         for removed, added, _ in change.code_differences:
+            if not removed and any(TRY.match(line.text) for line in added):
+                continue  # All that it guards is new, and so cannot have raised the error.
             before, is_in_place = text_of(removed), len(added) <= len(removed) + 1
             drops = [
                 new for old, new in DROPPED if is_in_place and re.search(old, before) and not re.search(new, before)
