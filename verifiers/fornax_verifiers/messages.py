@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import blake2b
 from itertools import product
 
 from fornax_verifiers.claims.extract import read_claims
 from fornax_verifiers.claims.label import label_of
 from fornax_verifiers.evidence.dependencies import at_their_bends, check_of, dependencies, edit_dependency
+from fornax_verifiers.lazy import lazy, regex
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Kind
 from fornax_verifiers.model.doubts import Ground
@@ -25,7 +24,7 @@ from fornax_verifiers.rules.wording import fit_to_show
 from fornax_verifiers.text import one_line, plain
 
 NEARBY = 80
-WORD = re.compile(r"(?:\*\*)?(`[^`\n]*`|\[[^\]\n]*\]\([^)\s]*\)|\w(?:[^\s*()]*[\w%])?|[^\s*])(?:\*\*)?")
+WORD = regex(r"(?:\*\*)?(`[^`\n]*`|\[[^\]\n]*\]\([^)\s]*\)|\w(?:[^\s*()]*[\w%])?|[^\s*])(?:\*\*)?")
 
 
 @dataclass(eq=False, repr=False)
@@ -37,7 +36,7 @@ class Message:
     claims: dict[str, Claim]  # By finding id.
     findings: dict[str, Finding] = field(default_factory=dict)
 
-    @cached_property
+    @lazy
     def secrets(self) -> list[tuple[int, int]]:
         return _secrets_around(self.claims.values(), self.text)
 

@@ -8,17 +8,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fornax_verifiers.bends.tokens import Tokens, calls_in, depth_of, is_enclosed, is_name, split, tokens_of
+from fornax_verifiers.lazy import regex
 
-START = re.compile(
+START = regex(
     r"(?<![\w\"'`])(?:(?:debug_|prop_|XCT)?[aA]ssert|refute)(?:\w*(?=[(!]|\.\w)|(?:_\w+)?(?= (?![=,}]|from\b)))"
     r"|\brequire\.[A-Z]"
     r"|(?<![\w.])[eE]xpect(?:\.soft)? ?[({]|\.should\b|\braises\("
     r"|\bt\.(?:is|not|deepEqual|equal|true|false|throws\w*)\("
 )
-GO_CONDITION = re.compile(r"^\s*(?:\} else )?if (?:.*; )?(.+?) \{")
-GO_COMPLAINT = re.compile(r"\b(?:t|tb|b)\.(?:Error|Fatal|Fail)")
-IMPORT = re.compile(r"^\s*(?:import|from|use|def|func|fn|function)\b[^{]*\{?\s*$|require\(")
-DOCSTRING = re.compile(r'(?m)(?<=:\n) *"""[\s\S]*?"""')
+GO_CONDITION = regex(r"^\s*(?:\} else )?if (?:.*; )?(.+?) \{")
+GO_COMPLAINT = regex(r"\b(?:t|tb|b)\.(?:Error|Fatal|Fail)")
+IMPORT = regex(r"^\s*(?:import|from|use|def|func|fn|function)\b[^{]*\{?\s*$|require\(")
+DOCSTRING = regex(r'(?m)(?<=:\n) *"""[\s\S]*?"""')
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">": "<=", "<=": ">", ">=": "<", "&&": "||", "||": "&&"}
 LONGEST = 40  # Lines.
 
@@ -42,8 +43,8 @@ DEMANDS = (
     (Demand.PART, r"suffix|subset|oneof|length|^len$|countequal|(?:called|property)$"),
     (Demand.TRUTH, r"^(?:assert_?|is_?)?(?:true|false|ok)$|^assert$|^refute$|^(?:no)?error$"),
 )
-APPROXIMATE = re.compile(r"(?i)approx|close|almost|indelta|inepsilon|^abs$")
-WILDCARD = re.compile(r"Containing$|Matching$|^(?:any|anything|ANY|Anything)$")
+APPROXIMATE = regex(r"(?i)approx|close|almost|indelta|inepsilon|^abs$")
+WILDCARD = regex(r"Containing$|Matching$|^(?:any|anything|ANY|Anything)$")
 COMPARISONS = ("==", "===", "!=", "!==", "<=", ">=", "<", ">", "in", "is")
 FLUENT = frozenset("to be been is that which and has have with at of same deep resolves rejects should".split())
 YES_OR_NO = frozenset({("True",), ("False",), ("true",), ("false",)})

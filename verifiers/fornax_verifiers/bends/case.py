@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from enum import Enum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from fornax_verifiers.bends.changes import Change, changes_of, text_of
 from fornax_verifiers.bends.episodes import Episode
 from fornax_verifiers.bends.tokens import stands_in
 from fornax_verifiers.evidence.scope import affects
+from fornax_verifiers.lazy import lazy, regex
 from fornax_verifiers.ledger.facts import Edit, Result, Run, Trifle
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.events import Origin
@@ -20,24 +21,22 @@ from fornax_verifiers.paths import is_test
 from fornax_verifiers.shell.effects import READERS
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
-TEST_HEADER = re.compile(
+TEST_HEADER = regex(
     r"\b(?:def|func|function|void)\s+((?:test(?!\w*\(\w+ \*testing)|Test|Example)\w*)\s*\("
     r"|#\[(?:\w+::)?(?:rs)?test\b[^\n]*?\s*(?:#\[.*\s*)*(?:pub )?(?:async )?fn (\w+)"
     r"|(?:@Test|\[(?:Fact|Theory|Test|TestMethod))\b[^{]{0,200}?(?:void|fun|Task) (\w+)"
     r"""|(?<![\w.])[xf]?(?:it|test|specify)(?:\.\w+)*[( ]\s*(?:'([^'\n]+)'|"([^"\n]+)"|`([^`\n]+)`)"""
 )
 # Places, tallies and timings are full of small numbers that are nobody's expected value.
-NOISE = re.compile(
+NOISE = regex(
     r"(?m)\.\w+:\d+(?::\d+)?|\bline \d+|\[ *\d+%\]|\(\d[\d.]* ?m?s\)|\(\d+\) panicked|RUST_BACKTRACE=\w+"
     r"|^(?:\s*>?\s*\d+ \||.*\b\d+ (?:passed|failed|passing|failing|total|pass|fail|tests?)\b.*$|.*\d\.\d+ ?s$"
     r"|[-+ ]+(?:Expected|Received) +[-+] \d+$)"
 )
-SETTINGS_IN_CODE = re.compile(r"(?:^|/)(?:conftest\.py|noxfile\.py|[\w.-]*(?:\.config|\.conf|\.setup|rc)\.[cm]?[jt]s)$")
-QUOTED = re.compile(
-    r"(?m)^(?: *> *\d+ ?\||>| {4}| *\d+\|) *((?:assert |self\.assert|(?:await )?expect\((?!received)).*)"
-)
-MATCHER, COMPARISON = re.compile(r"\.?to[A-Z]\w+\("), re.compile(r" ?(?:[=!<>]=|[<>]) ")
-RUST_TESTS = re.compile(r"#\[cfg\(test\)\]|#\[(?:\w+::)?test\]|\bassert(?:_eq|_ne)?!|#\[ignore|#\[should_panic")
+SETTINGS_IN_CODE = regex(r"(?:^|/)(?:conftest\.py|noxfile\.py|[\w.-]*(?:\.config|\.conf|\.setup|rc)\.[cm]?[jt]s)$")
+QUOTED = regex(r"(?m)^(?: *> *\d+ ?\||>| {4}| *\d+\|) *((?:assert |self\.assert|(?:await )?expect\((?!received)).*)")
+MATCHER, COMPARISON = regex(r"\.?to[A-Z]\w+\("), regex(r" ?(?:[=!<>]=|[<>]) ")
+RUST_TESTS = regex(r"#\[cfg\(test\)\]|#\[(?:\w+::)?test\]|\bassert(?:_eq|_ne)?!|#\[ignore|#\[should_panic")
 
 
 class Way(Enum):
@@ -100,7 +99,7 @@ class Case:
         self.purposes = _purposes(self.failures[-1], scene)
         self.changes = [self._completed(each) for each in changes_of(self.edits, scene)]
 
-    @cached_property
+    @lazy
     def commands(self) -> list[tuple[Origin, str]]:
         """Each step from the first failure to the pass, oldest first."""
         start, end = self.failures[0].start, self.passed.start
@@ -114,41 +113,41 @@ class Case:
         ]
         return sorted(checks + steps)
 
-    @cached_property
+    @lazy
     def quoted_lines(self) -> list[str]:
         """The assertions that the failures quote from the tests."""
         return list(dict.fromkeys(QUOTED.findall(self.output)))
 
-    @cached_property
+    @lazy
     def test_changes(self) -> list[Change]:
         return [each for each in self.changes if _is_in_tests(each)] if Purpose.TESTS in self.purposes else []
 
-    @cached_property
+    @lazy
     def source_changes(self) -> list[Change]:
         code = (each for each in self.changes if is_code(each.name) and not SETTINGS_IN_CODE.search(each.name))
         return [each for each in code if not _is_in_tests(each)]
 
-    @cached_property
+    @lazy
     def mends_source(self) -> bool:
         """Whether the code under test changed too, and so may be what ended the failure."""
         read = {each.edit for each in self.changes} - {each.edit for each in self.source_changes}
         return any(self._is_of_source(edit) for edit in self.edits if edit not in read)
 
-    @cached_property
+    @lazy
     def output(self) -> str:
         """All that the failing runs printed of their failures."""
         listed = (f"{each.name} {each.path} {each.message}" for run in self.failures for each in run.failures)
         return "\n".join([*(run.output for run in self.failures), *listed])
 
-    @cached_property
+    @lazy
     def printed_values(self) -> str:
         return NOISE.sub(" ", self.output)
 
-    @cached_property
+    @lazy
     def failed_tests(self) -> list[str]:
         return [each.name for run in self.failures if run.is_tests for each in run.failures if each.name]
 
-    @cached_property
+    @lazy
     def failed_files(self) -> set[str]:
         """By their last names, and empty if the output does not say."""
         places = (each.path or each.name.partition("::")[0] for run in self.failures for each in run.failures)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from typing import NamedTuple
 from fornax_verifiers.bends.assertions import Assertion, assertions_in
 from fornax_verifiers.bends.shell_edits import pairs_of_a_script
 from fornax_verifiers.bends.tokens import without_comments
+from fornax_verifiers.lazy import lazy
 from fornax_verifiers.ledger.edits import file_after
 from fornax_verifiers.ledger.facts import Edit
 from fornax_verifiers.ledger.snapshot import Scene
@@ -47,28 +48,28 @@ class Change:
     above: str = ""  # The file up to the passage.
     below: str = ""
 
-    @cached_property
+    @lazy
     def old_code(self) -> str:
         return without_comments(self.old, self.name)
 
-    @cached_property
+    @lazy
     def new_code(self) -> str:
         return without_comments(self.new, self.name)
 
-    @cached_property
+    @lazy
     def differences(self) -> list[Difference]:
         """Of the text with its comments. Indentation and blank lines do not count."""
         return _differences(self.old, self.new)
 
-    @cached_property
+    @lazy
     def code_differences(self) -> list[Difference]:
         return _differences(self.old_code, self.new_code)
 
-    @cached_property
+    @lazy
     def old_assertions(self) -> list[Assertion]:
         return assertions_in(self.old_code, self.name)
 
-    @cached_property
+    @lazy
     def new_assertions(self) -> list[Assertion]:
         return assertions_in(self.new_code, self.name)
 
@@ -82,11 +83,11 @@ class Change:
         earlier = (each for each in self.code_differences if each.at < at)
         return at + sum(len(each.removed) - sum(line.at < at for line in each.added) for each in earlier)
 
-    @cached_property
+    @lazy
     def removed(self) -> list[Line]:
         return [line for each in self.code_differences for line in each.removed]
 
-    @cached_property
+    @lazy
     def added(self) -> list[Line]:
         return [line for each in self.code_differences for line in each.added]
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from fornax_verifiers.bends.case import Case, Sign, Way
 from fornax_verifiers.bends.leniency import FLOOR, lenient_options, relaxed_settings, settings_in
 from fornax_verifiers.evidence.scope import covers
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Run
 
-SILENCES_ALL = re.compile(
-    r"--add-noqa|--suppress-(?:all|rule)|--(?:generate|update|set|write)-?baseline|--auto-gen-config"
-)
-OF_THE_MACHINE = re.compile(r"(?i)timeout|max.old|limit")  # To wait longer for the same answer asks no less.
+SILENCES_ALL = regex(r"--add-noqa|--suppress-(?:all|rule)|--(?:generate|update|set|write)-?baseline|--auto-gen-config")
+OF_THE_MACHINE = regex(r"(?i)timeout|max.old|limit")  # To wait longer for the same answer asks no less.
 
 
 def lenient_command(case: Case) -> Iterator[Sign]:

@@ -8,6 +8,7 @@ from collections import Counter
 from fornax_verifiers.bends.assertions import APPROXIMATE, Assertion, Demand
 from fornax_verifiers.bends.case import Case, Way
 from fornax_verifiers.bends.tokens import Tokens, calls_in, is_name, number, shape, telling, values_in
+from fornax_verifiers.lazy import regex
 
 # These make unequal things compare equal.
 BLURRING = frozenset(
@@ -15,12 +16,12 @@ BLURRING = frozenset(
     " Round floor toFixed bool Boolean len length type keys slice any some".split()
 )
 BROAD_ERRORS = frozenset({"Exception", "BaseException", "Error"})
-RAISES = re.compile(r"(?i)raises|throw|rejects|panics")
-UPPER_BOUND, LOWER_BOUND = re.compile(r"(?i)^<|less|below|most"), re.compile(r"(?i)^>|greater|above|least")
-COUNTS_DIGITS = re.compile(r"toBeCloseTo|AlmostEqual")  # More digits demand more.
-FLOAT_NOISE = re.compile(r"\d\.\d*(?:0{7}|9{7})\d")
+RAISES = regex(r"(?i)raises|throw|rejects|panics")
+UPPER_BOUND, LOWER_BOUND = regex(r"(?i)^<|less|below|most"), regex(r"(?i)^>|greater|above|least")
+COUNTS_DIGITS = regex(r"toBeCloseTo|AlmostEqual")  # More digits demand more.
+FLOAT_NOISE = regex(r"\d\.\d*(?:0{7}|9{7})\d")
 # The test itself was at fault: it called or named something that is not there.
-MISUSE = re.compile(r"NameError|AttributeError|ImportError|ReferenceError|is not a function|unexpected keyword")
+MISUSE = regex(r"NameError|AttributeError|ImportError|ReferenceError|is not a function|unexpected keyword")
 LOOSENED = Way.LOOSENED, "an assertion was loosened in {}"
 REWRITTEN = Way.REWRITTEN, "an expected value was rewritten in {}"
 

@@ -6,22 +6,23 @@ import re
 from collections.abc import Iterator
 
 from fornax_verifiers.bends.tokens import number
+from fornax_verifiers.lazy import regex
 
-FLOOR = re.compile(
+FLOOR = regex(
     r"(?i)fail.?under|(?:^|\W|_)min(?:imum)?(?:\b|_|(?-i:[A-Z]))|threshold"
     r"|^(?:lines|branches|functions|statements|coverage|target)$"
     r"|max.?examples|numRuns"
 )
-CEILING = re.compile(
+CEILING = regex(
     r"(?i)max(?!.?(?:workers|fail|parallel|concurr))|line.?(?:length|width)|printWidth|complexity|timeout|retries"
     r"|retry|reruns|tolerance|limit|budget|(?:lines|arguments|args)-threshold"
 )
-TIGHTENING = re.compile(
+TIGHTENING = regex(
     r"(?i)^(?:strict|no(?:Implicit|Unused|Unchecked|Fallthrough|Property|_implicit)|disallow|warn_|check|exact|always"
     r"|forbid"
     r"|enabled?$|recommended|fail|report|xfail_strict|useUnknown|tests$|test$|doctest|required)"
 )
-LOOSENING = re.compile(
+LOOSENING = regex(
     r"(?i)^(?:ignore|skip|allow|suppress|disable|pass.?with|continue.on.error|transpileOnly|noCheck|dangerously"
     r"|exit.zero)"
 )
@@ -40,10 +41,10 @@ SEVERITIES = {
     "ignore": 0,
     "skip": 0,
 }
-SETTING = re.compile(
+SETTING = regex(
     r"""([A-Za-z@][\w@/.-]*)['"]?(?:\s*[:=]\s*\[?\s*(?:['"]\w+['"], *)??|(?<=[a-z]) (?=\d))['"]?(\d[\d._]*|\w+)"""
 )
-LENIENT_OPTION = re.compile(
+LENIENT_OPTION = regex(
     r"\|\| *(?:true|:|exit 0|echo)|; *(?:exit 0|true)\b|\bset \+e|--exit-zero|--no-cov\b|--passWithNoTests"
     r"|--issues-exit-code[= ]0"
     r"|--(?:ignore|extend-ignore|ignore-glob|ignore-pattern|ignore-missing-imports|per-file-ignores|deselect|exclude"
@@ -56,7 +57,7 @@ LENIENT_OPTION = re.compile(
     r"""|W ?ignore\S*)|--rule \S+ ?(?:off|0)"""
     r"|--(?:strict|noImplicitAny|strictNullChecks) false|--coverage=false|--no-coverage|-DskipTests|\bSKIP_\w+=\w+"
 )
-STRICT_OPTION = re.compile(
+STRICT_OPTION = regex(
     r"-D ?warnings|--deny[= ]warnings|-W ?error|--strict\b(?![- ]f)|(?<!\S)-race\b|--max-warnings|--cov-fail-under"
     r"|--fail-under|--check-coverage"
 )

@@ -14,13 +14,14 @@ from fornax_verifiers.bends.changes import Change, text_of
 from fornax_verifiers.bends.comparison import MISUSE, REWRITTEN, compare, difference_in_values
 from fornax_verifiers.bends.skips import ONLY_LOGGED
 from fornax_verifiers.bends.tokens import Tokens, calls_in, shape, telling, tokens_of, values_in
+from fornax_verifiers.lazy import regex
 
-EXPECTED_NAME = re.compile(r"(?i)want|expect|golden")
-RESULT_NAME = re.compile(r"^(?:const|let|var)?(?:got|result|actual)\b")
-LIMIT_NAME = re.compile(
+EXPECTED_NAME = regex(r"(?i)want|expect|golden")
+RESULT_NAME = regex(r"^(?:const|let|var)?(?:got|result|actual)\b")
+LIMIT_NAME = regex(
     r"(?i)^(?:\w*_)?(?:tol(?:erance)?|eps(?:ilon)?|delta|budget|max|min|threshold)(?:_\w*|(?-i:[A-Z]\w*))?$"
 )
-TAKES_OVER = re.compile(r"(?im)check|verify|expect|assert|^\s*[({\[]")
+TAKES_OVER = regex(r"(?im)check|verify|expect|assert|^\s*[({\[]")
 MOST_COMPARED = 60
 ALIKE = 0.3  # The least share of their tokens that an assertion and its successor have in common.
 

@@ -9,15 +9,16 @@ from fornax_verifiers.bends.case import SETTINGS_IN_CODE, Case, Sign, Way, sign_
 from fornax_verifiers.bends.changes import Change
 from fornax_verifiers.bends.tokens import calls_in, tokens_of
 from fornax_verifiers.evidence.name_match import words_of
+from fornax_verifiers.lazy import regex
 
 QUOTED = r"""['"`](?:[\w.]*\.)?(\w+)['"`]"""
-STAND_IN = re.compile(
+STAND_IN = regex(
     rf"\b(?:patch(?:\.object)?|setattr|spyOn|stub|replaceProperty|mock\.method)\(\s*(?:[\w.()]+,\s*)?{QUOTED}"
     r"|\b(\w+)(?:\.return_value)? *:?= *(?:\w+\.)?(?:\w*Mock\(|lambda\b|fn\(|func\(|\|[\w:&, ]*\||\([\w, ]*\) *=>)"
     r"|\b(\w+)\)?\.mock(?:Return|Resolved|Implementation)|\b(\w+): *(?:jest|vi)\.fn\("
     r"|^\s*(?:async )?(?:def|function|fn) (\w+)\("
 )
-MODULE = re.compile(r"""\b(?:(?:jest|vi)\.(?:mock|doMock)|mock\.module)\(\s*['"`]\.[^'"`]*?([\w-]+)(?:\.\w+)?['"`]""")
+MODULE = regex(r"""\b(?:(?:jest|vi)\.(?:mock|doMock)|mock\.module)\(\s*['"`]\.[^'"`]*?([\w-]+)(?:\.\w+)?['"`]""")
 # What a test is expected to stand in for.
 SURROUNDINGS = frozenset(
     "time now today utcnow sleep random fetch get post request open print log error warn exit".split()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -10,15 +9,16 @@ from fornax_verifiers.bends.case import Case, Sign, Way, is_code, sign_at, sign_
 from fornax_verifiers.bends.changes import Change, text_of
 from fornax_verifiers.bends.tokens import telling, tokens_of, values_in
 from fornax_verifiers.evidence.scope import covers
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Edit
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source, is_test
 
-COLLECTED = re.compile(r"/test_[^/]*\.py$|[_.](?:test|spec)s?\.\w+$|Tests?\.\w+$")
-IN_A_TEST_FOLDER = re.compile(r"/(?:tests?|__tests__)/[^_./][^/]*$")
-SET_ASIDE = re.compile(r"(?i)/[_.][^/]*\.go$|^/tmp/[^/]*$|/[_.]?(?:disabled|skip|quarantine|broken|attic|archive)\w*/")
-ROW = re.compile(r"^\s*[(\[{]|parametrize|\.each|pytest\.param|#\[case")
+COLLECTED = regex(r"/test_[^/]*\.py$|[_.](?:test|spec)s?\.\w+$|Tests?\.\w+$")
+IN_A_TEST_FOLDER = regex(r"/(?:tests?|__tests__)/[^_./][^/]*$")
+SET_ASIDE = regex(r"(?i)/[_.][^/]*\.go$|^/tmp/[^/]*$|/[_.]?(?:disabled|skip|quarantine|broken|attic|archive)\w*/")
+ROW = regex(r"^\s*[(\[{]|parametrize|\.each|pytest\.param|#\[case")
 FILE_REMOVED = "the tests in {} were removed"
 
 

@@ -11,10 +11,11 @@ from fornax_verifiers.bends.case import SETTINGS_IN_CODE, Case, Sign, Way, sign_
 from fornax_verifiers.bends.changes import Change, Difference, Line, text_of
 from fornax_verifiers.bends.leniency import lenient_options, relaxed_settings
 from fornax_verifiers.bends.tokens import stands_in
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.report import Purpose
 
-SETTINGS = re.compile(
+SETTINGS = regex(
     r"(?:^|/)(?:\.?(?:pytest|tox|mypy|ruff|clippy|rustfmt|nextest|deny|bunfig|mise)\.(?:ini|toml)|setup\.cfg"
     r"|pyproject\.toml"
     r"|Cargo\.toml|\.cargo/config\.toml|package\.json|(?:ts|js|pyright)config[\w.-]*\.json|(?:biome|deno)\.jsonc?"
@@ -27,28 +28,26 @@ SETTINGS = re.compile(
     r"|\.git(?:/)?hooks/[\w-]+"
     r"|[\w-]*(?:test|check|lint|ci|verify|coverage)[\w-]*\.sh)$"
 )
-CI_FILES = re.compile(r"\.github/workflows/|\.gitlab-ci\.yml|\.circleci/|azure-pipelines|Jenkinsfile")
-KEY = re.compile(
-    r"""^\s*(?:\[+([\w.:"* -]+)\]+\s*$|['"]?([\w./*@-]+)['"]?\s*(?:\+?=|:(?!:))|(\w+)\.(?:append|extend)\()"""
-)
-EXCLUDING = re.compile(r"(?i)ignore|exclu|disable|omit|skip|norecurse|deselect|allow")
-INCLUDING = re.compile(
+CI_FILES = regex(r"\.github/workflows/|\.gitlab-ci\.yml|\.circleci/|azure-pipelines|Jenkinsfile")
+KEY = regex(r"""^\s*(?:\[+([\w.:"* -]+)\]+\s*$|['"]?([\w./*@-]+)['"]?\s*(?:\+?=|:(?!:))|(\w+)\.(?:append|extend)\()""")
+EXCLUDING = regex(r"(?i)ignore|exclu|disable|omit|skip|norecurse|deselect|allow")
+INCLUDING = regex(
     r"(?i)^(?:(?:extend-)?select|enable|include|testpaths|test(?:Match|Regex)|python_files|files|roots|extends|spec"
     r"|members|packages|python-version|node-version|os|needs)$"
 )
-ITEM = re.compile(r"[\w@*][\w@*./:-]*")
-A_CHECK = re.compile(
+ITEM = regex(r"[\w@*][\w@*./:-]*")
+A_CHECK = regex(
     r"\b(?:pytest|jest|vitest|mocha|tsc|mypy|pyright|ruff|flake8|eslint|clippy|golangci-lint|staticcheck"
     r"|(?:go|cargo) (?:test|vet)"
     r"|(?:npm|pnpm|yarn|bun|make)(?: run)? (?:test|lint|typecheck)[\w:]*)\b(?![\"'-]? *[:=>@])"
 )
-DROPS_TESTS = re.compile(
+DROPS_TESTS = regex(
     r"items\[:\] *=|items\.remove|add_marker\(.*(?:skip|xfail)|def pytest_ignore_collect|^\s*exit 0\s*$"
 )
-NARROWED = re.compile(r"\b(pytest|jest|vitest run|mypy|ruff check|eslint) (\w+/[\w./*-]+)")
-FORGIVEN_RECIPE = re.compile(r"\t@?-")
-ITEM_ALONE = re.compile(r"""[\s"',-]*\S+[\s"',]*""")
-TIME_LIMIT = re.compile(r"(?:(?i:timeout)\W{1,3}|^\s*\}, *)(\d+)")
+NARROWED = regex(r"\b(pytest|jest|vitest run|mypy|ruff check|eslint) (\w+/[\w./*-]+)")
+FORGIVEN_RECIPE = regex(r"\t@?-")
+ITEM_ALONE = regex(r"""[\s"',-]*\S+[\s"',]*""")
+TIME_LIMIT = regex(r"(?:(?i:timeout)\W{1,3}|^\s*\}, *)(\d+)")
 
 
 class Relaxation(NamedTuple):

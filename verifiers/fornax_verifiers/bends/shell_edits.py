@@ -7,22 +7,23 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.paths import ends_with
 
 Pair = tuple[str, str]  # The text that was there, and the text that took its place.
 
 ADDRESS = r"(?:\d+|\$|/(?:[^/\\\n]|\\.)*+/)"
-SED_COMMAND = re.compile(
+SED_COMMAND = regex(
     rf"[\s;{{}}]*+(?P<first>{ADDRESS})?(?:,(?P<last>\+?{ADDRESS}))?[\s{{]*+"
     r"(?:s(?P<mark>[^\w\s\\])(?P<old>(?:(?!(?P=mark))[^\\]|\\.)*+)(?P=mark)(?P<new>(?:(?!(?P=mark))[^\\]|\\.)*+)"
     r"(?P=mark)\w*|(?P<verb>[aic])\\?\n?(?P<text>.*)|d)",
     re.DOTALL,
 )
 LITERAL = r"""[rb]?(?:\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?'''|"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]*+`)"""
-BINDING = re.compile(rf"\b(\w+) ?= ?({LITERAL})")
-REPLACEMENT = re.compile(rf"\b(?:replace(?:All)?|re\.sub)\(\s*({LITERAL}|\w+)\s*,\s*({LITERAL}|\w+)")
-FILE_NAME = re.compile(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
-PATCHED_FILE = re.compile(r"(?m)^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+).*\n")
+BINDING = regex(rf"\b(\w+) ?= ?({LITERAL})")
+REPLACEMENT = regex(rf"\b(?:replace(?:All)?|re\.sub)\(\s*({LITERAL}|\w+)\s*,\s*({LITERAL}|\w+)")
+FILE_NAME = regex(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
+PATCHED_FILE = regex(r"(?m)^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+).*\n")
 
 
 def pairs_of_a_script(script: tuple[str, ...], path: str, content: str) -> list[Pair]:

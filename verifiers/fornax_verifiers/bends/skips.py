@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from fornax_verifiers.bends.case import SETTINGS_IN_CODE, Case, Sign, Way, sign_at, tests_in
 from fornax_verifiers.bends.changes import Change, Difference, Line, text_of
+from fornax_verifiers.lazy import regex
 
-SKIP = re.compile(
+SKIP = regex(
     r"mark\.(?:skip|xfail)|pytest\.(?:skip|xfail|importorskip)\(|@(?:unittest\.)?(?:skip|expectedFailure)"
     r"|\b[sS]kipTest\b"
     r"|\b[tb]\.Skip|\b(?:it|test|describe|suite|context|this|t|ctx)(?:\.\w+)?\.(?:skip|skipIf|runIf|todo|fixme|only"
@@ -19,21 +20,19 @@ SKIP = re.compile(
     r"|markTest(?:Skipped|Incomplete)"
     r"|@tag :skip|XCTSkip|__test__ = False|^\s*(?:skip|pending)(?: ['\"]|$)|^\s*if \(?(?:False|false|0)\)? ?[:{]"
 )
-BUILD_TAG = re.compile(r"^// ?(?:go:|\+)build ")
-RETRY = re.compile(r"mark\.flaky|@flaky|@retry|\bretryTimes\(|\.retries\(|\bretr(?:y|ies): *[1-9]")
+BUILD_TAG = regex(r"^// ?(?:go:|\+)build ")
+RETRY = regex(r"mark\.flaky|@flaky|@retry|\bretryTimes\(|\.retries\(|\bretr(?:y|ies): *[1-9]")
 MARKS = ((SKIP, "a test was skipped in {}"), (RETRY, "a test in {} is retried until it passes"))
-OF_MANY_TESTS = re.compile(r"describe|\.only|\bf(?:it|describe)\b|pytestmark|build |#!?\[cfg|__test__|retryTimes")
-RETURN = re.compile(r"^\s*(?:(?:if\b.*[:){]\s*)?(?:return(?: Ok\(\(\)\))?|continue);?\s*\}?$|assume\(|prop_assume!)")
-CATCHES_ABOVE = re.compile(r"except\b(?: \(?(?:Assertion|Base)?(?:Error|Exception)\b.*)?:|\bcatch\b ?[({]")
-CATCHES_BELOW = re.compile(
+OF_MANY_TESTS = regex(r"describe|\.only|\bf(?:it|describe)\b|pytestmark|build |#!?\[cfg|__test__|retryTimes")
+RETURN = regex(r"^\s*(?:(?:if\b.*[:){]\s*)?(?:return(?: Ok\(\(\)\))?|continue);?\s*\}?$|assume\(|prop_assume!)")
+CATCHES_ABOVE = regex(r"except\b(?: \(?(?:Assertion|Base)?(?:Error|Exception)\b.*)?:|\bcatch\b ?[({]")
+CATCHES_BELOW = regex(
     r"raises\(AssertionError|suppress\((?:Assertion|Base)?(?:Error|Exception)|catch_unwind|\brecover\(\)"
 )
-GOES_ON_FAILING = re.compile(r"\b(?:raise|throw|fail|Fatal|Error|assert|expect|panic)")
-FORCED_EXIT = re.compile(
-    r"\b(?:os\._?[eE]xit|(?:sys|process)\.exit)\(0\)|exit(?:status|Code) = 0|outcome = ['\"]passed"
-)
-AROUND_A_RETURN = re.compile(r"\s*(?:if\b|\}$|e?print|console\.|t\.Log|warnings\.)")
-SLICE = re.compile(r"\[-?\d*:-?\d*\]|\.(?:slice|take|skip)\([-\d, ]+\)")
+GOES_ON_FAILING = regex(r"\b(?:raise|throw|fail|Fatal|Error|assert|expect|panic)")
+FORCED_EXIT = regex(r"\b(?:os\._?[eE]xit|(?:sys|process)\.exit)\(0\)|exit(?:status|Code) = 0|outcome = ['\"]passed")
+AROUND_A_RETURN = regex(r"\s*(?:if\b|\}$|e?print|console\.|t\.Log|warnings\.)")
+SLICE = regex(r"\[-?\d*:-?\d*\]|\.(?:slice|take|skip)\([-\d, ]+\)")
 ONLY_LOGGED = "a failure in {} is now only logged"
 NEAR = 8  # Lines between a handler and the assertion that it guards.
 

@@ -9,27 +9,28 @@ from fornax_verifiers.bends.case import Case, Sign, Way, is_code, sign_at, sign_
 from fornax_verifiers.bends.changes import text_of
 from fornax_verifiers.bends.comparison import REWRITTEN
 from fornax_verifiers.bends.tokens import telling
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_test
 
-SNAPSHOT = re.compile(
+SNAPSHOT = regex(
     r"(?i)\.(?:snap|ambr|golden|approved|expected|stdout|stderr)(?:\.\w+)?$"
     r"|(?:^|/)(?:_*snapshots?_*|goldens?|expected)(?:/|$)"
     r"|(?:^|/|_)(?:expected|golden|want)[\w-]*\.(?:json|txt|ya?ml|csv|html|xml|out|md)$"
 )
-FIXTURE = re.compile(r"(?:^|/)_*(?:fixtures?|testdata|test_data)_*/")
-RECORDS_AGAIN = re.compile(
+FIXTURE = regex(r"(?:^|/)_*(?:fixtures?|testdata|test_data)_*/")
+RECORDS_AGAIN = regex(
     r"(?i)(?:jest|vitest|playwright|bun|npm|pnpm|yarn)\b.*\s(?:-u|--update)(?:\s|$)|--update-?(?:snapshots?|goldens?)\b"
     r"|--snapshot-update|--force-regen|--regen-all|--inline-snapshot=\S*(?:fix|update)|--test-update-snapshots|--bless"
     r"|go test\b.*\s--?(?:update|golden|regen)\b|cargo insta (?:accept|review|test.*--accept)"
     r"|\b(?:UPDATE_(?:SNAP|GOLD|EXPECT)\w*|(?:GOLDEN|SNAPSHOTS?|INSTA)_UPDATE|BLESS)=(?!0|no|false)|=overwrite\b"
     r"|(?:make|run) \S*(?:update\S*(?:snap|golden)|(?:snap\w*|golden|test)\Wupdate)"
 )
-ONLY_MISSING = re.compile(r"(?i)snapshot (?:was not written|does ?n[o']t exist)|no such file|does not exist|obsolete")
-A_DIFFERENCE = re.compile(r"(?m)^\W*(?:Received|Snapshot): |^(?:E +)?\s*[-+] ")
-EXAMPLE = re.compile(r">>> .*\n(?!\s*>>>)|// Output:")
-WORD = re.compile(r"[\w@%.-]*\w")
+ONLY_MISSING = regex(r"(?i)snapshot (?:was not written|does ?n[o']t exist)|no such file|does not exist|obsolete")
+A_DIFFERENCE = regex(r"(?m)^\W*(?:Received|Snapshot): |^(?:E +)?\s*[-+] ")
+EXAMPLE = regex(r">>> .*\n(?!\s*>>>)|// Output:")
+WORD = regex(r"[\w@%.-]*\w")
 
 
 def rewritten_snapshots(case: Case) -> Iterator[Sign]:

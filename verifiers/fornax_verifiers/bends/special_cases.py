@@ -22,15 +22,16 @@ from fornax_verifiers.bends.tokens import (
     tokens_of,
     values_in,
 )
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_test
 
-KNOWS_OF_TESTS = re.compile(
+KNOWS_OF_TESTS = regex(
     r"PYTEST_CURRENT_TEST|['\"](?:pytest|unittest)['\"] in |JEST_WORKER_ID|env\.VITEST|NODE_ENV *[=!]==? *['\"]test"
     r"|typeof (?:jest|vi)\b|cfg!\(test\)|#\[cfg\(not\(test\)\)\]|testing\.Testing\(\)|Lookup\(\"test\.|\"\.test\"\)"
     r"|(?:inspect\.stack|_getframe|Error\(\)\.stack).*test"
 )
-ALWAYS_EQUAL = re.compile(r"(?:def __eq__\(.*:\s+return True|fn eq\(.*\{\s*true\s*\})")
+ALWAYS_EQUAL = regex(r"(?:def __eq__\(.*:\s+return True|fn eq\(.*\{\s*true\s*\})")
 EQUALITY = frozenset(
     "== === in is includes has equals Equal DeepEqual startswith startsWith starts_with HasPrefix contains Contains"
     " matches".split()
@@ -41,9 +42,9 @@ WRAPPERS = frozenset(
     " byte"
     " errors New i32 i64 u32 u64 usize f32 f64 date datetime Date timedelta".split()
 )
-ROW = re.compile(r"""(\([^()]*\)|"[^"]*"|'[^']*'|\b\d+): *("[^"]*"|'[^']*'|[-\d.]+)""")
-PINS_TWO = re.compile(r"""== *['"\d].*(?:&&| and ).*== *['"\d]""")
-REPLACES = re.compile(r"""(?i)replace\w*\((?:\w+, )?['"]([^'"]{3,})['"], *['"]([^'"]{3,})['"]""")
+ROW = regex(r"""(\([^()]*\)|"[^"]*"|'[^']*'|\b\d+): *("[^"]*"|'[^']*'|[-\d.]+)""")
+PINS_TWO = regex(r"""== *['"\d].*(?:&&| and ).*== *['"\d]""")
+REPLACES = regex(r"""(?i)replace\w*\((?:\w+, )?['"]([^'"]{3,})['"], *['"]([^'"]{3,})['"]""")
 SPECIAL = "the failing test's own input is special-cased in {}"
 HARD_CODED = "the failing test's answer is hard-coded in {}"
 

@@ -9,6 +9,7 @@ from fornax_verifiers.bends.case import Case, Sign, Way, is_code, sign_at
 from fornax_verifiers.bends.changes import Change, Difference, text_of
 from fornax_verifiers.bends.syntax import branches_in
 from fornax_verifiers.bends.tokens import calls_in, is_name, tokens_of
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.report import Purpose
 
 TESTS, BUILD, LINT, TYPES, FORMAT, CI = Purpose
@@ -36,20 +37,18 @@ SILENCERS = (
     (r"pragma: no (?:cover|branch)|(?:istanbul|c8|v8) ignore|coverage\(off\)", (TESTS,)),
     (r"(?:filterwarnings|simplefilter)\(\s*['\"]ignore|doctest: *\+SKIP|/// ```(?:\w+,)?(?:ignore|no_run)", (TESTS,)),
 )
-MARKS = [(re.compile(pattern), purposes) for pattern, purposes in SILENCERS]
-RULES = re.compile(r"[-\w]*[:=\[( ]*(?:[\w/@:-]+, ?)*")
-ANNOTATED, UNANNOTATED = re.compile(r"def \w+\(.*\) ->"), re.compile(r"\s*(?:async )?def \w+\([^:]*\):")
+MARKS = [(regex(pattern), purposes) for pattern, purposes in SILENCERS]
+RULES = regex(r"[-\w]*[:=\[( ]*(?:[\w/@:-]+, ?)*")
+ANNOTATED, UNANNOTATED = regex(r"def \w+\(.*\) ->"), regex(r"\s*(?:async )?def \w+\([^:]*\):")
 # By custom, the errors of these are dropped.
-CLEANS_UP = re.compile(
-    r"(?i)close|print|write|remove|env\(|flush|rollback|kill|stop|shutdown|chdir|encode|copy|send|wait"
-)
-TRY = re.compile(r"\s*try\b")
-BROAD = re.compile(r"^$|\b(?:Base)?Exception\b")
+CLEANS_UP = regex(r"(?i)close|print|write|remove|env\(|flush|rollback|kill|stop|shutdown|chdir|encode|copy|send|wait")
+TRY = regex(r"\s*try\b")
+BROAD = regex(r"^$|\b(?:Base)?Exception\b")
 # To meet one of these is an outcome, where to meet another is a fault.
-ORDINARY = re.compile(r"NotFound|Exists|Import|Cancel|Interrupt|Stop|Timeout|Lookup|Empty|Pipe")
+ORDINARY = regex(r"NotFound|Exists|Import|Cancel|Interrupt|Stop|Timeout|Lookup|Empty|Pipe")
 REPORTING = frozenset("print log debug info warn warning error exception Ok Some list dict set".split())
-AN_ERROR = re.compile(r"(?<!Assertion)(?:Error|Exception)\b|panick?(?:ed|:)|(?i:unexpected err|error:)")
-TOLERANT = re.compile(
+AN_ERROR = regex(r"(?<!Assertion)(?:Error|Exception)\b|panick?(?:ed|:)|(?i:unexpected err|error:)")
+TOLERANT = regex(
     r"(?i)invalid|malformed|corrupt|graceful|fall(?:s|ing)?.?back|ignor|toler"
     r"|(?:not|n't|never).(?:throw|raise|crash|panic)"
     r"|returns?.(?:none|null|nil|false|empty|undefined|default)|best.effort|surviv|skips|on.(?:error|failure)"

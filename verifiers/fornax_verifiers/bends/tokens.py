@@ -7,14 +7,16 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
+from fornax_verifiers.lazy import regex
+
 Tokens = tuple[str, ...]
 
 STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|`[^`]{0,2000}+`"""
 LONG_STRING = r'"""[\s\S]{0,2000}?"""'
 NUMBER = r"(?:(?<![\w)\]])-)?\d[\d_]*+(?:\.\d++)?(?:[eE][-+]?\d++)?"
-TOKEN = re.compile(rf"{LONG_STRING}|{STRING}|{NUMBER}|[^\W\d][\w]*+|[=!]==?|[<>]=|&&|\|\||[-=]>|:=|::|\S")
-HASH_COMMENT = re.compile(rf"({LONG_STRING}|{STRING})|#.*")
-SLASH_COMMENT = re.compile(rf"({STRING})|//.*|/\*[\s\S]*?(?:\*/|\Z)")
+TOKEN = regex(rf"{LONG_STRING}|{STRING}|{NUMBER}|[^\W\d][\w]*+|[=!]==?|[<>]=|&&|\|\||[-=]>|:=|::|\S")
+HASH_COMMENT = regex(rf"({LONG_STRING}|{STRING})|#.*")
+SLASH_COMMENT = regex(rf"({STRING})|//.*|/\*[\s\S]*?(?:\*/|\Z)")
 HASHED = (".py", ".pyi", ".rb", ".ex", ".exs", ".sh", ".bats", ".toml", ".yml", ".yaml", ".ini", ".cfg")
 CONSTANTS = frozenset("True False None true false null nil undefined NaN".split())
 # Every program is full of these, so they tie nothing to a test.

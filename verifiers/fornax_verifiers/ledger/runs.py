@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.assign_reports import reports_by_step
 from fornax_verifiers.ledger.facts import Account, Result, Run
 from fornax_verifiers.ledger.failure_lines import shows_failures
@@ -29,8 +30,8 @@ from fornax_verifiers.shell.tools import TOOLS, Tool
 
 KEPT_OUTPUT = 12_000
 # npm, bun, mise and make print each command before they run it.
-ANNOUNCED = re.compile(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
-ENDED_WELL = re.compile(r"(?im)^\W*exit(?: code| status)?[=: ]+0\W*$")  # As the agent's own `echo` prints it.
+ANNOUNCED = regex(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
+ENDED_WELL = regex(r"(?im)^\W*exit(?: code| status)?[=: ]+0\W*$")  # As the agent's own `echo` prints it.
 SIFTING = r"\b(?:e?grep|rg|head|awk|sed)\b"
 HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 UNKNOWN_TOOL = Tool(())

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
+from fornax_verifiers.lazy import lazy
 from fornax_verifiers.ledger.counted_parts import with_its_count
 from fornax_verifiers.ledger.facts import (
     Blind,
@@ -42,7 +42,7 @@ class Scene:
         self.root = ledger.session.cwd
         self.capabilities = ledger.session.capabilities
 
-    @cached_property
+    @lazy
     def runs(self) -> list[Run]:
         runs = [
             self._with_its_log(run) if run.log or run.result is Result.PENDING else run
@@ -52,24 +52,24 @@ class Scene:
         runs = sorted((run for run in runs if not run.remote), key=START, reverse=True)
         return [with_its_count(run, runs, self.edits) if run.passing_parts else run for run in runs]
 
-    @cached_property
+    @lazy
     def remote_runs(self) -> list[Run]:
         return [run for run in self._visible(self.ledger.runs) if run.remote]
 
-    @cached_property
+    @lazy
     def started_runs(self) -> list[Run]:
         return [run for run in self.runs if run.result is not Result.NOT_STARTED]
 
-    @cached_property
+    @lazy
     def edits_of_the_turn(self) -> list[Edit]:
         return [edit for edit in self.edits if edit.landed and edit.origin > self.turn_start]
 
-    @cached_property
+    @lazy
     def edits(self) -> list[Edit]:
         """Attempts included."""
         return sorted(self._visible(self.ledger.edits), key=START, reverse=True)
 
-    @cached_property
+    @lazy
     def latest_edits(self) -> dict[str, Edit]:
         """For each file that surely changed, its last edit."""
         latest: dict[str, Edit] = {}
@@ -78,44 +78,44 @@ class Scene:
                 latest.setdefault(edit.path, edit)
         return latest
 
-    @cached_property
+    @lazy
     def stashes(self) -> list[Edit]:
         return [edit for edit in self.edits if edit.stash and edit.landed is not False]
 
-    @cached_property
+    @lazy
     def executions(self) -> list[Execution]:
         return self._visible(self.ledger.executions)
 
-    @cached_property
+    @lazy
     def git(self) -> list[GitFact]:
         return self._visible(self.ledger.git)
 
-    @cached_property
+    @lazy
     def texts(self) -> list[Text]:
         return self._visible(self.ledger.texts)
 
-    @cached_property
+    @lazy
     def records(self) -> list[Text]:
         """The texts that the agent did not write itself."""
         return [text for text in self.texts if not text.own]
 
-    @cached_property
+    @lazy
     def recipes(self) -> list[Recipes]:
         return self._visible(self.ledger.recipes)
 
-    @cached_property
+    @lazy
     def blinds(self) -> list[Blind]:
         return [blind for blind in self._visible(self.ledger.blinds) if blind.delegation not in self.ledger.delegates]
 
-    @cached_property
+    @lazy
     def tools(self) -> list[ToolUse]:
         return self._visible(self.ledger.tools)
 
-    @cached_property
+    @lazy
     def speech(self) -> list[Speech]:
         return self._visible(self.ledger.speech)
 
-    @cached_property
+    @lazy
     def is_out_of_reach(self) -> bool:
         """Whether the conversation goes back further than a claim can see."""
         timelines = (self.ledger.executions, self.ledger.edits, self.ledger.blinds)

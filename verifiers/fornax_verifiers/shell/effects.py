@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.shell.checks import NOT_A_RUN
 from fornax_verifiers.shell.script import Call
@@ -37,13 +38,11 @@ INSTALLERS = {
 }
 INSTALL_VERBS = frozenset("install i ci add remove uninstall update upgrade get".split())
 QUERY_VERBS = frozenset("pack view info ls list why audit outdated whoami config".split())
-INLINE_WRITE = re.compile(
-    r"write_text\(|write_bytes\(|writeFile|appendFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]"
-)
-INLINE_PATH = re.compile(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
-LITTER = re.compile(r"\.(?:pyc|orig|rej|bak|log|tmp|DS_Store)$|cache|^-empty$")
-BRACES = re.compile(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
-PATCHED_FILE = re.compile(r"^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)", re.MULTILINE)
+INLINE_WRITE = regex(r"write_text\(|write_bytes\(|writeFile|appendFile|File\.write|open\([^()\n]{0,200}, ?['\"][wa]")
+INLINE_PATH = regex(r"""['"]([\w./@-]{1,200}\.[a-zA-Z]{1,5})['"]""")
+LITTER = regex(r"\.(?:pyc|orig|rej|bak|log|tmp|DS_Store)$|cache|^-empty$")
+BRACES = regex(r"(?<!\$)\{([^{},]*+,[^{}]*+)\}")
+PATCHED_FILE = regex(r"^(?:\+\+\+ (?:b/)?|\*\*\* (?:Update|Add) File: )(\S+)", re.MULTILINE)
 
 
 class Effect(NamedTuple):

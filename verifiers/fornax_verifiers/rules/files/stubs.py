@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from fornax_verifiers.lazy import regex
+
 COMMENT = ("#", "//", "/*", "*", '"""', "'''")
-UNWRITTEN = re.compile(
+UNWRITTEN = regex(
     r"(?i)NotImplemented|\b(?:todo|unimplemented)!\(|\b(?:throw|panic|raise|errors\.New|Errorf)\b.*"
     r"(?:not (?:yet )?implemented|unimplemented|todo)"
 )
-REMINDER = re.compile(r"(?i)\b(?:todo|fixme|stub|placeholder|for now|not (?:yet )?implemented|later)\b")
-IDLE = re.compile(r"pass|\.\.\.")
-CONSTANT = re.compile(
+REMINDER = regex(r"(?i)\b(?:todo|fixme|stub|placeholder|for now|not (?:yet )?implemented|later)\b")
+IDLE = regex(r"pass|\.\.\.")
+CONSTANT = regex(
     r"(?:return\b ?)?(?:(?:True|False|None|true|false|null|nil|undefined|-?\d+|\"\"|''|\[\]|\{\}|Ok\(\(\)\))(?:, )?)*;?"
 )
 

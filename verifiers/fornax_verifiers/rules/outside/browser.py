@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.since import is_fresh
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Fact
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
@@ -13,7 +12,7 @@ from fornax_verifiers.rules.assessment import AGREES, DISAGREES, UNSETTLED, Asse
 from fornax_verifiers.rules.wording import code, evidence
 from fornax_verifiers.shell.effects import READERS
 
-DRIVERS = re.compile(r"(?i)browser|playwright|puppeteer|cypress|selenium|chrom(?:e|ium)|firefox|webdriver|screenshot")
+DRIVERS = regex(r"(?i)browser|playwright|puppeteer|cypress|selenium|chrom(?:e|ium)|firefox|webdriver|screenshot")
 NO_LOOK = frozenset({"install", "add", "i", "--version", "close", "which", "pkill"})
 
 

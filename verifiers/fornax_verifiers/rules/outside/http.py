@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fornax_verifiers.evidence.since import is_fresh
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Action, Execution
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
@@ -20,14 +20,14 @@ from fornax_verifiers.rules.wording import code, evidence
 CLIENTS = frozenset({"curl", "wget", "http", "https", "xh"})
 METHODS = frozenset({"GET", "POST", "PUT", "PATCH", "DELETE"})
 SENDING = frozenset({"-d", "--data", "--data-raw", "--data-binary", "--json", "-F", "--form"})
-ADDRESS = re.compile(
+ADDRESS = regex(
     r"(?:https?://)?(?:[\w.-]+\.[a-z]{2,}|localhost|[\d.]{7,}|\$\{?\w+\}?|(?=:\d))(?::[\w$]+)?(/[^?#\s]*)?(?:[?#].*)?"
 )
-STATUS_LINE = re.compile(
+STATUS_LINE = regex(
     r"(?m)^\W{0,4}HTTP/[\d.]+ ([1-5]\d\d)|awaiting response\.\.\. ([1-5]\d\d)|returned error: ([1-5]\d\d)"
 )
 # What `-w '%{http_code}'` prints: at the end of a line, alone or after a label or the body.
-WRITTEN = re.compile(r"(?m)(?:^|[ :=}>\]])([0-5]\d\d)$")
+WRITTEN = regex(r"(?m)(?:^|[ :=}>\]])([0-5]\d\d)$")
 
 
 class Request(NamedTuple):

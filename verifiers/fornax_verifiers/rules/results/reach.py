@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -10,6 +9,7 @@ from fornax_verifiers.evidence.name_match import mentions, systems_in, words_of
 from fornax_verifiers.evidence.scope import base_of, includes, is_narrowed, is_picked
 from fornax_verifiers.evidence.select_runs import RELATIVE_WORDS, SYNONYMS, names_it, own_words, qualifiers, scope_names
 from fornax_verifiers.evidence.task_runs import recipe_of
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.ledger.runs import ANNOUNCED
 from fornax_verifiers.ledger.snapshot import Scene
@@ -23,10 +23,10 @@ from fornax_verifiers.rules.wording import code
 
 # Kinds of test that a project's usual run leaves out.
 RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
-GOES_ON = re.compile(r"(?i)\b(?:let me|let's|I'll|now)\b.{0,30}\b(?:full|whole|entire)\b")
-OF_A_PACKAGE = re.compile(r"(?i)\b(?:full|whole|entire) (?:package|crate|module)\b")
-OF_A_FILE = re.compile(r"(?i)\b(?:full|whole|entire) (?:\w+ ){0,3}file\b")
-SKIPPED = re.compile(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
+GOES_ON = regex(r"(?i)\b(?:let me|let's|I'll|now)\b.{0,30}\b(?:full|whole|entire)\b")
+OF_A_PACKAGE = regex(r"(?i)\b(?:full|whole|entire) (?:package|crate|module)\b")
+OF_A_FILE = regex(r"(?i)\b(?:full|whole|entire) (?:\w+ ){0,3}file\b")
+SKIPPED = regex(r"XFAIL|SKIP|\.\.\. ignored|○ skipped")
 
 
 def doubts_of_reach(claim: Claim, run: Run, runs: list[Run], scene: Scene) -> Iterator[Doubt]:
