@@ -7,10 +7,12 @@ from __future__ import annotations
 
 import argparse
 import errno
+import gc
 import os
 import sys
 from functools import partial
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 from fornax_lsp.cli.terminal import Refusal, complain, prepare_streams
@@ -77,7 +79,7 @@ def _parse_and_run(words: list[str]) -> int:
     name, *rest = words
     if name not in COMMANDS:
         parser.error(_unknown_command(name))
-    command = import_module(f"fornax_lsp.cli.{name}")
+    command = _load(name)
     summary = COMMANDS[name]
     parser = _Parser(prog=f"fornax {name}", description=f"{summary[0].upper()}{summary[1:]}.")
     command.add_arguments(parser)
@@ -85,6 +87,15 @@ def _parse_and_run(words: list[str]) -> int:
     args = parser.parse_args(rest) if name == "experiment" or "--" in rest else parser.parse_intermixed_args(rest)
     code: int = command.run(args)
     return code
+
+
+def _load(name: str) -> ModuleType:
+    """Imports make many objects and next to no garbage, so the collector rests meanwhile."""
+    gc.disable()
+    try:
+        return import_module(f"fornax_lsp.cli.{name}")
+    finally:
+        gc.enable()
 
 
 def version() -> str:
