@@ -20,9 +20,10 @@ class Step(NamedTuple):
 class Conversation:
     """One transcript and its findings. Raises `NotATranscript`."""
 
-    def __init__(self, path: str, *, last_bytes: int | None = None) -> None:
+    def __init__(self, path: str, *, last_bytes: int | None = None, excerpts: bool = True) -> None:
         self.transcript = open_transcript(path, spool=state_path("spool"), last_bytes=last_bytes)
         self.notices: tuple[str, ...] = ()  # What is wrong with the project's settings.
+        self._excerpts = excerpts
         self.judge = self._new_judge()
 
     def advance(self, *, final: bool = False) -> Iterator[Step]:
@@ -41,4 +42,4 @@ class Conversation:
     def _new_judge(self) -> Judge:
         project = load_project(self.transcript.session.cwd)
         self.notices = project.problems
-        return Judge(self.transcript.session, project.checks)
+        return Judge(self.transcript.session, project.checks, excerpts=self._excerpts)

@@ -70,7 +70,7 @@ def _judge(path: str) -> Judged | Unread:
     # Records are short-lived and hold no cycles, so the collector's usual pace would only cost time.
     gc.set_threshold(200_000, 20, 20)
     try:
-        conversation = Conversation(path)
+        conversation = Conversation(path, excerpts=False)  # No report shows them.
         conversation.catch_up(final=True)
         transcript, findings = conversation.transcript, conversation.judge.findings()
     except NotATranscript as error:

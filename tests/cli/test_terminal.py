@@ -116,7 +116,7 @@ def test_ctrl_c_ends_the_workers_too():
     endless = (
         "import os, signal, sys, time; from fornax_lsp.cli import batch, main; import multiprocessing\n"
         "multiprocessing.set_start_method('fork'); signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "batch.Conversation = lambda path: (os.write(1, b'.'), time.sleep(600))\n"
+        "batch.Conversation = lambda path, **options: (os.write(1, b'.'), time.sleep(600))\n"
         "sys.exit(main.main(['check', 'logs', '--jobs', '2']))"
     )
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}

@@ -32,8 +32,10 @@ MOST_WATCHED = 60  # So that an append costs the same however many findings stan
 
 
 class Judge:
-    def __init__(self, session: Session, checks: tuple[NamedCheck, ...] = ()) -> None:
+    def __init__(self, session: Session, checks: tuple[NamedCheck, ...] = (), *, excerpts: bool = True) -> None:
+        """Without `excerpts`, evidence holds no lines of output, which are costly to redact."""
         self.session = session
+        self._excerpts = excerpts
         self.is_empty = True
         self._ledger = Ledger(session, checks)
         self._exchanges = Exchanges()
@@ -66,7 +68,8 @@ class Judge:
         for message in self._messages[bisect_left(self._messages, earliest, key=ORIGIN) :]:
             if not message.findings or self._ledger.reaches(message.origin):
                 old = message.findings
-                message.findings = judge_message(message, self._scene(message.origin, message.response, message.text))
+                scene = self._scene(message.origin, message.response, message.text)
+                message.findings = judge_message(message, scene, excerpts=self._excerpts)
                 before |= old
                 touched |= message.findings
                 replaced |= self._replaced_by(message)

@@ -13,7 +13,7 @@ from fornax_verifiers.evidence.dependencies import at_their_bends, check_of, dep
 from fornax_verifiers.lazy import lazy, regex
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Kind
-from fornax_verifiers.model.doubts import Ground
+from fornax_verifiers.model.doubts import Evidence, Ground
 from fornax_verifiers.model.events import Origin, Prose
 from fornax_verifiers.model.findings import Finding
 from fornax_verifiers.policy import RESULTS, decide, is_worth_a_finding
@@ -77,7 +77,7 @@ def _shared(claim: Claim, start: int, end: int) -> int:
     return min(end, claim.end) - max(start, claim.start)
 
 
-def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
+def judge_message(message: Message, scene: Scene, *, excerpts: bool = True) -> dict[str, Finding]:
     findings: dict[str, Finding] = {}
     for id, claim in message.claims.items():
         found = assess(claim, scene)
@@ -103,7 +103,7 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
             reason=decision.reason,
             verifier=VERIFIERS[kind].name,
             rationale=decision.rationale,
-            evidence=tuple(map(fit_to_show, decision.evidence)),
+            evidence=tuple(map(fit_to_show if excerpts else _without_excerpt, decision.evidence)),
             depends_on=depends_on,
             check=check_of(run, scene) if run else None,
             settleable=found.settleable,
@@ -114,6 +114,10 @@ def judge_message(message: Message, scene: Scene) -> dict[str, Finding]:
             claim=claim,
         )
     return findings
+
+
+def _without_excerpt(piece: Evidence) -> Evidence:
+    return Evidence(piece.origin, piece.summary)
 
 
 def _figures_held(claim: Claim, found: Assessment) -> bool:
