@@ -31,17 +31,22 @@ def redact(text: str) -> str:
 
 def secret_spans(text: str) -> list[tuple[int, int]]:
     """Where the secrets lie: in order, and without overlaps."""
-    pieces = re.split(f"({_COLOUR})", text) if "[" in text or "\x9b" in text else [text]
+    pieces = re.split(f"({_COLOUR})", text) if _may_be_coloured(text) else [text]
     bare = "".join(pieces[::2])
     lower = folded(bare)
-    spans = _merged(shaped_secrets(bare, lower) + named_secrets(bare, lower))
-    return _among_colours(spans, pieces) if spans and len(pieces) > 1 else spans
+    if not (spans := shaped_secrets(bare, lower) + named_secrets(bare, lower)):
+        return spans
+    return _among_colours(_merged(spans), pieces) if len(pieces) > 1 else _merged(spans)
 
 
 def may_span_lines(text: str) -> bool:
     """Whether a secret in it may be known as one only by another line."""
     lower = folded(text)
     return "curl " in lower or has_a_name(lower)
+
+
+def _may_be_coloured(text: str) -> bool:
+    return "\x9b" in text or ("[" in text and ("\x1b" in text or "\\" in text))
 
 
 def _among_colours(spans: list[tuple[int, int]], pieces: list[str]) -> list[tuple[int, int]]:

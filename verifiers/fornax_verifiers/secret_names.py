@@ -60,7 +60,7 @@ _WORDS = frozenset(
 
 
 def has_a_name(lower: str) -> bool:
-    return any(map(lower.__contains__, _CUES))
+    return bool([cue for cue in _CUES if cue in lower])
 
 
 def named_secrets(text: str, lower: str) -> list[Span]:

@@ -1,7 +1,6 @@
 """Secrets that are known by their own shape, or by their place in a well-known command."""
 
 import re
-from itertools import compress
 
 # A reference, a placeholder, a path or an earlier mask.
 STAND_IN = r"[\"']?(?:\$[{(]|\$[A-Za-z_]+[\"']?$|\{|<|%[(s]|%\w+%|\[REDACTED|\*{3}|\.{3}|…|[xX]{3,}$|~/|\.{1,2}/)"
@@ -46,7 +45,7 @@ _SHAPES = (
     (("--pass", "-token ", "-secret ", "-key "), _SECRET_FLAG + _ARGUMENT),
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{16,}+)"),
 )  # fmt: skip
-_CUES, _CUED = zip(*((cue, pattern) for cues, pattern in _SHAPES for cue in cues), strict=True)
+_BY_CUE = [(cue, pattern) for cues, pattern in _SHAPES for cue in cues]
 
 # A key whose end was cut off is still a key, so the body is matched by its own shape, with or without line numbers.
 _PRIVATE_KEY = (
@@ -62,12 +61,9 @@ _END_OF_A_KEY = (
 
 
 def shaped_secrets(text: str, lower: str) -> list[tuple[int, int]]:
-    spans = [
-        match.span(1)
-        for pattern in dict.fromkeys(compress(_CUED, map(lower.__contains__, _CUES)))
-        for match in re.finditer(pattern, text)
-        if not re.match(STAND_IN, match[1])
-    ]
+    spans: list[tuple[int, int]] = []
+    for pattern in {pattern for cue, pattern in _BY_CUE if cue in lower}:
+        spans += [match.span(1) for match in re.finditer(pattern, text) if not re.match(STAND_IN, match[1])]
     if "PRIVATE KEY" in text:
         spans += [match.span() for match in re.finditer(_PRIVATE_KEY, text)]
         if headless := re.match(_END_OF_A_KEY, text):

@@ -15,7 +15,7 @@ _TO_LINE_START = r"\x1b\[[01]?G"
 # The marks that reorder text on the screen go too, since they can make a command look like another.
 _CONTROL = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]"
 _SURROGATE = r"[\ud800-\udfff]"
-_ASCII_CONTROLS = dict.fromkeys([*range(0x09), *range(0x0B, 0x20), 0x7F])
+_ASCII_CONTROLS = bytes([*range(0x09), *range(0x0B, 0x20), 0x7F])
 
 
 def plain(text: str) -> str:
@@ -30,7 +30,7 @@ def plain(text: str) -> str:
         # Progress bars redraw their line, and the last drawing is the one that stays.
         text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
     if text.isascii():
-        return text.translate(_ASCII_CONTROLS)
+        return text.encode().translate(None, _ASCII_CONTROLS).decode()
     if text.replace("\n", "").replace("\t", "").isprintable():
         return text
     return re.sub(_CONTROL, "", re.sub(_SURROGATE, "\ufffd", text))
