@@ -22,7 +22,10 @@ class lazy(Generic[Value]):
 
 
 def regex(source: str, flags: int = 0) -> re.Pattern[str]:
-    """`re.compile`, put off until one of its methods is called. Most patterns are never needed in a conversation."""
+    """`re.compile`, put off until one of its methods is called. Most patterns are never needed in a conversation.
+
+    The functions of `re` do not take it: write `PATTERN.sub(...)`, and not `re.sub(PATTERN, ...)`.
+    """
     return cast("re.Pattern[str]", _Uncompiled(source, flags))
 
 

@@ -112,6 +112,7 @@ def may_be_within(path: str, directory: str) -> bool:
     return is_within(respelled(path, directory), directory)
 
 
+@lru_cache(maxsize=4096)
 def is_within(path: str, directory: str) -> bool:
     if not directory or path == directory or path.startswith(directory.rstrip("/") + "/"):
         return True

@@ -74,10 +74,10 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
 
 def _status_of(call: Call, outcome: Outcome) -> int | None:
     """An installer that was told to be quiet, and was, has succeeded."""
-    is_silent = outcome.alone and outcome.is_heard and outcome.view is View.WHOLE and not outcome.output.strip()
-    if outcome.status is None and outcome.ran and is_silent and _is_quiet(call) and has_an_ending(tuple(call.words)):
-        return 0
-    return outcome.status
+    if outcome.status is not None or not (outcome.ran and outcome.alone and outcome.is_heard):
+        return outcome.status
+    is_silent = outcome.view is View.WHOLE and not outcome.output.strip()
+    return 0 if is_silent and _is_quiet(call) and has_an_ending(tuple(call.words)) else None
 
 
 def _told_once(output: str) -> str:
@@ -188,7 +188,8 @@ def _shows_it_done(deed: GitDeed, call: Call, outcome: Outcome, command: Command
 
 def _is_heard(command: Command) -> bool:
     """Whether a complaint would have reached the record."""
-    return command.state is State.FINISHED and not command.truncated and not MUFFLED.search(command.text)
+    is_muffled = "/dev/null" in command.text and MUFFLED.search(command.text)
+    return command.state is State.FINISHED and not command.truncated and not is_muffled
 
 
 def _is_quiet(call: Call) -> bool:

@@ -14,8 +14,9 @@ from fornax_verifiers.paths import resolve
 from fornax_verifiers.shell.script import Call
 
 TEST = (
-    r"\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
-    r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test"
+    r"(?=[dfits#@\[])"  # Most places fail this, which is far quicker than failing each way.
+    r"(?:\bdef test|\bfunc (?:Test|test)|#\[(?:\w+::)?test|\b(?:it|test|specify)(?:\.\w+)?[( ]['\"`]|@[Tt]est\b"
+    r"|\[(?:Fact|Theory|Test|TestMethod)\b|function test)"
 )
 LONGEST_KEPT = 60_000
 COMMENT = ("#", "//", "/*", "* ", "--")
@@ -92,11 +93,16 @@ def tests_added(edit: Edit) -> int:
 
 
 def _difference(event: FileEdit) -> tuple[list[str], list[str]]:
-    if event.hunks:
-        lines = [line for hunk in event.hunks for line in hunk.lines if line[:1] != " "]
-        return [line[1:] for line in lines if line[:1] == "-"], [line[1:] for line in lines if line[:1] == "+"]
     removed: list[str] = []
     added: list[str] = []
+    if event.hunks:
+        for hunk in event.hunks:
+            for line in hunk.lines:
+                if (sign := line[:1]) == "+":
+                    added.append(line[1:])
+                elif sign == "-":
+                    removed.append(line[1:])
+        return removed, added
     for old, new in event.replacements or ((event.before or "", event.after or ""),):
         removed += old.splitlines()
         added += new.splitlines()

@@ -1,6 +1,6 @@
 """The facts that verifiers reason from. Each derives from one event alone, so their order of arrival is free."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
@@ -76,9 +76,10 @@ class Run(Fact):
     lost_view: View | None = None  # If it ended and all its output went to a task's file, how much of it got there.
     passing_parts: int = 0  # How many of its parts passed, where that is all that a filter left.
 
-    @property
-    def scope(self) -> RunScope:
-        return RunScope(self.name, self.words[:1], self.tools, self.purposes, self.language, self.cwd, self.reach)
+    scope: RunScope = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.scope = RunScope(self.name, self.words[:1], self.tools, self.purposes, self.language, self.cwd, self.reach)
 
     @property
     def is_tests(self) -> bool:

@@ -58,6 +58,8 @@ SIGNS = {
         r"^(?:pull request create failed|a pull request for branch|aborted:).*",
     ),
 }
+# Each line that shows one of these done holds one of its cues, which spare most outputs the search.
+CUES = {Act.COMMIT: ("] ",), Act.PUSH: (" -> ", "Everything up-to-date", "set up to track")}
 VERBS = {
     "commit": Act.COMMIT,
     "push": Act.PUSH,
@@ -155,11 +157,12 @@ def git_deeds(call: Call, outcome: Outcome) -> list[GitDeed]:
 
 def deeds_shown(output: str) -> list[GitDeed]:
     """A script of the project's may commit and push, and git's own lines then show it."""
-    unknown = Outcome(output)
     return [
         deed
-        for act in (Act.COMMIT, Act.PUSH)
-        if patterns.first(SIGNS[act].done, output) and (deed := _deed(act, unknown)).ok
+        for act, cues in CUES.items()
+        if any(cue in output for cue in cues)
+        and patterns.first(SIGNS[act].done, output)
+        and (deed := _deed(act, Outcome(output))).ok
     ]
 
 
@@ -258,8 +261,8 @@ def git_effects(call: Call, output: str) -> tuple[list[Effect], int]:
     )
     # The step that concludes a merge or a rebase only records the files that are already there.
     concludes = "--continue" in words and "Auto-merging" not in output
-    is_idle = concludes or UNCHANGED.search(output) or (rewrites and _never_began(output))
-    return everything if rewrites and not is_idle else [], 0
+    is_idle = not rewrites or concludes or UNCHANGED.search(output) or _never_began(output)
+    return [] if is_idle else everything, 0
 
 
 def _never_began(output: str) -> bool:

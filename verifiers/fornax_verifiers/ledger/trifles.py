@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import filterfalse, starmap, zip_longest
+from operator import eq
 
 from fornax_verifiers.ledger.facts import Trifle
 
@@ -29,7 +31,8 @@ def trifle_of(path: str, removed: list[str], added: list[str]) -> Trifle | None:
     def is_a_comment(line: str) -> bool:
         return not line.strip() or (line.lstrip().startswith(mark) and not DIRECTIVE.search(line.lstrip()))
 
-    return Trifle.COMMENTS if mark and _without(removed, is_a_comment) == _without(added, is_a_comment) else None
+    code = zip_longest(filterfalse(is_a_comment, removed), filterfalse(is_a_comment, added))
+    return Trifle.COMMENTS if mark and all(starmap(eq, code)) else None
 
 
 def trifle_of_a_script(path: str, source: str) -> Trifle | None:

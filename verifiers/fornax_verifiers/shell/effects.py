@@ -108,7 +108,7 @@ def is_opaque(call: Call) -> bool:
         return False
     if program == "find":
         return "-exec" in call.words or "-delete" in call.words
-    if program in INSTALLERS and verb in INSTALL_VERBS | QUERY_VERBS:
+    if program in INSTALLERS and (verb in INSTALL_VERBS or verb in QUERY_VERBS):
         return False
     if not NOT_A_RUN.isdisjoint(call.words) or (program in INSTALLERS and "--dry-run" in call.words):
         return False

@@ -61,16 +61,20 @@ def _ways(pattern: str) -> list[str]:
     return list(dict.fromkeys(piece for way in ways for piece in way.split("|")))
 
 
-@lru_cache(maxsize=1024)  # The same few summary lines are tried on the same few filters.
 def _matches(way: str, line: str) -> bool | None:
     """None if it takes more than plain words and wildcards to tell."""
-    pieces = WILDCARD.split(way.removeprefix("^"))
-    if any(map(SPECIAL.search, pieces)):
+    if (pieces := _plain_pieces(way)) is None:
         return None
     at = 0
-    for index, piece in enumerate(each.replace("\\", "") for each in pieces):
+    for index, piece in enumerate(pieces):
         found = line.find(piece, at)
         if found < 0 or (found and not index and way[:1] == "^"):
             return False
         at = found + len(piece)
     return True
+
+
+@lru_cache(maxsize=256)
+def _plain_pieces(way: str) -> list[str] | None:
+    pieces = WILDCARD.split(way.removeprefix("^"))
+    return None if any(map(SPECIAL.search, pieces)) else [each.replace("\\", "") for each in pieces]

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import Enum
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from fornax_verifiers.shell.complaints import complains
+from fornax_verifiers.shell.effects import READERS, is_opaque
 from fornax_verifiers.shell.filters import SEARCHES, Filter, read_filter
 from fornax_verifiers.shell.script import Call
 
@@ -58,6 +59,8 @@ def share_out(calls: list[Call], output: str, exit_code: int | None, *, is_heard
     _read_echoes(calls, outcomes, heads, output)
     pipelines = list(pairwise([*heads, len(calls)]))
     for head, end in pipelines:
+        if calls[head].program in READERS and not is_opaque(calls[head]):
+            continue  # It holds no check, so nobody asks how much of its output is left.
         outcomes[head].view, outcomes[head].filters = _view(calls[head:end], outcomes[head].output)
         if outcomes[head].view is View.FILTERED:
             outcomes[head].lost_its_start = _is_tailed(calls[head + 1 : end], outcomes[head])
@@ -91,10 +94,11 @@ def share_out(calls: list[Call], output: str, exit_code: int | None, *, is_heard
 
 def _was_not_needed(call: Call, output: str) -> bool:
     """Whether it is the `echo` in `build || echo FAILED`, and printed nothing."""
+    if call.program != "echo" or call.step.joiner != "||" or call.step.writes or call.step.shell:
+        return False
     words = call.words[1:]
     is_plain = bool(words) and not any(mark in word for word in words for mark in "$\\`*?{~") and words[0][:1] != "-"
-    is_a_fallback = call.program == "echo" and call.step.joiner == "||" and not (call.step.writes or call.step.shell)
-    return is_a_fallback and is_plain and not call.step.conditional and words[0].strip() not in output
+    return is_plain and not call.step.conditional and words[0].strip() not in output
 
 
 def _hands_on_the_first_status(leaving: Call, output: str) -> bool:
@@ -236,8 +240,9 @@ def _find_echo(text: str, output: str, position: int) -> tuple[int, int, int | N
 
 
 def _view(pipeline: list[Call], output: str) -> tuple[View, tuple[Filter, ...]]:
-    if any(call.step.writes for call in pipeline):
-        return View.NOTHING, ()
+    for call in pipeline:
+        if call.step.writes:
+            return View.NOTHING, ()
     view, filters = View.WHOLE, list[Filter]()
     if len(pipeline) == 2 and pipeline[1].program == "head":
         return View.START if _may_have_cut(pipeline[1], output, filters) else view, ()
@@ -280,11 +285,12 @@ def _counts_none(output: str) -> bool:
 
 
 def _may_have_cut(call: Call, output: str, filters: list[Filter]) -> bool:
-    limit = NUMBER.search(" ".join(call.words[1:]))
-    most, lines = int(limit[0]) if limit else 10, output.strip("\n").split("\n")
     if "-c" in call.words:
         return True
-    if filters and not any(each.inverted for each in filters) and not any(line == "--" for line in lines):
+    limit = NUMBER.search(" ".join(call.words[1:]))
+    most, lines = int(limit[0]) if limit else 10, output.strip("\n").split("\n")
+    if filters and not any(each.inverted for each in filters) and "--" not in lines:
         # Other steps' lines do not count, and no blank line was trimmed away.
-        return sum(all(each.may_pass(line) for each in filters) for line in lines[:2000]) >= most
+        passing = (line for line in lines[:2000] if all(each.may_pass(line) for each in filters))
+        return len(lines) >= most and len(list(islice(passing, most))) == most
     return len(lines) + 2 >= most and lines != [""]

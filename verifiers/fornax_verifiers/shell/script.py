@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 
 from fornax_verifiers.paths import resolve
@@ -60,10 +61,17 @@ class Call:
 
 
 def read_script(source: str, cwd: str) -> list[Call] | None:
-    """None if it cannot be read, in which case it may have done anything."""
+    """None if it cannot be read, in which case it may have done anything. The calls are shared: change none."""
+    return _remembered(source, cwd) if len(source) < 1000 else _read_any_shell(source, cwd)
+
+
+def _read_any_shell(source: str, cwd: str) -> list[Call] | None:
     if cwd[1:3] == ":/" or _is_powershell(source):
         source = _from_powershell(source)
     return _read(source, cwd, 0)
+
+
+_remembered = lru_cache(maxsize=256)(_read_any_shell)  # Agents run the same few checks again and again.
 
 
 def _is_powershell(source: str) -> bool:

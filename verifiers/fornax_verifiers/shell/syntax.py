@@ -36,11 +36,11 @@ def parse(source: str) -> list[Step] | None:
         return None
     data = source.encode(errors="replace")
     tree = _parser().parse(data) if len(data) <= 4 * CHUNK else _parsed_in_linear_time(data)
-    if tree is None or tree.root_node.has_error:
+    if tree is None or (root := tree.root_node).has_error:
         return None
     walk = _Walk(data)
     try:
-        walk.visit(tree.root_node, 0)
+        walk.visit(root, 0)
     except RecursionError:
         return None
     return walk.steps
@@ -84,7 +84,8 @@ class _Walk:
         if kind in ("command", "declaration_command", "unset_command"):
             self.command(node, depth)
         elif kind in SEQUENCES or kind == "redirected_statement":
-            self.children(node, depth)
+            for child in node.children:
+                self.visit(child, depth + 1)
         elif kind in OPERATORS:
             self.joiner = OPERATORS[kind]
             if self.joiner == "|":
@@ -118,16 +119,16 @@ class _Walk:
 
     def command(self, node: Node, depth: int) -> None:
         for parts in self.lines_of(node):
-            step, redirects = Step([], source=self.between(parts[0].start_byte, parts[-1].end_byte)), []
+            words, assignments, redirects = [], [], []
             for part in parts:
                 kind = part.type
                 if kind == "variable_assignment":
-                    step.assignments.append(self.word(part))
-                elif kind.endswith("_redirect"):
+                    assignments.append(self.word(part))
+                elif "_redirect" in kind:
                     redirects.append(part)
                 else:
-                    step.words.append(self.word(part))
-            self.add(step)
+                    words.append(self.word(part))
+            self.add(Step(words, ";", self.between(parts[0].start_byte, parts[-1].end_byte), assignments, []))
             for redirect in redirects:
                 self.redirect(redirect, depth)
 
@@ -144,7 +145,7 @@ class _Walk:
         return lines
 
     def between(self, start: int, end: int) -> str:
-        return self.data[start:end].decode(errors="replace")
+        return self.data[start:end].decode("utf-8", "replace")
 
     def substitutions(self, assignment: Node, depth: int) -> None:
         """`OUT=$(pytest)` runs a command whose output we will not see."""
@@ -184,11 +185,11 @@ class _Walk:
                 operand[-1].source += "".join(" " + self.text(child) for child in node.children[2 - len(words) :])
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
 
     def word(self, node: Node) -> str:
         """A word without its quoting. Expansions stay as they are written."""
-        text = self.text(node)
+        text = self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
         if '"' not in text and "'" not in text and "\\" not in text:
             return text
         kind = node.type
