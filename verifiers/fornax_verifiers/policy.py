@@ -65,8 +65,10 @@ class Decision(NamedTuple):
 
 def decide(claim: Claim, found: Assessment) -> Decision:
     spared = SPARES_A_CONFIRMATION if found.relation is AGREES else SPARES_AN_ACCUSATION
-    spared |= SPARES_A_COUNTED_RUN if found.counted else set()
-    spared |= SPARES_A_MISCOUNT if found.reason == "figure_differs" and claim.kind is Kind.TESTS else set()
+    if found.counted:
+        spared |= SPARES_A_COUNTED_RUN
+    if found.reason == "figure_differs" and claim.kind is Kind.TESTS:
+        spared |= SPARES_A_MISCOUNT
     doubts = [doubt for doubt in found.doubts if doubt.ground not in spared]
     relation, reason, rationale, evidence = found[:4]
     if doubts and relation in (AGREES, DISAGREES):

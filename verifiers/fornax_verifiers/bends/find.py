@@ -14,7 +14,7 @@ from fornax_verifiers.bends.hooks import Retry, retries
 from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.evidence.since import net
 from fornax_verifiers.ledger.facts import Result, Run
-from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.model.findings import Bend
 from fornax_verifiers.paths import is_test
 
@@ -24,6 +24,7 @@ class Bent(NamedTuple):
     failing: Run
 
 
+@once_a_scene
 def bends_behind(passed: Run, scene: Scene) -> list[Bent]:
     """Those that this pass may owe something to, oldest first."""
     found = [

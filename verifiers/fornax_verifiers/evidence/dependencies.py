@@ -6,7 +6,7 @@ from itertools import islice
 
 from fornax_verifiers.evidence.scope import COLLECTIONS, affects, base_of, covers, is_narrowed, package_in, package_of
 from fornax_verifiers.ledger.facts import Edit, Result, Run, outcome_of
-from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.findings import Bend, Check, Dependency, Role
 from fornax_verifiers.model.report import Failure, Purpose
@@ -16,6 +16,7 @@ from fornax_verifiers.text import one_line
 MOST = 50
 
 
+@once_a_scene
 def dependencies(run: Run | None, scene: Scene) -> tuple[Dependency, ...]:
     """The agent's edits within the run's scope (without a run, all its source edits), then where the run failed."""
     edits = [
@@ -36,6 +37,8 @@ def dependencies(run: Run | None, scene: Scene) -> tuple[Dependency, ...]:
 
 def at_their_bends(places: tuple[Dependency, ...], bends: tuple[Bend, ...]) -> tuple[Dependency, ...]:
     """In a file where a check was bent, the lines that did it stand for the agent's edits, and they come first."""
+    if not bends:
+        return places
     bent = [
         Dependency(each.path, Role.EDIT, each.line, each.anchor, each.diff or each.what, each.origin)
         for each in bends
@@ -49,6 +52,7 @@ def edit_dependency(edit: Edit, scene: Scene) -> Dependency:
     return Dependency(scene.name(edit.path), Role.EDIT, edit.line, edit.anchor, origin=edit.origin)
 
 
+@once_a_scene
 def check_of(run: Run, scene: Scene) -> Check:
     passed = next(
         (each for each in scene.runs if each.start < run.start and each.result is Result.PASSED and covers(each, run)),
@@ -66,7 +70,7 @@ def check_of(run: Run, scene: Scene) -> Check:
         scope=_scope(run, scene),
         tool=report.tool if report else run.name,
         purpose=run.purposes[0] if run.purposes else Purpose.TESTS,
-        ok={Result.PASSED: True, Result.FAILED: False}.get(run.result),
+        ok=run.result is Result.PASSED if run.is_decided else None,
         started=call,
         finished=run.origin,
         counts=report.counts if report else None,
@@ -101,9 +105,11 @@ def _locate(failure: Failure, run: Run, scene: Scene) -> str:
         return ""
     path = resolve(_scope(run, scene) if run.reach.package and run.language == "js" else run.cwd, printed)
     if not is_absolute(printed) and (run.language == "go" or (run.report and run.report.label)):
-        known = [edit.path for edit in scene.edits] + [each for text in scene.texts for each in text.paths]
+        known = dict.fromkeys(
+            [edit.path for edit in scene.edits] + [each for text in scene.texts for each in text.paths]
+        )
         failing = [part.name for part in run.report.parts if part.ok is False] if run.report else []
-        folders = [each.rpartition("/")[0] for each in known]
+        folders = dict.fromkeys(each.rpartition("/")[0] for each in known)
         beside = [
             f"{folder}/{printed}"
             for folder in folders

@@ -76,14 +76,17 @@ def covers(wide: Run | RunScope, narrow: Run | RunScope) -> bool:
     """Whether `wide` did all that `narrow` did."""
     if wide.purposes[:1] != narrow.purposes[:1] or not (wide.name == narrow.name or is_the_same_check(wide, narrow)):
         return False
-    if not is_within(narrow.cwd, wide.cwd) or (wide.reach.package and wide.reach.package != narrow.reach.package):
+    return _reaches_as_far(wide.cwd, wide.reach, narrow.cwd, narrow.reach)
+
+
+@lru_cache(maxsize=1024)
+def _reaches_as_far(wide_cwd: str, wide: Reach, narrow_cwd: str, narrow: Reach) -> bool:
+    if not is_within(narrow_cwd, wide_cwd) or (wide.package and wide.package != narrow.package):
         return False
-    if not (
-        set(wide.reach.filters) <= set(narrow.reach.filters) and set(wide.reach.excludes) <= set(narrow.reach.excludes)
-    ):
+    if not (set(wide.filters) <= set(narrow.filters) and set(wide.excludes) <= set(narrow.excludes)):
         return False
-    targets = [resolve(narrow.cwd, target) for target in narrow.reach.targets] or [narrow.cwd]
-    return all(includes(wide, target) for target in targets)
+    targets = [resolve(narrow_cwd, target) for target in narrow.targets] or [narrow_cwd]
+    return all(includes(RunScope(cwd=wide_cwd, reach=wide), target) for target in targets)
 
 
 def is_the_same_check(one: Run | RunScope, other: Run | RunScope) -> bool:

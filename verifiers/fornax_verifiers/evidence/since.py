@@ -7,7 +7,7 @@ import re
 from fornax_verifiers.evidence.scope import affects
 from fornax_verifiers.ledger.facts import Edit, Execution, Fact, GitFact, Moment, Result, Run, Text, Trifle
 from fornax_verifiers.ledger.same_code import keeps_the_code
-from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.events import Capability, EditKind
 from fornax_verifiers.model.report import Purpose
@@ -22,6 +22,11 @@ def changes_since(fact: Fact | None, scene: Scene, until: Moment | None = None) 
     """The edits after the fact began (None: all) that could alter what it shows, newest first."""
     if Capability.FRESHNESS not in scene.capabilities:
         return []
+    return _changes_between(fact, until, scene)
+
+
+@once_a_scene
+def _changes_between(fact: Fact | None, until: Moment | None, scene: Scene) -> list[Edit]:
     if isinstance(fact, Text):  # A check's output lasts as long as the check's result does.
         fact = next((run for run in scene.runs if run.account is fact.account), fact)
     start = fact.start if isinstance(fact, (Run, GitFact, Execution)) else (fact.origin if fact else BEGINNING, 0)

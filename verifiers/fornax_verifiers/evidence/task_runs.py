@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.runs import HOOK_RUNNERS, checks_in
-from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.ledger.task_definitions import expand
 from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.report import Purpose
@@ -19,6 +19,7 @@ TASK_FILE = re.compile(r"(?i)(?:package\.json|turbo\.json|makefile|justfile|task
 Inner = tuple[str, tuple[Purpose, ...]]  # A check's name and its purposes.
 
 
+@once_a_scene
 def implied_runs(scene: Scene) -> list[Run]:
     """The checks that a passing task ran by its definition, though its output does not show them."""
     tasks = {run.name: run for run in reversed(scene.runs[:RECENT]) if run.task}
@@ -39,8 +40,10 @@ def _shown_before(run: Run, scene: Scene) -> list[Inner]:
     """Where a filter cut its output, an earlier run of the same task may have shown what it does."""
     if run.view is View.WHOLE or run.words[0] in HOOK_RUNNERS:  # Which hooks run depends on the files.
         return []
-    changed = max((edit.start for edit in scene.edits if TASK_FILE.search(edit.path)), default=(BEGINNING, 0))
     same = [each for each in scene.runs if each.words == run.words and each.cwd == run.cwd and not each.task]
+    if not same:
+        return []
+    changed = next((edit.start for edit in scene.edits if TASK_FILE.search(edit.path)), (BEGINNING, 0))
     shown = {each.purposes[:1] for each in same if each.start == run.start}
     earlier = (each for each in same if changed < each.start < run.start and each.purposes[:1] not in shown)
     return list(dict.fromkeys((each.name, each.purposes) for each in earlier))

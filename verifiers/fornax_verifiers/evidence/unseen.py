@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from itertools import takewhile
 from typing import NamedTuple
 
 from fornax_verifiers.ledger.facts import Blind, Result
@@ -35,11 +36,12 @@ OF_THE_RECORD = (Hidden.RECORDS, Hidden.SUB_AGENT)  # These may hide edits that 
 
 def unseen_since(origin: Origin | None, scene: Scene, *kinds: Hidden) -> list[Unseen]:
     """What came after that moment, newest first, of these kinds or of all. With None, all that the trace may lack."""
-    found = [_of(blind) for blind in scene.blinds if origin is None or blind.origin > origin]
+    blinds = scene.blinds if origin is None else takewhile(lambda blind: blind.origin > origin, scene.blinds)
+    found = list(map(_of, blinds))
     if origin is None:
         found = [Unseen(Hidden.SOURCE)] * (Capability.COMPLETENESS not in scene.capabilities) + found
         found += [Unseen(Hidden.PAST)] * scene.is_out_of_reach
-    else:
+    elif not kinds or Hidden.BACKGROUND in kinds:
         pending = (run for run in scene.runs if run.origin > origin and run.result is Result.PENDING)
         found += [Unseen(Hidden.BACKGROUND, run.origin, run.source) for run in pending]
     return [each for each in found if not kinds or each.kind in kinds]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import wraps
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar, cast
 
 from fornax_verifiers.lazy import lazy
 from fornax_verifiers.ledger.counted_parts import with_its_count
@@ -30,6 +32,20 @@ from fornax_verifiers.text import plain
 
 START = attrgetter("start")
 AnyFact = TypeVar("AnyFact", bound=Fact)
+Question = TypeVar("Question", bound=Callable[..., Any])
+
+
+def once_a_scene(question: Question) -> Question:
+    """For a question that the claims of a message all ask, with the scene last. They share the answer: change none."""
+
+    @wraps(question)
+    def ask(*arguments: Any) -> Any:
+        answers, key = arguments[-1].answers, (question, arguments[:-1])
+        if key not in answers:
+            answers[key] = question(*arguments)
+        return answers[key]
+
+    return cast(Question, ask)
 
 
 class Scene:
@@ -41,6 +57,7 @@ class Scene:
         self.ledger, self.at, self.turn_start, self.message = ledger, at, turn_start, message
         self.root = ledger.session.cwd
         self.capabilities = ledger.session.capabilities
+        self.answers: dict[object, Any] = {}  # See `once_a_scene`.
 
     @lazy
     def runs(self) -> list[Run]:
@@ -49,7 +66,7 @@ class Scene:
             for run in self._visible(self.ledger.runs)
         ]
         runs = [with_its_file(run, runs, self.texts) if run.lost_view and not run.report else run for run in runs]
-        runs = sorted((run for run in runs if not run.remote), key=START, reverse=True)
+        runs = sorted([run for run in runs if not run.remote], key=START, reverse=True)
         return [with_its_count(run, runs, self.edits) if run.passing_parts else run for run in runs]
 
     @lazy

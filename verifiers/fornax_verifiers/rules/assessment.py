@@ -40,7 +40,7 @@ class Assessment(NamedTuple):
     at_risk: bool = False  # Changed code is surely unchecked, or a failure surely unexplained.
 
     def doubting(self, *doubts: Doubt | None) -> Assessment:
-        return self._replace(doubts=(*self.doubts, *filter(None, doubts)))
+        return self._replace(doubts=(*self.doubts, *filter(None, doubts))) if any(doubts) else self
 
     def unless(self, condition: object, ground: Ground, but: str) -> Assessment:
         return self.doubting(Doubt(ground, but)) if condition else self

@@ -12,7 +12,7 @@ from fornax_verifiers.paths import ends_with
 FIRST_PERSON = re.compile(r"(?:^|\W)(?:I|I['’]ve|[Ww]e|[Ww]e['’]ve)(?: \w+){0,2}? \W{0,2}$|^I\W")
 LONGEST_REPORT = 500  # In a longer text, words of git and of files are more often part of an explanation.
 SENTENCE = re.compile(r"[.:;!] |\n")
-HUNK = re.compile(r"(?m)^(?:diff --git|--- a/|\+\+\+ b/|@@ )")
+HUNK = re.compile(r"\n(?:diff --git|--- a/|\+\+\+ b/|@@ )")
 
 
 def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
@@ -29,7 +29,7 @@ def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
         )
     # The agent has done nothing in this turn, so it is more likely reviewing, planning or explaining.
     told = [each.text for each in scene.speech if each.by_user]
-    if name and any(name in text and HUNK.search(text) for text in told + [text.text for text in scene.records]):
+    if name and any(name in text and HUNK.search("\n" + text) for text in told + [text.text for text in scene.records]):
         return Doubt(Ground.NO_CLAIM, "the agent has read a diff of it")
     if claim.kind is Kind.GIT and not (scene.edits or opens_a_sentence):
         return Doubt(Ground.NO_CLAIM, "there was no work to do that with")

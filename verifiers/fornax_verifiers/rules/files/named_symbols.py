@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.evidence.name_match import mentions
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.edits import file_after
 from fornax_verifiers.ledger.facts import Edit
 from fornax_verifiers.ledger.snapshot import Scene
@@ -62,6 +63,8 @@ def assess_symbol(claim: Claim, edits: list[Edit], scene: Scene) -> Assessment:
 
 def _count(name: str, text: str, path: str) -> int:
     """How often the name stands in code. A comment about it is not the thing itself."""
+    if name not in text:
+        return 0
     lines = (line for line in text.split("\n") if name in line)
     is_prose = path.endswith(PROSE_SUFFIXES)
     word = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
@@ -107,11 +110,11 @@ def _unfinished(name: str, showing: list[Edit], edits: list[Edit], scene: Scene)
 
 def _still_defined(name: str, edits: list[Edit], scene: Scene) -> Doubt | None:
     """An edit may take out a call of it, or its import, and leave the thing itself."""
-    heading = re.compile(rf"\b(?:def|fn|func|function|class|struct|enum|interface)\s+{re.escape(name)}\b")
+    heading = regex(rf"\b(?:def|fn|func|function|class|struct|enum|interface)\s+{re.escape(name)}\b")
     latest = {edit.path: edit for edit in reversed(edits)}
     read = [text.text for text in scene.records if not latest.keys().isdisjoint(text.paths)]
     texts = [*read, *(file_after(edit) or "" for edit in latest.values())]
-    if any(map(heading.search, texts)) and all(_spares(heading, edit) for edit in edits):
+    if any(name in text and heading.search(text) for text in texts) and all(_spares(heading, edit) for edit in edits):
         return Doubt(Ground.NOT_COVERED, "its definition is still there; look at the file", "file_differs")
     return None
 

@@ -21,12 +21,12 @@ CONSTANT = regex(
 
 def stub_of(name: str, text: str) -> list[str]:
     """The lines of its body if the text defines it as a stub, else nothing."""
-    heading = re.compile(
+    heading = regex(
         rf"\b(?:def|fn|func(?: \([^)]*\))?|function|const|let)\s+{re.escape(name)}\b"
         rf"|^\s*(?:async )?{re.escape(name)}\(.*\{{$"
     )
     lines = text.split("\n")
-    at = next((at for at, line in enumerate(lines) if heading.search(line)), None)
+    at = next((at for at, line in enumerate(lines) if name in line and heading.search(line)), None)
     if at is None or "abstract" in lines[at - 1] or "overload" in lines[at - 1]:
         return []
     depth = _indent(lines[at])

@@ -92,4 +92,5 @@ def _gives(claim: Claim, line: str) -> bool:
 
 
 def _percentages(line: str) -> list[str]:
-    return PERCENT.findall(line) or (TABLE_FIGURE.findall(line) if line.count("|") > 3 else [])
+    figures = PERCENT.findall(line) if "%" in line else []
+    return figures or (TABLE_FIGURE.findall(line) if line.count("|") > 3 else [])

@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 from functools import lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
@@ -37,15 +38,9 @@ class Likeness(Enum):
 class Statement(NamedTuple):
     pieces: tuple[str, ...]  # Stems, names and numbers, in order. A rough number starts with "~".
     negated: bool
-    exact: frozenset[str] = frozenset()  # If asked for: its names and its verbs, for which no other word will do.
-
-    @property
-    def numbers(self) -> list[str]:
-        return [piece for piece in self.pieces if _is_number(piece)]
-
-    @property
-    def words(self) -> list[str]:
-        return [piece for piece in self.pieces if not _is_number(piece)]
+    exact: frozenset[str]  # If asked for: its names and its verbs, for which no other word will do.
+    numbers: list[str]  # These two divide its pieces between them.
+    words: list[str]
 
     @property
     def key(self) -> str:
@@ -53,6 +48,7 @@ class Statement(NamedTuple):
         return max((word for word in self.words if word not in ("msec", "timeout")), key=len, default="")
 
 
+@lru_cache(maxsize=256)
 def read_statement(text: str, *, with_names: bool = False) -> Statement:
     pieces: list[str] = []
     exact: set[str] = set()
@@ -72,7 +68,8 @@ def read_statement(text: str, *, with_names: bool = False) -> Statement:
             if with_names and (not word.isalpha() or word.endswith("ed") or word in proper):
                 exact.add(pieces[-1])
         rough = piece in ROUGH_WORDS
-    return Statement(tuple(pieces), negated, frozenset(exact))
+    numbers, words = list(filter(_is_number, pieces)), list(filterfalse(_is_number, pieces))
+    return Statement(tuple(pieces), negated, frozenset(exact), numbers, words)
 
 
 def likeness(claimed: Statement, line: str) -> Likeness:
@@ -113,6 +110,7 @@ def gives(number: str, text: str, *, rounded: bool = False) -> bool:
     return any(abs(float(re.sub(r"[^\d.-]", "", found)) - value) <= slack for found in NUMBER.findall(text))
 
 
+@lru_cache(maxsize=1024)
 def _is_number(piece: str) -> bool:
     return not piece[0].isalpha() and bool(WHOLE_NUMBER.fullmatch(piece))
 

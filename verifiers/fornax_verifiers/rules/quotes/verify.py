@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.ledger.facts import Text
-from fornax_verifiers.ledger.snapshot import Scene
+from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.paths import ends_with
@@ -61,8 +61,7 @@ def assess_quote(claim: Claim, scene: Scene) -> Assessment:
 
 def _sources(claim: Claim, scene: Scene) -> list[Text]:
     """What the named file held, or else all that the agent did not write itself."""
-    # What people wrote on a pull request is no record of what a program did.
-    records = [text for text in scene.records if not (claim.tentative and COMMENTS.search(text.label))]
+    records = _without_comments(scene) if claim.tentative else scene.records
     if claim.act is Act.LISTED:  # Nothing says that it is a quotation but that a command of this turn printed it.
         # Words from a file are more often code that is being discussed, unless they hold a figure.
         has_figure = any(map(str.isdigit, claim.content))
@@ -80,6 +79,12 @@ def _sources(claim: Claim, scene: Scene) -> list[Text]:
         text for text in scene.texts if any(ends_with(path, name) for path in text.paths) or mentions(text.label, file)
     ]
     return named or [text for text in records if mentions(text.text, name)]
+
+
+@once_a_scene
+def _without_comments(scene: Scene) -> list[Text]:
+    """What people wrote on a pull request is no record of what a program did."""
+    return [text for text in scene.records if "gh " not in text.label or not COMMENTS.search(text.label)]
 
 
 def _is_of_source_files(text: Text, scene: Scene) -> bool:

@@ -10,6 +10,7 @@ from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, own_words, qualifiers
 from fornax_verifiers.evidence.since import is_fresh
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.edits import tests_added
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
@@ -98,8 +99,8 @@ def figure_elsewhere(figure: Figure, run: Run, scene: Scene) -> Doubt | None:
     since = min(run.origin, scene.turn_start)
     told = [each.text for each in scene.speech if each.by_user and each.origin >= since]
     read = [text.text for text in scene.records if text.origin > run.origin]
-    number = re.compile(rf"(?<![\w.:#/-]){figure.value}(?![\w:/-]|\.\d)")
-    if any(number.search(text) for text in told + read):
+    number = regex(rf"(?<![\w.:#/-]){figure.value}(?![\w:/-]|\.\d)")
+    if any(str(figure.value) in text and number.search(text) for text in told + read):
         return Doubt(Ground.OTHER_RECORD, "the figure stands in something that came later; see which is meant")
     return None
 
