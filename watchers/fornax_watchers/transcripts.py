@@ -83,6 +83,7 @@ class Transcript:
         self._sources = {self.path: self._main}
         self._delegate_names: set[str] = set()  # Of the sub-agents whose transcripts are being read.
         self._merge = PayloadMerge()
+        self._spool_file = self._name_spool_file()
         self._void = False  # The file no longer holds a transcript.
 
     @property
@@ -100,7 +101,7 @@ class Transcript:
 
     def files(self) -> list[str]:
         """All whose change, or coming, could add to what has been read."""
-        return [*self._sources, *filter(None, [self._spool_file()])]
+        return [*self._sources, *filter(None, [self._spool_file])]
 
     def read(self, *, final: bool = False) -> Iterator[Batch]:
         """What is new. If this is the `final` read, a half-written last line is reported instead of awaited."""
@@ -139,7 +140,7 @@ class Transcript:
             if overtook:
                 source.adapter.events = [event for event in taken if event.origin.time > until]
                 taken = [event for event in taken if event.origin.time <= until]
-            events += self._merge.add(taken, source.adapter.path == self._spool_file()) if self._spool else taken
+            events += self._merge.add(taken, source.adapter.path == self._spool_file) if self._spool else taken
             if at_end and not source.adapter.events:
                 active.remove(source)
             elif not overtook:
@@ -152,8 +153,8 @@ class Transcript:
 
     def _open_other_files(self, parents: list[Source]) -> list[Source]:
         addresses = [address for parent in parents for address in parent.delegates()]
-        if stamp(self._spool_file()):
-            addresses.append(self._spool_file())
+        if stamp(self._spool_file):
+            addresses.append(self._spool_file)
         opened = []
         for address in addresses:
             if address in self._sources or (self.is_cut and _ended_before(address, self._cut_at)):
@@ -199,7 +200,7 @@ class Transcript:
         self._start(head)
         return True
 
-    def _spool_file(self) -> str:
+    def _name_spool_file(self) -> str:
         if not (
             self._spool and AGENTS[self.session.agent].payloads_join_transcript and self._head.shape is Shape.LINES
         ):
