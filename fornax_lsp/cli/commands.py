@@ -90,11 +90,12 @@ def _parse_and_run(words: list[str]) -> int:
 
 
 def _load(name: str) -> ModuleType:
-    """Imports make many objects and next to no garbage, so the collector rests meanwhile."""
+    """Imports make many objects and next to no garbage, so the collector rests meanwhile and skips them later."""
     gc.disable()
     try:
         return import_module(f"fornax_lsp.cli.{name}")
     finally:
+        gc.freeze()
         gc.enable()
 
 
