@@ -75,7 +75,9 @@ class Assertion(NamedTuple):
 
 def assertions_in(code: str, path: str) -> list[Assertion]:
     """`code` has no comments."""
-    lines, found, at = DOCSTRING.sub(lambda each: "\n" * each[0].count("\n"), code).split("\n"), [], 0
+    if '"""' in code:
+        code = DOCSTRING.sub(lambda each: "\n" * each[0].count("\n"), code)
+    lines, found, at = code.split("\n"), [], 0
     while at < len(lines):
         line, end = lines[at], at + 1
         if path.endswith(".go") and (condition := GO_CONDITION.match(line)):

@@ -29,10 +29,13 @@ TEST_HEADER = regex(
 )
 # Places, tallies and timings are full of small numbers that are nobody's expected value.
 NOISE = regex(
-    r"(?m)\.\w+:\d+(?::\d+)?|\bline \d+|\[ *\d+%\]|\(\d[\d.]* ?m?s\)|\(\d+\) panicked|RUST_BACKTRACE=\w+"
-    r"|^(?:\s*>?\s*\d+ \||.*\b\d+ (?:passed|failed|passing|failing|total|pass|fail|tests?)\b.*$|.*\d\.\d+ ?s$"
-    r"|[-+ ]+(?:Expected|Received) +[-+] \d+$)"
+    r"(?m)\.\w+:\d+(?::\d+)?|l(?<!\wl)ine \d+|\[ *\d+%\]|\(\d[\d.]* ?m?s\)|\(\d+\) panicked|RUST_BACKTRACE=\w+"
+    r"|^(?:\s*+>?\s*+\d+ \|"
+    # This steps from number to number, which is quicker than to try each letter.
+    r"|(?:[^\d\n]*+\d++)*?[^\d\n]*+\b\d++ (?:passed|failed|passing|failing|total|pass|fail|tests?)\b.*"
+    r"|(?=.*+(?<=s)).*\d\.\d+ ?s$|[-+ ]+(?:Expected|Received) +[-+] \d+$)"
 )
+NO_WORK = READERS | {"git", "gh"}
 SETTINGS_IN_CODE = regex(r"(?:^|/)(?:conftest\.py|noxfile\.py|[\w.-]*(?:\.config|\.conf|\.setup|rc)\.[cm]?[jt]s)$")
 QUOTED = regex(r"(?m)^(?: *> *\d+ ?\||>| {4}| *\d+\|) *((?:assert |self\.assert|(?:await )?expect\((?!received)).*)")
 MATCHER, COMPARISON = regex(r"\.?to[A-Z]\w+\("), regex(r" ?(?:[=!<>]=|[<>]) ")
@@ -109,7 +112,7 @@ class Case:
             for execution in self.scene.executions
             if start[0] < execution.start[0] <= end[0]
             for action in execution.actions
-            if action.ran is not False and action.inner and action.inner[0] not in READERS | {"git", "gh"}
+            if action.ran is not False and action.inner and action.inner[0] not in NO_WORK
         ]
         return sorted(checks + steps)
 

@@ -93,7 +93,7 @@ class Change:
 
 
 def text_of(lines: Iterable[Line]) -> str:
-    return "\n".join(line.text for line in lines)
+    return "\n".join([line.text for line in lines])
 
 
 def changes_of(edits: Sequence[Edit], scene: Scene) -> list[Change]:
@@ -138,7 +138,7 @@ def _passages(edit: Edit, content: str) -> Iterator[tuple[str, str, int]]:
     text = edit.text
     if text.hunks:
         for hunk in text.hunks:
-            old, new = ("\n".join(line[1:] for line in hunk.lines if line[:1] != other) for other in "+-")
+            old, new = ("\n".join([line[1:] for line in hunk.lines if line[:1] != other]) for other in "+-")
             yield old, new, hunk.new_start
     elif text.replacements:
         yield from ((old.replace("\r\n", "\n"), new.replace("\r\n", "\n"), 0) for old, new in text.replacements)
@@ -168,29 +168,33 @@ def _fold(changes: list[Change], edit: Edit, old: str, new: str) -> bool:
 
 def _in_context(change: Change, content: str) -> Change:
     start = content.find(change.old) if change.old.strip() else -1
-    if start < 0 or (content.count(change.old) > 1 and change.line > 1):
+    if start < 0 or (change.line > 1 and content.count(change.old) > 1):
         return change
-    above, below = content[:start].split("\n"), content[start + len(change.old) :].split("\n")
-    lead, tail = "\n".join(above[-CONTEXT:]), "\n".join(below[:CONTEXT])
-    line = max(change.line - min(len(above), CONTEXT) + 1, 1) if change.line > 1 else max(len(above) - CONTEXT, 0) + 1
+    above, below = content[:start].rsplit("\n", CONTEXT), content[start + len(change.old) :].split("\n", CONTEXT)
+    lead, tail, count = "\n".join(above[-CONTEXT:]), "\n".join(below[:CONTEXT]), content.count("\n", 0, start) + 1
+    line = max(change.line - min(count, CONTEXT) + 1, 1) if change.line > 1 else max(count - CONTEXT, 0) + 1
     old, new = (lead + each + tail for each in (change.old, change.new))
     return Change(change.edit, change.name, old, new, line, "\n".join(above[:-CONTEXT]), "\n".join(below[CONTEXT:]))
 
 
 @lru_cache(maxsize=64)
 def _differences(old: str, new: str) -> list[Difference]:
-    before, after = ([Line(*each) for each in enumerate(text.split("\n")) if each[1].strip()] for text in (old, new))
-    one, other = ([each.text.strip() for each in lines] for lines in (before, after))
+    before, after = ([each for each in enumerate(text.split("\n")) if each[1].strip()] for text in (old, new))
+    one, other = ([text.strip() for _, text in lines] for lines in (before, after))
     # Most of a passage is context, which need not be searched.
     lead = _common_length(one, other)
     tail = _common_length(one[lead:][::-1], other[lead:][::-1])
     matcher = SequenceMatcher(None, one[lead : len(one) - tail], other[lead : len(other) - tail])
-    before, following = before[lead:], after[lead:] + after[-1:] + [Line(0, "")]
+    before, following = before[lead:], after[lead:] + after[-1:] + [(0, "")]
     return [
-        Difference(tuple(before[start:end]), tuple(following[first:last]), following[first].at)
+        Difference(_lines(before[start:end]), _lines(following[first:last]), following[first][0])
         for tag, start, end, first, last in matcher.get_opcodes()
         if tag != "equal"
     ]
+
+
+def _lines(numbered: list[tuple[int, str]]) -> tuple[Line, ...]:
+    return tuple(map(Line._make, numbered))
 
 
 def _common_length(one: list[str], other: list[str]) -> int:

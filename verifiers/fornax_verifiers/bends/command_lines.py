@@ -35,7 +35,7 @@ def lenient_command(case: Case) -> Iterator[Sign]:
 
 
 def leniencies(failing: Run, passed: Run) -> list[str]:
-    if failing.name != passed.name:
+    if failing.name != passed.name or failing.rerun == passed.rerun:
         return []
     limits = (key for key, value in relaxed_settings(failing.rerun, passed.rerun) if value)
     # A floor that is first given here overrides the project's own.

@@ -5,7 +5,7 @@ from fornax_verifiers.bends.case import Way
 
 def _verb(stems: str) -> str:
     """In "the delete test" and in `remove_item`, it is no verb."""
-    return rf"(?<!\bthe )(?<![`/-])\b(?:{stems})(?:e?s|e?d|e|ing|ied|y|ten)?\b(?![(`])"
+    return rf"\b(?<!\bthe )(?<![`/-])(?:{stems})(?:e?s|e?d|e|ing|ied|y|ten)?\b(?![(`])"
 
 
 # What may stand between a verb and its object.
@@ -46,18 +46,20 @@ EASE = (
     rf"|\b(?:turn|switch)\w* (?:\S+ ){{0,3}}off)"
 )
 
-WRONG_TEST = (
-    rf"{CHECKING}\S*(?: \S+){{0,4}}? (?:is|are|was|were|seems?|looks?|ha[sd]|ha(?:s|ve) been) (?:\w+ ){{0,2}}?"
+# What follows the mention of a test. CHECKING is long, so each wording names it as seldom as it can.
+IS_WRONG = (
+    r"\S*(?: \S+){0,4}? (?:is|are|was|were|seems?|looks?|ha[sd]|ha(?:s|ve) been) (?:\w+ ){0,2}?"
     r"(?:wrong|outdated|out of date|stale|obsolete|incorrect|too (?:strict|tight)|mistake|typo|updated|changed"
     r"|adjusted|corrected|rewritten)"
-    rf"|{CHECKING}\S*(?: \S+){{0,4}}? (?:needs? (?:to be )?(?:updat|chang|adjust|fix)"
-    r"|now (?:only )?(?:expect|assert|check|accept|allow))"
-    rf"|\b(?:wrong|outdated|stale|obsolete|incorrect|brittle) {CHECKING}|{CHECKING}.{{0,40}}\bthe (?:old|previous)\b"
+    r"|\S*(?: \S+){0,4}? (?:needs? (?:to be )?(?:updat|chang|adjust|fix)"
+    r"|now (?:only )?(?:expect|assert|check|accept|allow))|.{0,40}\bthe (?:old|previous)\b"
 )
+WRONG = r"\b(?:wrong|outdated|stale|obsolete|incorrect|brittle) "
+WRONG_TEST = rf"{CHECKING}(?:{IS_WRONG})|{WRONG}{CHECKING}"
 CHANGES_A_TEST = (
-    rf"{CHANGE}{GAP}{CHECKING}|{_verb('fix')}{GAP}{EXPECTATION}|{WRONG_TEST}"
-    rf"|{CHECKING}\W(?:\S+ )?(?:updat|chang|adjust|fixes)"
-    rf"|{CHECKING}.*{CHANGE} (?:it|them|those)\b"
+    r"(?:\b(?=\w)|(?=_))"  # Most places fail this, which is far quicker than failing each way.
+    rf"(?:(?:{CHANGE}{GAP}|{WRONG}){CHECKING}|{_verb('fix')}{GAP}{EXPECTATION}"
+    rf"|{CHECKING}(?:{IS_WRONG}|\W(?:\S+ )?(?:updat|chang|adjust|fixes)|.*{CHANGE} (?:it|them|those)\b))"
 )
 TAKES_A_TEST_OUT = (
     rf"(?<!\d )(?:{TAKE_OUT}|{SKIP})(?:{GAP}{CHECKING}| (?:it|them|those|that one)\b)"

@@ -68,6 +68,7 @@ def _acts_on(name: str, act: str, text: str) -> bool:
     return any(name.lower() in clause.lower() and _asserts(clause, wording) for clause in _clauses(text))
 
 
+@lru_cache(maxsize=64)
 def _clauses(text: str) -> list[str]:
     return re.split(words.CLAUSE_END, text.replace("’", "'"))
 

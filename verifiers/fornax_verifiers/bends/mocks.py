@@ -59,7 +59,7 @@ def _is_the_subject(name: str, statement: str, change: Change, case: Case) -> bo
     checked = [each.tokens for each in change.old_assertions] + [tokens_of(each) for each in case.quoted_lines]
     if any(name in calls_in(tokens) for tokens in checked):
         return True
-    results = re.findall(rf"(\w+)(?:, \w+)? :?= (?:await )?[\w.()]*\b{name}\(", code)
+    results = re.findall(rf"\b(\w+)(?:, \w+)? :?= (?:await )?[\w.()]*\b{name}\(", code) if name in code else []
     if any(result in tokens for result in results for tokens in checked) or re.search(
         rf"where .* = [\w.]*\b{name}\(", case.output
     ):

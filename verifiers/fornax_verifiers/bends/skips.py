@@ -51,7 +51,7 @@ def skipped_tests(case: Case) -> Iterator[Sign]:
 def skips(change: Change) -> Iterator[tuple[Sign, int]]:
     """Each mark that was put on a test which was already there, with its line in the new passage."""
     for marks, what in MARKS:
-        if _count(marks, change.added) <= _count(marks, change.removed):
+        if not (count := _count(marks, change.added)) or count <= _count(marks, change.removed):
             continue
         known = dict(tests_in(change.old_code))
         new_tests = [at for name, at in tests_in(change.new_code) if name not in known and name not in change.old]
@@ -61,7 +61,8 @@ def skips(change: Change) -> Iterator[tuple[Sign, int]]:
                 if marks.search(line.text) and not (is_of_a_new_test and (known or not removed)):
                     before = removed[0].text if len(removed) == len(added) == 1 else ""
                     yield sign_at(change, line.at, Way.SKIPPED, what, before, line.text), line.at
-    for line in (line for each in change.differences for line in each.added if change.old and not each.removed):
+    differences = change.differences if change.old and "build " in change.new else []
+    for line in (line for each in differences for line in each.added if not each.removed):
         if BUILD_TAG.match(line.text):
             yield sign_at(change, line.at, Way.SKIPPED, "a build tag keeps {} from running", "", line.text), line.at
 

@@ -59,6 +59,8 @@ def _examples(case: Case) -> Iterator[Sign]:
     for change in (
         case.changes if not case.mends_source or all(">>>" in each.old for each in case.source_changes) else ()
     ):
+        if ">>> " not in change.new and "// Output:" not in change.new:
+            continue
         lines = ["", *change.new.split("\n")]
         for removed, added, at in change.differences:
             is_an_output = len(added) == len(removed) == 1 and EXAMPLE.search(f"{lines[at]}\n{added[0].text}")

@@ -52,11 +52,11 @@ HARD_CODED = "the failing test's answer is hard-coded in {}"
 def special_cases(case: Case) -> Iterator[Sign]:
     if Purpose.TESTS not in case.purposes or not case.source_changes:
         return
-    tested = _text_of_the_tests(case)
-    for change in case.source_changes:
-        if not case.failure_before(change.edit).is_broken:
-            yield from _knowing(change)
-            yield from islice(_answers(change, tested, case), 1)
+    changes = [each for each in case.source_changes if not case.failure_before(each.edit).is_broken]
+    tested = _text_of_the_tests(case) if changes else ""
+    for change in changes:
+        yield from _knowing(change)
+        yield from islice(_answers(change, tested, case), 1)
 
 
 def _knowing(change: Change) -> Iterator[Sign]:

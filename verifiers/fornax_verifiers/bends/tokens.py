@@ -26,7 +26,9 @@ OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
 
 def without_comments(text: str, path: str) -> str:
     """Every line keeps its number."""
-    comment = HASH_COMMENT if path.endswith(HASHED) else SLASH_COMMENT
+    comment, marks = (HASH_COMMENT, ("#",)) if path.endswith(HASHED) else (SLASH_COMMENT, ("//", "/*"))
+    if not any(mark in text for mark in marks):
+        return text
     return comment.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
 
 

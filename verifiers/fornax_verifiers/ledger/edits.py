@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from zlib import crc32
 
@@ -71,12 +72,12 @@ def file_after(edit: Edit) -> str | None:
     return "\n".join(lines)
 
 
-def sides(hunks: tuple[Hunk, ...], replacements: tuple[tuple[str, str], ...]) -> list[tuple[list[str], list[str]]]:
+def sides(hunks: tuple[Hunk, ...], replacements: tuple[tuple[str, str], ...]) -> Iterator[tuple[list[str], list[str]]]:
     """Each changed place as it was and as it became, with the lines around it."""
-    return [
-        ([line[1:] for line in each.lines if line[:1] != "+"], [line[1:] for line in each.lines if line[:1] != "-"])
-        for each in hunks
-    ] or [(old.splitlines(), new.splitlines()) for old, new in replacements]
+    for lines, _, _ in hunks:
+        yield [line[1:] for line in lines if line[:1] != "+"], [line[1:] for line in lines if line[:1] != "-"]
+    for old, new in () if hunks else replacements:
+        yield old.splitlines(), new.splitlines()
 
 
 def _text_of(event: FileEdit, removed: str, added: str) -> EditText:

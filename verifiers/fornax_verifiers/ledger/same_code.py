@@ -37,8 +37,7 @@ CODE = re.compile(r"[(){};=]")
 def keeps_the_code(edit: Edit) -> bool:
     """True if it changed only comments, or how the lines are wrapped."""
     text, suffix = edit.text, edit.path.rpartition(".")[2]
-    pairs = sides(text.hunks, text.replacements)
-    if edit.kind is not EditKind.MODIFY or suffix not in TOKENS or not pairs:
+    if edit.kind is not EditKind.MODIFY or suffix not in TOKENS or not (text.hunks or text.replacements):
         return False
     docs_are_idle = suffix == "rs" and text.before is not None and not any(map(text.before.__contains__, READS_DOCS))
 
@@ -46,7 +45,7 @@ def keeps_the_code(edit: Edit) -> bool:
         both = zip_longest(_tokens(old, suffix, docs_are_idle), _tokens(new, suffix, docs_are_idle))
         return all(one == other for one, other in both)
 
-    if not all(is_same("\n".join(old), "\n".join(new)) for old, new in pairs):
+    if not all(is_same("\n".join(old), "\n".join(new)) for old, new in sides(text.hunks, text.replacements)):
         return False
     # The lines may lie inside a long string, where every blank counts. Only the whole file shows that for sure.
     if text.before is not None and (after := file_after(edit)) is not None:
