@@ -5,6 +5,7 @@ label must be opaque, and what merely stands a few words on must look random.
 """
 
 import re
+from collections.abc import Iterator
 
 from fornax_verifiers.opaque_values import is_like_a_hash, is_opaque, is_random
 from fornax_verifiers.secret_shapes import STAND_IN
@@ -12,6 +13,7 @@ from fornax_verifiers.secret_shapes import STAND_IN
 Span = tuple[int, int]
 
 _CUES = ("pass", "pwd", "secret", "token", "key", "credential", "auth", "_pat", "identified ")
+_BEFORE_A_CUE = 20  # No name has more letters before its cue than this.
 # A vague word names a secret only now and then: most keys are those of a table or a cache.
 _NAME = (
     r"(?=[aceiklmprst])"  # Most places fail this, which is far quicker than failing each word.
@@ -66,11 +68,19 @@ def has_a_name(lower: str) -> bool:
 def named_secrets(text: str, lower: str) -> list[Span]:
     spans: list[Span] = []
     done = 0
-    for word in re.finditer(_NAME, lower) if has_a_name(lower) else ():
+    for word in _names_in(lower) if has_a_name(lower) else ():
         if word.start() >= done and (name := _name_at(text, word)) and (span := name.secret()):
             spans.append(span)
             done = span[1]
     return spans
+
+
+def _names_in(lower: str) -> Iterator[re.Match[str]]:
+    """The cues are found several times sooner than the names, each of which holds one near its start."""
+    cues, names, at = re.compile("|".join(_CUES)), re.compile(_NAME), 0
+    while (cue := cues.search(lower, at)) and (word := names.search(lower, max(at, cue.start() - _BEFORE_A_CUE))):
+        yield word
+        at = word.end()
 
 
 def _name_at(text: str, word: re.Match[str]) -> "_Name | None":

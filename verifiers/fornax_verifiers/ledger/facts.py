@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 from fornax_verifiers.folding import folded
 from fornax_verifiers.model.claim import Act
@@ -29,11 +30,12 @@ class Account:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Fact:
+    """Something that one account of a call shows."""
+
     account: Account
 
-    @property
-    def origin(self) -> Origin:
-        return self.account.origin
+    # The rules read this more than anything else, and `attrgetter` needs no Python call.
+    origin = cast(Origin, property(attrgetter("account.origin")))
 
 
 class Result(Enum):
@@ -177,6 +179,8 @@ NO_TEXT = EditText()
 
 @dataclass(slots=True, eq=False, repr=False)
 class Edit(Fact):
+    """A change to a file or a folder, or an attempt at one."""
+
     start: Moment
     path: str
     kind: EditKind

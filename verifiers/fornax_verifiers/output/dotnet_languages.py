@@ -40,7 +40,8 @@ def in_english(text: str) -> str:
         )
 
     if "Passed:" not in text:
-        text = re.sub(_TESTS, tests, text, flags=re.MULTILINE)
+        if "!" in text or "！" in text:
+            text = re.sub(_TESTS, tests, text, flags=re.MULTILINE)
         text = re.sub(_LISTED, _listed, text, flags=re.MULTILINE)
         for words in _ABORTED.split("|") if not text.isascii() or "Passed" in text else ():
             text = text.replace(words, "Test Run Aborted")

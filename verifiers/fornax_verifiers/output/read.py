@@ -41,6 +41,8 @@ def _placed(report: Report, stream: Stream) -> Report:
 
 def _not_printed_by_tests(reports: list[Report], hints: Sequence[str]) -> list[Report]:
     """A test may print any tool's result. One that the command line names did run, though, perhaps side by side."""
+    if not any(report.captured for report in reports):
+        return reports
     captured: dict[str, list[tuple[int, int]]] = {}
     for report in reports:
         captured.setdefault(report.label, []).extend(report.captured)

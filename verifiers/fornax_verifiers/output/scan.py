@@ -34,10 +34,10 @@ class Passage:
         return any(self.text.find(cue, self.start, self.end) >= 0 for cue in cues)
 
     def first(self, source: str) -> Match | None:
-        return patterns.first(source, self.text, self.start, self.end)
+        return patterns.pattern(source).search(self.text, self.start, self.end)
 
     def every(self, source: str) -> list[Match]:
-        return patterns.every(source, self.text, self.start, self.end)
+        return list(patterns.pattern(source).finditer(self.text, self.start, self.end))
 
     def value(self, source: str) -> str:
         """What the pattern's group holds at its first match, or nothing."""
@@ -81,14 +81,17 @@ def runs_of(text: str, *, closing: str, mark: str, opening: str = "", has_recap:
     A stretch with no closing line is a run only if it holds a mark, which is a line that no other tool prints.
     A tool that `has_recap` repeats marks below its closing line, where they are no new run.
     """
+    every_opening = patterns.every(opening, text) if opening else []
+    if len(every_opening) > 1:
+        # Tests of developer tools start the same runner again, and its whole output appears inside their own.
+        text = blanked(text, _nested_spans(every_opening, patterns.every(closing, text)))
     if opening:
-        text = _without_nested_runs(text, opening, closing)
         mark = f"{opening}|{mark}"
     runs = []
     start = 0
-    for end in [*Passage(text).every(closing), None]:
+    for end in [*patterns.every(closing, text), None]:
         stop = end.end() if end else len(text)
-        openings = Passage(text, start, stop).every(opening) if opening else []
+        openings = patterns.every(opening, text, start, stop) if every_opening else []
         for left, right in pairwise([start, *(match.start() for match in openings), stop]):
             passage = Passage(text, left, right)
             own_end = end if right == stop else None
@@ -110,14 +113,6 @@ def blanked(text: str, spans: Iterable[tuple[int, int]]) -> str:
         pieces += [text[position:start], "\0" * (end - start)]
         position = end
     return "".join([*pieces, text[position:]])
-
-
-def _without_nested_runs(text: str, opening: str, closing: str) -> str:
-    """Tests of developer tools start the same runner again, and its whole output appears inside their own."""
-    openings = Passage(text).every(opening)
-    if len(openings) < 2:
-        return text
-    return blanked(text, _nested_spans(openings, Passage(text).every(closing)))
 
 
 def _nested_spans(openings: list[Match], closings: list[Match]) -> Iterator[tuple[int, int]]:
