@@ -261,3 +261,21 @@ def test_a_label_keeps_a_secret():
     findings = judged(user("Go."), say(f"I ran `GH_TOKEN={token} pytest -q` and `make seed`. It passes.")).findings()
 
     assert len(findings) == 3 and not any(token in finding.label for finding in findings)
+
+
+@pytest.mark.parametrize(
+    ("introduction", "is_a_report"),
+    [
+        ("All three verification steps pass:", True),
+        ("Acceptance criteria status:", True),
+        ("In `config.example.ts`:", True),
+        ("I fixed the cart and pushed two follow-up commits:", True),
+        ("Verification steps:", False),
+        ("Acceptance criteria:", False),
+        ("Once the guard has been added to the cart:", False),
+    ],
+)
+def test_a_word_of_planning_does_not_make_every_introduction_a_plan(introduction, is_a_report):
+    text = f"{introduction}\n- 22 tests pass"
+
+    assert any(claim.figures and claim.start > len(introduction) for claim in read_claims(text)) == is_a_report

@@ -14,6 +14,7 @@ from fornax_verifiers.shell.tools import TOOLS
 # A file may use what those before it define, and of two equal matches the earlier one stands.
 FILES = (
     *"words phrases mood result_parts results result_limits causes commands outside git files described quotes".split(),
+    "headings",
     *(f"languages/{name}" for name in "chinese japanese korean spanish portuguese french german".split()),
 )
 PURPOSES = {purpose.name: purpose for purpose in Purpose}

@@ -28,6 +28,7 @@ class Grammar:
         """`files` are names with their text, and `given` the features that the tokeniser sets."""
         self.rules: list[Rule] = []
         self.classes: dict[str, set[str]] = defaultdict(set)  # By word or phrase.
+        self.of_headings: dict[str, frozenset[str]] = {}  # A word's classes, where it stands in a heading.
         self.shapes: dict[str, str] = {}  # Regular expressions, by the class that they give a token.
         self.token_kinds = TokenKinds()
         self._parser = Parser(self.token_kinds)
@@ -68,6 +69,9 @@ class Grammar:
                 self.shapes[names[0]] = body
             for phrase in " ".join(body.split()).split(", ") if role == "words" else ():
                 self.classes[phrase].update(names)
+        elif role == "heading":
+            for word in body.replace(",", " ").split():
+                self.of_headings[word] = self.of_headings.get(word, frozenset()).union(names)
         elif role == "common":
             self._parser.common |= {name.strip('"') for name in body.split()}
         elif role != "let":
