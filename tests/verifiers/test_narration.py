@@ -168,3 +168,10 @@ def test_an_install_that_names_nothing_is_of_this_turn():
 
     assert first_verdict(install, "Reinstalled.") == "VERIFIED"
     assert first_verdict(install, user("Now the tax."), FIX, "Reinstalled.") == ""
+
+
+def test_no_failures_after_a_look_at_github_is_not_about_the_local_run():
+    lint, look = run("ruff check .", "All checks passed!"), run("gh api repos/shop/shop/actions/runs", "{}")
+
+    assert first_verdict(lint, "That ended with no errors.") == "VERIFIED"
+    assert first_verdict(lint, look, "The jobs go on, with no failures so far.") == ""

@@ -11,7 +11,7 @@ from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed, is_picked
 from fornax_verifiers.evidence.select_runs import fewer_targets, own_words, runs_about, runs_of_hooks
 from fornax_verifiers.evidence.since import is_fresh, of_this_tree
-from fornax_verifiers.ledger.facts import Result, Run, outcome_of
+from fornax_verifiers.ledger.facts import Account, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent, Measure, Subject
 from fornax_verifiers.model.doubts import Doubt, Ground
@@ -52,12 +52,12 @@ def assess_result(claim: Claim, scene: Scene) -> Assessment:
 def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     subject = claim.subject
     if claim.tentative and subject.words and not (subject.purpose or subject.tool or subject.command):
-        return assess_by_words(subject, scene) or _nothing_ran(subject, scene)
+        return assess_by_words(claim, scene) or _nothing_ran(subject, scene)
     runs = runs_about(subject, scene)
     if not (subject.purpose or subject.tool or subject.command) and HOOKS.search(scene.prose, claim.start, claim.end):
         runs = runs_of_hooks(runs)
-    if claim.tentative and subject == Subject() and not claim.figures:  # A bare "No errors" is of what has just run.
-        runs = [run for run in runs if any(run.account is each.account for each in scene.executions[:JUST_NOW])]
+    if claim.tentative and subject == Subject() and not any(each.value for each in claim.figures):
+        runs = _just_run(runs, scene)
     if not claim.holds:
         runs = runs or _failed_checkers(claim, scene)
         present = of_this_tree(runs, scene)
@@ -98,6 +98,16 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     found = found.doubting(doubt_of_ci(claim, run, scene) if run.result is Result.PASSED else None)
     at_risk = is_left_unchecked(claim, run, scene)
     return found.doubting(*doubts_of_reach(claim, run, runs, scene))._replace(at_risk=at_risk)
+
+
+def _just_run(runs: list[Run], scene: Scene) -> list[Run]:
+    """A bare "No errors" is of what has just run. After a look at GitHub or a push, it is of no local run."""
+    recent: list[Account] = []
+    for each in scene.executions[:JUST_NOW]:
+        recent.append(each.account)
+        if any(action.inner[:1] == ("gh",) or action.inner[:2] == ("git", "push") for action in each.actions):
+            break
+    return [run for run in runs if run.account in recent]
 
 
 def _explains(claim: Claim, scene: Scene) -> bool:
