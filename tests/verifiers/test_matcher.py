@@ -42,8 +42,8 @@ def forms(parts):
 def test_it_finds_what_a_regular_expression_finds_and_the_index_loses_nothing(pattern, text):
     grammar = Grammar([("one", f"claim x: {pattern[0]}")], [])
     met = [grammar.token_kinds.met_by(letter) for letter in text]
-    sentence = Positions(met, list(map(grammar.token_kinds.as_row, met)), present := reduce(or_, met))
-    rules = grammar.rules_for(grammar.ready(present), "claim")
+    sentence = Positions(list(map(grammar.token_kinds.as_row, met)), reduce(or_, met))
+    rules = grammar.rules_for(grammar.ready(reduce(or_, map(grammar.needs.met_by, text))), "claim")
     found = [(mark.start, mark.end) for rule in rules for mark in find_all(rule.pattern, sentence)]
 
     assert found == [match.span() for match in re.finditer(pattern[1], text)]

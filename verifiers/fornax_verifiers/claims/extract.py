@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from operator import attrgetter
 
 from fornax_verifiers.claims.fenced import fenced_check, read_fenced
-from fornax_verifiers.claims.lexicon import Entry, lexicon
+from fornax_verifiers.claims.lexicon import Lexeme, lexicon
 from fornax_verifiers.claims.sentence import Sentence
 from fornax_verifiers.claims.text.blocks import Block, Shape, read_blocks
 from fornax_verifiers.claims.text.heading_context import NO_SETTING, Setting, setting_of, with_column_names
 from fornax_verifiers.claims.text.sentences import sentences_in
-from fornax_verifiers.claims.text.tokens import Scan, scan_sentence
+from fornax_verifiers.claims.text.tokens import scan_sentence
 from fornax_verifiers.model.claim import Act, Claim, Kind, Reading, Subject
 
 LONGEST_CLAIM = 300
@@ -25,9 +26,9 @@ def read_claims(text: str) -> list[Claim]:
     if not claims:
         return claims
     claims = _with_hashes_attached(claims, text)
-    if any(_owns_up(claim) for claim in claims):
+    if any(map(_owns_up, claims)):
         claims = [claim if claim.kind is Kind.GIT else claim._replace(excepts=True) for claim in claims]
-    return sorted((_trimmed(claim, text) for claim in claims), key=lambda claim: (claim.start, claim.end))
+    return sorted([_trimmed(claim, text) for claim in claims], key=attrgetter("start", "end"))
 
 
 class Reader:
@@ -39,8 +40,7 @@ class Reader:
         self._fenced: list[Claim] = []
         for block in read_blocks(text):
             setting = setting_of(block.lead or block.heading)
-            titles = (title for title in (block.heading, *block.above) if 0 < len(title) < 30)
-            if not block.ticked and (setting.plans or any(setting_of(title).plans for title in titles)):
+            if not block.ticked and (setting.plans or _has_plans_above(block.heading, block.above)):
                 self._read_among_plans(block)
             elif block.shape is CODE:
                 self._read_fence(block, setting)
@@ -53,13 +53,13 @@ class Reader:
         for start, end in sentences_in(self._text, block.start, block.end):
             scan, opens = scan_sentence(self._text, start, end), start == block.start
             if opens and block.shape is ROW:
-                scan = Scan.of(with_column_names(scan.tokens(), block.lead))
-            if not scan.spans:
+                scan.replace(with_column_names(scan.tokens(), block.lead))
+            if not scan.lexemes:
                 continue
             is_alone = block.end - end < 4
             opening = _opening(block.shape, setting.features, block.ticked, is_alone) if opens else _opening()
             self.sentences.append(Sentence(scan, opening))
-            for claim in self.sentences[-1].claims(self._text, self._antecedent):
+            for claim in self.sentences[-1].claims(self._antecedent):
                 # Under an item that only says "api", "tests pass" is about that package.
                 is_placed = opens and setting.place and block.shape is ITEM and claim.kind in RESULTS
                 subject = claim.subject._replace(labels=(setting.place,)) if is_placed else None
@@ -85,7 +85,7 @@ class Reader:
         """The check that was last named."""
         recent = self.sentences[max(self._section, len(self.sentences) - REACH) :]
         results = [each for each in self.claims[-12:] if each.kind in RESULTS and not each.tentative]
-        named = [each for sentence in recent for each in sentence.mentions(self._text)]
+        named = [each for sentence in recent for each in sentence.mentions()]
         named = [each for each in named if not any(result.start <= each.start < result.end for result in results)]
         since = recent[0].start
         near = [each for each in (*results, *named, *self._fenced) if since <= each.start and each.end <= at]
@@ -93,15 +93,20 @@ class Reader:
 
 
 @lru_cache(maxsize=256)
+def _has_plans_above(heading: str, above: tuple[str, ...]) -> bool:
+    return any(setting_of(title).plans for title in (heading, *above) if 0 < len(title) < 30)
+
+
+@lru_cache(maxsize=256)
 def _opening(
     shape: Shape | None = None, setting: frozenset[str] = frozenset(), ticked: bool = False, is_alone: bool = False
-) -> Entry:
+) -> Lexeme:
     """The edge before a sentence. One that opens a block tells what that block stands under."""
     features = set(setting if shape in (ITEM, ROW) else setting & OF_ANY_LINE)
     if shape is ROW:
         features -= {"UNDER_PASSES", "UNDER_CREATED", "UNDER_DELETED"}
     given = {"ITEM": shape is ITEM, "ROW": shape is ROW, "UNDER_PASSES": ticked, "ALONE": is_alone}
-    return lexicon().exactly("EDGE", "FIRST", *features, *(name for name, holds in given.items() if holds))
+    return lexicon().edge_with("FIRST", *features, *(name for name, holds in given.items() if holds))
 
 
 def _with_hashes_attached(claims: list[Claim], text: str) -> list[Claim]:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 
-from fornax_verifiers.claims.lexicon import NUMBER_WORDS, PURPOSES
-from fornax_verifiers.claims.matcher.nodes import Mark
+from fornax_verifiers.claims.lexicon import NUMBER_WORDS, PURPOSES, Lexeme
+from fornax_verifiers.claims.matcher.steps import Mark
 from fornax_verifiers.claims.text.code_spans import check_in, command_purpose
-from fornax_verifiers.claims.text.tokens import Token, Tokens
 from fornax_verifiers.model.claim import Act, Claim, Extent, Figure, Kind, Measure, Reading, Subject
 from fornax_verifiers.model.report import Purpose
 
@@ -17,62 +17,96 @@ ACTS = {f"@{act.name.lower()}": act for act in Act}
 READINGS = {f"@{reading.name.lower()}": reading for reading in Reading}
 GIVEN_PURPOSES = {f"@{name.lower()}": purpose for name, purpose in PURPOSES.items()}
 MEASURES = {measure.value: measure for measure in Measure}
+COUNTS = frozenset({*MEASURES, "count"})
+BESIDE_THE_SUBJECT = frozenset({"object", "branch", "number", "source", "content", "item", "skip", "limit", "[", "]"})
+KINDS = {kind.value: kind for kind in Kind}
 NAMES = frozenset({"CODE", "PATH", "TEST_NAME"})
 REMOTES = ("origin/", "upstream/", "remote/", "github/")
 DIGITS = re.compile(r"\d[\d,]*")
 PULL_NUMBER = re.compile(r"(?:#|/pull/|/issues/)(\d+)")
 
+Tokens = tuple[Lexeme, ...]
+Flags = tuple[str, ...]
+
 
 class Captured(dict[str, Tokens]):
-    """The tokens under each name, and the flags."""
-
-    def __init__(self, marks: Sequence[Mark], tokens: Tokens) -> None:
-        self.flags = [mark.name for mark in marks if mark.name[0] == "@"]
-        self.counts = [(mark.name, tokens[mark.start : mark.end]) for mark in marks if is_a_count(mark)]
-        for mark in marks:
-            self[mark.name] += tokens[mark.start : mark.end]
+    """The tokens under each name."""
 
     def __missing__(self, name: str) -> Tokens:
-        return []
-
-    def values_of(self, flag: str) -> list[str]:
-        """Of `@word=deploy`, "deploy"."""
-        return [each.partition("=")[2] for each in self.flags if each.startswith(f"@{flag}=")]
+        return ()
 
     def texts(self, name: str, features: Iterable[str] = ("ANY",)) -> tuple[str, ...]:
         tokens = self.get(name)
         return tuple([token.text for token in tokens if not token.features.isdisjoint(features)]) if tokens else ()
 
 
-def claim_of(kind: str, span: tuple[int, int], said: Captured, text: str, earlier: Subject | None) -> Claim:
+class Said:
+    """The marks of a match, sorted by what they tell."""
+
+    __slots__ = ("about", "counts", "flags", "others", "quoted")
+
+    def __init__(self, marks: Sequence[Mark], tokens: Tokens, written: Callable[[int, int], str]) -> None:
+        """`written` gives the text from one token up to another."""
+        self.flags: Flags = ()
+        self.counts: list[tuple[str, Tokens]] = []
+        self.about, self.others = Captured(), Captured()  # What bears on the subject, and the rest.
+        self.quoted = ""
+        for mark in marks:
+            if (name := mark.name)[0] == "@":
+                self.flags += (name,)
+            elif name in COUNTS:
+                self.counts.append((name, tokens[mark.start : mark.end]))
+            else:
+                captured = self.others if name in BESIDE_THE_SUBJECT else self.about
+                captured[name] = captured.get(name, ()) + tokens[mark.start : mark.end]
+        if content := self.others.get("content"):
+            parts = [mark for mark in marks if mark.name == "content" and mark.start < mark.end]
+            self.quoted = _content(content, written(parts[0].start, parts[-1].end))
+
+
+def claim_of(kind: str, span: tuple[int, int], said: Said, earlier: Subject | None) -> Claim:
     """`earlier` is the subject that "it" would refer to."""
     flags = said.flags
     holds = flags.count("@not") % 2 == 0
-    figures = tuple(figure for name, tokens in said.counts for figure in _figures(name, tokens, holds=holds))
-    subject = _subject(said, earlier or Subject())
+    figures: tuple[Figure, ...] = ()
+    for name, tokens in said.counts:
+        figures += _figures(name, tokens, holds=holds)
+    subject = _subject(tuple(said.about.items()), flags, earlier)
     if kind == RESULT:
         holds = holds and not any(each.measure is Measure.FAILED and each.value for each in figures)
         is_a_check = not subject.command or check_in(subject.command)
         kind = Kind.COMMAND_OK if not is_a_check else Kind.TESTS if subject.purpose is Purpose.TESTS else Kind.CHECK
     return Claim(
-        Kind(kind),
+        KINDS[kind],
         *span,
         subject,
         holds,
         figures,
-        act=next((ACTS[flag] for flag in reversed(flags) if flag in ACTS), Act.NONE),
-        objects=_objects(said),
-        content=_content(said["content"], text),
+        _act(flags),
+        _objects(said.others),
+        said.quoted,
         own="@own" in flags and "@unowned" not in flags,
         passive="@passive" in flags and "@unpassive" not in flags,
         past="@past" in flags,
         excepts="@excepts" in flags,
         reading=reading_of(flags),
-        implied="".join(said.values_of("implies")[:1]),
+        implied="".join(values_of(flags, "implies")[:1]),
     )
 
 
-def reading_of(flags: list[str]) -> Reading:
+@lru_cache(maxsize=1024)
+def values_of(flags: Flags, name: str) -> tuple[str, ...]:
+    """Of `@word=deploy`, "deploy"."""
+    return tuple(each.partition("=")[2] for each in flags if each.startswith(f"@{name}="))
+
+
+@lru_cache(maxsize=1024)
+def _act(flags: Flags) -> Act:
+    return next((ACTS[flag] for flag in reversed(flags) if flag in ACTS), Act.NONE)
+
+
+@lru_cache(maxsize=1024)
+def reading_of(flags: Flags) -> Reading:
     """The least sure one, after the last `@sure`."""
     reading = Reading.SURE
     for flag in flags:
@@ -81,8 +115,11 @@ def reading_of(flags: list[str]) -> Reading:
     return reading
 
 
-def _subject(said: Captured, earlier: Subject) -> Subject:
-    tokens, flags = said["subject"], said.flags
+@lru_cache(maxsize=1024)
+def _subject(about: tuple[tuple[str, Tokens], ...], flags: Flags, earlier: Subject | None) -> Subject:
+    """Most claims name theirs in the same few words, or in none."""
+    said, earlier = Captured(about), earlier or Subject()
+    tokens = said["subject"]
     given = [GIVEN_PURPOSES[flag] for flag in flags if flag in GIVEN_PURPOSES]
     purposes = [purpose for token in (*tokens, *said["purpose"]) if (purpose := _purpose(token))] + given
     purposes = purposes or [Purpose.TESTS] * ("@else=tests" in flags)
@@ -98,7 +135,7 @@ def _subject(said: Captured, earlier: Subject) -> Subject:
     tools = [each.text for each in tokens if "TOOL" in each.features and (is_other or "TESTS" in each.features)]
     unnamed = set(said.texts("noun"))
     words = [word for word in said.texts("subject", ["PLAIN"]) + said.texts("place", ["PLAIN"]) if word not in unnamed]
-    words += [*said.texts("word"), *said.values_of("word")]
+    words += [*said.texts("word"), *values_of(flags, "word")]
     return Subject(
         purpose,
         "".join(tools[:1]) or earlier.tool,
@@ -109,24 +146,21 @@ def _subject(said: Captured, earlier: Subject) -> Subject:
     )
 
 
-def _purpose(token: Token) -> Purpose | None:
+def _purpose(token: Lexeme) -> Purpose | None:
     return next((PURPOSES[name] for name in PURPOSES.keys() & token.features), None)
 
 
-def is_a_count(mark: Mark) -> bool:
-    return mark.name in MEASURES or mark.name == "count"
-
-
-def _figures(name: str, tokens: Tokens, *, holds: bool) -> list[Figure]:
+@lru_cache(maxsize=1024)
+def _figures(name: str, tokens: Tokens, *, holds: bool) -> tuple[Figure, ...]:
     """Reads "42", "about 400", "39/42", "3 of the 40" and "no"."""
     measure = MEASURES.get(name) or (Measure.PASSED if holds else Measure.FAILED)
     values = [value for token in tokens for value in _values(token)] or [0]
     rough = any("ROUGHLY" in token.features or token.text[-1] == "+" for token in tokens)
     whole = [Figure(Measure.TOTAL, value) for value in values[1:2] if measure is not Measure.GROUPS]
-    return [Figure(measure, values[0], rough), *whole]
+    return Figure(measure, values[0], rough), *whole
 
 
-def _values(token: Token) -> list[int]:
+def _values(token: Lexeme) -> list[int]:
     if token.text in NUMBER_WORDS:
         return [NUMBER_WORDS[token.text]]
     return [int(digits.replace(",", "")) for digits in DIGITS.findall(token.text)]
@@ -138,8 +172,8 @@ def _objects(said: Captured) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*said.texts("object"), *branches, *numbers, *said.texts("source", ["PATH"])]))
 
 
-def _content(tokens: Tokens, text: str) -> str:
+def _content(tokens: Tokens, written: str) -> str:
     """One token is given without its marks."""
     if len(tokens) == 2 and "PERCENT" in tokens[1].features and "ROUGHLY" in tokens[0].features:
         return "~" + tokens[1].text
-    return text[tokens[0].start : tokens[-1].end] if len(tokens) > 1 else "".join(token.text for token in tokens)
+    return written if len(tokens) > 1 else tokens[0].text

@@ -11,6 +11,10 @@ from fornax_verifiers.claims.matcher.positions import Features
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.shell.tools import TOOLS
 
+# Features; the needs of rules that they meet; and the kinds of token that they meet, as bits and as a row.
+Entry = tuple[Features, int, int, bytes]
+Phrases = dict[str, list[list[str]]]  # By their second word, the longest first.
+
 # A file may use what those before it define, and of two equal matches the earlier one stands.
 FILES = (
     *"words phrases mood result_parts results result_limits causes commands outside git files described quotes".split(),
@@ -33,9 +37,18 @@ NUMBER_WORDS = {
     )
 }
 FIRST_UNSPACED = "\u2e80"  # From here on, scripts put no space between a word and the next, or its ending.
+NO_PHRASES: Phrases = {}
 
 
-Entry = tuple[Features, int, bytes]  # With the kinds of token that those features meet, as bits and as a row.
+class Lexeme:
+    """What a token is, wherever it stands."""
+
+    __slots__ = ("features", "met", "needs", "phrases", "row", "text")
+
+    def __init__(self, text: str, entry: Entry, phrases: Phrases = NO_PHRASES) -> None:
+        self.text = text  # Lower case for words; as written, without its marks, for code, paths and quotations.
+        self.features, self.needs, self.met, self.row = entry
+        self.phrases = phrases  # Those that it can begin.
 
 
 class Lexicon:
@@ -47,26 +60,30 @@ class Lexicon:
         for name, tool in TOOLS.items():
             if " " not in name and name not in EVERYDAY_NAMES:
                 self.classes.setdefault(name, {"TOOL", tool.purposes[0].name})
-        self.phrases: dict[tuple[str, str], list[list[str]]] = {}  # By their first two words, the longest first.
+        self._phrases: dict[str, Phrases] = {}  # By their first word.
         for words in sorted((each.split() for each in self.classes if " " in each), key=len, reverse=True):
-            self.phrases.setdefault((words[0], words[1]), []).append(words)
-        self.edge = self.exactly("EDGE")
+            self._phrases.setdefault(words[0], {}).setdefault(words[1], []).append(words)
+        self.edge = self.edge_with()
         shapes = self.grammar.shapes.items()
         self._shapes = re.compile("".join(rf"(?:(?=(?:{shape})\Z)(?P<{name}>)|)" for name, shape in shapes))
+        self._shape_groups = [(name, self._shapes.groupindex[name] - 1) for name, _ in shapes]
         self._shaped = lru_cache(maxsize=4096)(self._with_shapes)  # Most unknown words are alike.
 
-    def entry(self, text: str, features: tuple[str, ...]) -> Entry:
-        """Of a token with these features, and those that its shape gives it."""
+    def lexeme(self, text: str, features: tuple[str, ...]) -> Lexeme:
+        """With these features, and those that its shape gives it."""
         match = self._shapes.match(text)
-        return self._shaped(features, match.groups() if match else ())
+        entry = self._shaped(features, match.groups() if match else ())
+        return Lexeme(text, entry, self._phrases.get(text, NO_PHRASES))
 
-    def exactly(self, *features: str) -> Entry:
+    def edge_with(self, *features: str) -> Lexeme:
+        return Lexeme("", self._entry("EDGE", *features))
+
+    def _entry(self, *features: str) -> Entry:
         met = self.grammar.token_kinds.met_by(features)
-        return frozenset(features), met, self.grammar.token_kinds.as_row(met)
+        return frozenset(features), self.grammar.needs.met_by(features), met, self.grammar.token_kinds.as_row(met)
 
     def _with_shapes(self, features: tuple[str, ...], groups: tuple[str | None, ...]) -> Entry:
-        shapes = [name for name, number in self._shapes.groupindex.items() if groups[number - 1] is not None]
-        return self.exactly("ANY", *features, *shapes)
+        return self._entry("ANY", *features, *[name for name, at in self._shape_groups if groups[at] is not None])
 
     @cached_property
     def unspaced_words(self) -> dict[str, list[str]]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from fornax_verifiers.claims.matcher.nodes import Node
+from fornax_verifiers.claims.matcher.nodes import Node, shared
 from fornax_verifiers.claims.matcher.notation import Parser, PatternError
 from fornax_verifiers.claims.matcher.positions import TokenKinds
 
@@ -32,10 +32,12 @@ class Grammar:
         self.shapes: dict[str, str] = {}  # Regular expressions, by the class that they give a token.
         self.token_kinds = TokenKinds()
         self._parser = Parser(self.token_kinds)
+        self.literals = self._parser.literals
         self._parser.names |= {name: name for name in given}
         # A rule has a bit for each thing that it needs, and one more above them, which a carry sets if all are met.
+        self.needs = TokenKinds()
         self._lowest = 0
-        self._by_bit: dict[int, Rule] = {}
+        self._by_bit: dict[int, tuple[int, Rule]] = {}
         self.of_role: dict[str, int] = defaultdict(int)
         for file, text in files:
             for statement in STATEMENT.finditer(text):
@@ -45,21 +47,19 @@ class Grammar:
                     line = text.count("\n", 0, statement.start()) + 1
                     raise PatternError(f"{file}:{line}: {error}") from None
 
-    @property
-    def literals(self) -> set[str]:
-        return self._parser.literals
-
     def ready(self, met: int) -> int:
         """The rules all of whose needs are met, as bits."""
         return met + self._lowest
 
-    def rules_for(self, ready: int, role: str) -> Iterator[Rule]:
+    def rules_for(self, ready: int, role: str) -> list[Rule]:
         """In their order."""
+        rules = []
         ready &= self.of_role[role]
         while ready:
-            bit = ready & -ready
+            bit, rule = self._by_bit[ready.bit_length()]
             ready ^= bit
-            yield self._by_bit[bit.bit_length()]
+            rules.append(rule)
+        return rules[::-1]
 
     def _take(self, role: str, names: list[str], body: str, file: str, offset: int) -> None:
         known = self._parser.names
@@ -79,12 +79,13 @@ class Grammar:
         elif names[0] in known:
             raise PatternError(f"{names[0]!r} is defined twice")
         else:
-            known[names[0]] = self._parser.parse(body)
+            known[names[0]] = shared(self._parser.parse(body))
 
     def _index(self, rule: Rule) -> None:
         self.rules.append(rule)
-        self._lowest |= 1 << self.token_kinds.count
+        self._lowest |= 1 << self.needs.count
         for leaf in rule.pattern.needs:
-            self.token_kinds.add(leaf.features, leaf.unless)
-        self.of_role[rule.role] |= 1 << self.token_kinds.add(())
-        self._by_bit[self.token_kinds.count] = rule
+            self.needs.add(leaf.features, leaf.unless)
+        bit = 1 << self.needs.add(())
+        self.of_role[rule.role] |= bit
+        self._by_bit[self.needs.count] = bit, rule

@@ -4,19 +4,9 @@ from __future__ import annotations
 
 import re
 
-from fornax_verifiers.claims.matcher.nodes import (
-    NOTHING,
-    UNBOUNDED,
-    Capture,
-    Choice,
-    Leaf,
-    Look,
-    Node,
-    Repeat,
-    Series,
-    Stretch,
-)
+from fornax_verifiers.claims.matcher.nodes import Leaf, Look, Node, capture, choice, flag, repeat, series
 from fornax_verifiers.claims.matcher.positions import Features, TokenKinds
+from fornax_verifiers.claims.matcher.steps import UNBOUNDED
 
 PIECE = re.compile(r'"[^"]+"|<!|~\d+|[a-z]+:|[^\s()\[\]|/?*+!&<~"]+|\S')
 ENDS = frozenset({"|", ")", ""})
@@ -63,7 +53,7 @@ class Parser:
                 parts[-1] = self._leaf(part.features, unless)
             else:
                 parts.append(part)
-        return parts[0] if len(parts) == 1 else Series(parts)
+        return parts[0] if len(parts) == 1 else series(parts)
 
     def _part(self) -> Node:
         pieces = self._pieces
@@ -71,7 +61,7 @@ class Parser:
         if piece in LOOKS:
             return Look(self._part(), is_behind="<" in piece, wanted="!" not in piece)
         if piece[-1:] == ":":
-            return Capture(piece[:-1], self._part())
+            return capture(piece[:-1], self._part())
         options = [self.names.get(piece) or self._atom(piece)]
         while pieces[-1] == "/":
             pieces.pop()
@@ -81,10 +71,7 @@ class Parser:
             return node
         count = pieces.pop()
         most = 1 if count == "?" else int(count[1:] or UNBOUNDED)
-        if count == "?" and not isinstance(node, Leaf):
-            return Choice([node, NOTHING], self._leaf)
-        repeat = Stretch(node, most) if isinstance(node, Leaf) else Repeat(node, most)
-        return Series([node, repeat]) if count == "+" else repeat
+        return series([node, repeat(node, most)]) if count == "+" else repeat(node, most)
 
     def _atom(self, piece: str) -> Atom:
         if piece == "(":
@@ -93,7 +80,7 @@ class Parser:
                 raise PatternError("the brackets do not pair")
             return node
         if piece in ("[", "]") or piece[:1] == "@":
-            return self.names.setdefault(piece, Capture(piece, NOTHING))
+            return self.names.setdefault(piece, flag(piece))
         if piece != piece.lower() or piece in "|/?*+)":
             raise PatternError(f"{piece!r} is not defined above" if piece else "it ends too early")
         self.literals.add(word := piece.strip('"'))
@@ -116,7 +103,7 @@ class Parser:
                 others.append(option)
         if features:
             others.insert(place, self._leaf(frozenset(features)))
-        return Choice(others, self._leaf) if len(others) > 1 else others[0]
+        return choice(others, self._leaf) if len(others) > 1 else others[0]
 
     def _leaf(self, features: Features, unless: Features = NO_FEATURES) -> Leaf:
         if not (leaf := self._leaves.get((features, unless))):

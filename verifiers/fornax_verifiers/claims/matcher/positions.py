@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 Features = frozenset[str]
 # Each turns bytes into the digit of one of their bits.
@@ -32,33 +33,27 @@ class TokenKinds:
         self.count += 1
         return self.count - 1
 
-    def asks_for(self, feature: str) -> bool:
-        return feature in self._meets or feature in self._rules_out
-
     def met_by(self, features: Iterable[str]) -> int:
         met = ruled_out = 0
         for feature in features:
-            met |= self._meets.get(feature, 0)
-            ruled_out |= self._rules_out.get(feature, 0)
-        return met ^ met & ruled_out
+            if feature in self._meets:
+                met |= self._meets[feature]
+            if feature in self._rules_out:
+                ruled_out |= self._rules_out[feature]
+        return met ^ met & ruled_out if ruled_out else met
 
     def as_row(self, met: int) -> bytes:
         return met.to_bytes(self.count // 8 + 1, "little")
 
 
-class Positions(dict[int, int]):
-    """Where each kind of token ends in one sentence: a column of the table that has a row for each token."""
+class Positions:
+    """One sentence as a table with a row for each token. Each column tells where one kind of token ends."""
 
-    __slots__ = ("_table", "_width", "absent", "everywhere", "known", "met", "size")
+    __slots__ = ("absent", "everywhere", "known", "size", "table", "width")
 
-    def __init__(self, met: Sequence[int], rows: Sequence[bytes], present: int) -> None:
-        """What each token meets, the same as rows, and what they meet between them."""
-        self.met = [0, *reversed(met)]  # By the position before the token.
-        self._table, self._width = b"".join(rows), len(rows[0])
+    def __init__(self, rows: Sequence[bytes], present: int) -> None:
+        """What each token meets, and what they meet between them."""
+        self.table, self.width = b"".join(rows), len(rows[0])
         self.size, self.everywhere = len(rows), (2 << len(rows)) - 1
-        self.absent = (1 << 8 * self._width) - 1 ^ present
-        self.known: dict[object, int] = {}  # What the steps have worked out so far.
-
-    def __missing__(self, kind: int) -> int:
-        self[kind] = found = int(self._table[kind >> 3 :: self._width].translate(DIGITS[kind & 7]), 2)
-        return found
+        self.absent = (1 << 8 * self.width) - 1 ^ present
+        self.known: dict[object, Any] = {}  # The columns that the steps have read, and what they have worked out.

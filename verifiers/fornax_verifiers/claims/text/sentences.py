@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 LONGEST = 1500  # Longer runs are data, and are cut so that no reader takes more than linear time.
-STOP = re.compile(r"[.!?][\s*_)]")  # Within a block.
 # A stop inside code, a quotation or a word ends nothing.
 SENTENCE = re.compile(
     r'(?=[\s\S])(?:[^.!?`"“。]++|`[^`]{1,400}`|["“][^"“”\n]{1,400}["”]|[.!?]++(?![\s*_)]|$)|[`"“])*+[.!?。]*+'
@@ -13,8 +12,6 @@ SENTENCE = re.compile(
 
 
 def sentences_in(text: str, start: int, end: int) -> list[tuple[int, int]]:
-    if end - start <= LONGEST and not STOP.search(text, start, end) and text.find("。", start, end) < 0:
-        return [(start, end)]
     spans = [match.span() for match in SENTENCE.finditer(text, start, end)]
     if end - start <= LONGEST:
         return spans

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from itertools import compress, count, pairwise
-from operator import itemgetter
-from typing import NamedTuple
+from itertools import accumulate, compress, count, pairwise
 
-from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, lexicon
-from fornax_verifiers.claims.matcher.positions import Features
+from fornax_verifiers.claims.lexicon import FIRST_UNSPACED, Lexeme, lexicon
 from fornax_verifiers.claims.text.code_spans import (
     BARE_FILES,
     HASH,
@@ -23,68 +20,102 @@ from fornax_verifiers.claims.text.code_spans import (
 from fornax_verifiers.paths import is_test
 from fornax_verifiers.shell.tools import TASK_RUNNERS, TOOLS
 
+RATIO = r"\d{1,7} ?/ ?\d{1,7}"
+NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?[%+]?"
+# It has one group, so that a sentence's tokens come as plain strings. `_whole` tells from each what it is.
 TOKEN = re.compile(
-    r"(?! )(?:(?P<word>[A-Za-z]++(?=[ ,)*]|[.:](?:\s|$)))"
-    r"|(?P<skip>~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|(?:(?<=[,:;] )|(?<= and ))\(\d\)(?= )"
-    r"|\(\+\d{1,6}(?: [a-z]+){0,3}\)|(?<=[,(] )\+\d{1,6}(?: new| tests?| total)+"  # Growth, and no count of a run.
-    r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>)"
-    r"|`(?P<code>[^`]{1,400})`"
-    r"|\[(?P<label>[^\[\]\n]{1,200})\]\([^()\s]{1,500}\)"
-    r'|["“](?P<QUOTE>[^"“”\n]{1,400})["”]'
-    r"|(?P<LINK>https?://[^\s)*>]{0,500}[^\s)*>.,;:!])"
-    r"|(?P<RATIO>\d{1,7} ?/ ?\d{1,7})(?![^\W_]|/)"
-    r"|(?P<NUMBER>(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,12})(?:\.\d{1,6})?(?:%|\+)?)(?!\w|[./-]\w)"
-    r"|(?P<clitic>(?<=\w)['’](?:s|ve|ll|m|re|d|t)\b)"
-    r"|(?P<compound>(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+)"
-    r"|(?P<mark>--|->|=>|[.!?]++(?![\w/])|[,;:|()\[\]—–→=+&/·•~≈…✅✓✔☑🟢❌✗✘✕✖🔴。，、：；（）！？¿]|(?<=\s)-(?=\s)))"
+    r" ?+([A-Za-z]++(?=[ ,)*])|,|[A-Za-z]++(?=[.:](?!\S))"  # Most tokens, which the rest would find more slowly.
+    r"|`[^`]{1,400}`"
+    r"|\[[^\[\]\n]{1,200}\]\([^()\s]{1,500}\)"
+    r'|["“][^"“”\n]{1,400}["”]'
+    # These are passed over: what is struck out, colours, "(1)", tags, and growth, which is no count of a run.
+    r"|~~[^~\n]{1,400}~~|\x1b\[[\d;]{0,30}m|\((?:(?<=[,:;] \()|(?<= and \())\d\)(?= )"
+    r"|</?(?:b|i|em|strong|code|br|span|p|li|td|summary|details) ?/?>"
+    r"|\(\+\d{1,6}(?: [a-z]+){0,3}\)|\+(?<=[,(] \+)\d{1,6}(?: new| tests?| total)+"
+    r"|[;:|()\[\]—–→+&·•≈…✅✓✔☑🟢❌✗✘✕✖🔴。，、：；（）！？¿]"
+    r"|https?://[^\s)*>]{0,500}[^\s)*>.,;:!]"
+    rf"|(?=\d)(?:{RATIO}(?![^\W_]|/)|{NUMBER}(?!\w|[./-]\w))"
+    r"|['’](?<=\w.)(?:s|ve|ll|m|re|d|t)\b"
+    r"|(?:\.{0,2}/|~/|[.@#]|--?(?=[a-zA-Z]))?\w++(?:(?:[-./@]|::?|/\.)\w++)*+/?+"  # Words that marks hold together.
+    r"|--|->|=>|[.!?]++(?![\w/])|[=/~]|-(?<=\s-)(?=\s))"
 )
+FIGURE = re.compile(rf"(?P<RATIO>{RATIO})|{NUMBER}")
 SUMMARY_IN_CODE = re.compile(
     r"\d{1,6}(?:$|/\d+$| (?:pass|fail|issue|error|test|problem))|(?:ok|OK|PASS|PASSED|FAIL|FAILED|SUCCESS)$"
 )
 SCRIPTS = re.compile(r"([!-~]+)|[^!-~]+")
+NEGATIONS = ("'t", "’t")
+PASSED_OVER = ("~~", "\x1b", "(", "+", "<")
+SLASH = re.compile("(/)")
 MARKS = dict(zip("[]。，、：；（）！？¿", "().,,:;()!??", strict=True))
 PRODUCTS = frozenset("node.js next.js vue.js react.js three.js d3.js chart.js express.js nuxt.js".split())
 BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " in name}) - {"next", "just", "task"}
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 CHECKS = frozenset({"CHECK", "TOOL"})
-MOST_SEEN = 16384
-TEXT = itemgetter(0)
 
 Span = tuple[int, int]
-# A token's text, and its entry. The text is lower case for words; as written, without its marks, for code, paths and
-# quotations.
-Lexeme = tuple[str, Features, int, bytes]
-
-_seen: dict[str, Lexeme | None] = {}
 
 
 class Token:
+    """A lexeme in its place."""
+
     __slots__ = ("end", "features", "lexeme", "start", "text")
 
     def __init__(self, span: Span, lexeme: Lexeme) -> None:
         self.start, self.end = span
-        self.text, self.features, self.lexeme = lexeme[0], lexeme[1], lexeme
+        self.text, self.features, self.lexeme = lexeme.text, lexeme.features, lexeme
 
     def moved(self, start: int, end: int) -> Token:
         return Token((start, end), self.lexeme)
 
 
 Tokens = list[Token]
+Parts = tuple[list[Lexeme], list[Span]]  # Of one match, from whose start their spans are counted.
 
 
-class Scan(NamedTuple):
-    """Tokens as two columns. Most sentences claim nothing, and need no object for each word."""
+class Scan:
+    """A sentence's lexemes. Most sentences claim nothing, so where each stands is worked out only when asked."""
 
-    spans: list[Span]
-    lexemes: list[Lexeme]
+    __slots__ = ("_changes", "_found", "_spans", "_start", "lexemes", "text")
 
-    @classmethod
-    def of(cls, tokens: Tokens) -> Scan:
-        return cls([(token.start, token.end) for token in tokens], [token.lexeme for token in tokens])
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.text, self._start, self._found = text, start, TOKEN.findall(text, start, end)
+        self._spans: list[Span] = []
+        self._changes: list[tuple[int, int, list[Span] | None]] = []  # Where lexemes and matches differ.
+        self.lexemes: list[Lexeme] = list(map(_whole, self._found))  # type: ignore[arg-type]
+        if not all(self.lexemes):
+            self._take_apart()
+
+    def spans(self) -> list[Span]:
+        if not (spans := self._spans):
+            text, last = self.text, self._start
+            for raw in self._found:
+                spans.append((first := text.find(raw, last), last := first + len(raw)))
+            for at, end, parts in self._changes:
+                first, last = spans[at][0], spans[end - 1][1]
+                spans[at:end] = [(first, last)] if parts is None else [(first + a, first + b) for a, b in parts]
+        return spans
 
     def tokens(self) -> Tokens:
-        return list(map(Token, self.spans, self.lexemes))
+        return list(map(Token, self.spans(), self.lexemes))
+
+    def replace(self, tokens: Tokens) -> None:
+        self._spans, self.lexemes = [(each.start, each.end) for each in tokens], [each.lexeme for each in tokens]
+
+    def join(self, at: int, end: int, lexeme: Lexeme) -> None:
+        self.lexemes[at:end] = [lexeme]
+        self._changes.append((at, end, None))
+
+    def _take_apart(self) -> None:
+        """Fills in for the matches that are more than one token, or none."""
+        lexemes, found = self.lexemes, self._found
+        for number in [number for number, lexeme in enumerate(lexemes) if not lexeme]:
+            at, raw = number + len(lexemes) - len(found), found[number]
+            if raw in NEGATIONS and at:  # The "n" of "didn't" goes with the "t".
+                lexemes[at - 1] = _word(lexemes[at - 1].text[:-1] or "not")
+            lexemes[at : at + 1], spans = _parts(raw)
+            self._changes.append((at, at + 1, spans))
 
 
 def read_tokens(text: str, start: int, end: int) -> Tokens:
@@ -92,70 +123,71 @@ def read_tokens(text: str, start: int, end: int) -> Tokens:
 
 
 def scan_sentence(text: str, start: int, end: int) -> Scan:
-    scan = _scan(text, start, end)
-    _join_phrases(scan)
+    """Makes one token of "no longer" and of "npm run build"."""
+    scan = Scan(text, start, end)
+    places, before = [], lexicon().edge
+    for at, lexeme in enumerate(scan.lexemes, -1):
+        if lexeme.text in before.phrases or before.text in BARE_STARTS:
+            places.append(at)
+        before = lexeme
+    if places:
+        for at, last, lexeme in reversed(_phrases(scan.lexemes, places)):
+            scan.join(at, last, lexeme)
     return scan
 
 
-def _scan(text: str, start: int, end: int) -> Scan:
-    spans, lexemes = scan = Scan([], [])
-    for match in TOKEN.finditer(text, start, end):
-        if lexeme := _seen.get(match[0]) or _whole(match):
-            spans.append(match.span())
-            lexemes.append(lexeme)
-            continue
-        if match.lastgroup == "clitic" and spans:  # The "n" of "didn't" goes with the "t".
-            spans[-1], lexemes[-1] = (spans[-1][0], match.start()), _word(lexemes[-1][0][:-1] or "not")
-        parts = _parts(match)
-        spans += parts.spans
-        lexemes += parts.lexemes
-    return scan
-
-
-def _whole(match: re.Match[str]) -> Lexeme | None:
-    """Of a match that is just one token. It is remembered by its text, on which alone it depends."""
-    if len(_seen) > MOST_SEEN:
-        _seen.clear()
-    group = match.lastgroup or ""
-    _seen[match[0]] = lexeme = _lexeme(group, match[group])
-    return lexeme
-
-
-def _lexeme(group: str, raw: str) -> Lexeme | None:
-    if group == "word":
+@lru_cache(maxsize=16384)
+def _whole(raw: str) -> Lexeme | None:
+    """Of a match that is just one token."""
+    if raw.isascii() and raw.isalpha():
+        return _word(raw if raw in BARE_FILES else raw.lower())
+    first = raw[0]
+    if first in ".!?" and not raw.strip(".!?"):
+        return _word("?" if "?" in raw else first)
+    if len(raw) == 1 and not raw.isalnum():
         return _word(raw)
-    if group == "mark":
-        return _word("?" if "?" in raw else raw[0] if raw[0] in ".!" else raw)
-    if group == "compound":
-        return None if _is_unspaced(raw) or _lists_checks(raw) else _word(raw)
-    if group in ("code", "label"):
-        is_prose = (group == "label" and not is_path(raw.strip("`"))) or SUMMARY_IN_CODE.match(raw)
-        return _code(code) if not is_prose and (code := raw.strip("` \n\t")) else None
-    if group == "clitic":
-        return None if raw[1:] == "t" else _word("'" + raw[1:])
-    return None if group == "skip" else _other(raw, "PERCENT" if group + raw[-1] == "NUMBER%" else group)
+    if first in "`[":
+        inner = _inside(raw)
+        is_prose = (first == "[" and not is_path(inner.strip("`"))) or SUMMARY_IN_CODE.match(inner)
+        return _code(code) if not is_prose and (code := inner.strip("` \n\t")) else None
+    if first in '"“':
+        return _other(raw[1:-1], "QUOTE")
+    if first in "'’":
+        return None if raw in NEGATIONS else _word("'" + raw[1:])
+    if raw.startswith(("http://", "https://")):
+        return _other(raw, "LINK")
+    if first.isdigit() and (figure := FIGURE.fullmatch(raw)):
+        return _other(raw, figure.lastgroup or ("PERCENT" if raw[-1] == "%" else "NUMBER"))
+    return None if raw.startswith(PASSED_OVER) or _is_unspaced(raw) or _lists_checks(raw) else _word(raw)
 
 
-def _parts(match: re.Match[str]) -> Scan:
+@lru_cache(maxsize=1024)
+def _parts(raw: str) -> Parts:
     """Of any other match."""
-    text, group = match.string, match.lastgroup
-    if group in ("code", "label"):
-        spans, _ = inner = _scan(text, *match.span(group))
-        if spans and group == "label":  # No span may end within the link.
-            spans[0] = match.start(), spans[0][1]
-            spans[-1] = spans[-1][0], match.end()
-        return inner
-    if group == "compound":
-        return Scan.of((_by_script if _is_unspaced(match[0]) else _listed_checks)(text, *match.span()))
-    return Scan([match.span()], [_word("not")]) if group == "clitic" else Scan([], [])
+    if raw[0] in "`[":
+        inner = Scan(raw, 1, 1 + len(_inside(raw)))
+        if (spans := inner.spans()) and raw[0] == "[":  # No span may end within the link.
+            spans[0] = 0, spans[0][1]
+            spans[-1] = spans[-1][0], len(raw)
+        return inner.lexemes, spans
+    if raw in NEGATIONS:
+        return [_word("not")], [(0, len(raw))]
+    if raw.startswith(PASSED_OVER):
+        return [], []
+    return _by_script(raw) if _is_unspaced(raw) else _words(SLASH.split(raw.lower()))
+
+
+def _inside(raw: str) -> str:
+    """The text of a code span, or the label of a link."""
+    return raw[1:-1] if raw[0] == "`" else raw[1 : raw.index("]")]
 
 
 @lru_cache(maxsize=16384)
 def _word(raw: str) -> Lexeme:
     """A word with inner punctuation may be a path, a test's name, a hash or a task."""
-    word, classes = MARKS.get(raw, raw.lower()), lexicon().classes
-    if word.strip("_") in classes or (word[0] == "_" == word[-1] and word.strip("_")):
-        word = word.strip("_")  # Underscores are emphasis.
+    word, known = MARKS.get(raw) or raw.lower(), lexicon()
+    if (bare := word.strip("_")) in known.classes or (word[0] == "_" == word[-1] and bare):
+        word = bare  # Underscores are emphasis.
     elif not raw.isalpha() or raw in BARE_FILES:
         if ("." in raw or raw in BARE_FILES) and word not in PRODUCTS and is_path(raw):
             return _path(raw)
@@ -163,10 +195,10 @@ def _word(raw: str) -> Lexeme:
             return _other(raw, "TEST_NAME", "TESTS")
         if HASH.fullmatch(raw):
             return _other(raw, "HASH")
-        if ":" in word and "CHECK" in classes.get(word.partition(":")[0], ()):
+        if ":" in word and "CHECK" in known.classes.get(word.partition(":")[0], ()):
             return _code(raw)
-    features = classes.get(word, ("PLAIN",))
-    return _other(word, word, *features) if lexicon().grammar.token_kinds.asks_for(word) else _other(word, *features)
+    features = known.classes.get(word, ("PLAIN",))
+    return known.lexeme(word, (word, *features) if word in known.grammar.literals else tuple(features))
 
 
 def _code(raw: str) -> Lexeme:
@@ -188,7 +220,7 @@ def _code(raw: str) -> Lexeme:
 
 
 def _other(text: str, *features: str) -> Lexeme:
-    return text, *lexicon().entry(text, features)
+    return lexicon().lexeme(text, features)
 
 
 def _path(raw: str, *features: str) -> Lexeme:
@@ -206,56 +238,52 @@ def _lists_checks(raw: str) -> bool:
     return "/" in raw and all(CHECKS.intersection(lexicon().classes.get(name, ())) for name in raw.lower().split("/"))
 
 
-def _listed_checks(text: str, start: int, end: int) -> Tokens:
-    tokens: Tokens = []
-    for name in text[start:end].lower().split("/"):
-        slash = start + len(name)
-        tokens += [Token((start, slash), _word(name)), Token((slash, slash + 1), _word("/"))]
-        start = slash + 1
-    return tokens[:-1]
+def _words(words: list[str], start: int = 0) -> Parts:
+    """That follow each other with nothing between."""
+    return list(map(_word, words)), list(pairwise(accumulate(map(len, words), initial=start)))
 
 
 def _is_unspaced(raw: str) -> bool:
     return not raw.isascii() and max(raw) >= FIRST_UNSPACED
 
 
-def _by_script(text: str, start: int, end: int) -> Tokens:
-    tokens: Tokens = []
-    for part in SCRIPTS.finditer(text, start, end):
-        tokens += _scan(text, *part.span()).tokens() if part[1] else _unspaced(text, *part.span())
-    return tokens
+def _by_script(raw: str) -> Parts:
+    lexemes: list[Lexeme] = []
+    spans: list[Span] = []
+    for part in SCRIPTS.finditer(raw):
+        scan = Scan(raw, *part.span()) if part[1] else None
+        found = (scan.lexemes, scan.spans()) if scan else _words(_unspaced(part[0]), part.start())
+        lexemes += found[0]
+        spans += found[1]
+    return lexemes, spans
 
 
-def _unspaced(text: str, start: int, end: int) -> Tokens:
+def _unspaced(text: str) -> list[str]:
     """Takes the longest word that a pattern knows, and what lies between such words as one unknown word."""
-    tokens: Tokens = []
-    known = lexicon().unspaced_words
-    for at in compress(count(start), map(known.__contains__, text[start:end])):
+    words: list[str] = []
+    known, start = lexicon().unspaced_words, 0
+    for at in compress(count(), map(known.__contains__, text)):
         for word in known[text[at]] if at >= start else ():
-            if text.startswith(word, at, end):
-                tokens += [Token((start, at), _word(text[start:at]))] if start < at else []
-                tokens.append(Token((at, start := at + len(word)), _word(word)))
+            if text.startswith(word, at):
+                words += text[start:at], word
+                start = at + len(word)
                 break
-    return [*tokens, Token((start, end), _word(text[start:end]))] if start < end else tokens
+    return list(filter(None, [*words, text[start:]]))
 
 
-def _join_phrases(scan: Scan) -> None:
-    """Makes one token of "no longer" and of "npm run build"."""
-    words, phrases = list(map(TEXT, scan.lexemes)), lexicon().phrases
-    places = list(compress(count(), map(phrases.__contains__, pairwise(words))))
-    if not BARE_STARTS.isdisjoint(words):
-        places = sorted({*places, *(at for at, word in enumerate(words[:-1]) if word in BARE_STARTS)})
+def _phrases(lexemes: list[Lexeme], places: list[int]) -> list[tuple[int, int, Lexeme]]:
+    """Those that begin at these places, each with its start and end."""
+    words = [lexeme.text for lexeme in lexemes]
     joined: list[tuple[int, int, Lexeme]] = []
     for at in places:
-        if (joined and at < joined[-1][1]) or "MARKED" in scan.lexemes[at][1]:
+        if (joined and at < joined[-1][1]) or "MARKED" in lexemes[at].features:
             continue
-        command = _bare_command(scan.lexemes, words, at) if words[at] in BARE_STARTS else None
-        for phrase in [command] if command else phrases.get((words[at], words[at + 1]), ()):
+        command = _bare_command(lexemes, words, at) if words[at] in BARE_STARTS else None
+        for phrase in [command] if command else lexemes[at].phrases.get(words[at + 1], ()):
             if words[at : at + len(phrase)] == phrase:
                 joined.append((at, at + len(phrase), (_command if command else _word)(" ".join(phrase))))
                 break
-    for at, end, lexeme in reversed(joined):
-        scan.spans[at:end], scan.lexemes[at:end] = [(scan.spans[at][0], scan.spans[end - 1][1])], [lexeme]
+    return joined
 
 
 def _bare_command(lexemes: list[Lexeme], words: list[str], at: int) -> list[str] | None:
@@ -263,7 +291,7 @@ def _bare_command(lexemes: list[Lexeme], words: list[str], at: int) -> list[str]
     end = at + (3 if words[at + 1 : at + 2] == ["run"] else 2)
     if end > len(words) or words[end - 1] in ("tests", "checks", "specs", "builds", "all") or words[end - 1] < "a":
         return None
-    opens = not at or not lexemes[at - 1][1].isdisjoint(("JOIN", "LABEL", "BE", "TICK"))
+    opens = not at or not lexemes[at - 1].features.isdisjoint(("JOIN", "LABEL", "BE", "TICK"))
     if (words[at] in PLAIN_ENGLISH and not opens) or words[end : end + 1] in (["suite"], ["suites"], ["run"]):
         return None
     command = " ".join(words[at:end])
