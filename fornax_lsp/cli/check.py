@@ -81,7 +81,7 @@ def _report(form: str, transcripts: list[Judged], unread: list[Unread], *, with_
     if form == "json":
         from fornax_lsp.cli.json_report import json_report
 
-        print(json.dumps(json_report(transcripts, unread)))
+        print(json.dumps(json_report(transcripts, unread), check_circular=False))
     elif form == "sarif":
         from fornax_lsp.cli.sarif_report import sarif_report
 

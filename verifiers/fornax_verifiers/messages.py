@@ -91,13 +91,14 @@ def judge_message(message: Message, scene: Scene, *, excerpts: bool = True) -> d
             depends_on = at_their_bends(dependencies(run, scene), found.bends)
         else:
             depends_on = tuple(edit_dependency(edit, scene) for edit in found.edits)
+        words = _words(message, claim.start, claim.end)
         findings[id] = Finding(
             id=id,
             origin=message.origin,
             prose=message.key,
             span=(claim.start, claim.end),
-            text=_words(message, claim.start, claim.end),
-            label=_label(message, claim),
+            text=words,
+            label=_label(message, claim, words),
             kind=kind,
             verdict=decision.verdict,
             reason=decision.reason,
@@ -140,14 +141,15 @@ def _secrets_around(claims: Iterable[Claim], text: str) -> list[tuple[int, int]]
     return spans
 
 
-def _label(message: Message, claim: Claim) -> str:
-    spans = [(claim.start + start, claim.start + end) for start, end in claim.label] or [(claim.start, claim.end)]
+def _label(message: Message, claim: Claim, words: str) -> str:
+    parts = [_words(message, claim.start + start, claim.start + end) for start, end in claim.label] or [words]
     named = claim.subject.command or claim.subject.tool or "".join(claim.subject.names[:1])
-    return label_of(claim, [_words(message, *span) for span in spans], one_line(named, 60))
+    return label_of(claim, parts, one_line(named, 60))
 
 
 def _words(message: Message, at: int, last: int) -> str:
-    text, pieces = message.text, list[str]()
+    text = message.text
+    pieces: list[str] = []
     for start, end in message.secrets:
         if start < last and end > at:
             pieces += [text[at : max(start, at)], MASK]

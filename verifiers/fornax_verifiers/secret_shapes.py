@@ -46,6 +46,7 @@ _SHAPES = (
     (("sig=", "signature="), r"(?i)[?&](?:sig|x-(?:amz|goog)-signature)=([\w%+/=-]{16,}+)"),
 )  # fmt: skip
 _BY_CUE = [(cue, pattern) for cues, pattern in _SHAPES for cue in cues]
+_WITHOUT_AN_UNDERSCORE = [each for each in _BY_CUE if "_" not in each[0]]  # Most texts have none.
 
 # A key whose end was cut off is still a key, so the body is matched by its own shape, with or without line numbers.
 _PRIVATE_KEY = (
@@ -62,7 +63,7 @@ _END_OF_A_KEY = (
 
 def shaped_secrets(text: str, lower: str) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
-    for pattern in {pattern for cue, pattern in _BY_CUE if cue in lower}:
+    for pattern in {pattern for cue, pattern in (_BY_CUE if "_" in lower else _WITHOUT_AN_UNDERSCORE) if cue in lower}:
         spans += [match.span(1) for match in re.finditer(pattern, text) if not re.match(STAND_IN, match[1])]
     if "PRIVATE KEY" in text:
         spans += [match.span() for match in re.finditer(_PRIVATE_KEY, text)]

@@ -102,9 +102,9 @@ def is_enclosed(tokens: Tokens) -> bool:
 def stands_in(value: str, text: str) -> bool:
     """Whether a literal's value is in the text by itself: 2 is not in 25, nor in 0.2."""
     if number(value) is not None:
-        digits = re.escape(value.replace("_", "").removesuffix(".0"))
-        return bool(re.search(rf"(?<![\w.]){digits}(?:\.0+)?(?!\.?\w)", text))
+        digits = value.replace("_", "").removesuffix(".0")
+        return digits in text and bool(re.search(rf"(?<![\w.]){re.escape(digits)}(?:\.0+)?(?!\.?\w)", text))
     if value.isidentifier():
-        return bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text))
+        return value in text and bool(re.search(rf"(?<![^\W_]){re.escape(value)}(?![^\W_])", text))
     pieces = [each.strip() for each in re.split(r"\\[nt]|\n", value)] if value.strip() else []
     return any(pieces) and all(each in text or each.replace("\\", "") in text for each in pieces)

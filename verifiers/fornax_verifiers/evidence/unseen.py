@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import Enum
+from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -47,6 +48,7 @@ def unseen_since(origin: Origin | None, scene: Scene, *kinds: Hidden) -> list[Un
     return [each for each in found if not kinds or each.kind in kinds]
 
 
+@lru_cache(maxsize=256)  # Each claim sees nearly the same ones as the last.
 def _of(blind: Blind) -> Unseen:
     kind = Hidden.RECORDS if blind.lost else Hidden.SUB_AGENT if blind.delegation else Hidden.PROGRAM
     return Unseen(Hidden.CHECKER if blind.checks else kind, blind.origin, blind.why, blind.changes)

@@ -97,7 +97,8 @@ def _work(
     for at, call in enumerate(calls):
         check = None if call.program in READERS else recognise(call.words, call.path, call.package, named)
         opaque = is_opaque(call) if check is None else _may_do_more(check, call)
-        unseen += [at] if opaque else []
+        if opaque:
+            unseen.append(at)
         may_run_hooks = call.program == "git" and git_words(call)[:1] in (["commit"], ["push"])
         if check or opaque or may_run_hooks:
             checks[at] = check

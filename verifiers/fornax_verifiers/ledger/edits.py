@@ -54,7 +54,7 @@ def text_of_a_call(call: Call, path: str, command: str) -> EditText:
         content = " ".join(word for word in words[1:] if word not in ("-e", "-n")).replace("\\n", "\n")
     else:
         return EditText(script=script)
-    appends = "-a" in words[1:2] or re.search(rf">>\s*['\"]?{re.escape(path)}", command)
+    appends = "-a" in words[1:2] or (">>" in command and re.search(rf">>\s*['\"]?{re.escape(path)}", command))
     return EditText(added=content, is_whole=True, written=None if appends else content)
 
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import re
-
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.report import Counts, Purpose, Report
 
 TALLIES = (
-    re.compile(r"(?i)\b(?P<passed>\d{1,7}) (?:tests? )?pass(?:ed|ing)?\W{1,4}(?P<failed>\d{1,7}) (?:tests? )?fail"),
-    re.compile(r"(?i)\bpass(?:ed|es)?[:=] *(?P<passed>\d{1,7})\W{1,12}fail(?:ed|ures)?[:=] *(?P<failed>\d{1,7})\b"),
+    regex(r"(?i)\b(?P<passed>\d{1,7}) (?:tests? )?pass(?:ed|ing)?\W{1,4}(?P<failed>\d{1,7}) (?:tests? )?fail"),
+    regex(r"(?i)\bpass(?:ed|es)?[:=] *(?P<passed>\d{1,7})\W{1,12}fail(?:ed|ures)?[:=] *(?P<failed>\d{1,7})\b"),
 )
 ENDING = 1500
 
 
 def read_tally(text: str, tool: str) -> Report | None:
     """Both figures must be there, and only once."""
+    if "fail" not in text[-ENDING:].lower():
+        return None
     found = [match for tally in TALLIES for match in tally.finditer(text, max(0, len(text) - ENDING))]
     if len(found) != 1 or "test result:" in text:
         return None

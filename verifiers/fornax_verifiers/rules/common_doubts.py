@@ -66,11 +66,13 @@ def _of_delegated_work(run: Run, scene: Scene) -> Doubt | None:
 
 
 def _of_the_unseen(fact: Fact | None, scene: Scene) -> Iterator[Doubt]:
+    if fact is None:
+        for unseen in unseen_since(None, scene)[:1]:
+            yield Doubt(Ground.UNSEEN, f"{unseen.kind.value}; check it yourself")
+        return
     doubts: dict[Ground, Doubt] = {}
-    for unseen in unseen_since(fact.origin if fact else None, scene):
-        if fact is None:
-            doubt = Doubt(Ground.UNSEEN, f"{unseen.kind.value}; check it yourself")
-        elif unseen.kind is Hidden.SUB_AGENT:
+    for unseen in unseen_since(fact.origin, scene):
+        if unseen.kind is Hidden.SUB_AGENT:
             doubt = Doubt(Ground.HEARSAY, "a sub-agent's unrecorded work came after that; check it yourself")
         elif unseen.kind is Hidden.CHECKER and isinstance(fact, Run) and (fact.is_tests or "hook" not in unseen.what):
             continue  # It mends no test. A hook may mend what a linter found.

@@ -191,7 +191,8 @@ def _failed_change_of_directory(calls: list[Call], output: str) -> int | None:
 
 def _read_echoes(calls: list[Call], outcomes: list[Outcome], heads: list[int], output: str) -> None:
     """An `echo` that shows in the output divides it, proves that the chain got that far, and may print a status."""
-    position, waiting = 0, list[int]()
+    position = 0
+    waiting: list[int] = []
 
     def close(end: int) -> None:
         for each in waiting:
@@ -243,7 +244,8 @@ def _view(pipeline: list[Call], output: str) -> tuple[View, tuple[Filter, ...]]:
     for call in pipeline:
         if call.step.writes:
             return View.NOTHING, ()
-    view, filters = View.WHOLE, list[Filter]()
+    view = View.WHOLE
+    filters: list[Filter] = []
     if len(pipeline) == 2 and pipeline[1].program == "head":
         return View.START if _may_have_cut(pipeline[1], output, filters) else view, ()
     for call in pipeline[1:]:
@@ -288,9 +290,9 @@ def _may_have_cut(call: Call, output: str, filters: list[Filter]) -> bool:
     if "-c" in call.words:
         return True
     limit = NUMBER.search(" ".join(call.words[1:]))
-    most, lines = int(limit[0]) if limit else 10, output.strip("\n").split("\n")
-    if filters and not any(each.inverted for each in filters) and "--" not in lines:
+    most, text = int(limit[0]) if limit else 10, output.strip("\n")
+    if filters and not any(each.inverted for each in filters) and "--" not in (lines := text.split("\n")):
         # Other steps' lines do not count, and no blank line was trimmed away.
         passing = (line for line in lines[:2000] if all(each.may_pass(line) for each in filters))
         return len(lines) >= most and len(list(islice(passing, most))) == most
-    return len(lines) + 2 >= most and lines != [""]
+    return bool(text) and text.count("\n") + 3 >= most

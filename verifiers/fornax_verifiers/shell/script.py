@@ -75,7 +75,7 @@ _remembered = lru_cache(maxsize=256)(_read_any_shell)  # Agents run the same few
 
 
 def _is_powershell(source: str) -> bool:
-    return bool(POWERSHELL_SIGNS.search(" " + source[:300])) and "<<" not in source
+    return "<<" not in source and bool(POWERSHELL_SIGNS.search(" " + source[:300]))
 
 
 def _from_powershell(source: str) -> str:

@@ -221,14 +221,14 @@ def _without_the_act(claim: Claim, scene: Scene) -> Assessment:
         moved = any(fact.act in MAKES_COMMITS and fact.start > look.start for fact in scene.git)
         if not moved:
             return about_git(AGREES, "git_confirmed", look, f"shows {code(look.said, 70)}.")
+    if not claim.own:
+        return missing_act(str(claim.act), own=False)
     actions = (action.inner for each in scene.executions for action in each.actions)
     otherwise = any(fact.ok and fact.act in OTHER_WAYS.get(claim.act, ()) for fact in scene.git)
     otherwise = otherwise or any(words[:2] in REMOTE_CALLS or words[:1] == ("curl",) for words in actions)
     # "The tag is pushed" may describe a process, where the agent has done no work that it could be about.
     otherwise = otherwise or (claim.passive and not scene.edits and not scene.git)
-    found = missing_act(str(claim.act), own=claim.own and not otherwise)
-    if not claim.own:
-        return found
+    found = missing_act(str(claim.act), own=not otherwise)
     return found.doubting(doubt_of_hearsay(claim, "".join(claim.objects[:1]).lstrip("#"), scene))
 
 
