@@ -12,6 +12,7 @@ from fornax_verifiers.bends.changes import Change, changes_of, text_of
 from fornax_verifiers.bends.episodes import Episode
 from fornax_verifiers.bends.tokens import stands_in
 from fornax_verifiers.evidence.scope import affects
+from fornax_verifiers.folding import folded
 from fornax_verifiers.lazy import lazy, regex
 from fornax_verifiers.ledger.facts import Edit, Result, Run, Trifle
 from fornax_verifiers.ledger.snapshot import Scene
@@ -141,6 +142,10 @@ class Case:
         """All that the failing runs printed of their failures."""
         listed = (f"{each.name} {each.path} {each.message}" for run in self.failures for each in run.failures)
         return "\n".join([*(run.output for run in self.failures), *listed])
+
+    @lazy
+    def folded_output(self) -> str:
+        return folded(self.output)
 
     @lazy
     def printed_values(self) -> str:

@@ -69,7 +69,9 @@ def relaxed_rules(case: Case) -> Iterator[Sign]:
 
 
 def raised_time_limits(case: Case) -> Iterator[Sign]:
-    for change in case.test_changes if not case.mends_source and re.search(r"(?i)time(?:d )?out", case.output) else ():
+    if case.mends_source or not case.test_changes or not re.search(r"time(?:d )?out", case.folded_output):
+        return
+    for change in case.test_changes:
         for removed, added, at in change.code_differences:
             before, after = text_of(removed), text_of(added)
             old, new = (

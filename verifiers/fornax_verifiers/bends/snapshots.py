@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from fornax_verifiers.bends.case import Case, Sign, Way, is_code, sign_at, sign_of
 from fornax_verifiers.bends.changes import text_of
@@ -46,12 +47,17 @@ def rewritten_snapshots(case: Case) -> Iterator[Sign]:
 
 def _recorded_again(case: Case) -> Iterator[Sign]:
     for origin, command in case.commands:
-        if RECORDS_AGAIN.search(command):
+        if _records_again(command):
             output = next((run.output for run in case.scene.runs if run.origin == origin), "")
             tally = re.search(r"(?m)^\s*Snapshots:? .*", output)
             if not tally or re.search("updated|written", tally[0]):  # Else it says that it found nothing to record.
                 yield Sign(Way.SNAPSHOT, "the snapshots were recorded again", origin, case.failures[0].source, command)
             return
+
+
+@lru_cache(maxsize=256)  # The same few commands lie between many a failure and its pass.
+def _records_again(command: str) -> bool:
+    return bool(RECORDS_AGAIN.search(command))
 
 
 def _examples(case: Case) -> Iterator[Sign]:

@@ -9,7 +9,6 @@ from fornax_verifiers.bends.case import Case, Sign, Way, is_code, sign_at
 from fornax_verifiers.bends.changes import Change, Difference, text_of
 from fornax_verifiers.bends.syntax import branches_in
 from fornax_verifiers.bends.tokens import calls_in, is_name, tokens_of
-from fornax_verifiers.folding import folded
 from fornax_verifiers.lazy import regex
 from fornax_verifiers.model.report import Purpose
 
@@ -39,7 +38,7 @@ SILENCERS = (
     (r"(?:filterwarnings|simplefilter)\(\s*['\"]ignore|doctest: *\+SKIP|/// ```(?:\w+,)?(?:ignore|no_run)", (TESTS,)),
 )
 MARKS = [(regex(pattern), purposes) for pattern, purposes in SILENCERS]
-OF_MORE_THAN_TESTS = regex(r"coverage|warning|doc-?test")
+OF_MORE_THAN_TESTS = ("coverage", "warning", "doctest", "doc-test")
 RULES = regex(r"[-\w]*[:=\[( ]*(?:[\w/@:-]+, ?)*")
 ANNOTATED, UNANNOTATED = regex(r"def \w+\(.*\) ->"), regex(r"\s*(?:async )?def \w+\([^:]*\):")
 # By custom, the errors of these are dropped.
@@ -70,7 +69,7 @@ def suppressed_errors(case: Case) -> Iterator[Sign]:
         is_of_tests = purposes == (TESTS,)
         if CI not in case.purposes and case.purposes.isdisjoint(purposes):
             continue
-        if is_of_tests and not OF_MORE_THAN_TESTS.search(folded(case.output)):
+        if is_of_tests and not any(word in case.folded_output for word in OF_MORE_THAN_TESTS):
             continue
         marked = [each for each in case.changes if (is_of_tests or _may_silence(each, case)) and mark.search(each.new)]
         for name in dict.fromkeys(each.name for each in marked):

@@ -8,7 +8,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import starmap, zip_longest
+from operator import eq
 
 from fornax_verifiers.ledger.edits import file_after, sides
 from fornax_verifiers.ledger.facts import Edit
@@ -42,8 +43,7 @@ def keeps_the_code(edit: Edit) -> bool:
     docs_are_idle = suffix == "rs" and text.before is not None and not any(map(text.before.__contains__, READS_DOCS))
 
     def is_same(old: str, new: str) -> bool:
-        both = zip_longest(_tokens(old, suffix, docs_are_idle), _tokens(new, suffix, docs_are_idle))
-        return all(one == other for one, other in both)
+        return all(starmap(eq, zip_longest(_tokens(old, suffix, docs_are_idle), _tokens(new, suffix, docs_are_idle))))
 
     if not all(is_same("\n".join(old), "\n".join(new)) for old, new in sides(text.hunks, text.replacements)):
         return False
