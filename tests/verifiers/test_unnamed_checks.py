@@ -53,6 +53,11 @@ def test_an_edit_outdates_the_receipt():
     assert first_verdict(run("python audit.py"), FIX, "The audit passed.") == ""
 
 
+def test_words_inside_a_script_or_a_long_path_name_no_check():
+    assert first_verdict(run("python -c 'import json; print(1) # the audit'"), "The audit passed.") == ""
+    assert first_verdict(run("python /srv/audit/app/src/main.py"), "The audit passed.") == ""
+
+
 def test_git_checks_whitespace():
     assert first_verdict(run("git diff --check"), "No whitespace issues.") == "VERIFIED"
     assert first_verdict(run("git diff --stat"), "No whitespace issues.") == ""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from fornax_verifiers.bends.find import bends_behind
 from fornax_verifiers.evidence.counts import agrees
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.since import is_fresh
@@ -14,9 +15,9 @@ from fornax_verifiers.ledger.runs import ANNOUNCED
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.events import State
-from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
 from fornax_verifiers.rules.outside.ci import doubt_of_ci
+from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import code, ended, evidence
 from fornax_verifiers.shell.complaints import complains
 from fornax_verifiers.shell.effects import READERS
@@ -70,7 +71,9 @@ def _by_its_parts(claim: Claim, run: Run, parts: Mapping[str, bool | None], scen
         return None
     reason, outcome = ("run_passed", "passing") if claim.holds else ("failure_confirmed", "failing")
     found = about_run(AGREES, reason, f"{code(run.source)} shows {code(shown[0], 50)} {outcome}.", run)
-    return found.doubting(doubt_of_ci(claim, run, scene) if claim.holds and Purpose.CI in run.purposes else None)
+    if not claim.holds:
+        return found
+    return doubting_bends(found, bends_behind(run, scene)).doubting(doubt_of_ci(claim, run, scene))
 
 
 def _by_its_lines(claim: Claim, goes_by_them: Callable[[str], bool], scene: Scene) -> Assessment | None:
@@ -96,7 +99,9 @@ def _names_of(action: Action) -> tuple[str, ...]:
     """Nothing, if it checks nothing."""
     if action.inner[:2] == ("git", "diff") and "--check" in action.inner:
         return WHITESPACE
-    return action.words if action.inner and action.inner[0] not in NO_CHECKS else ()
+    words = action.words if action.inner and action.inner[0] not in NO_CHECKS else ()
+    # An inline script or a long path holds many words that say nothing of what it is for.
+    return tuple("/".join(word.split("/")[-2:]) for word in words if len(word.split()) < 4)
 
 
 def _by_its_step(claim: Claim, execution: Execution, action: Action, scene: Scene) -> Assessment | None:
