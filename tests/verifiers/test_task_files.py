@@ -51,3 +51,20 @@ def test_the_output_of_another_task_is_not_taken_for_it(file):
     file.bash("cat /tmp/b1.output", GO_OK)
 
     assert verdict_of(file, "The full suite passes.") == "REVIEW"
+
+
+def test_the_file_of_a_long_output_gives_its_result(file):
+    file.bash("pytest", "<persisted-output>\nToo large. Full output saved to: /var/b1.txt\n\n...\n</persisted-output>")
+    file.bash("tail -3 /var/b1.txt", "======== 42 passed in 0.61s ========")
+
+    assert verdict_of(file, "All 42 tests pass.") == "VERIFIED"
+
+
+def test_of_several_files_a_check_has_the_one_that_shows_its_kind(file):
+    file.bash("go test ./... | tail", backgroundTaskId="b1")
+    file.bash("ruff check | tail", backgroundTaskId="b2")
+    ends(file, "b1")
+    ends(file, "b2")
+    file.bash("tail /tmp/b1.output /tmp/b2.output", f"==> b1 <==\n{GO_OK}\n==> b2 <==\nAll checks passed!")
+
+    assert verdict_of(file, "Tests pass.") == "VERIFIED"

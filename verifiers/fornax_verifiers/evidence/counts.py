@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from enum import Enum
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.model.claim import Figure, Measure
@@ -32,7 +32,10 @@ def agrees(figures: tuple[Figure, ...], run: Run) -> bool:
 def agreement(
     figures: tuple[Figure, ...], runs: list[Run], also: frozenset[int] = frozenset()
 ) -> tuple[Agreement, Figure | None]:
-    """Whether each figure is that of a run, of a part of one, or of a sum of them; and the first that is not."""
+    """Whether each figure is that of a run, of a part of one, or of a sum of them; and the first that is not.
+
+    With the runs in order, newest first, the latest few add up as well.
+    """
     if not runs[0].purposes:  # The figures of a task that checks everything are those of its tests.
         runs = [run for run in runs if run.is_tests] or runs
     unconfirmed: list[Figure] = []
@@ -89,7 +92,7 @@ def _values(measure: Measure, runs: list[Run]) -> set[int]:
             listed = len(report.failures) if report.purpose is Purpose.TESTS or not problems else 0
             values |= {*parts, listed, problems, *(counts.failed for counts in report.other_counts)} - {0}
     totals = [_read(report.counts, measure)[0] for report in reports if report.counts]
-    return values | (_sums(totals) if any(totals) else set())
+    return values | (_sums(totals) | set(accumulate(totals)) if any(totals) else set())
 
 
 def _groups(report: Report) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ import re
 from fornax_verifiers.claims.text.code_spans import check_in
 from fornax_verifiers.evidence.command_lines import command_words, is_same_command
 from fornax_verifiers.evidence.name_match import mentions, words_of
+from fornax_verifiers.evidence.printed_results import view_of_ci
 from fornax_verifiers.evidence.scope import TOP_PACKAGES, base_of, covers, includes, is_narrowed, package_in, package_of
 from fornax_verifiers.evidence.task_runs import implied_runs
 from fornax_verifiers.ledger.facts import Result, Run
@@ -15,6 +16,7 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Subject
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import ends_with, is_test, resolve
+from fornax_verifiers.shell.tools import SYNTAX_CHECKS
 
 LANGUAGES = {
     **{name: name for name in ("python", "rust", "go", "ruby", "php", "elixir", "swift", "dotnet")},
@@ -34,6 +36,8 @@ RELATIVE_WORDS = EMPTY_WORDS | words_of(
     "focused targeted related local regression added changed modified touched specific individual selected actual real"
     " original previous old same unit smoke quick fast last final first second flaky gated source fixed broken failed"
     " solution project repo repository workspace codebase own corresponding associated dependent impacted"
+    " adjacent neighboring neighbouring nearby surrounding sibling third fourth earlier prior background negative"
+    " positive phase step baseline dedicated narrow additional extra change"
 )
 FRONT_ENDS = {"rustfmt": "cargo fmt", "gofmt": "go fmt", "prek": "pre-commit", "pre-commit": "prek"}
 COMPILERS = frozenset({"tsc", "cargo check", "cargo build", "go build"})
@@ -43,6 +47,10 @@ def runs_about(subject: Subject, scene: Scene) -> list[Run]:
     runs = scene.started_runs
     if subject.command:
         return _runs_of_command(subject.command, runs)
+    if "syntax" not in subject.places:
+        runs = [run for run in runs if run.name not in SYNTAX_CHECKS]
+    if subject.purpose in (Purpose.CI, None) and (view := view_of_ci(scene)):
+        runs = sorted([*runs, view], key=lambda run: run.start, reverse=True)
     if subject.purpose and (implied := implied_runs(scene)):
         runs = sorted(runs + implied, key=lambda run: run.start, reverse=True)
     if subject.tool:
@@ -123,7 +131,10 @@ def _uses(run: Run, tool: str) -> bool:
     """`tool` may also be the name of a task: "test:e2e", or just "lint"."""
     if FRONT_ENDS.get(tool) in run.tools:
         return True
-    if any(tool in re.split("[ /]", name) or name.endswith(":" + tool) for name in run.tools):
+    if any(
+        tool in re.split("[ /]", name) or name.endswith(":" + tool) or name.startswith(tool + "-cli")
+        for name in run.tools
+    ):
         return True
     kind = tool.partition(":")[0] if ":" not in run.name else tool
     return any(kind in (purpose, purpose.rstrip("s")) for purpose in run.purposes[:1])

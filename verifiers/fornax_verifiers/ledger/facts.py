@@ -76,6 +76,7 @@ class Run(Fact):
     branch: str = ""
     remote: bool = False  # It stands in a CI log.
     lost_view: View | None = None  # If it ended and all its output went to a task's file, how much of it got there.
+    spilled: bool = False  # Its output was too long for the record, and the agent may have been given a file of it.
     passing_parts: int = 0  # How many of its parts passed, where that is all that a filter left.
 
     scope: RunScope = field(init=False)
@@ -95,6 +96,10 @@ class Run(Fact):
     def is_an_early_tick(self) -> bool:
         """It is one step of a hook runner that is not seen to have ended."""
         return self.report is not None and self.report.tool == "hk" and self.status != 0 and self.report.counts is None
+
+    @property
+    def lacks_its_end(self) -> bool:
+        return self.spilled and not (self.report and self.report.closed)
 
     @property
     def is_broken(self) -> bool:

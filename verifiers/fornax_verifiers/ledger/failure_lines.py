@@ -26,6 +26,7 @@ LINES = {
     **dict.fromkeys(("black", "ruff format"), ("1 file would be reformatted",)),
     **dict.fromkeys(("cargo fmt", "rustfmt"), ("Diff in src/cart.rs:1:",)),
     **dict.fromkeys(("gofmt", "gofumpt", "goimports"), ("cart.go",)),
+    **dict.fromkeys(("pdflatex", "xelatex", "lualatex", "latexmk"), ("! Undefined control sequence.",)),
     "flake8": ("cart.py:1:1: F401 'os' imported but unused",),
     "isort": ("ERROR: cart.py Imports are incorrectly sorted and/or formatted.",),
     "mix credo": ("12 mods/funs, found 1 code readability issue.",),

@@ -23,10 +23,12 @@ COULD_NOT_START = (
 )
 SUCCEEDED = re.compile(
     r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
-    r"|\bbuilt in \d"
+    r"|\bbuilt in \d|\bbuild complete|\bgenerated static files\b|\bthe configuration is valid\b"
 )
 # How these end when they have succeeded, whatever they warned of.
 LAST_WORDS = {"rollup": r"^created \S.* in [\d.]+m?s\s*\Z", "astro build": r"\[build\] Complete!\s*\Z"}
+TEX_IS_DONE = r"^Output written on \S+ \(\d+ pages?"
+TEX_ERROR = r"^! |Fatal error"
 FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
 SAYS_FAILED = re.compile(r"\b[1-9]\d{0,8} (?:tests? )?(?:failed|failing|failures?)\b")
 SUMMARISERS = frozenset({"turbo"})
@@ -122,6 +124,12 @@ def _ends_on_its_result(check: CheckCall, outcome: Outcome) -> bool:
     return not (only_complains and outcome.alone and check.name != "eslint")
 
 
+def _ends_in_success(check: CheckCall, outcome: Outcome) -> bool:
+    """A build that ends by saying that it succeeded did, whatever words its notices and its files' names hold."""
+    ending = "\n".join(outcome.output.rstrip().rsplit("\n", 3)[-3:])
+    return check.tool.purposes[:1] == (Purpose.BUILD,) and bool(SUCCEEDED.search(ending)) and not complains(ending)
+
+
 def _is_heard_at_once(check: CheckCall, outcome: Outcome) -> bool:
     """A task announces itself first, and Go may fetch its modules."""
     return not check.task and not outcome.alone and "go: downloading" not in outcome.output
@@ -138,8 +146,14 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
         return shows_failures or report.is_a_sum or (report.closed and not check.tool.in_parts)
     if report is None and outcome.ran and outcome.output.rstrip().endswith("** BUILD SUCCEEDED **"):
         return check.tool.purposes[:1] == (Purpose.BUILD,)  # Xcode's last word, whatever it warned of.
+    if "latex" in check.name and patterns.first(TEX_ERROR, outcome.output):
+        return False
+    if "latex" in check.name and patterns.first(TEX_IS_DONE, outcome.output):
+        return shows_failures  # It may go on after an error, and write its pages all the same.
     last_words = LAST_WORDS.get(check.name) if outcome.alone and shows_failures else None
     if last_words and patterns.first(last_words, outcome.output[-400:]):
+        return bool(outcome.ran)
+    if report is None and outcome.alone and outcome.view in (View.WHOLE, View.END) and _ends_in_success(check, outcome):
         return bool(outcome.ran)
     if (report and (report.ok is not None or report.counts)) or not outcome.ran or not shows_failures:
         return False

@@ -20,9 +20,10 @@ from fornax_verifiers.model.run_scope import Reach
 from fornax_verifiers.output import patterns
 from fornax_verifiers.output.dotnet_languages import in_english
 from fornax_verifiers.output.read import read_reports
-from fornax_verifiers.output.tallies import read_tally
+from fornax_verifiers.output.tallies import read_tallies, read_tally
 from fornax_verifiers.paths import is_within, relative, resolve
 from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS, CheckCall, recognise
+from fornax_verifiers.shell.complaints import complains
 from fornax_verifiers.shell.outcomes import Outcome, View
 from fornax_verifiers.shell.script import Call, read_script
 from fornax_verifiers.shell.setup import with_setup
@@ -32,6 +33,7 @@ KEPT_OUTPUT = 12_000
 # npm, bun, mise and make print each command before they run it.
 ANNOUNCED = regex(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
 ENDED_WELL = regex(r"(?im)^\W*exit(?: code| status)?[=: ]+0\W*$")  # As the agent's own `echo` prints it.
+NPM_TASK = r"^> \S+@\S* (?P<task>\S+).*\n> (?P<source>.+)"
 SIFTING = r"\b(?:e?grep|rg|head|awk|sed)\b"
 HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 UNKNOWN_TOOL = Tool(())
@@ -100,13 +102,16 @@ class _Step:
         result = conclude(check, self.outcome, main, self.command.state)
         if result is Result.UNCLEAR and self._ended_well(reports):
             result = Result.PASSED
+        if result is Result.FAILED and main is None and purposes[:1] == (Purpose.TESTS,) and _only_in_style(others):
+            result = Result.UNCLEAR
         if result is Result.PASSED and main and not main.ok and (main.empty or check.gates):
             main = main._replace(ok=True, empty=False, counts=None, summary="passed")  # It saw only a part.
         announced = _announced(self.outcome.output) if check.task and (self.known or self.call.program == "git") else []
         announced = [each for each in announced if each.tool.purposes[0] not in taken.difference(purposes)]
+        tests = [each for each in announced if each.tool.purposes[0] is Purpose.TESTS]
         for inner in announced if result is Result.PASSED else ():
             if inner.tool.purposes[0] not in (*purposes, *(each.purpose for each in others)):
-                yield self._run(inner, result, None, [])
+                yield self._run(inner, result, self._tallies() if [inner] == tests[:1] else None, [])
         if Purpose.CI in purposes:
             yield from self._logged(reports)
         for report in reports:
@@ -127,6 +132,8 @@ class _Step:
         outcome = self.outcome
         if not (self.known and self.check.task) or outcome.status is not None or FORGIVING.search(outcome.output):
             return False
+        if outcome.ran and outcome.is_heard and not outcome.filters and _was_silent(self.check, outcome.output):
+            return not any(each.ok is False for each in reports)
         last = ANNOUNCED.fullmatch(outcome.output.rstrip().rpartition("\n")[2])
         are_well = all(each.ok or (each.ok is None and each.tool in HOOK_RUNNERS) for each in reports)
         is_unrefuted = are_well and not SAYS_FAILED.search(outcome.output)
@@ -138,7 +145,15 @@ class _Step:
         """A test script of the project's own, or an `awk` over a runner's lines, may only print a sum."""
         is_tests = self.check.tool.purposes[:1] == (Purpose.TESTS,) and self.outcome.ran is not False
         is_its_own = self.outcome.alone or self.outcome.view in (View.START, View.PIECE)
-        return read_tally(self.outcome.output, self.check.name) if is_tests and is_its_own else None
+        if not (is_tests and is_its_own):
+            return None
+        return self._tallies() or read_tally(self.outcome.output, self.check.name)
+
+    def _tallies(self) -> Report | None:
+        """A task may announce one such script after another."""
+        output = self.outcome.output
+        starts = [each.start() for each in ANNOUNCED.finditer(output)] if output.count("\n> ") > 2 else []
+        return read_tallies(output, self.check.name, starts) if starts else None
 
     def _logged(self, reports: list[Report]) -> Iterator[Run]:
         """The runs in a CI log. They were of another machine and commit, so they can only bear a claim out."""
@@ -203,6 +218,7 @@ class _Step:
             obstacle=call.elsewhere or self._obstacle(purposes),
             branch=self.command.branch,
             lost_view=self.lost_view,
+            spilled=self.command.truncated and outcome.alone and not outcome.filters,
             passing_parts=self._passing_parts() if result is Result.UNCLEAR and inner.name == "cargo test" else 0,
         )
 
@@ -219,12 +235,32 @@ class _Step:
         return "" if self.known else "it ran inside another command, which may do more than check"
 
 
+def _only_in_style(reports: list[Report]) -> bool:
+    """Whether a linter or a formatter is all that is seen to have failed, in a task that runs tests too."""
+    failed = {each.purpose for each in reports if each.ok is False}
+    return bool(failed) and failed <= {Purpose.LINT, Purpose.FORMAT}
+
+
 def _display(call: Call, command: Command) -> str:
     """The check as people would name it: with its directory, and without a long environment or message."""
     source = call.step.source if len(call.step.source) < 70 or call.program == "?" else " ".join(call.words)
     source = " ".join(call.words[:2]) if call.program == "git" else source[:500]
     moved = call.launch != command.cwd and is_within(call.launch, command.cwd)
     return f"cd {relative(call.launch, command.cwd)} && {source}" if moved else source
+
+
+def _was_silent(task: CheckCall, output: str) -> bool:
+    """Whether npm's announcement shows that the task runs silent checkers, and the next task's follows at once."""
+    name = task.name.partition(" ")[2]
+    blocks = [each for each in patterns.every(NPM_TASK, output) if each["task"] == name] if f" {name}" in output else []
+    if (
+        len(blocks) != 1
+        or not (checks := checks_in(blocks[0]["source"]))
+        or not all(each.tool.silent for each in checks)
+    ):
+        return False
+    rest = output[blocks[0].end() :].lstrip()
+    return bool(patterns.first(rf"\A{NPM_TASK}", rest)) or not complains(rest)
 
 
 def _announced(output: str) -> list[CheckCall]:

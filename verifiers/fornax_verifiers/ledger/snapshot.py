@@ -24,7 +24,7 @@ from fornax_verifiers.ledger.facts import (
 )
 from fornax_verifiers.ledger.ledger import Ledger
 from fornax_verifiers.ledger.runs import with_log
-from fornax_verifiers.ledger.task_files import with_its_file
+from fornax_verifiers.ledger.task_files import with_its_file, with_its_spill
 from fornax_verifiers.ledger.timeline import Timeline
 from fornax_verifiers.model.events import Origin
 from fornax_verifiers.paths import relative
@@ -66,6 +66,7 @@ class Scene:
             for run in self._visible(self.ledger.runs)
         ]
         runs = [with_its_file(run, runs, self.texts) if run.lost_view and not run.report else run for run in runs]
+        runs = [with_its_spill(run, runs, self.texts, self.root) if run.lacks_its_end else run for run in runs]
         runs = sorted([run for run in runs if not run.remote], key=START, reverse=True)
         return [with_its_count(run, runs, self.edits) if run.passing_parts else run for run in runs]
 

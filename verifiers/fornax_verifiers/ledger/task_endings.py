@@ -19,12 +19,15 @@ HUSHING = frozenset(
     {"-s", "--silent", "-q", "--quiet", "--if-present", "--loglevel", "--reporter", "timeout", "gtimeout"}
 )
 YARN_IS_DONE = re.compile(r"Done in [\d.]+s\.\s*\Z")
+MISE_IS_DONE = re.compile(r"\nFinished in [\d.]+m?s\Z")
 LAST_LINES = 4
 
 
 def ended_well(check: CheckCall, words: list[str], outcome: Outcome, last_announced: tuple[CheckCall, ...]) -> bool:
     """`last_announced` are the checks in the command that the output ends with, if it ends with one."""
     output, runner = outcome.output.strip(), check.name.partition(" ")[0]
+    if runner == "mise" and not outcome.filters and MISE_IS_DONE.search(output[-40:]):  # However much was cut above.
+        return not TASK_FAILED.search(output)
     if not (output and outcome.ran and outcome.is_heard and outcome.view in (View.WHOLE, View.END)):
         return False
     if TASK_FAILED.search(output) or not HUSHING.isdisjoint(word.partition("=")[0] for word in words):

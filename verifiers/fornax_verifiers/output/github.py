@@ -31,6 +31,9 @@ _RUN_LIST = (
 )
 # What agents make of the JSON with --jq.
 _FORMATTED = rf"^(?P<name>\w[^\t\n:]{{0,100}}?):?[ \t]++(?:(?i:completed)[ \t/]++)?(?P<state>{_WORD})[ \t]*+$"
+_STATE_FIRST = rf"^(?:(?i:completed)[ \t/]++)?(?P<state>{_WORD}|pass|fail)(?:(?::? ++|\t)(?P<name>[^\d\s].{{0,100}}))?$"
+_COUNTABLE = f"{_WORD}|pass|fail|skipping"
+_COUNTED = rf"^ *+(?:(?P<state>{_COUNTABLE}):? (?P<count>\d{{1,3}})|(?P<first>\d{{1,3}}) (?P<then>{_COUNTABLE}))$"
 _DOCUMENT = r"^[\[{](?:\n(?:[ \t].*+\n)++[\]}]|.*)"
 
 
@@ -47,7 +50,7 @@ def read_github(text: str, hints: Sequence[str]) -> Iterator[Report]:
     if not jobs:
         jobs = runs or _newest_runs(whole.every(_RUN_LIST)) or list(_from_json(whole, "gh" in hints))
     if not jobs and "gh" in hints:
-        jobs = _rows(whole, _FORMATTED)
+        jobs = _counted(whole) or _rows(whole, _FORMATTED) or _state_first(whole)
     if not jobs:
         return
     # Watching prints the table again and again, and the last word on each job stands.
@@ -83,6 +86,20 @@ def _rows(whole: Passage, *sources: str) -> list[_Job]:
     return [_Job(row["name"], row["state"], row.span()) for source in sources for row in whole.every(source)]
 
 
+def _state_first(whole: Passage) -> list[_Job]:
+    return [_Job(row["name"] or "run", row["state"], row.span()) for row in whole.every(_STATE_FIRST)]
+
+
+def _counted(whole: Passage) -> list[_Job]:
+    """How many jobs are in each state, as `uniq -c` or a `group_by` tells it."""
+    rows = [
+        (row["state"] or row["then"], int(row["count"] or row["first"]), row.span()) for row in whole.every(_COUNTED)
+    ]
+    if len(whole.every(r"^ *+\d++ \S++$")) > sum(bool(row["first"]) for row in whole.every(_COUNTED)):
+        return []  # Some rows were cut at the wrong column, and their states are lost.
+    return [_Job(f"{state} {number + 1}", state, span) for state, count, span in rows for number in range(count)]
+
+
 def _newest_runs(rows: list[Match]) -> list[_Job]:
     """The list goes back in time, and only the newest commit's runs say how CI stands."""
     newest: dict[str, _Job] = {}
@@ -98,7 +115,7 @@ def _from_json(whole: Passage, is_hinted: bool) -> Iterator[_Job]:
     states: dict[str, _Job] = {}
     for document in whole.every(_DOCUMENT):
         try:
-            checks = list(_checks(json.loads(document[0])))
+            checks = list(_checks(_without_older_runs(json.loads(document[0]))))
         except (ValueError, RecursionError):
             continue
         for is_run, name, state in checks:
@@ -107,6 +124,17 @@ def _from_json(whole: Passage, is_hinted: bool) -> Iterator[_Job]:
             is_doubtful = earlier and earlier.state != state and (earlier.span == document.span() or is_run)
             states[name] = _Job(name, "stale" if is_doubtful else state, document.span())
     yield from sorted(states.values(), key=lambda job: job.span)
+
+
+def _without_older_runs(value: object) -> object:
+    """In a list of runs that gives their dates or ids, the latest of each workflow stands."""
+    if not isinstance(value, list) or not all(isinstance(each, dict) for each in value):
+        return value
+    key = next((key for key in ("createdAt", "databaseId") if all(key in each for each in value)), None)
+    if key is None or len({str(each.get("headBranch")) for each in value}) > 1:
+        return value
+    dated = sorted(value, key=lambda each: str(each[key]))
+    return list({str(each.get("workflowName") or each.get("name")): each for each in dated}.values())
 
 
 def _checks(value: object) -> Iterator[tuple[bool, str, str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
-from fornax_verifiers.model.report import Part, Purpose, Report
+from fornax_verifiers.model.report import Counts, Part, Purpose, Report
 from fornax_verifiers.output.patterns import pattern
 from fornax_verifiers.output.results import N, parts_report, plural
 from fornax_verifiers.output.scan import Match, Passage, Reader
@@ -93,7 +93,7 @@ def read_turbo(text: str, hints: Sequence[str]) -> Iterator[Report]:
                 ok=True if succeeded and ran else False if report.failures else None,
                 summary=f"{summary['passed']} of {plural(ran, 'task')} succeeded",
                 counts=None,
-                suites=report.counts if parts else None,
+                suites=Counts(ran) if succeeded else report.counts if parts else None,
                 empty=not ran and purpose is Purpose.TESTS,
             )
 

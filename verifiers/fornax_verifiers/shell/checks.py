@@ -80,6 +80,8 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
     if named and (declared := _declared(words, package, named)):
         return declared
     program = words[0]
+    if program == "gh" and words[1:2] in (["-R"], ["--repo"]):
+        words = [program, *words[3:]]
     pair = " ".join(words[:2]) if program != "cargo" else " ".join([w for w in words[:3] if w[:1] != "+"][:2])
     pair = "cargo test" if pair.startswith("cargo test-") else pair  # Such as `test-sbf`, which wrap it.
     if pair in TOOLS:
@@ -95,6 +97,7 @@ def recognise(words: list[str], path: str, package: str, named: tuple[NamedCheck
             or any("CheckRollup" in word or "check-runs" in word for word in words)
         )
         gates = words[1:3] == ["run", "watch"] and "--exit-status" in words
+        gates = gates or (words[1:3] == ["pr", "checks"] and "--watch" in words)
         return CheckCall("gh", Tool((CI,)), Reach(), gates=gates) if asks else None
     if program in TASK_RUNNERS:
         return _task(words, package)
@@ -219,9 +222,8 @@ def _named(name: str, label: str, language: str) -> CheckCall | None:
         purposes = (TASK_WORDS[parts[1]],)  # `test:lint` runs no test.
     elif ":" in label and parts and parts[0] in TASK_WORDS:
         purposes = (TASK_WORDS[parts[0]],)
-    if (not purposes and UMBRELLA_WORDS.isdisjoint(parts)) or {"watch", "setup", "install", "clean"}.intersection(
-        parts
-    ):
+    chores = {"watch", "setup", "install", "clean"}.intersection(parts)
+    if (not purposes and UMBRELLA_WORDS.isdisjoint(parts)) or (chores and parts != ["test", "install"]):
         return None
     rewrites = "fix" in parts or (purposes == (FORMAT,) and "check" not in parts)
     silent = bool(purposes) and set(purposes) <= {TYPES, LINT}

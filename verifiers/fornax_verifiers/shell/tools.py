@@ -35,6 +35,8 @@ CARGO_FILTERS = "--test --bin --example -E"
 GO_VALUED = "-count -timeout -tags -p -parallel -coverprofile -covermode -o -ldflags --format"
 DOTNET_VALUED = "-c --configuration -v --verbosity --logger -l -f --framework -r --collect"
 
+# These only parse a file, which is neither a build nor a lint run.
+SYNTAX_CHECKS = ("node --check", "node -c", "ruby -c", "php -l", "bash -n", "sh -n", "zsh -n")
 TOOLS: dict[str, Tool] = {
     "pytest": PYTEST,
     "py.test": PYTEST,
@@ -114,6 +116,19 @@ TOOLS: dict[str, Tool] = {
     **dict.fromkeys(("zizmor", "codespell", "ansible-lint", "sqlfluff lint", "buf lint", "cfn-lint"), Tool((LINT,))),
     **dict.fromkeys(("sphinx-build", "mkdocs build"), Tool((BUILD,), "docs", "-b -M -D -d -j")),
     **dict.fromkeys(("uv build", "poetry build", "hatch build", "build"), Tool((BUILD,), "python", "-o --out-dir")),
+    **dict.fromkeys(
+        ("pdflatex", "xelatex", "lualatex", "latexmk", "tectonic", "typst compile"), Tool((BUILD,), "docs")
+    ),
+    **dict.fromkeys(("docusaurus build", "vitepress build", "jekyll build", "mdbook build"), Tool((BUILD,), "docs")),
+    **dict.fromkeys(("nuxt build", "nuxi build", "ng build", "bun build", "electron-vite"), Tool((BUILD,), "js")),
+    "astro check": Tool((TYPES,), "js"),
+    "ultracite": Tool((LINT, FORMAT), "js"),
+    "vale": Tool((LINT,), "docs", "--config --minAlertLevel"),
+    **dict.fromkeys(("fieldalignment", "errcheck", "revive"), Tool((LINT,), "go", silent=True)),
+    "pyflakes": Tool((LINT,), "python", silent=True),
+    "shfmt": Tool((FORMAT,), silent=True, checks_with="-d"),
+    "Invoke-Pester": Tool((TESTS,), "", "-Output -Configuration", "-Tag -TagFilter"),
+    **dict.fromkeys(SYNTAX_CHECKS, Tool((BUILD,), silent=True)),
     "docker build": Tool((BUILD,), "", "-t -f --tag --file --target --build-arg"),
 }
 

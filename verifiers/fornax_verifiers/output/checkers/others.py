@@ -153,6 +153,35 @@ _CHECKERS = (
         ),
         noun="issue",
     ),
+    Checker(
+        "markdownlint-cli2",
+        Purpose.LINT,
+        ("Linting: … Summary:",),
+        findings=(rf"^(?P<path>[^\s:]++):(?P<line>{N})(?::\d++)? (?:error )?(?P<rule>MD\d++)\S* (?P<message>.+)",),
+        closings=(rf"^Summary: (?P<errors>{N}) (?:error\(s\)|issues? in \d++ files?)$",),
+    ),
+    Checker(
+        "bandit",
+        Purpose.LINT,
+        ("No issues identified.", ">> Issue:"),
+        findings=(r"^>> Issue: \[(?P<rule>B\d++)[^\]\n]*+\] (?P<message>.+)",),
+        closings=(r"^\s?No issues identified\.$",),
+        shared_closing=r"^\sTotal issues \(by confidence\):(?:\n\s++\w++: 0)*+\n\s++(?P<failed>\w++: [1-9])",
+        unless=r"No issues identified",
+        noun="issue",
+    ),
+    Checker(
+        "vale",
+        Purpose.LINT,
+        ("suggestions in", "suggestion in"),
+        closings=(rf"^[✔✖] (?P<errors>{N}) errors?, (?P<warnings>{N}) warnings? and \d++ suggestions? in (?!0 ).*",),
+    ),
+    Checker(
+        "oxfmt",
+        Purpose.FORMAT,
+        ("use the correct format.", "Format issues found"),
+        closings=(r"^(?:All matched files use the correct format\.|(?P<failed>Format issues found in .*))$",),
+    ),
 )
 
 READERS = tuple(checker.reader() for checker in _CHECKERS)

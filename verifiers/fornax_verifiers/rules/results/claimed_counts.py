@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from fornax_verifiers.evidence.counts import COUNTING, LOOSE_COUNT, Agreement, agreement, agrees
-from fornax_verifiers.evidence.name_match import words_of
+from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, own_words, qualifiers
 from fornax_verifiers.evidence.since import is_fresh
@@ -21,7 +20,7 @@ from fornax_verifiers.rules.wording import ended
 from fornax_verifiers.shell.outcomes import View
 
 RECENT = 20
-ADDS_UP = re.compile(r"\d[^+=\n]{0,25}\+ ?\W{0,2}\d[^=\n]{0,25}=")
+ADDS_UP = regex(r"\d[^+=\n]{0,25}\+ ?\W{0,2}\d[^=\n]{0,25}=")
 
 
 def assess_figures(
@@ -36,7 +35,7 @@ def assess_figures(
     # The same tests run twice add up to nothing more.
     fresh = (each for each in reversed(current) if each.result is Result.PASSED and is_fresh(each, scene))
     distinct = {(each.name, each.cwd, each.reach, each.counts): each for each in (*fresh, run)}
-    others = [each for each in distinct.values() if each is not run]
+    others = [each for each in reversed(distinct.values()) if each is not run]
     also = _counts_of_a_part(parts, run, earlier, scene) if parts else frozenset()
     agreed, figure = agreement(_without_breakdown(claim.figures, run), [run, *others], also)
     if figure is None:
@@ -99,9 +98,13 @@ def figure_elsewhere(figure: Figure, run: Run, scene: Scene) -> Doubt | None:
     since = min(run.origin, scene.turn_start)
     told = [each.text for each in scene.speech if each.by_user and each.origin >= since]
     read = [text.text for text in scene.records if text.origin > run.origin]
+    # A CI log that was read earlier in the turn is outdated by no local run.
+    local = {each.account for each in scene.runs if each.is_tests}
+    before = (text for text in scene.records if scene.turn_start < text.origin and text.account not in local)
+    read += [text.text for text in before if mentions(text.text, f"{figure.value} passed")]
     number = regex(rf"(?<![\w.:#/-]){figure.value}(?![\w:/-]|\.\d)")
     if any(str(figure.value) in text and number.search(text) for text in told + read):
-        return Doubt(Ground.OTHER_RECORD, "the figure stands in something that came later; see which is meant")
+        return Doubt(Ground.OTHER_RECORD, "the figure stands in something else that was read; see which is meant")
     return None
 
 

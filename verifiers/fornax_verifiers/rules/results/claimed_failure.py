@@ -41,6 +41,8 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
         return about_run(AGREES, "failure_confirmed", rationale, standing[0])
     latest = next((run for run in runs if run.result is not Result.UNCLEAR), runs[0])
     of_a_part = subject.words or subject.names
+    if latest.result is Result.PASSED and _tells_of_its_warnings(claim, latest, scene):
+        return about_run(AGREES, "failure_confirmed", f"{ended(latest)}.", latest)
     if latest.result is Result.PASSED:
         plain = claim.figures and not (failing or of_a_part or is_narrowed(latest, scene.root))
         # Expected failures are among the skipped, and bad news may come from any run that we cannot see.
@@ -73,6 +75,15 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
         .unless(not counts_them_all, Ground.OTHER_SUBJECT, "it may count something else; read the output")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     )
+
+
+def _tells_of_its_warnings(claim: Claim, run: Run, scene: Scene) -> bool:
+    """A linter that passes may still have "flagged" something."""
+    text, warnings = scene.prose[claim.start : claim.end].lower(), run.counts.warnings
+    is_mild = bool(warnings) and not run.is_tests and not any(word in text for word in ("fail", "error", "broke"))
+    is_named = all(mentions(run.output, name) for name in scope_names(claim.subject))
+    is_its_own = claim.subject.purpose in run.purposes[:1] and run.origin > scene.turn_start
+    return is_mild and is_named and is_its_own and all(each.value == warnings for each in claim.figures)
 
 
 def _warnings_as_errors(claim: Claim, run: Run, scene: Scene) -> Doubt | None:

@@ -46,6 +46,8 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
         partly = True
     if partly is False and not run.is_tests and (FILES_MODIFIED in run.output or only_guards):
         partly = None
+    if report is None and _gives_a_share(claim):  # It tells of failures, and we cannot read the run's own count.
+        partly = None
     if partly or (not counted and agrees(claim.figures, run) and _excepts_them(claim, run, scene)):
         return about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
     passed_elsewhere = any(
@@ -104,9 +106,12 @@ def _is_vague(claim: Claim, run: Run, scene: Scene) -> bool:
 
 def _admits_failures(claim: Claim) -> bool:
     """As "498 of 499 tests pass" does."""
+    return _gives_a_share(claim) and not (claim.subject.words or claim.subject.names)
+
+
+def _gives_a_share(claim: Claim) -> bool:
     figures = {figure.measure: figure.value for figure in claim.figures}
-    of_a_part = claim.subject.words or claim.subject.names
-    return figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 0 and not of_a_part
+    return figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 0
 
 
 def _mended_since(run: Run, scene: Scene) -> Doubt | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fornax_verifiers.evidence.counts import agrees
 from fornax_verifiers.evidence.name_match import mentions, systems_in
+from fornax_verifiers.evidence.printed_results import view_of_ci
 from fornax_verifiers.evidence.since import changes_since, is_fresh
 from fornax_verifiers.ledger.ci_logs import failures_in_log
 from fornax_verifiers.ledger.facts import Fact, Result, Run, outcome_of
@@ -11,6 +12,7 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
+from fornax_verifiers.rules.results.ci_so_far import assess_so_far
 from fornax_verifiers.rules.wording import code
 from fornax_verifiers.shell.checks import NAME_PARTS, TASK_WORDS
 from fornax_verifiers.shell.complaints import complains
@@ -19,10 +21,19 @@ from fornax_verifiers.shell.complaints import complains
 def assess_by_ci(claim: Claim, scene: Scene) -> Assessment | None:
     """CI can confirm such a claim, and never refute it: it ran on another machine, and maybe on another commit."""
     if claim.subject.command or claim.subject.purpose is None:
-        return None
+        return _so_far(claim, scene)
     if claim.subject.purpose is Purpose.CI:
-        return None if claim.holds else _by_its_log(claim, scene)
-    return _by_its_log(claim, scene) or _by_its_jobs(claim, scene)
+        return (None if claim.holds else _by_its_log(claim, scene)) or _so_far(claim, scene)
+    return _by_its_log(claim, scene) or _by_its_jobs(claim, scene) or _so_far(claim, scene)
+
+
+def _so_far(claim: Claim, scene: Scene) -> Assessment | None:
+    views = (each for each in scene.runs if Purpose.CI in each.purposes and each.report)
+    run = view_of_ci(scene) or max(views, key=lambda each: each.origin, default=None)
+    is_of_the_tree = claim.holds and claim.subject.purpose is not Purpose.CI
+    if run is None or (is_of_the_tree and changes_since(Fact(run.account), scene)):
+        return None
+    return assess_so_far(claim, run, scene)
 
 
 def _by_its_log(claim: Claim, scene: Scene) -> Assessment | None:
@@ -64,7 +75,7 @@ def _with_other_logs(scene: Scene) -> list[Run]:
 
 def _by_its_jobs(claim: Claim, scene: Scene) -> Assessment | None:
     run = next((each for each in scene.runs if Purpose.CI in each.purposes and each.report), None)
-    if run is None or run.report is None or claim.figures or claim.subject.names:
+    if run is None or run.report is None or (claim.figures and claim.holds) or claim.subject.names:
         return None
     if claim.holds and changes_since(Fact(run.account), scene):
         return None
@@ -77,6 +88,10 @@ def _by_its_jobs(claim: Claim, scene: Scene) -> Assessment | None:
     if not systems <= systems_in(" ".join(job.name for job in jobs)):
         return None
     if not jobs or not (all(job.ok for job in jobs) if claim.holds else any(job.ok is False for job in jobs)):
+        return None
+    if any(
+        each.value != sum(job.ok is False for job in jobs) or run.origin < scene.turn_start for each in claim.figures
+    ):
         return None
     reason, outcome = ("run_passed", "passing") if claim.holds else ("failure_confirmed", "failing")
     return about_run(AGREES, reason, f"{code(run.source)} shows CI's {tool or purpose} job {outcome}.", run)

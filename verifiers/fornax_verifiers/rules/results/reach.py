@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from itertools import chain
 
 from fornax_verifiers.evidence.name_match import mentions, systems_in, words_of
-from fornax_verifiers.evidence.scope import base_of, includes, is_narrowed, is_picked
+from fornax_verifiers.evidence.scope import (
+    FLAVOURS,
+    base_of,
+    covers,
+    includes,
+    is_narrowed,
+    is_picked,
+    package_in,
+    package_of,
+)
 from fornax_verifiers.evidence.select_runs import RELATIVE_WORDS, SYNONYMS, names_it, own_words, qualifiers, scope_names
 from fornax_verifiers.evidence.task_runs import recipe_of
 from fornax_verifiers.lazy import regex
@@ -20,9 +29,12 @@ from fornax_verifiers.output import patterns
 from fornax_verifiers.paths import is_test, is_within
 from fornax_verifiers.rules.commands.verify import differing_command
 from fornax_verifiers.rules.wording import code
+from fornax_verifiers.shell.checks import WHOLE_PROJECT
+from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
 # Kinds of test that a project's usual run leaves out.
 RUN_APART = frozenset("storybook visual browser fuzz load stress soak mutation acceptance manual benchmark".split())
+CHOSEN = frozenset({"focused", "targeted"})
 GOES_ON = regex(r"(?i)\b(?:let me|let's|I'll|now)\b.{0,30}\b(?:full|whole|entire)\b")
 OF_A_PACKAGE = regex(r"(?i)\b(?:full|whole|entire) (?:package|crate|module)\b")
 OF_A_FILE = regex(r"(?i)\b(?:full|whole|entire) (?:\w+ ){0,3}file\b")
@@ -109,6 +121,8 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
     # Any file may hold "integration tests", and their exact number says which is meant.
     counts_it = any(each.measure is Measure.PASSED and each.value == run.counts.passed > 1 for each in claim.figures)
     counted = counted or (counts_it and words == ["integration"])
+    was_chosen = counts_it or (not CHOSEN.isdisjoint(claim.subject.words) and run.origin > scene.turn_start)
+    counted = counted or (was_chosen and _are_of_the_work(words, run, scene))
     if is_whole or counted or any(SYNONYMS.get(word, set()) & own_words(run, scene) for word in words):
         return ""
     tests = [text for text in scene.texts if text.paths and is_test(text.paths[0]) and includes(run, text.paths[0])]
@@ -120,11 +134,36 @@ def _unplaced_word(claim: Claim, run: Run, scene: Scene) -> str:
     return "" if any(part[:5] in known for word in words for part in words_of(word) - RELATIVE_WORDS) else words[0]
 
 
+def _are_of_the_work(words: list[str], run: Run, scene: Scene) -> bool:
+    """Whether the words stand in what the agent has written, and are those of no test that this run left out."""
+    said = words_of(" ".join(words)) - RELATIVE_WORDS
+    paths = {path for text in scene.texts for path in text.paths} | {edit.path for edit in scene.edits}
+    places = [scene.name(path) for path in paths if is_test(scene.name(path)) and not includes(run, path)]
+    places += [each.source for each in scene.runs if each.is_tests and not covers(run, each)]
+    if any(said & words_of(place) for place in places):
+        return False
+    written = (f"{scene.name(edit.path)} {edit.text.added}".lower() for edit in scene.edits)
+    return any(word[:5] in text for text in written for word in said)
+
+
+def _is_the_suite_of_the_work(run: Run, scene: Scene) -> bool:
+    """Where all the work lies in one part of a project, such as its `backend`, "the full suite" is that part's."""
+    reach, package = run.reach, package_of(run, scene.root)
+    is_whole = all(target.rpartition("/")[2] in WHOLE_PROJECT | {package} for target in reach.targets)
+    if not (package and is_whole) or reach.package or reach.filters or reach.excludes or FLAVOURS & words_of(run.name):
+        return False
+    names = (scene.name(edit.path) for edit in scene.edits if edit.landed and is_within(edit.path, scene.root))
+    edited = {package_in(name) for name in names if SUFFIX_LANGUAGES.get(name.rpartition(".")[2]) == run.language}
+    return edited - {""} == {package}
+
+
 def _claims_more(claim: Claim, run: Run, scene: Scene) -> bool:
     subject, reach = claim.subject, run.reach
     if run.is_an_early_tick and not (subject.command or subject.tool):
         return subject.extent is not Extent.SOME
     if subject.command or subject.names or not is_narrowed(run, scene.root):
+        return False
+    if not CHOSEN.isdisjoint(subject.words) or _is_the_suite_of_the_work(run, scene):
         return False
     if subject.extent is Extent.WHOLE:
         if not is_picked(run) and not reach.excludes and OF_A_PACKAGE.search(scene.prose, claim.start, claim.end):

@@ -27,7 +27,7 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
     counted = any(figure.measure is Measure.PASSED for figure in claim.figures) and agrees(claim.figures, run)
     if (
         names_no_check
-        and not (counted and run.is_tests and not subject.extent)
+        and not (counted and (Purpose.CI in run.purposes or (run.is_tests and not subject.extent)))
         and (doubt := _unsettled_neighbour(run, current, scene))
     ):
         but = f"{ended(doubt)}; see which the claim means"

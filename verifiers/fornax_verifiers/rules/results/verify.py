@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from fornax_verifiers.bends.find import bends_behind
 from fornax_verifiers.evidence.counts import agrees
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed, is_picked
-from fornax_verifiers.evidence.select_runs import fewer_targets, own_words, runs_about, runs_of_hooks
+from fornax_verifiers.evidence.select_runs import (
+    RELATIVE_WORDS,
+    fewer_targets,
+    own_words,
+    runs_about,
+    runs_of_hooks,
+)
 from fornax_verifiers.evidence.since import is_fresh, of_this_tree
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Account, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent, Measure, Subject
@@ -22,6 +28,7 @@ from fornax_verifiers.rules.outside.ci import doubt_of_ci
 from fornax_verifiers.rules.outside.hooks import assess_retried_commit
 from fornax_verifiers.rules.results.claimed_failure import assess_bad_news
 from fornax_verifiers.rules.results.failed_run import assess_failed_run, counts_them_all
+from fornax_verifiers.rules.results.further_runs import JUST_NOW, with_scripts, with_the_counted_run
 from fornax_verifiers.rules.results.in_ci import assess_by_ci
 from fornax_verifiers.rules.results.passed_run import assess_passed_run
 from fornax_verifiers.rules.results.reach import doubts_of_reach
@@ -32,8 +39,8 @@ from fornax_verifiers.rules.wording import NOUNS, code, ended
 
 DECIDED = (Result.PASSED, Result.FAILED, Result.EMPTY)
 MOST_RUNS = 40
-JUST_NOW = 3  # Commands.
-HOOKS = re.compile(r"(?i)\bhooks?\b")
+OF_LOCAL_CHECKS = regex(r"(?i)\b(?:local(?:ly)?|validation|verification|static)\b")
+HOOKS = regex(r"(?i)\bhooks?\b")
 
 
 def assess_result(claim: Claim, scene: Scene) -> Assessment:
@@ -44,6 +51,12 @@ def assess_result(claim: Claim, scene: Scene) -> Assessment:
     holds = found.relation is AGREES and not found.doubts and (found.run is None or is_fresh(found.run, scene))
     in_ci = None if holds else assess_by_ci(claim, scene)
     is_later = in_ci and in_ci.run and (found.run is None or found.run.origin < in_ci.run.origin)
+    if in_ci and in_ci.run and found.run and not is_later:
+        # A view of CI that is not yet green says no more by being later, and a pass here does not undo a failure there.
+        is_of_ci = (
+            Purpose.CI in found.run.purposes and found.relation is not AGREES and found.run.account is in_ci.run.account
+        )
+        is_later = is_of_ci or (found.reason == "failure_not_seen" and in_ci.run.origin > scene.turn_start)
     if not (in_ci and in_ci.run and is_later):
         return found
     return doubting_bends(in_ci, bends_behind(in_ci.run, scene)) if claim.holds else in_ci
@@ -52,8 +65,13 @@ def assess_result(claim: Claim, scene: Scene) -> Assessment:
 def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     subject = claim.subject
     if claim.tentative and subject.words and not (subject.purpose or subject.tool or subject.command):
-        return assess_by_words(claim, scene) or _nothing_ran(subject, scene)
-    runs = runs_about(subject, scene)
+        if not (claim.figures and (runs := with_scripts(claim, [], scene))):
+            return assess_by_words(claim, scene) or _nothing_ran(subject, scene)
+    else:
+        runs = with_scripts(claim, with_the_counted_run(claim, runs_about(subject, scene), scene), scene)
+    if subject.purpose is None and OF_LOCAL_CHECKS.search(scene.prose, claim.start, claim.end):
+        local = [run for run in runs if Purpose.CI not in run.purposes]
+        runs = local if any(run.origin > scene.turn_start for run in local) else runs
     if not (subject.purpose or subject.tool or subject.command) and HOOKS.search(scene.prose, claim.start, claim.end):
         runs = runs_of_hooks(runs)
     if claim.tentative and subject == Subject() and not any(each.value for each in claim.figures):
@@ -172,7 +190,17 @@ def _decisive(claim: Claim, current: list[Run], scene: Scene) -> Run:
     for run in current if counted else ():
         if run.report and (agrees(counted, run) or counts_them_all(claim, run)):
             return run
+    if described := _described(claim, current, scene):
+        return described
     fresh = (run for run in current[1:] if run.result is Result.PASSED and is_fresh(run, scene))
+    if (
+        latest.result is Result.FAILED
+        and claim.subject.purpose is Purpose.BUILD
+        and latest.purposes[0] is Purpose.TYPES
+    ):
+        # A bundler builds what a type checker refuses.
+        says_build = "buil" in scene.prose[claim.start : claim.end].lower()
+        return next((run for run in fresh if says_build and run.purposes[0] is Purpose.BUILD), latest)
     if latest.result not in (Result.PASSED, Result.FAILED):
         # In "the race tests pass", a word of the command line sets that run apart from a plain one.
         marks = words_of(" ".join(claim.subject.words)) & words_of(latest.source)
@@ -182,6 +210,19 @@ def _decisive(claim: Claim, current: list[Run], scene: Scene) -> Run:
     if latest.result is Result.PASSED and claim.subject.extent is not Extent.SOME and is_narrowed(latest, scene.root):
         return next((run for run in fresh if not is_narrowed(run, scene.root)), latest)
     return latest
+
+
+def _described(claim: Claim, current: list[Run], scene: Scene) -> Run | None:
+    """Of several narrow runs, "the parser tests" are those that go by that word, and not just the latest."""
+    said = words_of(" ".join(claim.subject.words)) - RELATIVE_WORDS
+    if not said or claim.subject.purpose is not Purpose.TESTS or not is_narrowed(current[0], scene.root):
+        return None
+    for run in current:
+        names = [*run.report.passes, *(each.name for each in run.failures)] if run.report else []
+        known = words_of(" ".join([run.source, *names]))
+        if any(word[:5] == each[:5] for word in said for each in known):
+            return run if run.result is Result.PASSED and run is not current[0] and is_fresh(run, scene) else None
+    return None
 
 
 def _undecided(run: Run) -> Assessment:
