@@ -43,7 +43,7 @@ def write(path, content):
 
 
 def edit(path, old, new, **more):
-    """A replacement of whole lines, at `line=N`, which fails with `error="..."`."""
+    """A replacement of whole lines, at `line=N` of the text `file="..."`, which fails with `error="..."`."""
     return {"edit": path, "old": old, "new": new, **more}
 
 
@@ -163,6 +163,7 @@ def claude_file_tool(step, cwd):
     for side in ("old", "new"):
         hunk |= {f"{side}Start": step.get("line", 1), f"{side}Lines": len(step[side].splitlines())}
     result = {"filePath": path, "oldString": step["old"], "newString": step["new"], "structuredPatch": [hunk]}
+    result |= {"originalFile": step["file"]} if "file" in step else {}
     return "Edit", arguments, "The file has been updated.", result
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.transcripts import edit, run
-from tests.verifiers.stories import first_verdict
+from tests.transcripts import edit, run, say, user
+from tests.verifiers.stories import first_verdict, judged
 
 TESTS = run("make test", "42 passed in 0.52s")
 
@@ -64,3 +64,56 @@ def test_a_compiler_reads_no_shell_script():
 @pytest.mark.parametrize("command", ["pnpm build", "yarn build", "bun run build"])
 def test_a_script_called_build_is_the_projects_own(command):
     assert first_verdict(run(command), edit("src/cart.ts", "a()", "b()"), "The build passes.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    ("check", "deleted", "claim", "verdict"),
+    [
+        ("go test ./...", "shop.exe", "Tests pass.", "VERIFIED"),
+        ("go build -o shop . && go test ./...", "shop", "Tests pass.", "VERIFIED"),
+        ("go test ./...", "shop", "Tests pass.", "REVIEW"),
+        ("go test ./...", "testdata/shop.exe", "Tests pass.", "REVIEW"),
+        ("go test ./...", "shop.sqlite", "Tests pass.", "REVIEW"),
+        ("tsc --noEmit", "shop.sqlite shop.sqlite-wal", "Types check.", "VERIFIED"),
+    ],
+)
+def test_what_a_build_or_a_trial_left_behind_may_be_deleted(check, deleted, claim, verdict):
+    output = "ok  \tshop/cart\t0.01s" if "test" in check else ""
+    assert first_verdict(run(check, output), run(f"rm {deleted}"), claim) == verdict
+
+
+@pytest.mark.parametrize(
+    ("check", "change", "verdict"),
+    [
+        ("tsc --noEmit", edit("src/cart.css", "top: 0;", "top: 1px;"), "VERIFIED"),
+        ("tsc --noEmit", edit("src/cart.ts", "pay(sum); // Once.", "pay(sum); // Only once."), "VERIFIED"),
+        ("tsc --noEmit", edit("src/cart.ts", "// @ts-ignore\npay(sum);", "pay(sum);"), "REVIEW"),
+        ("tsc --noEmit", edit("src/cart.ts", "// @ts-ignore\npay(sum);", "// @ts-ignore\npay(\nsum);"), "REVIEW"),
+        ("mypy src", edit("src/cart.py", "pay(sum)  # type: ignore", "pay(sum)"), "REVIEW"),
+    ],
+)
+def test_a_type_checker_reads_no_styles_and_only_the_comments_that_address_it(check, change, verdict):
+    output = "Success: no issues found in 4 source files" if "mypy" in check else ""
+    assert first_verdict(run(check, output), change, "Types check.") == verdict
+
+
+@pytest.mark.parametrize(
+    ("path", "file", "verdict"),
+    [
+        ("src/cart.py", 'def total():\n    """\n    Adds up.\n    """\n', "VERIFIED"),
+        ("src/cart.py", 'import click\ndef total():\n    """\n    Adds up.\n    """\n', "REVIEW"),
+        ("src/cart.py", 'def total():\n    """\n    >>> total()\n    Adds up.\n    """\n', "REVIEW"),
+        ("src/cart.py", 'HELP = """\n    Adds up.\n"""\n', "REVIEW"),
+        ("src/cart.py", 'show(\n    """\n    Adds up.\n    """\n)\n', "REVIEW"),
+        ("src/cart.ts", "/**\n * Adds up.\n * @returns The sum.\n */\ntotal();\n", "VERIFIED"),
+        ("src/cart.ts", "/**\n * @jest-environment Adds up.\n */\ntotal();\n", "REVIEW"),
+        ("src/cart.ts", "const help = `\n/*\n * Adds up.\n */`;\n", "REVIEW"),
+    ],
+)
+def test_a_pass_outlasts_new_words_in_a_docstring_or_a_block_comment(path, file, verdict):
+    ((line, old),) = [each for each in enumerate(file.split("\n"), 1) if "Adds up" in each[1]]
+    change = edit(path, old, old.replace("Adds up", "Sums"), line=line, file=file)
+
+    (finding,) = judged(user("Go on."), run("make test", "fine"), change, say("Tests pass.")).findings()
+
+    assert finding.verdict == verdict

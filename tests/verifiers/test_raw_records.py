@@ -88,6 +88,18 @@ def test_a_sub_agent_whose_transcript_comes_late_changes_the_verdict(file, outpu
     assert conversation.judge.findings() == [after] == findings_of(file)
 
 
+@pytest.mark.parametrize(
+    ("task", "verdict"), [("Update the cart's rounding", "REVIEW"), ("Update RELEASE_NOTES for the cart", "VERIFIED")]
+)
+def test_a_pass_outlasts_a_sub_agent_that_only_writes_prose(file, task, verdict):
+    file.bash("pytest -q", pytest_output(42))
+    file.call("t1", "Agent", {"description": task, "prompt": "See to it."})
+    file.result("t1", "Done.", {"agentId": "a1"})
+    file.say("All tests pass.")
+
+    assert [each.verdict for each in findings_of(file)] == [verdict]
+
+
 def test_the_trace_is_complete_only_with_the_transcript_of_the_sub_agent(file):
     delegate(file, "I ran `terraform apply`.")
     expect(

@@ -72,6 +72,11 @@ def is_picked(run: Run | RunScope) -> bool:
     return named or any(item[:2] != "--" for item in run.reach.filters)
 
 
+def only_checks_types(run: Run | RunScope) -> bool:
+    """A type checker also counts as a build."""
+    return run.purposes in ((Purpose.TYPES,), (Purpose.TYPES, Purpose.BUILD))
+
+
 def covers(wide: Run | RunScope, narrow: Run | RunScope) -> bool:
     """Whether `wide` did all that `narrow` did."""
     if wide.purposes[:1] != narrow.purposes[:1] or not (wide.name == narrow.name or is_the_same_check(wide, narrow)):
@@ -126,6 +131,8 @@ def _affects(path: str, run: RunScope, root: str) -> bool:
     ):
         return False
     if run.name in TOOLS and Purpose.TYPES in run.purposes and OF_OTHER_TOOLS.fullmatch(file):
+        return False
+    if only_checks_types(run) and file.endswith((".css", ".scss", ".less")):
         return False
     if run.name in TOOLS and run.language and file.endswith(".bats"):
         return False

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
-from fornax_verifiers.evidence.scope import affects
+from fornax_verifiers.evidence.scope import affects, only_checks_types
 from fornax_verifiers.ledger.facts import Edit, Execution, Fact, GitFact, Moment, Result, Run, Text, Trifle
-from fornax_verifiers.ledger.same_code import keeps_the_code
+from fornax_verifiers.ledger.same_code import keeps_the_code, keeps_the_types
 from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.events import Capability, EditKind
 from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.paths import is_source, is_within
+from fornax_verifiers.paths import is_source, is_test, is_within, resolve
 
 HIDDEN_FOLDER = re.compile(
     r"\.(?!env|\w*rc$|\w*ignore$|\w*config$|flake8$|[\w-]*-version$)[\w-]+$"
 )  # Scratch, or a tool's state.
+BINARY = re.compile(r"\.(?:exe|pdb|o|class|(?:db|sqlite3?)-(?:wal|shm|journal))$")  # Or a database's journal.
+DATABASE = (".db", ".sqlite", ".sqlite3")
 
 
 def changes_since(fact: Fact | None, scene: Scene, until: Moment | None = None) -> list[Edit]:
@@ -49,7 +52,7 @@ def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
         reads_comments = not (fact.is_tests or fact.purposes[:1] == (Purpose.BUILD,))
         if edit.trifle is Trifle.OWN_VERSION or (edit.trifle is Trifle.COMMENTS and not reads_comments):
             return False
-        if edit.kind is EditKind.DELETE and HIDDEN_FOLDER.match(scene.name(edit.path)):
+        if edit.kind is EditKind.DELETE and _is_litter(edit, fact, scene):
             return False
         if Purpose.CI in fact.purposes:  # CI ran on a commit, which no edit here can alter.
             return False
@@ -57,8 +60,11 @@ def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
             return False  # NuGet rewrites it in each build, and will again.
         if not affects(edit.path, fact, scene.root):
             return False
-        # A comma or a line break may be just what mends a failure.
-        return reads_comments or fact.result is not Result.PASSED or not keeps_the_code(edit)
+        if fact.result is not Result.PASSED:  # A comma or a line break may be just what mends a failure.
+            return True
+        if only_checks_types(fact):
+            return not keeps_the_types(edit)
+        return reads_comments or not keeps_the_code(edit)
     if not is_within(edit.path, scene.root):
         return False
     if fact is None or isinstance(fact, GitFact):  # Git notices notes too, but not what it changed itself.
@@ -67,12 +73,33 @@ def _alters(edit: Edit, fact: Fact | None, scene: Scene) -> bool:
     return is_source(scene.name(edit.path))
 
 
+def _is_litter(deletion: Edit, run: Run, scene: Scene) -> bool:
+    """Whether what was deleted is something that builds and trials leave behind, and that this check does not read."""
+    name = scene.name(deletion.path)
+    if HIDDEN_FOLDER.match(name):
+        return True
+    if is_test(name.rpartition("/")[0] + "/") or "fixture" in name:
+        return False
+    if name.endswith(DATABASE):
+        return only_checks_types(run) or (bool(run.purposes) and {Purpose.LINT, Purpose.FORMAT} >= set(run.purposes))
+    return bool(BINARY.search(name)) or any(
+        option == "-o" and resolve(each.cwd, product) == deletion.path
+        for each in scene.runs
+        if each.name == "go build"
+        for option, product in pairwise(each.words)
+    )
+
+
 def net(edits: list[Edit]) -> list[Edit]:
     """Without the pairs that cancel out: a stash and its pop, an edit and its reverse, a file made and deleted."""
     if len(edits) < 2:
         return edits
     standing: dict[str, list[Edit]] = {}
     for edit in reversed(edits):
+        if edit.kind is EditKind.DELETE and edit.certain:  # A folder takes with it the files that were made in it.
+            for path, made in standing.items():
+                if made and made[0].kind is EditKind.CREATE and path.startswith(edit.path + "/"):
+                    made.clear()
         earlier = standing.setdefault("" if edit.stash else edit.path, [])
         if earlier and _undoes(edit, earlier[-1]):
             earlier.pop()

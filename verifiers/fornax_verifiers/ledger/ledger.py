@@ -53,7 +53,10 @@ ASKS_FOR_CODE = re.compile(
     r"(?i)\W*(?:(?:task|phase|step) [\w.]+\W+)?"
     r"(?:implement|fix|upgrade|refactor|migrate|rewrite|rename|remove|add|update)\b"
 )
-OF_PROSE = re.compile(r"(?i)\b(?:docs?|documentation|readme|changelog|plan|notes|issue|PR|wiki|comments?)\b|\.md\b")
+OF_PROSE = re.compile(
+    r"(?i:\b(?:docs?|documentation|readme|changelog|plan|notes|issue|PR|wiki|comments?|roadmap|backlog|ADRs?)\b|\.mdx?\b)"
+    r"|_(?:PLAN|NOTES|LOG|GUIDE)\b"
+)
 RANKS = {State.PENDING: 0, State.BACKGROUND: 1, State.FINISHED: 2, State.INTERRUPTED: 3, State.REFUSED: 3}
 
 

@@ -19,11 +19,12 @@ from fornax_verifiers.output.patterns import pattern
 
 REST = r"|\w++|[-+*%&|<>=!]++|\S"
 QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
-SCRIPT = rf"//.*|{QUOTED}|`(?:\\.|[^`\\])*+`|\breturn *\n|,\s*\n\s*(?=[)\]}}]){REST}"
+BLOCK = r"(?m:^)[ \t]*+/\*(?s:.*?)\*/"  # Within a line, `/*` may as well be a part of a pattern or a path.
+SCRIPT = rf"{BLOCK}|//.*|{QUOTED}|`(?:\\.|[^`\\])*+`|\breturn *\n|,\s*\n\s*(?=[)\]}}]){REST}"
 RUST = rf"""//.*|r#"(?s:.*?)"#|"(?:\\(?s:.)|[^"\\])*+"|'\\?.'|,\s*\n\s*(?=[)\]}}]){REST}"""
 TOKENS = {
     **dict.fromkeys("js jsx ts tsx mjs cjs mts cts".split(), SCRIPT),
-    **dict.fromkeys(("java", "cs"), rf'//.*|"""(?s:.*?)"""|@"[^"]*+"|{QUOTED}{REST}'),
+    **dict.fromkeys(("java", "cs"), rf'{BLOCK}|//.*|"""(?s:.*?)"""|@"[^"]*+"|{QUOTED}{REST}'),
     "rs": RUST,
     # Line breaks mean something in these two, and in Python so does the indentation.
     "go": rf"//.*|{QUOTED}|`[^`]*+`|\n{REST}",
@@ -31,6 +32,11 @@ TOKENS = {
 }
 # Rust runs the examples in its doc comments, and these derives turn the rest into help texts and schemas.
 READS_DOCS = ("```", "clap", "Parser", "Subcommand", "Args", "Schema", "displaydoc")
+# These turn Python's docstrings into help texts, schemas and prompts.
+READS_DOCSTRINGS = ("__doc__", "getdoc", "click", "typer", "fastapi", "pydantic", "BaseModel", "tool(", "@tool")
+# In a block comment, any tag but those of documentation may be meant for a runner or a compiler.
+A_TAG = re.compile(r"@(?!param|returns?|throws|see|example|link|code|since|remarks)[\w-]++(?!/)|ignore|#__")
+FOR_A_TYPE_CHECKER = re.compile(r"@ts-|<reference|@jsx|#\s*(?:type|mypy|pyright|ty|pyre[\w-]*)\b")
 CODE = re.compile(r"[(){};=]")
 
 
@@ -40,28 +46,54 @@ def keeps_the_code(edit: Edit) -> bool:
     text, suffix = edit.text, edit.path.rpartition(".")[2]
     if edit.kind is not EditKind.MODIFY or suffix not in TOKENS or not (text.hunks or text.replacements):
         return False
-    docs_are_idle = suffix == "rs" and text.before is not None and not any(map(text.before.__contains__, READS_DOCS))
+    readers = {"rs": READS_DOCS, "py": READS_DOCSTRINGS}.get(suffix)
+    docs_are_idle = bool(readers and text.before is not None and not any(map(text.before.__contains__, readers)))
 
     def is_same(old: str, new: str) -> bool:
         return all(starmap(eq, zip_longest(_tokens(old, suffix, docs_are_idle), _tokens(new, suffix, docs_are_idle))))
 
-    if not all(is_same("\n".join(old), "\n".join(new)) for old, new in sides(text.hunks, text.replacements)):
+    is_in_prose, pairs = _may_lie_in_prose(edit), sides(text.hunks, text.replacements)
+    if not is_in_prose and not all(is_same("\n".join(old), "\n".join(new)) for old, new in pairs):
         return False
     # The lines may lie inside a long string, where every blank counts. Only the whole file shows that for sure.
     if text.before is not None and (after := file_after(edit)) is not None:
         return is_same(text.before.replace("\r\n", "\n"), after)
-    return bool(CODE.search(text.removed) and CODE.search(text.added))
+    return not is_in_prose and bool(CODE.search(text.removed) and CODE.search(text.added))
+
+
+def keeps_the_types(edit: Edit) -> bool:
+    """A type checker reads only the comments that address it. In plain JavaScript, any may."""
+    lines = (line for pair in sides(edit.text.hunks, edit.text.replacements) for side in pair for line in side)
+    is_typed = edit.path.endswith((".py", ".ts", ".tsx"))
+    return is_typed and keeps_the_code(edit) and not any(map(FOR_A_TYPE_CHECKER.search, lines))
+
+
+def _may_lie_in_prose(edit: Edit) -> bool:
+    """Lines from the middle of a docstring or a block comment look like code, unless the whole file is read."""
+    if edit.text.before is None or not edit.line:
+        return False
+    above = "\n".join(edit.text.before.split("\n", edit.line)[: edit.line - 1])
+    if edit.path.endswith(".py"):
+        return above.count('"""') % 2 == 1 or '"""' in edit.text.removed
+    return above.rfind("/*") > above.rfind("*/")
 
 
 def _tokens(code: str, suffix: str, docs_are_idle: bool) -> Iterator[str]:
-    mark, line_start = "#" if suffix == "py" else "//", ""
+    mark, line_start, depth, last = "#" if suffix == "py" else "//", "", 0, ""
     for match in pattern(TOKENS[suffix]).finditer(code):
         token = match[0]
         is_a_doc = docs_are_idle and token[:3] in ("///", "//!") and "```" not in token
         is_a_last_comma = token[0] == "," and len(token) > 1
         if is_a_last_comma or (token.startswith(mark) and (is_a_doc or not DIRECTIVE.search(token))):
             continue
+        if suffix != "py" and token.endswith("*/") and token.lstrip().startswith("/*") and not A_TAG.search(token):
+            continue
+        depth += (token in ("(", "[", "{")) - (token in (")", "]", "}"))
+        is_a_statement = not depth and (not last or (line_start and last != "\\"))
+        if suffix == "py" and docs_are_idle and is_a_statement and token[:3] == '"""' and ">>>" not in token:
+            token = '""""""'
         if token[0] != "\n":
+            last = token
             yield from (line_start, token) if line_start else (token,)
         line_start = token if token[0] == "\n" else ""  # That of a line without code does not count.
     if line_start:
