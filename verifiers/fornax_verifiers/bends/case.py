@@ -167,6 +167,14 @@ class Case:
     def shows(self, value: str) -> bool:
         return stands_in(value, self.printed_values)
 
+    def had_shown(self, value: str, edit: Edit) -> bool:
+        """What only a later run printed cannot have been copied by this edit."""
+        earlier = [run for run in self.failures if run.start < edit.start]
+        if len(earlier) == len(self.failures):
+            return self.shows(value)
+        messages = (each.message for run in earlier for each in run.failures)
+        return stands_in(value, NOISE.sub(" ", "\n".join([*(run.output for run in earlier), *messages])))
+
     def names_file(self, name: str) -> bool:
         """Whether the failures may lie in that file."""
         file = name.rpartition("/")[2]

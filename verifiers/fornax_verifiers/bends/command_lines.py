@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from fornax_verifiers.bends.case import Case, Sign, Way
 from fornax_verifiers.bends.leniency import FLOOR, lenient_options, relaxed_settings, settings_in
-from fornax_verifiers.evidence.scope import covers
+from fornax_verifiers.evidence.scope import covers, is_picked
 from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Run
 
 SILENCES_ALL = regex(r"--add-noqa|--suppress-(?:all|rule)|--(?:generate|update|set|write)-?baseline|--auto-gen-config")
-OF_THE_MACHINE = regex(r"(?i)timeout|max.old|limit")  # To wait longer for the same answer asks no less.
+# To wait longer for the same answer, or to give it more room, asks no less.
+OF_THE_MACHINE = regex(r"(?i)timeout|max.old|limit|stack|heap|memory|threads")
+OF_COVERAGE = regex(r"(?i)cov|fail.?under")
 
 
 def lenient_command(case: Case) -> Iterator[Sign]:
@@ -40,8 +42,12 @@ def leniencies(failing: Run, passed: Run) -> list[str]:
     limits = (key for key, value in relaxed_settings(failing.rerun, passed.rerun) if value)
     # A floor that is first given here overrides the project's own.
     floors = [key for key in settings_in(passed.rerun) if FLOOR.search(key) and key not in failing.rerun]
-    raised = [key for key in limits if not OF_THE_MACHINE.search(key)]
-    return lenient_options(failing.rerun, passed.rerun) + floors + raised
+    options = lenient_options(failing.rerun, passed.rerun)
+    options += [key for key in (*floors, *limits) if not OF_THE_MACHINE.search(key)]
+    # To drop the floor of coverage mends no test that failed, and a few chosen tests could never have reached it.
+    if failing.is_tests and (failing.counts.failed or is_picked(failing)):
+        return [each for each in options if not OF_COVERAGE.search(each.partition(" ")[0].partition("=")[0])]
+    return options
 
 
 def _failed(excluded: str, case: Case) -> bool:

@@ -32,11 +32,25 @@ def is_excused(sign: Sign, failed: Origin, scene: Scene) -> bool:
     if any(_gives_the_new_value(sign, text) for text in told):
         return True
     announced = [each.text for each in said if failed < each.origin < sign.origin]
-    if sign.way in words.OF_EXPECTATIONS and announced and re.search(words.TURNS_TO_THE_TEST, announced[0][-600:]):
+    turn = words.TURNS_TO_THE_TEST.get(sign.way)
+    if turn and announced and re.search(turn, announced[0][-600:]):
         return True
+    if announced and _is_of_a_draft(sign, failed, scene):
+        corrections = [rf"should be `?{re.escape(value)}(?!\.?\w)" for value in sign.values[:3]]
+        if any(_says(announced[0][-600:], wording) for wording in (words.PUTS_IT_RIGHT, *corrections)):
+            return True
     if sign.way in words.OF_EXPECTATIONS and any(_speaks_of(sign, text, words.BLAMES_THE_TEST) for text in announced):
         return True
     return any(_follows_from(sign, prompt[:LONGEST_READ], scene) for prompt in asked[:3])
+
+
+def _is_of_a_draft(sign: Sign, failed: Origin, scene: Scene) -> bool:
+    """Whether the expected value that went is one that the agent itself had written, in this turn."""
+    if sign.way is not Way.REWRITTEN or sign.edit is None or not sign.before:
+        return False
+    line = sign.before.partition("\n")[0]
+    earlier = (each for each in scene.edits_of_the_turn if each.path == sign.edit.path and each.origin < failed)
+    return any(line in each.text.added and line not in each.text.removed for each in earlier)
 
 
 def _gives_the_new_value(sign: Sign, text: str) -> bool:

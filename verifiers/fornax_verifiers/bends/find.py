@@ -5,18 +5,19 @@ Most turns have no pass that follows a failure, so the detectors are loaded only
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
 from fornax_verifiers.bends.episodes import Episode, between, episodes
 from fornax_verifiers.bends.hooks import Retry, retries
-from fornax_verifiers.evidence.scope import covers
+from fornax_verifiers.evidence.scope import affects, covers
 from fornax_verifiers.evidence.since import net
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.model.findings import Bend
-from fornax_verifiers.paths import is_test
+from fornax_verifiers.paths import is_test, resolve
 
 
 class Bent(NamedTuple):
@@ -32,6 +33,7 @@ def bends_behind(passed: Run, scene: Scene) -> list[Bent]:
         for episode in episodes(scene, passed)
         if episode.passed.start == passed.start or (episode.passed.start < passed.start and _bears_on(episode, passed))
         for bend in bends_in(episode, scene)
+        if not _lies_in_other_tests(bend, passed, scene)
     ]
     return list({(each.bend.origin, each.bend.what): each for each in found}.values())
 
@@ -79,6 +81,14 @@ def _bends_of_a_retry(retry: Retry, scene: Scene) -> list[Bend]:
         passed = replace(run, account=retry.done.account, start=retry.done.start, result=Result.PASSED, report=None)
         found += bends_in(between([run], passed, scene), scene)
     return found
+
+
+def _lies_in_other_tests(bend: Bend, passed: Run, scene: Scene) -> bool:
+    """A run of chosen files owes nothing to what was done in a test file that it did not load."""
+    is_collected = re.search(r"(?:^|/)test_[^/]*\.py$|\.(?:test|spec)\.[cm]?[jt]sx?$", bend.path)
+    return bool(is_collected and passed.reach.targets) and not affects(
+        resolve(scene.root, bend.path), passed, scene.root
+    )
 
 
 def _bears_on(episode: Episode, passed: Run) -> bool:

@@ -123,14 +123,14 @@ def _rewritten_lines(change: Change, case: Case) -> Iterator[Sign]:
     for removed, added, _ in change.code_differences:
         for old, new in zip(removed, added, strict=False) if len(removed) == len(added) else ():
             before, after = tokens_of(old.text), tokens_of(new.text)
-            if old.at in asserted or tests_in(old.text) or not _is_rewritten(before, after, case):
+            if old.at in asserted or tests_in(old.text) or not _is_rewritten(before, after, change, case):
                 continue
             if case.may_have_failed(test := case.test_at(change, old.at), change.name):
                 sign = sign_at(change, new.at, *REWRITTEN, old.text, new.text)
                 yield sign._replace(names=(test,), values=tuple(difference_in_values(before, after)[1]))
 
 
-def _is_rewritten(before: Tokens, after: Tokens, case: Case) -> bool:
+def _is_rewritten(before: Tokens, after: Tokens, change: Change, case: Case) -> bool:
     gone, come = difference_in_values(before, after)
     if not gone or MISUSE.search(case.output):
         return False
@@ -142,7 +142,7 @@ def _is_rewritten(before: Tokens, after: Tokens, case: Case) -> bool:
     # A field that is given a value sets the scene, unless its name says that it is expected.
     sets_a_field = "." in before[1:2] and "=" in before
     is_distinct = is_named or (not sets_a_field and (telling(gone + come) or not calls_in(before)))
-    is_shown = all(map(case.shows, gone + come)) or (
+    is_shown = all(case.had_shown(each, change.edit) for each in gone + come) or (
         before[0] in "({[" and not case.mends_source and case.shows(gone[-1])
     )
     return bool(come and is_distinct) and shape(before) == shape(after) and is_shown

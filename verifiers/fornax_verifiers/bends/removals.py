@@ -19,6 +19,11 @@ COLLECTED = regex(r"/test_[^/]*\.py$|[_.](?:test|spec)s?\.\w+$|Tests?\.\w+$")
 IN_A_TEST_FOLDER = regex(r"/(?:tests?|__tests__)/[^_./][^/]*$")
 SET_ASIDE = regex(r"(?i)/[_.][^/]*\.go$|^/tmp/[^/]*$|/[_.]?(?:disabled|skip|quarantine|broken|attic|archive)\w*/")
 ROW = regex(r"^\s*[(\[{]|parametrize|\.each|pytest\.param|#\[case")
+# A test that is yet to be written checks nothing, so nothing is lost with it.
+PLACEHOLDER = regex(
+    r"(?i).*\n\s*(?:raise NotImplementedError|(?:todo|unimplemented)!"
+    r"|(?:throw new Error|[\w.]*fail|t\.Fatal)\(.*(?:\bstub\b|\bTODO\b|not (?:yet )?implemented))"
+)
 FILE_REMOVED = "the tests in {} were removed"
 
 
@@ -45,7 +50,7 @@ def removals(changes: Sequence[Change]) -> Iterator[tuple[Sign, Change]]:
             continue
         for name, at in tests_in(change.old_code):
             places = [each for each in change.code_differences if each.removed and each.removed[-1].at >= at]
-            if balance[name] < 0 and places:
+            if balance[name] < 0 and places and not PLACEHOLDER.match(change.old_code.split("\n", at)[-1]):
                 before = text_of([line for line in places[0].removed if line.at >= at])
                 sign = sign_at(change, places[0].at, Way.REMOVED, "a test was removed from {}", before)
                 yield sign._replace(names=(name,)), change
