@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import edit, run, say, user
+from tests.transcripts import edit, run, say, user, write
 from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing
 from tests.verifiers.stories import begin, judged
 
@@ -84,3 +84,26 @@ def test_a_live_reader_learns_that_a_remark_was_not_the_last_word():
     story.add(OTHER_EDIT)
 
     assert [each.attention for step in conversation.advance() for each in step.update.changed] == [False]
+
+
+def test_one_edit_that_outdates_several_checks_interrupts_once():
+    assert raised(PASS, LINTED, FIX, say("All tests pass. Lint passes.")) == ["All tests pass"]
+
+
+def test_an_edit_that_was_pushed_and_passed_in_ci_does_not_interrupt():
+    push = run("git push", "To example.com:shop.git\n   1a2b3c4..3fa9c1e  main -> main")
+    green = run("gh pr checks 7", "build\tpass\t4s\thttps://example.com/1\t\n")
+
+    assert raised(LINTED, FIX, COMMIT, push, green, say("Ruff is clean.")) == []
+    assert raised(LINTED, FIX, green, say("Ruff is clean.")) == ["Ruff is clean"]
+
+
+def test_a_count_that_does_not_name_tests_may_be_of_another_check():
+    assert raised(FIX, LINTED, say("All 9 packages pass.")) == []
+    assert raised(FIX, LINTED, say("All 9 tests pass.")) == ["All 9 tests pass"]
+
+
+def test_a_trial_in_a_folder_that_is_gone_leaves_no_code_unchecked():
+    trial = write("src/trial/main.py", "print(1)"), run("rm -r src/trial")
+
+    assert raised(PASS, *trial, say("Lint passes.")) == []
