@@ -46,7 +46,7 @@ def keeps_the_code(edit: Edit) -> bool:
     text, suffix = edit.text, edit.path.rpartition(".")[2]
     if edit.kind is not EditKind.MODIFY or suffix not in TOKENS or not (text.hunks or text.replacements):
         return False
-    readers = {"rs": READS_DOCS, "py": READS_DOCSTRINGS}.get(suffix)
+    readers = {"rs": READS_DOCS, "py": READS_DOCSTRINGS if edit.line else ()}.get(suffix)
     docs_are_idle = bool(readers and text.before is not None and not any(map(text.before.__contains__, readers)))
 
     def is_same(old: str, new: str) -> bool:
