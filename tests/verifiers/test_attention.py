@@ -87,7 +87,9 @@ def test_a_live_reader_learns_that_a_remark_was_not_the_last_word():
 
 
 def test_one_edit_that_outdates_several_checks_interrupts_once():
-    assert raised(PASS, LINTED, FIX, say("All tests pass. Lint passes.")) == ["All tests pass"]
+    typed = run("mypy src", "Success: no issues found in 4 source files")
+
+    assert raised(LINTED, typed, FIX, say("Lint passes. Mypy is clean.")) == ["Lint passes"]
 
 
 def test_an_edit_that_was_pushed_and_passed_in_ci_does_not_interrupt():

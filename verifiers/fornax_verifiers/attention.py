@@ -65,8 +65,8 @@ def _cause(finding: Finding) -> object:
     # A bend outlasts the run that it first made pass, and is the cause whichever doubt a finding names first.
     if finding.bends and (finding.reason == "tests_weakened" or finding.verdict is Verdict.REVIEW):
         return finding.bends[0].origin
-    if finding.reason == "stale_pass" and finding.evidence:  # One edit outdates every check that ran before it.
-        return finding.reason, finding.evidence[-1].origin
+    if finding.reason == "stale_pass" and finding.evidence:  # One edit outdates every run of tests, or of checks.
+        return finding.reason, finding.kind, finding.evidence[-1].origin
     if finding.check or claim is None:
         return finding.check and (finding.check.key, finding.check.purpose)
     basis = [each.origin for each in finding.evidence] or [each.origin for each in finding.depends_on if each.origin]
