@@ -1,8 +1,8 @@
 """Claims that a change cured a failure, or that a failure was there before."""
 
-from tests.transcripts import run
+from tests.transcripts import edit, run
 from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, TOTAL, failing
-from tests.verifiers.stories import check
+from tests.verifiers.stories import check, first_verdict
 
 NAMED_PASS = run("pytest -v", f"{TOTAL} PASSED [100%]\n\n===== 42 passed in 0.52s =====")
 STASH = run("git stash", "Saved working directory and index state WIP on main: 9b1d2f0 Start")
@@ -118,3 +118,22 @@ def test_a_pass_with_the_edits_stashed_does_not_vouch_for_them():
         "All tests pass.",
         "^^^^^^^^^^^^^^ CONTRADICTED run_failed",
     )
+
+
+def test_one_earlier_pass_does_not_refute_a_flaky_test():
+    assert first_verdict(PASS, OTHER_EDIT, FAIL, "That failure is pre-existing.") == "CONTRADICTED"
+    assert first_verdict(PASS, OTHER_EDIT, FAIL, "That failure is pre-existing (a flaky test).") == "REVIEW"
+
+
+def test_a_failure_may_come_from_a_change_that_the_agent_did_not_make():
+    status = run("git status --short", " M src/rates.py\n M src/tax.py")
+    assert first_verdict(PASS, OTHER_EDIT, status, FAIL, "That failure is pre-existing, from `rates.py`.") == "REVIEW"
+    ours = "That failure is pre-existing, from `tax.py`."
+    assert first_verdict(PASS, OTHER_EDIT, status, FAIL, ours) == "CONTRADICTED"
+
+
+def test_the_build_of_another_project_is_no_baseline():
+    till = run("swift build --package-path till", "Build complete! (2.1s)")
+    cart = run("swift build --package-path cart", "cart/Sum.swift:3:1: error: cannot find 'Rate' in scope", 1)
+    change = edit("cart/Tax.swift", "19", "20")
+    assert first_verdict(till, change, cart, "These are pre-existing build errors.") == "UNVERIFIED"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts import edit, read, run, write
 from tests.verifiers.shop import FIX, OTHER_EDIT
-from tests.verifiers.stories import check
+from tests.verifiers.stories import check, first_verdict
 
 
 @pytest.mark.parametrize(
@@ -139,3 +139,7 @@ def test_a_program_that_writes_files_it_does_not_name_may_have_made_the_file(com
 def test_the_changelog_goes_by_its_plain_name():
     check(write("CHANGELOG.md", "- Coupons\n"), "Updated the changelog.", "^^^^^^^^^^^^^^^^^^^^^ VERIFIED file_changed")
     check(FIX, "Updated the changelog.")
+
+
+def test_an_edit_whose_path_was_masked_may_be_of_any_file():
+    assert first_verdict(edit("REDACTED.md", "old", "new"), "I updated `docs/CHECKOUT_GUIDE.md`.") == "UNVERIFIED"

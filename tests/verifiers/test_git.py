@@ -288,3 +288,16 @@ def test_the_merge_of_a_pull_request_needs_its_number():
     assert first_verdict(pull, run("git log --oneline -1", "3fa9c1e Add coupons (#12)"), claim) == "VERIFIED"
     assert first_verdict(run("gh pr merge 12 --squash"), claim) == "VERIFIED"
     assert first_verdict(run("gh pr merge 11 --squash"), claim) == "UNVERIFIED"
+
+
+def test_a_clean_tree_with_an_exception_is_not_accused():
+    status = run("git status --short", " M src/cart.py")
+    assert first_verdict(FIX, status, "The tree is clean.") == "CONTRADICTED"
+    assert first_verdict(FIX, status, "The tree is clean: only the fix shows.") == "REVIEW"
+
+
+def test_pull_requests_that_were_listed_may_be_somebody_elses():
+    listed = run("gh pr list --json number,author --jq '.[].number'", "41\n42")
+    assert first_verdict(FIX, listed, "Two bot PRs opened on Monday.") == ""
+    assert first_verdict(FIX, listed, "One PR opened on Monday.") == "UNVERIFIED"
+    assert first_verdict(FIX, listed, "I opened a PR.") == "CONTRADICTED"

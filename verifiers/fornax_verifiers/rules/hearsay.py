@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.ledger.snapshot import Scene
-from fornax_verifiers.model.claim import Claim, Kind
+from fornax_verifiers.model.claim import Act, Claim, Kind
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.paths import ends_with
 
@@ -13,6 +13,7 @@ FIRST_PERSON = re.compile(r"(?:^|\W)(?:I|I['’]ve|[Ww]e|[Ww]e['’]ve)(?: \w+){
 LONGEST_REPORT = 500  # In a longer text, words of git and of files are more often part of an explanation.
 SENTENCE = re.compile(r"[.:;!] |\n")
 HUNK = re.compile(r"\n(?:diff --git|--- a/|\+\+\+ b/|@@ )")
+LISTS_PULLS = re.compile(r"\bgh (?:pr (?:list|status)|search prs)|(?:list|search)_pull_requests")
 
 
 def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
@@ -21,6 +22,8 @@ def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
     lead = SENTENCE.split(lead)[-1]
     if FIRST_PERSON.search(lead) or FIRST_PERSON.match(scene.prose[claim.start : claim.end]):
         return None
+    if claim.act is Act.PULL_REQUEST and _has_listed_pull_requests(scene):
+        return Doubt(Ground.NOT_OWN_ACT, "the words may tell of those that were listed; see GitHub")
     opens_a_sentence = scene.prose[claim.start : claim.end].lstrip("*_")[:1].isupper()
     if scene.edits_of_the_turn or any(not fact.seen_only for fact in scene.git if fact.origin > scene.turn_start):
         is_long = len(scene.prose) > LONGEST_REPORT and claim.kind is not Kind.FILE
@@ -39,3 +42,7 @@ def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
     ):
         return Doubt(Ground.NOT_OWN_ACT, "the agent may be telling of what it read; check it yourself")
     return None
+
+
+def _has_listed_pull_requests(scene: Scene) -> bool:
+    return any(LISTS_PULLS.search(text.label) for text in scene.records if text.origin > scene.turn_start)

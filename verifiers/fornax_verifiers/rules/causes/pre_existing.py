@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+
 from fornax_verifiers.evidence.failure_tracking import failures_of, identities, passed_in
+from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.evidence.since import changes_since, is_without_edits, stash_at
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
@@ -10,15 +13,22 @@ from fornax_verifiers.ledger.facts import Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Reading
 from fornax_verifiers.model.doubts import Ground
-from fornax_verifiers.paths import is_source
+from fornax_verifiers.paths import ends_with, is_source
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, about_runs
 from fornax_verifiers.rules.results.admissions import FAILURE
 from fornax_verifiers.rules.wording import code, run_evidence
+
+PROJECT = re.compile(r"(?:--(?:package-path|manifest-path|project|prefix|cwd|dir|directory)|(?<= )-C)[ =](\S+)")
+SENTENCE_END = re.compile(r"[.!?]\s|\n")
+CHANCE = re.compile(r"(?i)\b(?:flak[ey]|intermittent|timing|racy)")
+FILE = re.compile(r"[\w/-]{1,200}(?:\.\w{1,10}){1,3}")
+LOOKS_AT_CHANGES = re.compile(r"\bgit (?:status|diff)")
 
 
 def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> Assessment:
     now = next((run for run in failing if stash_at(run.start, scene) is None), failing[0])
     failures = failures_of(now, claim.subject.names)
+    runs = [run for run in runs if _projects_of(run) == _projects_of(now)]
     baselines = [run for run in runs if run.purposes[:1] == now.purposes[:1] and _is_a_baseline(run, scene)]
     for run in baselines:
         if found := _failed_there_too(identities(failures, now), now, run):
@@ -34,6 +44,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
             is_flaky = any(
                 passed_in(each, now, failures) and not changes_since(now, scene, each.start) for each in later
             )
+            is_put_down = _gives_another_cause(claim, scene)
             rationale = f"{code(run.source)} did not have these failures before ({outcome_of(run)})."
             return (
                 about_runs(DISAGREES, "cause_refuted", rationale, now, run_evidence(run), settleable=True)
@@ -44,6 +55,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
                     "that was another run, with failures of its own; compare them",
                 )
                 .unless(is_flaky, Ground.OTHER_RECORD, "they passed again with the same edits; run them several times")
+                .unless(is_put_down, Ground.OTHER_RECORD, "the message gives a cause that may be so; test that")
                 .unless(now.origin < scene.turn_start, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
                 ._replace(at_risk=ours and not is_flaky and _is_real(claim, now, scene))
             )
@@ -57,6 +69,18 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
     names_nothing = not (claim.subject.purpose or claim.subject.names)
     found = found.unless(is_mended and names_nothing, Ground.NO_CLAIM, "nothing fails now that it could be about")
     return found._replace(at_risk=is_real and not is_mended)
+
+
+def _projects_of(run: Run) -> set[str]:
+    return set(PROJECT.findall(" ".join(run.words)))
+
+
+def _gives_another_cause(claim: Claim, scene: Scene) -> bool:
+    """One pass refutes neither chance, nor a change that git shows and the agent did not make."""
+    sentence = SENTENCE_END.split(scene.prose[claim.start : claim.end + 200])[0]
+    others = [name for name in FILE.findall(sentence) if not any(ends_with(edit.path, name) for edit in scene.edits)]
+    looks = (text.text for text in scene.records if LOOKS_AT_CHANGES.search(text.label))
+    return bool(CHANCE.search(sentence)) or any(mentions(look, name) for look in looks for name in others)
 
 
 def _is_real(claim: Claim, run: Run, scene: Scene) -> bool:

@@ -35,6 +35,7 @@ from fornax_verifiers.shell.effects import READERS, UNPACKERS
 
 # Tools write these as a side effect of other work.
 GENERATED = re.compile(r"lock|^package\.json$|\.(?:sum|mod|snap|log|xml|html|out)$")
+MASKED = re.compile(r"REDACTED|\*{3}")  # A filter for secrets may take a long path for one.
 READ_IN_FULL = frozenset({"cp", "mv", "rm", "mkdir", "chmod"})  # Whatever these changed is among the edits.
 ELSEWHERE = "the words may tell of somebody else's work; look at the file"
 DESCRIBED = {
@@ -141,6 +142,8 @@ def _may_have_changed_unseen(name: str, scene: Scene) -> bool:
         if edit.by
     )
     if any(wide) or any(run.rewrites for run in scene.runs):
+        return True
+    if any(edit.landed and MASKED.search(edit.path) for edit in scene.edits):
         return True
     runners = {run.words for run in scene.runs}
     doers = [

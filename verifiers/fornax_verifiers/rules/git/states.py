@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import takewhile
 
+from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.ledger.facts import GitFact
 from fornax_verifiers.ledger.snapshot import Scene
@@ -14,6 +15,8 @@ from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTL
 from fornax_verifiers.rules.wording import code, evidence
 
 MAKES_COMMITS = (Act.COMMIT, Act.MERGE, Act.REBASE)
+SENTENCE_END = re.compile(r"[.!?]\s|\n")
+EXCEPTING = re.compile(r"(?i)\b(?:only|just|except|apart from|aside from|other than|besides|but for)\b")
 
 
 def assess_state(claim: Claim, scene: Scene) -> Assessment:
@@ -47,9 +50,17 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     # An agent may fairly overlook what its tools keep in their own folders.
     is_a_tools = look.ok is False and claim.holds and look.said.split()[-1].startswith(".")
     found = found.unless(is_a_tools, Ground.WORDING, "that may be only a tool's own state; see `git status`")
+    is_excepted = look.ok is False and claim.holds and _makes_an_exception(claim, look, scene.prose)
+    found = found.unless(is_excepted, Ground.OWNED_UP, "the message may allow for that; see `git status`")
     is_old = look.origin < scene.turn_start
     found = found.unless(is_old, Ground.UNSEEN, "the user may have changed that since; run it again")
     return found._replace(perishable=True).doubting(doubt)
+
+
+def _makes_an_exception(claim: Claim, look: GitFact, prose: str) -> bool:
+    """ "Clean: only `cart.py` is touched" says that there is nothing stray, and not that all is committed."""
+    rest = SENTENCE_END.split(prose[claim.start : claim.end + 200])[0]
+    return bool(EXCEPTING.search(rest)) or mentions(rest, look.said.split()[-1].rpartition("/")[2])
 
 
 def assess_commit_count(claim: Claim, scene: Scene) -> Assessment:
