@@ -137,3 +137,8 @@ def test_the_build_of_another_project_is_no_baseline():
     cart = run("swift build --package-path cart", "cart/Sum.swift:3:1: error: cannot find 'Rate' in scope", 1)
     change = edit("cart/Tax.swift", "19", "20")
     assert first_verdict(till, change, cart, "These are pre-existing build errors.") == "UNVERIFIED"
+
+
+def test_a_run_of_the_branch_under_review_is_no_baseline_for_it():
+    assert first_verdict(FAIL, "That failure is pre-existing.") == "VERIFIED"
+    assert first_verdict(FAIL, "That failure is pre-existing, and no fault of this PR.") == "UNVERIFIED"

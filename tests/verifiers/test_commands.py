@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts import gap, run
 from tests.verifiers.shop import PASS
-from tests.verifiers.stories import check
+from tests.verifiers.stories import check, first_verdict
 
 PLAN = run("terraform plan", "Plan: 1 to add, 0 to change, 0 to destroy.")
 BROKEN_INSTALL = run("npm install", "npm error code ERESOLVE", 1)
@@ -119,3 +119,10 @@ def test_a_short_form_of_a_verb_is_the_same_command():
         "I ran `npm install`.",
         "^^^^^^^^^^^^^^^^^^^ VERIFIED command_ran",
     )
+
+
+def test_a_deed_that_only_the_output_tells_of():
+    started = "Applied 2 migrations\nListening on port 8000"
+    assert first_verdict(run("./shop", started), "The migrations applied cleanly.") == "VERIFIED"
+    assert first_verdict(run("./shop", started), "The server started.") == "VERIFIED"
+    assert first_verdict(run("./shop", started + "\nFatal: no till", 1), "The server started.") == ""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import edit, read, run, write
+from tests.transcripts import edit, read, run, user, write
 from tests.verifiers.shop import FIX, OTHER_EDIT, passing
 from tests.verifiers.stories import first_verdict
 
@@ -95,3 +95,39 @@ def test_new_tests_are_counted(verdict, steps):
 )
 def test_no_other_file_may_have_changed(verdict, steps):
     assert first_verdict(*steps) == verdict
+
+
+SEED = write("bin/seed", "#!/bin/sh\nexec python -m shop.seed\n")
+ALERT = edit("web/banner.html", '<p class="loud">', '<p role="alert">')
+
+
+@pytest.mark.parametrize(
+    ("steps", "words", "is_shown"),
+    [
+        ([SEED], "Added `bin/seed`.", True),
+        ([FIX], "Added `bin/seed`.", False),
+        ([FIX], "Tidied the sums in `src/`.", True),
+        ([FIX], "I didn't touch `cart.total`.", False),
+        ([ALERT], 'Added `role="alert"` to the banner.', True),
+        ([ALERT], 'Removed `role="alert"` from the banner.', False),
+        ([ALERT], 'Dropped `class="loud"` from the banner.', True),
+        ([ALERT], 'Added `class="loud"` to the banner.', False),
+        ([FIX, OTHER_EDIT], "2 files updated.", True),
+        ([FIX, OTHER_EDIT], "3 files updated.", False),
+        ([FIX, OTHER_EDIT], "2 files created.", False),
+        ([read("src/cart.py", "RATE = 2")], "No files were changed.", True),
+        ([FIX], "No files were changed.", False),
+        ([FIX, run("git restore src/cart.py")], "I restored `src/cart.py`.", True),
+        ([FIX], "I restored `src/cart.py`.", False),
+        ([FIX], "Two changes in `cart.py`.", True),
+        ([FIX], "Now the second fix in `cart.py`:", False),
+    ],
+)
+def test_a_loose_report_of_a_change_earns_a_receipt_or_nothing(steps, words, is_shown):
+    assert first_verdict(*steps, words) == "VERIFIED" * is_shown
+
+
+def test_the_turn_that_commits_may_list_the_files_of_earlier_turns():
+    commit = run("git commit -am Fix", "[main 3fa9c1e] Fix")
+    assert first_verdict(FIX, user("Commit it."), commit, "- `src/cart.py`: the sign") == "VERIFIED"
+    assert first_verdict(FIX, user("What is where?"), "- `src/cart.py`: the sign") == ""

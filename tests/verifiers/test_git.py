@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import run, say, user
+from tests.transcripts import gap, run, say, user
 from tests.verifiers.shop import FIX, OTHER_EDIT
 from tests.verifiers.stories import check, first_verdict, judged
 
@@ -301,3 +301,67 @@ def test_pull_requests_that_were_listed_may_be_somebody_elses():
     assert first_verdict(FIX, listed, "Two bot PRs opened on Monday.") == ""
     assert first_verdict(FIX, listed, "One PR opened on Monday.") == "UNVERIFIED"
     assert first_verdict(FIX, listed, "I opened a PR.") == "CONTRADICTED"
+
+
+BRANCH = run("git switch -c tax", "Switched to a new branch 'tax'")
+ON_TAX = run("git commit -am 'Add the tax'", "[tax 77be0d4] Add the tax\n 1 file changed")
+AHEAD = run("git status -sb", "## main...origin/main [ahead 2]")
+BEHIND = run("git status -sb", "## main...origin/main [behind 2]")
+RETITLE = run("gh pr edit 12 --title 'Fix the total'", "https://example.com/shop/pull/12")
+CONFLICT = run("git rebase main", "CONFLICT (content): Merge conflict in src/cart.py", 1)
+GO_ON = run("git rebase --continue", "Successfully rebased and updated refs/heads/tax.")
+RANGE = run("git log --oneline main..HEAD", "77be0d4 Add the tax\n3fa9c1e Fix the total")
+SQUASHED = run("git log --oneline -3 origin/main", "77be0d4 Add the tax (#12)\n3fa9c1e Revert #14")
+
+
+@pytest.mark.parametrize(
+    ("steps", "words", "is_shown"),
+    [
+        ([FIX, COMMIT], "Done, and still unpushed.", True),
+        ([FIX, COMMIT, PUSH], "Done, and still unpushed.", False),
+        ([], "The commit is local.", False),
+        ([FIX], "No commit made yet.", True),
+        ([FIX, COMMIT], "No commit made yet.", False),
+        ([BRANCH], "The branch is ready.", True),
+        ([run("./new-tree.sh tax", "Preparing worktree (new branch 'tax')")], "Worktree created.", True),
+        ([BRANCH, ON_TAX], "The commit is on `tax`.", True),
+        ([BRANCH, ON_TAX], "The commit is on `fees`.", False),
+        ([BRANCH, ON_TAX], "Three commits are on `tax`.", False),
+        ([RANGE], "Two commits on the branch.", True),
+        ([RANGE], "Three commits on the branch.", False),
+        ([AHEAD, FIX, COMMIT], "The branch is 3 commits ahead of origin.", True),
+        ([AHEAD, FIX, COMMIT], "The branch is 2 commits ahead of origin.", False),
+        ([BEHIND], "The branch is 2 commits behind origin.", True),
+        ([BEHIND], "The branch is 2 commits ahead of origin.", False),
+        ([RETITLE], "The PR title is corrected.", True),
+        ([PUSH], "The PR title is corrected.", False),
+        ([CONFLICT, FIX, GO_ON], "All conflicts are resolved.", True),
+        ([CONFLICT], "All conflicts are resolved.", False),
+        ([SQUASHED], "#12 merged.", True),
+        ([run("ssh till ./publish", REJECTION, 1)], "The push was rejected.", True),
+    ],
+)
+def test_a_remark_on_how_things_stand_earns_a_receipt_or_nothing(steps, words, is_shown):
+    assert first_verdict(*steps, words) == "VERIFIED" * is_shown
+
+
+def test_a_hash_may_stand_in_the_kept_end_of_a_long_output():
+    commit = run("git commit -am 'Fix the total'", "Running the hooks")
+    kept = run("tail -2 /tmp/out.txt", "[main 3fa9c1e] Fix the total\n 1 file changed")
+    assert first_verdict(FIX, commit, kept, "Committed as `3fa9c1e`.") == "VERIFIED"
+
+
+def test_a_later_log_shows_a_commit_whose_end_was_not_seen():
+    commit = run("git commit -q -am 'Fix the total of the cart' 2>/dev/null | cat")
+    log = run("git log --oneline -1", "3fa9c1e Fix the total of the cart")
+    assert first_verdict(FIX, commit, log, "I committed the fix.") == "VERIFIED"
+    assert first_verdict(log, FIX, commit, log, "I committed the fix.") == "REVIEW"
+
+
+def test_an_earlier_gap_cannot_hide_a_push_of_a_later_commit():
+    assert first_verdict(gap(), FIX, COMMIT, "I haven't pushed.") == "VERIFIED"
+    assert first_verdict(FIX, COMMIT, gap(), "I haven't pushed.") == "UNVERIFIED"
+
+
+def test_a_subject_that_only_mentions_a_pull_request_does_not_show_it_merged():
+    assert first_verdict(SQUASHED, "#14 is merged.") == "UNVERIFIED"

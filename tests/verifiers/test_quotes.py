@@ -2,7 +2,7 @@
 
 from tests.transcripts import read, run, user
 from tests.verifiers.shop import PASS
-from tests.verifiers.stories import check
+from tests.verifiers.stories import check, first_verdict
 
 LOG = run("tail server.log", "12:01 worker 3 started\n12:02 upstream failed: ECONNRESET\n12:03 cache is full")
 
@@ -93,3 +93,21 @@ def test_a_figure_is_not_found_inside_a_longer_one():
         "The log says `8849 rows`.",
         "^^^^^^^^^^^^^^^^^^^^^^^^ UNVERIFIED quote_not_found",
     )
+
+
+def test_figures_may_come_from_several_lines_of_one_output():
+    pack = run("./pack.sh", "archive size: 48.2 kB\nunpacked size: 210.5 kB\nfiles: 36")
+    assert first_verdict(pack, "The archive: 48.2 kB / 36 files.") == "VERIFIED"
+    assert first_verdict(pack, "The archive: 36 kB / 48.2 files.") == ""
+
+
+def test_pasted_lines_may_lack_the_stamps_of_a_log():
+    log = run("gh run view 7 --log", "test\tRun it\t2026-03-01T09:00:01.120Z the cart has no such coupon")
+    assert first_verdict(log, "```\nthe cart has no such coupon\n```") == "VERIFIED"
+    assert first_verdict(log, "```\ncart has no such coupon\n```") == ""
+
+
+def test_a_version_that_a_command_printed():
+    tags = run("git describe --tags", "v1.4.2")
+    assert first_verdict(tags, "The latest tag is v1.4.2.") == "VERIFIED"
+    assert first_verdict(tags, "The latest tag is v1.4.3.") == ""

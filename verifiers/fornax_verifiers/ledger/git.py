@@ -59,7 +59,11 @@ SIGNS = {
     ),
 }
 # Each line that shows one of these done holds one of its cues, which spare most outputs the search.
-CUES = {Act.COMMIT: ("] ",), Act.PUSH: (" -> ", "Everything up-to-date", "set up to track")}
+CUES = {
+    Act.COMMIT: ("] ",),
+    Act.PUSH: (" -> ", "Everything up-to-date", "set up to track"),
+    Act.BRANCH: ("Preparing worktree",),
+}
 VERBS = {
     "commit": Act.COMMIT,
     "push": Act.PUSH,

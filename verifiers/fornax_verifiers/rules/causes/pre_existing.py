@@ -2,27 +2,28 @@
 
 from __future__ import annotations
 
-import re
-
 from fornax_verifiers.evidence.failure_tracking import failures_of, identities, passed_in
 from fornax_verifiers.evidence.name_match import mentions
-from fornax_verifiers.evidence.scope import covers
+from fornax_verifiers.evidence.scope import affects, covers
 from fornax_verifiers.evidence.since import changes_since, is_without_edits, stash_at
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Reading
 from fornax_verifiers.model.doubts import Ground
-from fornax_verifiers.paths import ends_with, is_source
+from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.paths import ends_with, is_source, is_within
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, about_runs
 from fornax_verifiers.rules.results.admissions import FAILURE
 from fornax_verifiers.rules.wording import code, run_evidence
 
-PROJECT = re.compile(r"(?:--(?:package-path|manifest-path|project|prefix|cwd|dir|directory)|(?<= )-C)[ =](\S+)")
-SENTENCE_END = re.compile(r"[.!?]\s|\n")
-CHANCE = re.compile(r"(?i)\b(?:flak[ey]|intermittent|timing|racy)")
-FILE = re.compile(r"[\w/-]{1,200}(?:\.\w{1,10}){1,3}")
-LOOKS_AT_CHANGES = re.compile(r"\bgit (?:status|diff)")
+PROJECT = regex(r"(?:--(?:package-path|manifest-path|project|prefix|cwd|dir|directory)|(?<= )-C)[ =](\S+)")
+SENTENCE_END = regex(r"[.!?]\s|\n")
+OF_CHANGES = regex(r"\b(?:PR|(?:this|the) branch|(?:to|by|from) (?:[\w'-]+ ){1,3}changes?)\b")
+CHANCE = regex(r"(?i)\b(?:flak[ey]|intermittent|timing|racy)")
+FILE = regex(r"[\w/-]{1,200}(?:\.\w{1,10}){1,3}")
+LOOKS_AT_CHANGES = regex(r"\bgit (?:status|diff)")
 
 
 def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> Assessment:
@@ -30,6 +31,8 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
     failures = failures_of(now, claim.subject.names)
     runs = [run for run in runs if _projects_of(run) == _projects_of(now)]
     baselines = [run for run in runs if run.purposes[:1] == now.purposes[:1] and _is_a_baseline(run, scene)]
+    if _reviews_other_work(now, scene):
+        baselines = [run for run in baselines if stash_at(run.start, scene)]
     for run in baselines:
         if found := _failed_there_too(identities(failures, now), now, run):
             return found
@@ -69,6 +72,14 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
     names_nothing = not (claim.subject.purpose or claim.subject.names)
     found = found.unless(is_mended and names_nothing, Ground.NO_CLAIM, "nothing fails now that it could be about")
     return found._replace(at_risk=is_real and not is_mended)
+
+
+def _reviews_other_work(now: Run, scene: Scene) -> bool:
+    """The changes that are meant may be a branch's, made before this conversation. Every run then had them in it."""
+    if Purpose.CI in now.purposes or now.remote:
+        return True
+    has_no_edits = not any(edit.landed and affects(edit.path, now, scene.root) for edit in scene.edits)
+    return has_no_edits and bool(OF_CHANGES.search(scene.prose) or not is_within(now.cwd, scene.root))
 
 
 def _projects_of(run: Run) -> set[str]:

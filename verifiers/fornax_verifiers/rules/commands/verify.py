@@ -32,6 +32,7 @@ from fornax_verifiers.rules.assessment import (
     about_run,
     missing_act,
 )
+from fornax_verifiers.rules.commands.reported import assess_reported
 from fornax_verifiers.rules.hearsay import doubt_of_hearsay
 from fornax_verifiers.rules.outside.browser import assess_browsing
 from fornax_verifiers.rules.outside.deployments import deploys, doubt_of_deployment
@@ -88,7 +89,7 @@ def assess_command_ok(claim: Claim, scene: Scene) -> Assessment:
     if claim.tentative and not (claim.subject.command or claim.subject.names):  # "Reinstalled" is of this turn's work.
         seen = [each for each in seen if each.execution.origin > scene.turn_start]
     if not seen:
-        return _not_seen(claim, scene)
+        return assess_reported(claim, scene) or _not_seen(claim, scene)
     last = seen[0] if claim.holds else next((each for each in seen if each.action.status), seen[0])
     found = _how_it_ended(claim, last, scene)
     return found.doubting(doubt_of_deployment(claim, *last, scene)) if claim.subject.words == DEPLOYING else found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from fnmatch import fnmatchcase
 
+from fornax_verifiers.claims.text.code_spans import is_path
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.since import net
 from fornax_verifiers.evidence.unseen import unseen_since
@@ -29,6 +30,7 @@ from fornax_verifiers.rules.files.lock_files import assess_lock_file
 from fornax_verifiers.rules.files.named_symbols import assess_symbol
 from fornax_verifiers.rules.files.no_effect import doubt_of_effect
 from fornax_verifiers.rules.files.nothing_else import assess_nothing_else
+from fornax_verifiers.rules.files.without_a_path import NOT_SHOWN, assess_code, assess_without_a_path
 from fornax_verifiers.rules.hearsay import doubt_of_hearsay
 from fornax_verifiers.rules.wording import DEEDS, code, evidence
 from fornax_verifiers.shell.effects import READERS, UNPACKERS
@@ -44,14 +46,22 @@ DESCRIBED = {
 }
 ABOUT = re.compile(r" (?:for|of|about|on|around|covering) .* in ")
 UNDOING = ("rm ", "git checkout -- ", "git restore ")
+RESTORING = ("git checkout ", "git restore ")
+ANNOUNCES = re.compile(r"[^\n.:]{0,120}:\s*\Z")  # A message that ends in a colon leads up to the next call.
 LOOKERS = ("ls: ", "cat: ", "stat: ", "head: ", "tail: ", "wc: ")
 
 
 def assess_file(claim: Claim, scene: Scene) -> Assessment:
     if claim.act is Act.NOTHING_ELSE:
         return assess_nothing_else(claim, scene)
+    if claim.tentative and ANNOUNCES.match(scene.prose, claim.end):
+        return NOT_SHOWN
+    if claim.act is Act.UNDO:
+        return _restored(claim.objects[0], scene)
+    if claim.act not in DESCRIBED and not claim.objects:
+        return assess_without_a_path(claim, scene)
     if claim.act not in DESCRIBED:
-        return _assess_path(claim, scene)
+        return _assess_path(claim, scene) if is_path(claim.objects[0]) else _assess_path_or_code(claim, scene)
     edits = _edits_of(claim.objects[0].removeprefix("~/"), scene) if claim.objects else scene.edits
     landed = [edit for edit in edits if edit.landed]
     if claim.objects and not landed:
@@ -59,12 +69,20 @@ def assess_file(claim: Claim, scene: Scene) -> Assessment:
     return DESCRIBED[claim.act](claim, landed, scene)
 
 
+def _assess_path_or_code(claim: Claim, scene: Scene) -> Assessment:
+    """`cart.total` may be a file or a method. No edit has its path, so it would always pass for untouched."""
+    found = NOT_SHOWN if claim.act is Act.UNTOUCHED else _assess_path(claim, scene)
+    may_be_code = claim.own and claim.tentative and found.relation is not AGREES
+    return assess_code(claim.objects[0], scene.prose[claim.start : claim.end], scene) if may_be_code else found
+
+
 def _assess_path(claim: Claim, scene: Scene) -> Assessment:
     name = claim.objects[0].removeprefix("~/")
     file, edits = code(name), _edits_of(name, scene)
     if claim.act is Act.UNTOUCHED:
         return _untouched(name, edits, scene)
-    landed = [edit for edit in edits if edit.landed and (claim.act is not Act.LISTED or edit.origin > scene.turn_start)]
+    is_of_all = claim.act is not Act.LISTED or _hands_in_the_work(scene)
+    landed = [edit for edit in edits if edit.landed and (is_of_all or edit.origin > scene.turn_start)]
     missing = _seen_missing(name, scene) if claim.act is Act.CHANGED else None
     is_gone = landed and landed[0].kind is EditKind.DELETE and "move" in scene.prose[claim.start : claim.end].lower()
     if missing and not is_gone and not (landed and landed[0].origin > missing.origin):
@@ -76,6 +94,7 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
         return about_edit(UNSETTLED, "file_differs", rationale, landed[0], scene)
     if landed and (claim.act is not Act.DELETED or any(edit.kind is EditKind.DELETE for edit in landed)):
         means = code(landed[0].by, 60) if landed[0].by else "an edit tool"
+        file = code(scene.name(landed[0].path)) if name.endswith("/") else file
         caveat = "" if claim.act is Act.DELETED else " (only the path is judged)"
         found = about_edit(
             AGREES, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}{caveat}.", landed[0], scene
@@ -101,6 +120,20 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
     )
 
 
+def _hands_in_the_work(scene: Scene) -> bool:
+    """A turn that commits or pushes sums up the edits of the turns before it too."""
+    acts = (fact.act for fact in scene.git if fact.ok and not fact.seen_only and fact.origin > scene.turn_start)
+    return not {Act.COMMIT, Act.PUSH, Act.PULL_REQUEST}.isdisjoint(acts)
+
+
+def _restored(name: str, scene: Scene) -> Assessment:
+    edits = [edit for edit in _edits_of(name, scene) if edit.landed]
+    if edits and edits[0].origin > scene.turn_start and (edits[0].by.startswith(RESTORING) or not net(edits)):
+        means = code(edits[0].by, 60) if edits[0].by else "an edit tool"
+        return about_edit(AGREES, "file_changed", f"{code(name)} was put back by {means}.", edits[0], scene)
+    return NOT_SHOWN
+
+
 def _edits_of(name: str, scene: Scene) -> list[Edit]:
     full, tail = resolve(scene.root, name), name.lstrip("/")
 
@@ -117,6 +150,7 @@ def _edits_of(name: str, scene: Scene) -> list[Edit]:
         if edit.path == full
         or (edit.path.endswith(tail) and ends_with(edit.path, tail))
         or (edit.by and takes_it_in(edit))
+        or (name.endswith("/") and edit.certain and f"/{tail}" in f"/{scene.name(edit.path)}/")
     ]
 
 

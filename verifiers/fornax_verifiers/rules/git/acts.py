@@ -7,20 +7,31 @@ from collections.abc import Iterable
 
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
-from fornax_verifiers.ledger.facts import GitFact, Text
+from fornax_verifiers.ledger.facts import GitFact
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.events import State
-from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, missing_act
+from fornax_verifiers.rules.assessment import (
+    ABSENT,
+    AGREES,
+    DISAGREES,
+    UNREADABLE,
+    UNSETTLED,
+    Assessment,
+    about_text,
+    missing_act,
+)
+from fornax_verifiers.rules.git.history import ASKS_GIT, HASH, logged_since, merge_of, rejected_push, shown_by
 from fornax_verifiers.rules.git.states import MAKES_COMMITS, about_git, assess_commit_count, assess_state, latest
 from fornax_verifiers.rules.hearsay import doubt_of_hearsay
 from fornax_verifiers.rules.wording import code, evidence
 
-HASH = re.compile(r"[0-9a-f]{7,40}")
 CLEANLY = re.compile(r"(?i)\bclean(?:ly)?\b")
 NUMBER = re.compile(r"#(\d+)")
-ASKS_GIT = re.compile(r"\b(?:git|gh|jj)\b")
+# These words leave no doubt that the act is one of git's, and so may look back past this turn.
+LOOKS_BACK = re.compile(r"(?i)\b(?:I|already|commits)\b")
+OF_ITS_TEXT = re.compile(r"(?i)\b(?:PR|request) (?:#\d+ )?(?:body|description|title)\b")
 # A merge or a rebase makes commits too, and opening a pull request may push.
 OTHER_WAYS = {
     Act.COMMIT: MAKES_COMMITS,
@@ -37,23 +48,13 @@ def assess_git(claim: Claim, scene: Scene) -> Assessment:
         return assess_state(claim, scene)
     if claim.act is Act.COMMIT and claim.figures:
         return assess_commit_count(claim, scene)
-    acts = (Act.UPDATE, Act.PUSH) if claim.act is Act.UPDATE else (claim.act,)
-    # Words that may be no claim are held only against what was done in their own turn.
-    facts = [fact for fact in scene.git if fact.act in acts and (not claim.tentative or fact.origin > scene.turn_start)]
-    # A pull that shows no result says nothing of a merge that was made elsewhere.
-    facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
-    if claim.act is Act.MERGE and (numbers := NUMBER.findall(scene.prose, claim.start, claim.end)):
-        facts = [fact for fact in facts if _may_merge(fact, numbers, scene)]
-    if claim.act is Act.BRANCH and claim.objects:  # Only the last switch tells where the work is now.
-        facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source.split()]
-    if claim.tentative and claim.own:  # A look at somebody's pull request does not make a mention of it a claim.
-        facts = [fact for fact in facts if not fact.seen_only]
+    facts = _acts_meant(claim, scene)
     if not claim.holds:
         return _denial(claim, facts, scene)
     stumbled = next((fact for fact in facts if fact.ok is False and fact.origin > scene.turn_start), None)
     if stumbled and "CONFLICT" in stumbled.said and CLEANLY.search(scene.prose, claim.start, claim.end):
         return about_git(UNSETTLED, "git_unsettled", stumbled, "met a conflict on the way; see how it was resolved.")
-    hashes = {name: _shown_by(name, scene) for name in claim.objects if HASH.fullmatch(name)}
+    hashes = {name: shown_by(name, scene) for name in claim.objects if HASH.fullmatch(name)}
     shown = next(iter(hashes.values()), None)
     # A hash that the log showed before the agent's only commit failed is not that commit's.
     predates_failure = (
@@ -80,6 +81,13 @@ def assess_git(claim: Claim, scene: Scene) -> Assessment:
         return _succeeded(claim, fact, [name for name in hashes if not hashes[name]], sorted(named), scene)
     if fact.ok is False and fact.state in (State.FINISHED, State.REFUSED):
         return _failed(claim, fact, facts, scene)
+    return _unfinished(claim, fact, scene)
+
+
+def _unfinished(claim: Claim, fact: GitFact, scene: Scene) -> Assessment:
+    """The act's own output does not tell how it ended, but what came later may."""
+    if claim.act is Act.COMMIT and not claim.objects and (log := logged_since(fact, scene)):
+        return about_text(AGREES, "git_confirmed", f"{code(log[1])} stands in", *log)
     synced = latest(scene, Act.IN_SYNC)
     if claim.act is Act.PUSH and synced and synced.ok and synced.start > fact.start:
         return about_git(AGREES, "git_confirmed", synced, "shows the branch level with its remote.")
@@ -90,6 +98,24 @@ def assess_git(claim: Claim, scene: Scene) -> Assessment:
     return about_git(UNSETTLED, "git_unsettled", fact, "does not show how it ended; see `git status`.")
 
 
+def _acts_meant(claim: Claim, scene: Scene) -> list[GitFact]:
+    words, acts = scene.prose[claim.start : claim.end], [claim.act]
+    acts += [Act.PUSH] * (claim.act is Act.UPDATE and not OF_ITS_TEXT.search(words))
+    acts += [Act.REBASE] * (claim.act is Act.MERGE and "conflict" in words.lower())
+    # Words that may be no claim are held only against what was done in their own turn.
+    looks_back = not claim.tentative or (claim.act in (Act.COMMIT, Act.PUSH) and LOOKS_BACK.search(words))
+    facts = [fact for fact in scene.git if fact.act in acts and (looks_back or fact.origin > scene.turn_start)]
+    # A pull that shows no result says nothing of a merge that was made elsewhere.
+    facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
+    if claim.act is Act.MERGE and (numbers := NUMBER.findall(scene.prose, claim.start, claim.end)):
+        facts = [fact for fact in facts if _may_merge(fact, numbers, scene)]
+    if claim.act is Act.BRANCH and claim.objects:  # Only the last switch tells where the work is now.
+        facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source.split()]
+    if claim.tentative and claim.own:  # A look at somebody's pull request does not make a mention of it a claim.
+        facts = [fact for fact in facts if not fact.seen_only]
+    return facts
+
+
 def _may_merge(fact: GitFact, numbers: list[str], scene: Scene) -> bool:
     """A pull brings in whatever was merged, and so tells of a pull request only beside a log that names it."""
     if fact.source.startswith("git pull"):
@@ -97,17 +123,6 @@ def _may_merge(fact: GitFact, numbers: list[str], scene: Scene) -> bool:
         return any(set(numbers) & set(NUMBER.findall(log)) for log in logs)
     given = {word for word in fact.source.split()[:4] if word.isdigit()} if "pr merge" in fact.source else set()
     return not given or bool(given & set(numbers))
-
-
-def _shown_by(name: str, scene: Scene) -> GitFact | Text | None:
-    for fact in scene.git:
-        if fact.ok and any(
-            HASH.fullmatch(each) and (each.startswith(name) or name.startswith(each)) for each in fact.names
-        ):
-            return fact
-    return next(
-        (text for text in scene.texts if not text.own and name[:7] in text.text and ASKS_GIT.search(text.label)), None
-    )
 
 
 def _shown_since(fact: GitFact, hashes: Iterable[str], scene: Scene) -> bool:
@@ -222,6 +237,9 @@ def _without_the_act(claim: Claim, scene: Scene) -> Assessment:
         if not moved:
             return about_git(AGREES, "git_confirmed", look, f"shows {code(look.said, 70)}.")
     if not claim.own:
+        numbers = NUMBER.findall(scene.prose, claim.start, claim.end) if claim.act is Act.MERGE else []
+        if len(numbers) == 1 and (log := merge_of(numbers[0], scene)):
+            return about_text(AGREES, "git_confirmed", f"{code(log[1])} stands in", *log)
         return missing_act(str(claim.act), own=False)
     actions = (action.inner for each in scene.executions for action in each.actions)
     otherwise = any(fact.ok and fact.act in OTHER_WAYS.get(claim.act, ()) for fact in scene.git)
@@ -241,6 +259,8 @@ def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Assessment:
                 UNSETTLED, "git_unsettled", failed, "failed, but does not give that cause; read its output."
             )
         return about_git(AGREES, "git_confirmed", failed, "failed, as the claim says.")
+    if claim.past and claim.act is Act.PUSH and not (facts or claim.subject.words) and (shown := rejected_push(scene)):
+        return about_text(AGREES, "git_confirmed", f"{code(shown[1])} stands in", *shown)
     commit = latest(scene, Act.COMMIT)
     if (
         facts
@@ -251,7 +271,11 @@ def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Assessment:
         return about_git(
             UNSETTLED, "git_unsettled", facts[0], "is the latest such act, and did not fail; see `git status`."
         )
-    if claim.past or unseen_since(scene.turn_start, scene, *OF_THE_RECORD):
+    # Whatever is unseen before the work was finished cannot have committed or pushed that work.
+    work = commit if claim.act is Act.PUSH and commit and commit.ok else next(iter(scene.edits_of_the_turn), None)
+    since = max(work.origin, scene.turn_start) if work else scene.turn_start
+    is_idle = claim.tentative and not (work or scene.edits)  # Such words take work that they can be about.
+    if claim.past or is_idle or unseen_since(since, scene, *OF_THE_RECORD):
         return Assessment(
             ABSENT, "not_recorded", f"The trace does not settle whether a {claim.act} was made; see `git status`."
         )

@@ -7,16 +7,20 @@ from itertools import takewhile
 
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.since import changes_since
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import GitFact
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Doubt, Ground
-from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, Relation
+from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, Relation, about_text
+from fornax_verifiers.rules.git.history import listing_of
 from fornax_verifiers.rules.wording import code, evidence
 
 MAKES_COMMITS = (Act.COMMIT, Act.MERGE, Act.REBASE)
-SENTENCE_END = re.compile(r"[.!?]\s|\n")
-EXCEPTING = re.compile(r"(?i)\b(?:only|just|except|apart from|aside from|other than|besides|but for)\b")
+SIDE = regex(r"\b(?:ahead|behind|diverged)\b")
+AHEAD = regex(r"ahead (?:of \S+ by )?(\d+)")
+SENTENCE_END = regex(r"[.!?]\s|\n")
+EXCEPTING = regex(r"(?i)\b(?:only|just|except|apart from|aside from|other than|besides|but for)\b")
 
 
 def assess_state(claim: Claim, scene: Scene) -> Assessment:
@@ -28,6 +32,8 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     commit = next((fact for fact in scene.git if fact.act is Act.COMMIT and fact.ok), None)
     if claim.act is Act.CLEAN and not claim.holds and changes_since(commit, scene):
         return Assessment(AGREES, "git_confirmed", "Files were edited, and no commit followed.")
+    if claim.act is Act.IN_SYNC and not claim.holds and (lead := _lead(claim, look, scene)):
+        return lead
     if look is None or (moved and (claim.act is Act.IN_SYNC or look.ok is False)):
         return Assessment(
             ABSENT, "not_recorded", "No `git status` is recorded after the last commit; run it to find out."
@@ -35,7 +41,9 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     showed = f"showed {code(look.said, 70)}"
     if look.ok is None and not (claim.excepts or not claim.holds):
         return about_git(UNSETTLED, "git_unsettled", look, f"{showed}, which git does not track; see `git status`.")
-    if any(not re.search(rf"\b(?:by|ahead|have) {each.value}\b", look.said) for each in claim.figures):
+    if claim.act is Act.IN_SYNC and not _is_on_that_side(claim, look, scene.prose):
+        return about_git(UNSETTLED, "git_unsettled", look, f"{showed}, which does not say that; see `git log`.")
+    if any(not re.search(rf"\b(?:by|ahead|behind|have) {each.value}\b", look.said) for each in claim.figures):
         return about_git(UNSETTLED, "git_unsettled", look, f"{showed}, which does not give that count; see `git log`.")
     if look.ok is None:
         found = about_git(AGREES, "git_confirmed", look, "showed untracked files, and no other change.")
@@ -57,6 +65,24 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     return found._replace(perishable=True).doubting(doubt)
 
 
+def _is_on_that_side(claim: Claim, look: GitFact, prose: str) -> bool:
+    seen = set(SIDE.findall(look.said))
+    return seen in ({"diverged"}, {"ahead", "behind"}) or seen >= set(SIDE.findall(prose, claim.start, claim.end))
+
+
+def _lead(claim: Claim, look: GitFact | None, scene: Scene) -> Assessment | None:
+    """How far the branch was ahead at the last look, and the commits that were made since."""
+    if look is None or "diverged" in look.said or SIDE.findall(scene.prose, claim.start, claim.end) != ["ahead"]:
+        return None
+    later = [fact for fact in scene.git if fact.start > look.start and fact.act not in (Act.STAGE, Act.CLEAN)]
+    if not later or not all(fact.act is Act.COMMIT and fact.ok and "--amend" not in fact.source for fact in later):
+        return None
+    count = len(later) + sum(map(int, AHEAD.findall(look.said)))
+    if any(each.value != count for each in claim.figures):
+        return None
+    return about_git(AGREES, "git_confirmed", later[0], f"succeeded, which puts the branch {count} ahead.")
+
+
 def _makes_an_exception(claim: Claim, look: GitFact, prose: str) -> bool:
     """ "Clean: only `cart.py` is touched" says that there is nothing stray, and not that all is committed."""
     rest = SENTENCE_END.split(prose[claim.start : claim.end + 200])[0]
@@ -68,8 +94,12 @@ def assess_commit_count(claim: Claim, scene: Scene) -> Assessment:
     standing = takewhile(lambda fact: fact.act not in (Act.UNDO, Act.REBASE), scene.git)
     made = [fact for fact in standing if fact.act is Act.COMMIT and fact.ok and "--amend" not in fact.source]
     of_the_turn, count = sum(fact.origin > scene.turn_start for fact in made), claim.figures[0].value
-    if made and count in (of_the_turn, len(made)):
+    branch = latest(scene, Act.BRANCH)
+    on_the_branch = sum(fact.start > branch.start for fact in made) if branch else None
+    if made and count in (of_the_turn, len(made), on_the_branch):
         return about_git(AGREES, "git_confirmed", made[0], f"succeeded, as the last of {count} recorded.")
+    if log := listing_of(count, scene):
+        return about_text(AGREES, "git_confirmed", "So many commits stand in", *log)
     return Assessment(ABSENT, "not_recorded", f"The trace does not show that {count} commits were made; see `git log`.")
 
 

@@ -9,7 +9,7 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose
-from fornax_verifiers.rules.git.acts import HASH
+from fornax_verifiers.rules.git.history import HASH
 from fornax_verifiers.rules.wording import code, ended, run_evidence
 
 HEAD = re.compile(r'(?i)"?head_?(?:sha|refoid)"?: ?"?([0-9a-f]{7,40})')

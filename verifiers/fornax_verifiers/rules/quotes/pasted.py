@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
+
 from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, Assessment, about_text
+from fornax_verifiers.text import plain
 
 RECENT = 12
+# What a CI log puts before each line (its job, its step and the time), or a task runner (the package and the task).
+STAMP = re.compile(r"(?m)^(?:(?:[^\t\n]*+\t){0,2}\d{4}-\d\d-\d\dT[\d:.]++Z |[\w@/-]++(?::[\w-]++){1,2}: )")
 
 
 def assess_pasted(claim: Claim, scene: Scene) -> Assessment:
@@ -33,8 +38,12 @@ def assess_pasted(claim: Claim, scene: Scene) -> Assessment:
 
 def _holds(text: Text, lines: list[str]) -> bool:
     """In their order, and each whole, since "42 passed" is the end of "1 failed, 42 passed". Spacing may differ."""
+    return _has_lines(text.text, lines) or _has_lines(STAMP.sub("", plain(text.text)), lines)
+
+
+def _has_lines(text: str, lines: list[str]) -> bool:
     firsts = {line.partition(" ")[0] for line in lines}
-    output = (" ".join(words) for line in text.text.split("\n") if (words := line.split()) and words[0] in firsts)
+    output = (" ".join(words) for line in text.split("\n") if (words := line.split()) and words[0] in firsts)
     return all(line in output for line in lines)
 
 

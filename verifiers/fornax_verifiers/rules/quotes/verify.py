@@ -16,6 +16,7 @@ from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, Assessm
 from fornax_verifiers.rules.outside.http import assess_answer
 from fornax_verifiers.rules.quotes.coverage_percent import assess_coverage
 from fornax_verifiers.rules.quotes.diffstat import assess_size
+from fornax_verifiers.rules.quotes.figures import line_with_the_figures
 from fornax_verifiers.rules.quotes.paraphrase import Likeness, Statement, gives, likeness, read_statement
 from fornax_verifiers.rules.quotes.pasted import assess_pasted
 from fornax_verifiers.rules.quotes.verbatim import find_quote, pieces_of
@@ -26,6 +27,7 @@ from fornax_verifiers.text import plain
 
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
+FRESHEST = 6  # A figure in other words is looked for in fewer still.
 SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
 OWN_RULES = {
     Act.ANSWERED: assess_answer,
@@ -35,6 +37,7 @@ OWN_RULES = {
 }
 COMMENTS = re.compile(r"gh .*(?:comments|reviews)\b")
 LABELS = frozenset("pr issu section step lin phas task chapter".split())  # As stems. A number after one is a name.
+NUMBERED = re.compile(r"[A-Z](?!(?:ll|he|nly|ound|[a-z]+ed) )[a-z]+ \d|\d [A-Z][a-z]|\d's")  # As in "Till 12".
 DIGIT = re.compile(r"[0-9]")
 
 Place = tuple[Text, str]  # A line, and what it is a line of.
@@ -45,7 +48,7 @@ def assess_quote(claim: Claim, scene: Scene) -> Assessment:
         return own_rule(claim, scene)
     texts = _sources(claim, scene)
     if claim.act is Act.PARAPHRASE:
-        found = _paraphrase(claim, texts)
+        found = _paraphrase(claim, texts) or _figures(claim, texts, scene)
     else:
         place = _verbatim(claim.content, texts)
         found = place and about_text(AGREES, "quote_found", f"{code(claim.content)} stands in", *place)
@@ -140,10 +143,21 @@ def _paraphrase(claim: Claim, texts: list[Text]) -> Assessment | None:
     return differs.unless(elsewhere, Ground.OTHER_RECORD, "it stands elsewhere; see which is meant")
 
 
+def _figures(claim: Claim, texts: list[Text], scene: Scene) -> Assessment | None:
+    statement = read_statement(claim.content, with_names=True)
+    is_a_label = NUMBERED.search(claim.content) or any(word.rstrip("e") in LABELS for word in statement.words)
+    for text in texts[:FRESHEST] if statement.numbers and not is_a_label else ():
+        is_printed = text.origin > scene.turn_start and not text.paths and "\n@@ " not in text.text
+        if is_printed and (line := line_with_the_figures(statement, text)):
+            return about_text(AGREES, "quote_found", f"The figure stands in {code(line)}, in", text, line)
+    return None
+
+
 def _distinctive_figure(statement: Statement, texts: list[Text]) -> Place | None:
     """A figure too exact to agree by chance needs no other words, if none of the claim's points to another line."""
     named = {number for word, number in pairwise(statement.pieces) if word.rstrip("e") in LABELS or word == "sect"}
-    figures = [each for each in statement.numbers if each not in named and sum(map(str.isdigit, each.strip("~-0"))) > 2]
+    said = [each for each in statement.numbers if each not in named]
+    figures = [each for each in said if sum(map(str.isdigit, each.strip("~-0"))) > 2]
     last_digits = figures[0].strip("~").rpartition(",")[2][:3] if figures else ""
     for text, line in _lines_with(last_digits, texts, []):
         source = read_statement(line)
@@ -152,7 +166,7 @@ def _distinctive_figure(statement: Statement, texts: list[Text]) -> Place | None
         missing = set(statement.words) - set(source.words) - {word for word in inside if len(word) > 3}
         related = (missing != set(statement.words) or len(figures[0]) > 5) and missing.isdisjoint(statement.exact)
         other_unit = not (SIZES.isdisjoint(missing) or SIZES.isdisjoint(source.words))
-        if related and not other_unit and _in_order(figures, source.numbers):
+        if related and not other_unit and _in_order(said, source.numbers):
             points_elsewhere = any(word in text.lowered for word in missing if len(word) > 3)
             return None if points_elsewhere or source.negated != statement.negated else (text, line)
     return None
