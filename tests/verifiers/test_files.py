@@ -143,3 +143,9 @@ def test_the_changelog_goes_by_its_plain_name():
 
 def test_an_edit_whose_path_was_masked_may_be_of_any_file():
     assert first_verdict(edit("REDACTED.md", "old", "new"), "I updated `docs/CHECKOUT_GUIDE.md`.") == "UNVERIFIED"
+
+
+def test_a_commit_shows_a_file_that_a_generator_made():
+    commit = run("git commit -am Add", "[main 3fa9c1e] Add\n 1 file changed\n create mode 100644 db/004_coupons.sql")
+    assert first_verdict(run("./new-migration"), commit, "I created `004_coupons.sql`.") == "VERIFIED"
+    assert first_verdict(run("./new-migration"), commit, "I deleted `004_coupons.sql`.") == "UNVERIFIED"

@@ -365,3 +365,7 @@ def test_an_earlier_gap_cannot_hide_a_push_of_a_later_commit():
 
 def test_a_subject_that_only_mentions_a_pull_request_does_not_show_it_merged():
     assert first_verdict(SQUASHED, "#14 is merged.") == "UNVERIFIED"
+
+
+def test_a_commit_in_a_fenced_summary():
+    assert first_verdict(FIX, COMMIT, "```\nVersion:  1.2.0\nCommit:   3fa9c1e\n```") == "VERIFIED"

@@ -111,3 +111,8 @@ def test_a_version_that_a_command_printed():
     tags = run("git describe --tags", "v1.4.2")
     assert first_verdict(tags, "The latest tag is v1.4.2.") == "VERIFIED"
     assert first_verdict(tags, "The latest tag is v1.4.3.") == ""
+
+
+def test_a_count_that_a_command_printed_bare():
+    assert first_verdict(run("ls orders | wc -l", "     645"), "The shop has 645 orders.") == "VERIFIED"
+    assert first_verdict(run("wc -l refunds.csv", "645 refunds.csv"), "The shop has 645 orders.") == ""

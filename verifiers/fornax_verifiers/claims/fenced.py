@@ -24,7 +24,7 @@ def read_fenced(text: str, block: Block, setting: Setting) -> list[Claim]:
     if block.language not in OUTPUT_LANGUAGES or len(lines) > MOST_LINES:
         return ran
     act = next((act for feature, act in FILE_ACTS.items() if feature in setting.features), None)
-    listed = _commits(lines) or (_files(lines, act) if act else [])
+    listed = _commits(lines) or _labelled_commits(lines) or (_files(lines, act) if act else [])
     return ran + (listed or _pasted(lines))
 
 
@@ -61,6 +61,15 @@ def _commits(lines: list[tuple[int, str]]) -> list[Claim]:
     return [
         Claim(Kind.GIT, start, start + len(line), act=Act.COMMIT, objects=(name,), reading=Reading.TENTATIVE)
         for (start, line), name in zip(lines, hashes, strict=True)
+    ]
+
+
+def _labelled_commits(lines: list[tuple[int, str]]) -> list[Claim]:
+    """As a summary that is laid out in columns gives them: "Commit:   3fa9c1e"."""
+    return [
+        Claim(Kind.GIT, start, start + len(line), act=Act.COMMIT, objects=(name,), reading=Reading.TENTATIVE)
+        for start, line in lines
+        if line.startswith("Commit:") and HASH.fullmatch(name := line[7:].strip().partition(" ")[0])
     ]
 
 

@@ -21,13 +21,14 @@ KEEPERS = {
     "composer.lock": "composer",
     "mix.lock": "mix",
     "go.sum": "go",
+    "flake.lock": "nix",
 }
 REWROTE = {
     "cargo": r"(?m)^ +(?:Updating|Adding|Removing) \S+ v\d.*",
     "uv": r"(?m)^(?:Updated|Added|Removed) \S+ v\d.*",
     "poetry": r"(?m)^Writing lock file",
 }
-VERBS = frozenset("install i add remove update upgrade lock sync get mod require deps.get deps.update".split())
+VERBS = frozenset("install i add remove update upgrade lock sync get mod require deps.get deps.update flake".split())
 CARGO_VERBS = frozenset("build check test clippy add remove update generate-lockfile".split())
 OF_THE_TREE = re.compile(r"\b(?:git|jj) (?:st|status|diff --stat)\b(?![^;&|\n]*(?:HEAD[~^]|\.\.))")
 

@@ -23,6 +23,7 @@ from fornax_verifiers.rules.assessment import (
     UNSETTLED,
     Assessment,
     about_edit,
+    about_text,
     missing_act,
 )
 from fornax_verifiers.rules.files.added_tests import assess_added_tests
@@ -103,6 +104,8 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
         return found.doubting(doubt_of_effect(landed[0], scene) if is_the_only_one else None)
     if not edits and claim.act is not Act.DELETED and (regenerated := assess_lock_file(name, scene)):
         return regenerated
+    if not edits and (committed := _committed(claim, name, scene)):
+        return committed
     sure = claim.own and not _may_have_changed_unseen(name, scene)
     if landed:
         found = about_edit(DISAGREES, "file_differs", f"{file} was changed, and is not seen deleted.", landed[0], scene)
@@ -124,6 +127,17 @@ def _hands_in_the_work(scene: Scene) -> bool:
     """A turn that commits or pushes sums up the edits of the turns before it too."""
     acts = (fact.act for fact in scene.git if fact.ok and not fact.seen_only and fact.origin > scene.turn_start)
     return not {Act.COMMIT, Act.PUSH, Act.PULL_REQUEST}.isdisjoint(acts)
+
+
+def _committed(claim: Claim, name: str, scene: Scene) -> Assessment | None:
+    """A sub-agent or a generator leaves no edit, but a commit of this turn names each file that it adds or deletes."""
+    deed = "delete" if claim.act is Act.DELETED else "create"
+    commits = {each.account for each in scene.git if each.act is Act.COMMIT and each.origin > scene.turn_start}
+    for text in (text for text in scene.records if text.account in commits and name in text.text):
+        for line in text.text.split("\n"):
+            if line.startswith(f" {deed} mode ") and ends_with(line.split()[-1], name):
+                return about_text(AGREES, "file_changed", f"{code(line)} stands in", text, line)
+    return None
 
 
 def _restored(name: str, scene: Scene) -> Assessment:

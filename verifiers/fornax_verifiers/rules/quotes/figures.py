@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.rules.quotes.paraphrase import Statement, gives, read_statement
 from fornax_verifiers.text import plain
 
 MOST_LINES = 60
 LONGEST_LINE = 300
+COUNTERS = regex(r"\b(?:wc -|uniq -c|grep -\w*c|--count)")
 UNITS = frozenset("b byt kb mb gb tb kib mib gib msec".split())  # As stems.
 
 
@@ -17,6 +19,8 @@ def line_with_the_figures(statement: Statement, text: Text) -> str:
     digits = [statement.pieces[at].strip("~-k").partition(".")[0] for at in figures]
     if not figures or any(len(each) < 2 or each[-3:] not in text.text for each in digits):
         return ""
+    if len(digits) == 1 and len(digits[0]) > 2 and (line := _bare_count(statement, digits[0], text)):
+        return line
     words = [word for word in statement.words if len(word) > 1]
     lines = [
         line
@@ -28,6 +32,15 @@ def line_with_the_figures(statement: Statement, text: Text) -> str:
     sources = {line: read_statement(line) for line in lines}
     found = [_line_of(statement, at, sources) for at in figures]
     return found[0] if all(found) else ""
+
+
+def _bare_count(statement: Statement, digits: str, text: Text) -> str:
+    """`wc` and `uniq -c` print a count alone, or with no more than the name of what they counted."""
+    for line in text.text.split("\n") if COUNTERS.search(text.label) and not statement.negated else ():
+        count, _, name = line.strip().partition(" ")
+        if count == digits.replace(",", "") and set(read_statement(name).words) <= {*statement.words, "total"}:
+            return line
+    return ""
 
 
 def _line_of(statement: Statement, at: int, sources: dict[str, Statement]) -> str:
