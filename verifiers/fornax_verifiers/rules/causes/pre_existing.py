@@ -78,8 +78,9 @@ def _reviews_other_work(now: Run, scene: Scene) -> bool:
     """The changes that are meant may be a branch's, made before this conversation. Every run then had them in it."""
     if Purpose.CI in now.purposes or now.remote:
         return True
-    has_no_edits = not any(edit.landed and affects(edit.path, now, scene.root) for edit in scene.edits)
-    return has_no_edits and bool(OF_CHANGES.search(scene.prose) or not is_within(now.cwd, scene.root))
+    edits = [edit for edit in scene.edits if edit.landed and affects(edit.path, now, scene.root)]
+    is_anothers_tree = not is_within(now.cwd, scene.root) and all(edit.start > now.start for edit in edits)
+    return is_anothers_tree or (not edits and OF_CHANGES.search(scene.prose) is not None)
 
 
 def _projects_of(run: Run) -> set[str]:
