@@ -279,3 +279,17 @@ def test_a_word_of_planning_does_not_make_every_introduction_a_plan(introduction
     text = f"{introduction}\n- 22 tests pass"
 
     assert any(claim.figures and claim.start > len(introduction) for claim in read_claims(text)) == is_a_report
+
+
+def test_a_review_in_json_holds_prose():
+    text = '{\n  "why": "Nothing in the diff is wrong. All 42 tests pass.",\n  "ok": "tests pass"\n}'
+
+    assert [text[claim.start : claim.end] for claim in read_claims(text)] == ["All 42 tests pass"]
+
+
+def test_the_ticks_of_a_fenced_draft_can_only_earn_receipts():
+    text = "The description:\n```markdown\nAll tests pass.\n- [x] `ruff check .` clean\n- [ ] mypy passes\n```"
+
+    claims = read_claims(text)
+
+    assert [(text[each.start : each.end], each.tentative) for each in claims] == [("`ruff check .` clean", True)]

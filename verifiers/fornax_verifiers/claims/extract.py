@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from operator import attrgetter
 
@@ -18,6 +19,7 @@ LONGEST_CLAIM = 300
 REACH = 3  # "It" refers to something in its own sentence, or in the two before.
 PARAGRAPH, HEADING, ITEM, ROW, CODE = Shape
 RESULTS = (Kind.TESTS, Kind.CHECK, Kind.COMMAND_OK)
+TICKED = re.compile(r"(?m)^[-*] \[[xX]\] (.*\S)")
 OF_ANY_LINE = frozenset({"UNDER_ERROR"})  # The rest of a setting holds only for the lines of a list or a table.
 
 
@@ -73,7 +75,17 @@ class Reader:
             acts = [each for each in self.claims[before:] if self._text.startswith("I ", each.start)]
             self.claims[before:] = [each._replace(reading=Reading.TENTATIVE) for each in acts]
 
+    def _read_ticks(self, fence: Block) -> None:
+        """The draft of a pull request ticks off its checks. It may as well be an example, so it can raise no doubt."""
+        before = len(self.claims)
+        for item in TICKED.finditer(self._text, fence.start, fence.end):
+            self._read_block(Block(*item.span(1), ITEM, ticked=True), NO_SETTING)
+        self.claims[before:] = [each._replace(reading=Reading.TENTATIVE) for each in self.claims[before:]]
+
     def _read_fence(self, block: Block, setting: Setting) -> None:
+        if TICKED.search(self._text, block.start, block.end):
+            self._read_ticks(block)
+            return
         found, last = read_fenced(self._text, block, setting), self.claims[-1] if self.claims else None
         if found and last and last.kind is Kind.COMMAND_RAN and found[0].start < last.end:
             self.claims.pop()  # "I reran the tests:" names its command only now.

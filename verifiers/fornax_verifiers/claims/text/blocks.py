@@ -1,7 +1,7 @@
 """Markdown to blocks of prose, each with the context that its list, table or heading gives it.
 
-Markdown libraries give no inline positions and are too slow for this path, and all that is needed is in the starts of
-lines.
+Agents put a statement on each line, which a Markdown parser joins into paragraphs. Cutting those up again takes more
+code and time than reading the starts of the lines.
 """
 
 import re
@@ -15,6 +15,7 @@ LINE_START = re.compile(
 LABEL = re.compile(r"\*\*|[^:\n]{1,30}: ")
 UNFINISHED = tuple(f" {word}" for word in "ran and the with to of by that".split())
 TABLE_RULE = re.compile(r"[|: \t-]+")
+JSON_PROSE = re.compile(r'": ?"((?:[^"\\\n]|\\.){30,}+)"')
 # Codex wraps plans and citations in tags of its own.
 MACHINE_TAGS = ("proposed_plan", "oai-mem-citation", "thinking")
 
@@ -42,6 +43,8 @@ def read_blocks(text: str) -> list[Block]:
     """The blocks that hold the agent's own statements: no quotations, and no unticked to-do items."""
     if "\n" not in text and text[:1].isalpha():  # As half of all messages are.
         return [Block(0, len(text.rstrip()), Shape.PARAGRAPH)]
+    if text[:1] == "{" and text.rstrip()[-1] == "}":  # Codex gives a review as JSON, with prose in its longer strings.
+        return [Block(*match.span(1), Shape.PARAGRAPH) for match in JSON_PROSE.finditer(text)]
     blocks: list[Block] = []
     heading = lead = closer = ""
     parents: list[tuple[int, str]] = []  # The open list items, by indent.
