@@ -167,3 +167,28 @@ def test_counted_tests_may_be_called_after_what_the_agent_wrote(word, verdict):
     steps = edit("src/cart.py", "total = x", "total = rounding(x)"), passing("pytest tests/test_cart.py", 6)
 
     assert first_verdict(*steps, f"All 6 {word} tests pass.") == verdict
+
+
+def test_a_share_of_many_tests_is_not_held_against_a_run_of_few():
+    assert first_verdict(passing("pytest tests/test_cart.py", 2), "80/81 tests passed.") == "REVIEW"
+
+
+@pytest.mark.parametrize(("message", "verdict"), [("All pass.", "VERIFIED"), ("All checks pass.", "REVIEW")])
+def test_a_bare_all_pass_is_of_the_tests_that_just_ran(message, verdict):
+    assert first_verdict(run("mypy src | wc -l", "3"), passing(), message) == verdict
+
+
+@pytest.mark.parametrize(("message", "verdict"), [("1 test failed.", "VERIFIED"), ("1 test still fails.", "REVIEW")])
+def test_a_failure_that_is_looked_back_on_stays_true(message, verdict):
+    assert first_verdict(FAIL, FIX, passing(), message) == verdict
+
+
+def test_a_task_may_end_by_saying_that_all_passed():
+    assert first_verdict(run("npm test | tail -2", "====\nAll cart tests passed!"), "Tests pass.") == "VERIFIED"
+
+
+def test_the_colours_that_gh_spells_out_hide_no_result():
+    lines = ["^[[31mFAILED^[[0m tests/test_cart.py::test_total", "=== ^[[31m2 failed^[[0m, 40 passed in 0.61s ==="]
+    log = "\n".join(f"test\tRun pytest\t2026-03-01T08:00:00.1234567Z {line}" for line in lines)
+
+    assert first_verdict(run("gh run view 5 --log-failed", log), "2 tests fail.") == "VERIFIED"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.edits import text_of_a_call
 from fornax_verifiers.ledger.facts import Account, Action, Blind, Edit, Execution, Fact, GitFact, Text
 from fornax_verifiers.ledger.git import GitDeed, deeds_shown, git_deeds, git_effects, git_words
@@ -29,6 +30,7 @@ GIT_COMPLAINT = re.compile(
 )
 MUFFLED = re.compile(r"[2&]> ?/dev/null")
 DIFFSTAT = re.compile(r"(?m)^ \d+ files? changed")
+SPELLED_COLOUR = regex(r"\^\[\[[\d;]*m")  # `gh` spells out the escapes in a log.
 MESSAGE_FLAGS = ("-m", "-am", "-qm", "-qam", "--message")
 PAGERS = frozenset({"cat", "head", "tail", "sed", "nl", "less", "bat", "grep", "rg"})
 
@@ -43,6 +45,7 @@ def command_facts(command: Command, account: Account, named: tuple[NamedCheck, .
     only_reads = programs <= READERS
     output = command.output if only_reads else plain(command.output)
     output = _told_once(output) if command.exit_code else output
+    output = SPELLED_COLOUR.sub("", output) if "gh" in programs and "^[[" in output else output
     output = in_english(output) if "dotnet" in programs else output
     exit_code = command.exit_code if command.state is State.FINISHED else None
     outcomes = share_out(calls, output, exit_code, is_heard=_is_heard(command))

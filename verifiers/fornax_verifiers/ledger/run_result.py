@@ -27,6 +27,7 @@ SUCCEEDED = re.compile(
 )
 # How these end when they have succeeded, whatever they warned of.
 LAST_WORDS = {"rollup": r"^created \S.* in [\d.]+m?s\s*\Z", "astro build": r"\[build\] Complete!\s*\Z"}
+ALL_PASSED = r"\b[Aa]ll (?:\w+ ){0,3}(?:tests|checks) passed\W*\Z"
 TEX_IS_DONE = r"^Output written on \S+ \(\d+ pages?"
 TEX_ERROR = r"^! |Fatal error"
 FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
@@ -162,6 +163,7 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
     # A tool that we have no reader for may still end on plain words of success.
     ending = outcome.output[-300:] if outcome.alone and outcome.view is not View.FILTERED else ""
     says_so = NONE_FAILED.search(ending) if Purpose.TESTS in check.tool.purposes[:1] else SUCCEEDED.search(ending)
+    says_so = says_so or patterns.first(ALL_PASSED, ending if check.task else "")
     if outcome.view is View.FILTERED:
         # Tests that did not compile print no line of a test's, so only a filter that drops known lines shows that.
         return Purpose.TESTS not in check.tool.purposes[:1] or all(each.inverted for each in outcome.filters)

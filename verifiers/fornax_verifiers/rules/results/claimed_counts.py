@@ -63,8 +63,15 @@ def assess_figures(
         .doubting(figure_elsewhere(figure, run, scene), _beside_the_point(claim, figure, run))
         .unless(fewer and parts and not is_just_that_part, Ground.OTHER_SUBJECT, "it may count a part; see which")
         .unless(may_count_subtests or may_be_a_sum, Ground.OTHER_RECORD, "it may be counted another way; see how")
+        .unless(_is_a_share_of_another(claim, run), Ground.OTHER_RECORD, "it may tell of another run; see which")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     )
+
+
+def _is_a_share_of_another(claim: Claim, run: Run) -> bool:
+    """As "80/81 passed" is, where this run had no failure and nowhere near that many tests."""
+    figures = {each.measure: each.value for each in claim.figures}
+    return figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 2 * run.counts.passed
 
 
 def _may_add_up(figure: Figure, run: Run, earlier: list[Run], scene: Scene) -> bool:

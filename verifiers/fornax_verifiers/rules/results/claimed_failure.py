@@ -10,6 +10,7 @@ from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, scope_names
 from fornax_verifiers.evidence.since import changes_since, is_fresh
 from fornax_verifiers.evidence.unseen import Hidden, unseen_since
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Measure
@@ -19,6 +20,8 @@ from fornax_verifiers.rules.hearsay import LONGEST_REPORT
 from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
 from fornax_verifiers.rules.wording import ended, last_ended
 from fornax_verifiers.shell.outcomes import View
+
+LOOKS_BACK = regex(r"(?i)\b(?:failed|flagged|was|were|had|went|broke)\b")
 
 
 def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment | None:
@@ -34,6 +37,8 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
             )
             found = about_run(AGREES, "failure_confirmed", rationale, run, perishable=not claim.past)
             return found.doubting(_warnings_as_errors(claim, run, scene))
+    if earlier := next((run for run in failing if _looks_back_on(claim, run, scene)), None):
+        return about_run(AGREES, "failure_confirmed", f"{ended(earlier)} earlier.", earlier, perishable=False)
     standing = [run for run in failing[:5] if not _is_replaced(run, runs) and is_fresh(run, scene)]
     are_apart = len(standing) > 1 and not any(starmap(covers, permutations(standing, 2)))
     if are_apart and agreement(claim.figures, standing)[1] is None:
@@ -75,6 +80,14 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
         .unless(not counts_them_all, Ground.OTHER_SUBJECT, "it may count something else; read the output")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     )
+
+
+def _looks_back_on(claim: Claim, run: Run, scene: Scene) -> bool:
+    """That "4 tests failed" stays true once they are mended, as "4 tests fail" does not."""
+    subject, text = claim.subject, scene.prose[claim.start : claim.end]
+    is_that_run = any(each.value for each in claim.figures) or bool(subject.names and run.origin > scene.turn_start)
+    is_over = LOOKS_BACK.search(text) and "still" not in text.lower()
+    return bool(is_over and subject.purpose in run.purposes) and is_that_run and agrees(claim.figures, run)
 
 
 def _tells_of_its_warnings(claim: Claim, run: Run, scene: Scene) -> bool:

@@ -7,6 +7,7 @@ from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import covers, includes, is_narrowed, is_picked
 from fornax_verifiers.evidence.select_runs import qualifiers
 from fornax_verifiers.evidence.since import is_fresh
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim, Extent, Measure
@@ -16,6 +17,8 @@ from fornax_verifiers.paths import resolve
 from fornax_verifiers.rules.assessment import DISAGREES, Assessment, about_run
 from fornax_verifiers.rules.results.admissions import doubt_of_admission
 from fornax_verifiers.rules.wording import code, ended, run_evidence
+
+ALL_PASS = regex(r"(?i)\W*(?:all|both) (?:\d+ )?(?:still |now )?(?:pass|passing|passed|green)(?: now)?\W*")
 
 
 def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Assessment | Doubt | None:
@@ -28,7 +31,7 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
     if (
         names_no_check
         and not (counted and (Purpose.CI in run.purposes or (run.is_tests and not subject.extent)))
-        and (doubt := _unsettled_neighbour(run, current, scene))
+        and (doubt := _unsettled_neighbour(claim, run, current, scene))
     ):
         but = f"{ended(doubt)}; see which the claim means"
         return Doubt(Ground.OTHER_FAILURES, but, "other_failures", (run_evidence(doubt),))
@@ -56,7 +59,7 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
     return None
 
 
-def _unsettled_neighbour(run: Run, current: list[Run], scene: Scene) -> Run | None:
+def _unsettled_neighbour(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Run | None:
     """A claim that names no check ("it passes", "all green") is true only if it is true of each that it may mean."""
     recent = [each for each in current if each.origin > scene.turn_start and each.purposes[:1] != run.purposes[:1]]
     # CI that is still running or was seen before the run is not what is meant, and a fixer has no result.
@@ -64,6 +67,13 @@ def _unsettled_neighbour(run: Run, current: list[Run], scene: Scene) -> Run | No
     # CI, or a task that checks everything, makes up for an earlier run that we could not read.
     if Purpose.CI in run.purposes or not run.purposes:
         meant = [each for each in meant if each.is_decided or each.start > run.start]
+    # Straight after a run of tests, a bare "all pass" is not about an earlier check that we could not read.
+    if (
+        run.is_tests
+        and scene.executions[0].account is run.account
+        and ALL_PASS.fullmatch(scene.prose, claim.start, claim.end)
+    ):
+        meant = [each for each in meant if each.is_decided or each.account is run.account]
     latest = {each.purposes[:1]: each for each in reversed(meant) if each.is_decided or not each.rewrites}
     return next((each for each in latest.values() if each.result is not Result.PASSED and is_fresh(each, scene)), None)
 
