@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
+from itertools import starmap
+from operator import and_
 
 from fornax_verifiers.claims.matcher.positions import Features, Positions
 from fornax_verifiers.claims.matcher.steps import (
@@ -78,13 +81,17 @@ def series(parts: Sequence[Node]) -> Node:
 def choice(options: Sequence[Node], leaf_of: Callable[[Features], Leaf]) -> Node:
     """The first option that lets the rest of the pattern match."""
     steps = ((EITHER, options, False),)
-    node = Node(steps, steps, any(option.spare == len(option.steps) for option in options))
-    if all(option.needs for option in options):
+    node = Node(steps, steps, 0)
+    has_needs = True
+    for option in options:
+        node.spare |= option.spare == len(option.steps)
+        has_needs &= bool(option.needs)
+    if has_needs:
         # Whichever option matches, the sentence has one of its needs: so each such pick makes a need.
-        each = [_three_of(option.needs) for option in options]
-        mixed = (leaf_of(first.union(*others)) for first, *others in zip(*each, strict=True))
-        shared = set(options[0].needs).intersection(*[option.needs for option in options[1:]])
-        node.needs = tuple(dict.fromkeys([*(leaf for leaf in options[0].needs if leaf in shared), *mixed]))
+        common = reduce(and_, [option.needed for option in options])
+        picks = dict.fromkeys(starmap(frozenset().union, zip(*map(_three_of, options), strict=True)))
+        needs = [leaf for leaf in options[0].needs if leaf.needed & common] if common else []
+        node.needs = tuple(dict.fromkeys([*needs, *map(leaf_of, picks)]))
         for leaf in node.needs:
             node.needed |= leaf.needed
     return node
@@ -116,9 +123,9 @@ def shared(part: Node) -> Node:
     return Node(((SHARED, part, None),), part.moves, 0, part.needs, part.needed)
 
 
-def _three_of(needs: Sequence[Leaf]) -> tuple[Features, Features, Features]:
+def _three_of(option: Node) -> tuple[Features, Features, Features]:
     """The two narrowest and the widest. Every pick from the options' needs would be too many to index."""
-    if len(needs) == 1:
+    if len(needs := option.needs) == 1:
         return (needs[0].features,) * 3
     ranked = sorted([leaf.features for leaf in needs if not leaf.is_common], key=len) or [needs[0].features]
     return ranked[0], ranked[len(ranked) > 1], ranked[-1]

@@ -8,7 +8,7 @@ from fornax_verifiers.claims.matcher.nodes import Leaf, Look, Node, capture, cho
 from fornax_verifiers.claims.matcher.positions import Features, TokenKinds
 from fornax_verifiers.claims.matcher.steps import UNBOUNDED
 
-PIECE = re.compile(r'"[^"]+"|<!|~\d+|[a-z]+:|[^\s()\[\]|/?*+!&<~"]+|\S')
+PIECE = re.compile(r'\s*+([a-z]++:|[^\s()\[\]|/?*+!&<~"]++(?:/[^\s()\[\]|/?*+!&<~"]++)*+|"[^"]+"|<!|~\d+|\S)')
 ENDS = frozenset({"|", ")", ""})
 LOOKS = frozenset({"&", "!", "<", "<!"})
 COUNTS = frozenset("?*+~")
@@ -28,10 +28,11 @@ class Parser:
         self.literals: set[str] = set()
         self._kinds = kinds
         self._leaves: dict[tuple[Features, Features], Leaf] = {}
+        self._nodes: dict[str, Node] = {}  # By a piece that is a whole part. The same ones come again and again.
         self._pieces: list[str] = []
 
     def parse(self, source: str) -> Node:
-        self._pieces = ["", *reversed(PIECE.findall(source))]
+        self._pieces = ["", *reversed(PIECE.findall(source.rstrip()))]
         node = self._choice()
         if self._pieces != [""]:
             raise PatternError("the brackets do not pair")
@@ -46,32 +47,42 @@ class Parser:
 
     def _series(self) -> Node:
         parts: list[Node] = []
+        last: Node | None = None
         while self._pieces[-1] not in ENDS:
             part = self._part()
             # `!A B` is one token too.
-            if parts and isinstance(part, Leaf) and not part.unless and (unless := _excluded(parts[-1])):
-                parts[-1] = self._leaf(part.features, unless)
+            if type(last) is Look and type(part) is Leaf and not part.unless and (unless := _excluded(last)):
+                parts[-1] = last = self._leaf(part.features, unless)
             else:
-                parts.append(part)
+                parts.append(last := part)
         return parts[0] if len(parts) == 1 else series(parts)
 
     def _part(self) -> Node:
         pieces = self._pieces
         piece = pieces.pop()
-        if piece in LOOKS:
-            return Look(self._part(), is_behind="<" in piece, wanted="!" not in piece)
-        if piece[-1:] == ":":
-            return capture(piece[:-1], self._part())
-        options = [self.names.get(piece) or self._atom(piece)]
-        while pieces[-1] == "/":
-            pieces.pop()
-            options.append(self.names.get(piece := pieces.pop()) or self._atom(piece))
-        node = self._either(options)
+        if (node := self._nodes.get(piece)) is None or pieces[-1] == "/":
+            if piece in LOOKS:
+                return Look(self._part(), is_behind="<" in piece, wanted="!" not in piece)
+            if piece[-1:] == ":":
+                return capture(piece[:-1], self._part())
+            options, is_alone = self._atoms(piece), piece != "("
+            while pieces[-1] == "/":
+                pieces.pop()
+                options += self._atoms(pieces.pop())
+                is_alone = False
+            node = self._either(options)
+            if is_alone:
+                self._nodes[piece] = node
         if pieces[-1][:1] not in COUNTS:
             return node
         count = pieces.pop()
         most = 1 if count == "?" else int(count[1:] or UNBOUNDED)
         return series([node, repeat(node, most)]) if count == "+" else repeat(node, most)
+
+    def _atoms(self, piece: str) -> list[Atom]:
+        if piece[:1] in '"/(':
+            return [self._atom(piece)]
+        return [self.names.get(word) or self._atom(word) for word in piece.split("/")]
 
     def _atom(self, piece: str) -> Atom:
         if piece == "(":
@@ -107,12 +118,14 @@ class Parser:
 
     def _leaf(self, features: Features, unless: Features = NO_FEATURES) -> Leaf:
         if not (leaf := self._leaves.get((features, unless))):
-            leaf = Leaf(self._kinds.add(features, unless), features, unless, is_common=bool(features & self.common))
+            leaf = Leaf(
+                self._kinds.add(features, unless), features, unless, is_common=not self.common.isdisjoint(features)
+            )
             self._leaves[features, unless] = leaf
         return leaf
 
 
-def _excluded(node: Node) -> Features:
-    if isinstance(node, Look) and not (node.wanted or node.is_behind) and isinstance(node.part, Leaf):
-        return NO_FEATURES if node.part.unless else node.part.features
+def _excluded(look: Look) -> Features:
+    if not (look.wanted or look.is_behind) and isinstance(look.part, Leaf) and not look.part.unless:
+        return look.part.features
     return NO_FEATURES
