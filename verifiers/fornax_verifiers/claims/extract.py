@@ -9,7 +9,7 @@ from operator import attrgetter
 from fornax_verifiers.claims.fenced import fenced_check, read_fenced
 from fornax_verifiers.claims.lexicon import Lexeme, lexicon
 from fornax_verifiers.claims.sentence import Sentence
-from fornax_verifiers.claims.text.blocks import Block, Shape, read_blocks
+from fornax_verifiers.claims.text.blocks import CODE, HEADING, ITEM, PARAGRAPH, ROW, Block, Shape, read_blocks
 from fornax_verifiers.claims.text.heading_context import NO_SETTING, Setting, setting_of, with_column_names
 from fornax_verifiers.claims.text.sentences import sentences_in
 from fornax_verifiers.claims.text.tokens import scan_sentence
@@ -17,7 +17,6 @@ from fornax_verifiers.model.claim import Act, Claim, Kind, Reading, Subject
 
 LONGEST_CLAIM = 300
 REACH = 3  # "It" refers to something in its own sentence, or in the two before.
-PARAGRAPH, HEADING, ITEM, ROW, CODE = Shape
 RESULTS = (Kind.TESTS, Kind.CHECK, Kind.COMMAND_OK)
 TICKED = re.compile(r"(?m)^[-*] \[[xX]\] (.*\S)")
 OF_ANY_LINE = frozenset({"UNDER_ERROR"})  # The rest of a setting holds only for the lines of a list or a table.

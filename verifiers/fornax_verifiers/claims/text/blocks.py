@@ -28,6 +28,9 @@ class Shape(StrEnum):
     CODE = "code"  # All that stands within a fence.
 
 
+PARAGRAPH, HEADING, ITEM, ROW, CODE = Shape  # Python 3.11 is slow to look a member up.
+
+
 class Block(NamedTuple):
     start: int
     end: int
@@ -38,62 +41,67 @@ class Block(NamedTuple):
     language: str = ""  # Of a fence.
     above: tuple[str, ...] = ()  # The headings and introductions that enclose those two.
 
+    def up_to(self, end: int) -> "Block":
+        return Block(self.start, end, *self[2:])
+
 
 def read_blocks(text: str) -> list[Block]:
     """The blocks that hold the agent's own statements: no quotations, and no unticked to-do items."""
     if "\n" not in text and text[:1].isalpha():  # As half of all messages are.
-        return [Block(0, len(text.rstrip()), Shape.PARAGRAPH)]
+        return [Block(0, len(text.rstrip()), PARAGRAPH)]
     if text[:1] == "{" and text.rstrip()[-1] == "}":  # Codex gives a review as JSON, with prose in its longer strings.
-        return [Block(*match.span(1), Shape.PARAGRAPH) for match in JSON_PROSE.finditer(text)]
+        return [Block(*match.span(1), PARAGRAPH) for match in JSON_PROSE.finditer(text)]
     blocks: list[Block] = []
     heading = lead = closer = ""
     parents: list[tuple[int, str]] = []  # The open list items, by indent.
     outline: list[tuple[int, str]] = []  # The open headings, by level.
+    titles: tuple[str, ...] = ()  # Of all those but the last.
     wrapping = dropped = False
     following = 0
     for line in text.split("\n"):
         start, following = following, following + len(line) + 1
-        content, end = line.strip(), start + len(line.rstrip())
+        if not (content := line.strip()) or not (match := LINE_START.match(line)):
+            wrapping, dropped = False, dropped and bool(closer)
+            continue
+        indent = line.index(content[0])
+        at, end, mark = start + match.end(), start + indent + len(content), match.lastgroup
         if closer:
             if closer in content if closer[0] == "<" else content.startswith(closer):
                 closer, lead = "", ""
-            elif content and closer[0] != "<":
-                blocks[-1] = blocks[-1]._replace(end=end)
-            continue
-        if not content or not (match := LINE_START.match(line)):
-            wrapping = dropped = False
-            continue
-        at, indent = start + match.end(), len(line) - len(line.lstrip())
-        if content[0] == "<" and (tag := content[1:].partition(">")[0]) in MACHINE_TAGS:
+            elif closer[0] != "<":
+                blocks[-1] = blocks[-1].up_to(end)
+        elif content[0] == "<" and (tag := content[1:].partition(">")[0]) in MACHINE_TAGS:
             closer = "" if f"</{tag}>" in content else f"</{tag}>"
-        elif match["fence"] and content.count(match["fence"]) == 1:
-            closer, inside = match["fence"], start + len(line) + 1
-            blocks.append(Block(inside, inside, Shape.CODE, heading, lead, language=content.lstrip("`~ ").lower()))
-        elif match["heading"]:
-            heading, lead, parents = text[at:end], "", []
-            outline = [*(each for each in outline if each[0] < len(match["heading"])), (len(match["heading"]), heading)]
-            blocks.append(Block(at, end, Shape.HEADING))
-        elif match["row"]:
+        elif mark == "fence" and content.count(match["fence"]) == 1:
+            closer = match["fence"]
+            blocks.append(Block(following, following, CODE, heading, lead, language=content.lstrip("`~ ").lower()))
+        elif mark == "heading":
+            heading, lead, parents, level = text[at:end], "", [], len(match["heading"])
+            outline = [*[each for each in outline if each[0] < level], (level, heading)]
+            titles = tuple([title for _, title in outline[:-1]])
+            blocks.append(Block(at, end, HEADING))
+        elif mark == "row":
             if not TABLE_RULE.fullmatch(content):
-                blocks.append(Block(at, end, Shape.ROW, heading, lead))
-            elif blocks and blocks[-1].shape is Shape.ROW:
+                blocks.append(Block(at, end, ROW, heading, lead))
+            elif blocks and blocks[-1].shape is ROW:
                 header = blocks.pop()
                 lead = text[header.start : header.end]
-        elif match["item"]:
-            parents = [parent for parent in parents if parent[0] < indent]
+        elif mark in ("item", "box"):
+            while parents and parents[-1][0] >= indent:
+                parents.pop()
             dropped = match["box"] == " "
             if not dropped:
                 introduction = parents[-1][1] if parents and parents[-1][1] else lead
-                above = (*(title for _, title in outline[:-1]), *([lead] if parents else []))
-                blocks.append(Block(at, end, Shape.ITEM, heading, introduction, bool(match["box"]), "", above))
+                above = (*titles, lead) if parents else titles
+                blocks.append(Block(at, end, ITEM, heading, introduction, mark == "box", "", above))
             parents.append((indent, text[at:end] if _introduces(text[at:end]) else ""))
             wrapping = not dropped
             continue
-        elif not match["aside"] and not (dropped and indent):
+        elif mark != "aside" and not (dropped and indent):
             if wrapping and _continues(text, blocks[-1], content, indent):
-                blocks[-1] = blocks[-1]._replace(end=end)
+                blocks[-1] = blocks[-1].up_to(end)
             else:
-                blocks.append(Block(end - len(content), end, Shape.PARAGRAPH, heading, lead if wrapping else ""))
+                blocks.append(Block(end - len(content), end, PARAGRAPH, heading, lead if wrapping else ""))
             if not indent:
                 lead, parents = content if _introduces(content) else "", []
             wrapping = True
@@ -113,6 +121,6 @@ def _continues(text: str, block: Block, content: str, indent: int) -> bool:
         return False
     if text.endswith(UNFINISHED, block.start, block.end):
         return True
-    if block.shape is Shape.ITEM and indent:
+    if block.shape is ITEM and indent:
         return not content[0].isupper() or block.end - block.start > 60
     return content[0].islower() or (content[0].isascii() and block.end - block.start > 60 and not content[0].isupper())
