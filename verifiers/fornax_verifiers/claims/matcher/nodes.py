@@ -118,9 +118,10 @@ def flag(name: str) -> Node:
 
 def shared(part: Node) -> Node:
     """A named part is worked out once for all the patterns that ask the same of it, if it is worth remembering."""
-    if part.spare or not any(operation in (EITHER, REPEAT) for operation, _, _ in part.steps):
+    tail, head = part.steps[: part.spare], part.steps[part.spare :]
+    if not any(operation in (EITHER, REPEAT) for operation, _, _ in head):
         return part
-    return Node(((SHARED, part, None),), part.moves, 0, part.needs, part.needed)
+    return Node((*tail, (SHARED, head, part)), part.moves, part.spare, part.needs, part.needed)
 
 
 def _three_of(option: Node) -> tuple[Features, Features, Features]:

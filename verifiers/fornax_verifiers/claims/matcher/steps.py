@@ -21,7 +21,7 @@ STRETCH: Final = 2  # A kind, and the most tokens of it.
 EITHER: Final = 3  # The options, and whether none of them will do too.
 LOOK: Final = 4  # As for `PEEK`, but with any node in place of the kind.
 REPEAT: Final = 5  # A node, and the most times.
-SHARED: Final = 6  # A node that several patterns may ask about.
+SHARED: Final = 6  # Steps that several patterns may take, and a key to remember their outcome by.
 # Only a walk takes these.
 FLAG: Final = 7  # Its name.
 OPEN: Final = 8  # The name of a capture.
@@ -92,8 +92,8 @@ def starts(steps: Sequence[Step], ends: int, sentence: Positions, trail: Trail) 
                 how -= 1
             trail.append((begins, reach))
         else:
-            if (answer := known.get(key := (what, ends))) is None:
-                answer = known[key] = starts(what.steps, ends, sentence, inner := []), inner
+            if (answer := known.get(key := (how, ends))) is None:
+                answer = known[key] = starts(what, ends, sentence, inner := []), inner
             ends, inner = answer
             trail += inner
         if not ends:
