@@ -80,7 +80,7 @@ def series(parts: Sequence[Node]) -> Node:
 
 def choice(options: Sequence[Node], leaf_of: Callable[[Features], Leaf]) -> Node:
     """The first option that lets the rest of the pattern match."""
-    steps = ((EITHER, options, False),)
+    steps = ((EITHER, [each for option in options for each in _options_of(option)], False),)
     node = Node(steps, steps, 0)
     has_needs = True
     for option in options:
@@ -103,7 +103,7 @@ def repeat(part: Node, most: int) -> Node:
     if isinstance(part, Leaf):
         step = STRETCH, part.kind, most
     elif most == 1:
-        step = EITHER, (part,), True
+        step = EITHER, _options_of(part), True
     return Node((step,), (step,), 1)
 
 
@@ -121,7 +121,13 @@ def shared(part: Node) -> Node:
     tail, head = part.steps[: part.spare], part.steps[part.spare :]
     if not any(operation in (EITHER, REPEAT) for operation, _, _ in head):
         return part
-    return Node((*tail, (SHARED, head, part)), part.moves, part.spare, part.needs, part.needed)
+    return Node((*tail, (SHARED, Node(head, (), 0), None)), part.moves, part.spare, part.needs, part.needed)
+
+
+def _options_of(part: Node) -> Sequence[Node]:
+    """A choice within a choice takes no step of its own."""
+    is_a_choice = part.steps is part.moves and part.steps[0][0] == EITHER and not part.steps[0][2]
+    return part.steps[0][1] if is_a_choice else (part,)
 
 
 def _three_of(option: Node) -> tuple[Features, Features, Features]:

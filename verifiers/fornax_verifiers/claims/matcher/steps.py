@@ -21,7 +21,7 @@ STRETCH: Final = 2  # A kind, and the most tokens of it.
 EITHER: Final = 3  # The options, and whether none of them will do too.
 LOOK: Final = 4  # As for `PEEK`, but with any node in place of the kind.
 REPEAT: Final = 5  # A node, and the most times.
-SHARED: Final = 6  # Steps that several patterns may take, and a key to remember their outcome by.
+SHARED: Final = 6  # A node that several patterns may ask about.
 # Only a walk takes these.
 FLAG: Final = 7  # Its name.
 OPEN: Final = 8  # The name of a capture.
@@ -83,8 +83,10 @@ def starts(steps: Sequence[Step], ends: int, sentence: Positions, trail: Trail) 
             found = ends & found >> how[0]
             ends = found if how[1] else ends ^ found
         elif operation == REPEAT:
-            reach, begins = [ends], 0  # The starts for no repetition, for at most one, and so on while they grow.
-            new = 0 if what.needed & sentence.absent else ends
+            if what.needed & sentence.absent:
+                trail.append((0, None))
+                continue
+            reach, begins, new = [ends], 0, ends  # It reaches with no repetition, with at most one, and so on.
             while how and new:
                 begins |= (new := starts(what.steps, new, sentence, []))
                 if new := new & ~ends:
@@ -92,8 +94,8 @@ def starts(steps: Sequence[Step], ends: int, sentence: Positions, trail: Trail) 
                 how -= 1
             trail.append((begins, reach))
         else:
-            if (answer := known.get(key := (how, ends))) is None:
-                answer = known[key] = starts(what, ends, sentence, inner := []), inner
+            if (answer := known.get(key := (what, ends))) is None:
+                answer = known[key] = starts(what.steps, ends, sentence, inner := []), inner
             ends, inner = answer
             trail += inner
         if not ends:
