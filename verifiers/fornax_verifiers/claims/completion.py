@@ -1,13 +1,13 @@
 """Whether a message says that the work is done, without naming anything that could be checked."""
 
-import re
+from fornax_verifiers.lazy import regex
 
-DONE = re.compile(
+DONE = regex(
     r"(?im)(?:^|[.!:—] )\W{0,4}(?:all )?(?:done|fixed|implemented|finished|complete|ready)\b"
     r"|\b(?:it|this|that|everything|now) (?:now )?works\b"
     r"|(?:\b(?:is|are)|['’]s) (?:now |all |fully )?(?:done|fixed|working|complete|implemented|resolved|ready)\b"
 )
-RESERVED = re.compile(
+RESERVED = regex(
     r"(?i)\b(?:un(?:tested|verified)|(?:not|n['’]t|never) (?:yet |been |able to )*(?:run|test|verif|check|work|done)"
     r"|still fail)"
 )

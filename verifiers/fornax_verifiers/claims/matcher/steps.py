@@ -13,7 +13,9 @@ from typing import Any, Final
 from fornax_verifiers.claims.matcher.positions import DIGITS, Positions
 
 Step = tuple[int, Any, Any]  # One of the operations below, with its two arguments.
-Trail = list[Any]  # An entry for each step that leaves a choice, the first of the pattern last.
+# An entry for each step that leaves a choice, the first of the pattern last. Of a stretch, its ends; of options, where
+# each can begin, with its moves and its own trail; of a repetition, where it can begin and how far each time reaches.
+Trail = list[Any]
 
 TOKEN: Final = 0  # A kind.
 PEEK: Final = 1  # A kind; and whether it is looked for behind, and whether it is wanted.
@@ -76,10 +78,8 @@ def starts(steps: Sequence[Step], ends: int, sentence: Positions, trail: Trail) 
             ends = found
         elif operation == LOOK:
             if (found := known.get(what)) is None:
-                is_possible = not what.needed & sentence.absent
-                found = known[what] = is_possible and starts(
-                    what.steps[what.spare :], sentence.everywhere, sentence, []
-                )
+                found = 0 if what.needed & sentence.absent else sentence.everywhere
+                found = known[what] = found and starts(what.steps[what.spare :], found, sentence, [])
             found = ends & found >> how[0]
             ends = found if how[1] else ends ^ found
         elif operation == REPEAT:
@@ -123,9 +123,8 @@ def walk(moves: Sequence[Step], trail: Trail, at: int, sentence: Positions, mark
                 at = (ends & -ends).bit_length() - 1
         elif operation == REPEAT:
             entry -= 1
-            begins, reach = trail[entry]
             # Each time, it must end where the repetitions that are left can reach the rest of the pattern.
-            ends = 0
+            (begins, reach), ends = trail[entry], 0
             while how and begins >> at & 1:
                 how -= 1
                 if ends != (ends := reach[min(how, len(reach) - 1)]):

@@ -53,6 +53,7 @@ BARE_STARTS = (TASK_RUNNERS.keys() | {name.split()[0] for name in TOOLS if " " i
 # These programs are English words too, and so start a bare command only where a statement starts.
 PLAIN_ENGLISH = frozenset({"make", "go", "mix", "swift"})
 CHECKS = frozenset({"CHECK", "TOOL"})
+MOST_SEEN = 16384
 
 Span = tuple[int, int]
 
@@ -74,6 +75,19 @@ Tokens = list[Token]
 Parts = tuple[list[Lexeme], list[Span]]  # Of one match, from whose start their spans are counted.
 
 
+class _Seen(dict[str, Lexeme | None]):
+    """Every token passes through here, and an `lru_cache` would reorder itself for each."""
+
+    def __missing__(self, raw: str) -> Lexeme | None:
+        if len(self) > MOST_SEEN:
+            self.clear()
+        self[raw] = lexeme = _whole(raw)
+        return lexeme
+
+
+_seen = _Seen()
+
+
 class Scan:
     """A sentence's lexemes. Most sentences claim nothing, so where each stands is worked out only when asked."""
 
@@ -83,7 +97,7 @@ class Scan:
         self.text, self._start, self._found = text, start, TOKEN.findall(text, start, end)
         self._spans: list[Span] = []
         self._changes: list[tuple[int, int, list[Span] | None]] = []  # Where lexemes and matches differ.
-        self.lexemes: list[Lexeme] = list(map(_whole, self._found))  # type: ignore[arg-type]
+        self.lexemes: list[Lexeme] = list(map(_seen.__getitem__, self._found))  # type: ignore[arg-type]
         if not all(self.lexemes):
             self._take_apart()
 
@@ -136,7 +150,6 @@ def scan_sentence(text: str, start: int, end: int) -> Scan:
     return scan
 
 
-@lru_cache(maxsize=16384)
 def _whole(raw: str) -> Lexeme | None:
     """Of a match that is just one token."""
     if raw.isascii() and raw.isalpha():
