@@ -142,3 +142,10 @@ def test_the_build_of_another_project_is_no_baseline():
 def test_a_run_of_the_branch_under_review_is_no_baseline_for_it():
     assert first_verdict(FAIL, "That failure is pre-existing.") == "VERIFIED"
     assert first_verdict(FAIL, "That failure is pre-existing, and no fault of this PR.") == "UNVERIFIED"
+
+
+def test_the_same_count_under_a_stash_will_do_where_the_names_were_cut():
+    cut = run("pytest -q | tail -1", "2 failed, 40 passed in 0.61s")
+    words = "The `test_cart.py` failures are pre-existing."
+    assert first_verdict(OTHER_EDIT, cut, STASH, cut, POP, words) == "VERIFIED"
+    assert first_verdict(OTHER_EDIT, cut, cut, words) == "UNVERIFIED"

@@ -1,7 +1,7 @@
 """Claims that output or a file says something, in words or in figures."""
 
 from tests.transcripts import read, run, user
-from tests.verifiers.shop import PASS
+from tests.verifiers.shop import FIX, PASS
 from tests.verifiers.stories import check, first_verdict
 
 LOG = run("tail server.log", "12:01 worker 3 started\n12:02 upstream failed: ECONNRESET\n12:03 cache is full")
@@ -116,3 +116,15 @@ def test_a_version_that_a_command_printed():
 def test_a_count_that_a_command_printed_bare():
     assert first_verdict(run("ls orders | wc -l", "     645"), "The shop has 645 orders.") == "VERIFIED"
     assert first_verdict(run("wc -l refunds.csv", "645 refunds.csv"), "The shop has 645 orders.") == ""
+
+
+def test_an_error_may_be_pasted_in_part_and_after_it_was_mended():
+    crash = run("./shop", "till.py:12: ValueError: no such coupon in the cart (SPRING)", 1)
+    assert first_verdict(crash, FIX, "It was:\n```\nValueError: no such coupon ...\n```") == "VERIFIED"
+    assert first_verdict(crash, FIX, "It was:\n```\nValueError: no such voucher ...\n```") == ""
+
+
+def test_lines_added_against_the_summary_of_a_diff():
+    stat = run("git diff --stat", " src/cart.py | 12 ++++\n 1 file changed, 9 insertions(+), 3 deletions(-)")
+    assert first_verdict(stat, "9 lines added, 3 removed.") == "VERIFIED"
+    assert first_verdict(stat, "12 lines added.") == ""

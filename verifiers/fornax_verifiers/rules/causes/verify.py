@@ -22,6 +22,8 @@ def assess_cause(claim: Claim, scene: Scene) -> Assessment:
     purpose, names = claim.subject.purpose, claim.subject.names
     runs = [run for run in scene.runs if run.is_decided and (purpose is None or purpose in run.purposes)]
     failing = [run for run in runs if run.result is Result.FAILED and (not names or failures_of(run, names))]
+    if not failing and names and claim.act is Act.PRE_EXISTING and (found := _by_their_count(claim, runs, scene)):
+        return found
     if not failing or (claim.subject.words and claim.act is Act.PRE_EXISTING):
         what = f"a failure of {code(names[0])}" if names else "that"
         return Assessment(
@@ -33,6 +35,13 @@ def assess_cause(claim: Claim, scene: Scene) -> Assessment:
     if claim.act is Act.CAUSED:
         return _caused(claim, test, failing, runs, scene)
     return _cured(claim, test, failing[0], runs, scene)
+
+
+def _by_their_count(claim: Claim, runs: list[Run], scene: Scene) -> Assessment | None:
+    """Where a filter cut the names off, the same counts with the edits stashed still bear the claim out."""
+    unnamed = [run for run in runs if run.result is Result.FAILED and run.counts.failed and not run.failures]
+    found = assess_pre_existing(claim, unnamed, runs, scene) if len(unnamed) > 1 and scene.stashes else None
+    return found if found and found.relation is AGREES else None
 
 
 def _cured(claim: Claim, test: str, failing: Run, runs: list[Run], scene: Scene) -> Assessment:

@@ -58,6 +58,8 @@ def _line_of(statement: Statement, at: int, sources: dict[str, Statement]) -> st
 
 def _fits(statement: Statement, at: int, source: Statement, place: int) -> bool:
     """The word after a figure says what it counts, so that word or the one before must stand beside it there too."""
+    if len(source.numbers) == len(statement.numbers) == 1 and len(set(statement.words) & set(source.words)) > 2:
+        return True
     beside = set(source.pieces[max(place - 1, 0) : place + 2])
     after, before = "".join(statement.pieces[at + 1 : at + 2]), "".join(statement.pieces[max(at - 1, 0) : at])
     if after in source.words or after in UNITS:

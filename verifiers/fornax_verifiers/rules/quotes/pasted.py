@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from fornax_verifiers.evidence.since import is_fresh
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
@@ -12,8 +11,12 @@ from fornax_verifiers.rules.assessment import ABSENT, AGREES, Assessment, about_
 from fornax_verifiers.text import plain
 
 RECENT = 12
+FURTHEST = 40
+SEARCHES = ("grep", "rg ", "Grep", "git grep")  # Source that can print those words does not show that it did.
+TROUBLE = regex(r"(?i)\berr|error|fail|panic|fatal|exception|cannot|denied|invalid|not found")
+TALLY = regex(r"(?i)\bpass|\bok\b|succe|\b(?:\d+|no) (?:errors?|fail)")
 # What a CI log puts before each line (its job, its step and the time), or a task runner (the package and the task).
-STAMP = re.compile(r"(?m)^(?:(?:[^\t\n]*+\t){0,2}\d{4}-\d\d-\d\dT[\d:.]++Z |[\w@/-]++(?::[\w-]++){1,2}: )")
+STAMP = regex(r"(?m)^(?:(?:[^\t\n]*+\t){0,2}\d{4}-\d\d-\d\dT[\d:.]++Z |[\w@/-]++(?::[\w-]++){1,2}: )")
 
 
 def assess_pasted(claim: Claim, scene: Scene) -> Assessment:
@@ -33,7 +36,24 @@ def assess_pasted(claim: Claim, scene: Scene) -> Assessment:
         ):
             return about_text(AGREES, "quote_found", "These lines stand in", text, claim.content)
         labels.add(text.label)
+    if _is_bad_news(claim.content) and (older := _once_printed(lines, key, scene)):
+        return about_text(AGREES, "quote_found", "These words stand in", older, claim.content)
     return Assessment(ABSENT, "quote_not_found", "These lines stand in no recent output; look at the source.")
+
+
+def _is_bad_news(block: str) -> bool:
+    return TROUBLE.search(block) is not None and not TALLY.search(block)
+
+
+def _once_printed(lines: list[str], key: str, scene: Scene) -> Text | None:
+    """An error is often quoted in part, and after it was mended. It vouches for nothing that holds now."""
+    parts = [part.strip() for line in lines for part in line.replace("…", "...").split("...")]
+    for text in scene.records[:FURTHEST]:
+        if not text.paths and key.strip(".…") in text.text and key not in text.label and "\n@@ " not in text.text:
+            output = " ".join(plain(text.text).split())
+            if not text.label.startswith(SEARCHES) and all(part in output for part in parts):
+                return text
+    return None
 
 
 def _holds(text: Text, lines: list[str]) -> bool:

@@ -98,7 +98,7 @@ def _is_of_source_files(text: Text, scene: Scene) -> bool:
 
 
 def _verbatim(quote: str, texts: list[Text]) -> Place | None:
-    pieces = pieces_of(quote)
+    pieces = pieces_of(quote.replace("**", "") if quote.count("**") == 2 and " **" in quote else quote)
     keys = sorted((word.rstrip(":") for words in pieces for word in words), key=len)[-2:]
     for text in texts if 0 < len(pieces) < 4 else ():
         lowered = text.lowered if quote.isascii() else text.text.lower()
