@@ -1,5 +1,7 @@
 """Claims that output or a file says something, in words or in figures."""
 
+import pytest
+
 from tests.transcripts import read, run, user
 from tests.verifiers.shop import FIX, PASS
 from tests.verifiers.stories import check, first_verdict
@@ -128,3 +130,11 @@ def test_lines_added_against_the_summary_of_a_diff():
     stat = run("git diff --stat", " src/cart.py | 12 ++++\n 1 file changed, 9 insertions(+), 3 deletions(-)")
     assert first_verdict(stat, "9 lines added, 3 removed.") == "VERIFIED"
     assert first_verdict(stat, "12 lines added.") == ""
+
+
+@pytest.mark.parametrize(
+    ("said", "printed"),
+    [("12 entries were dropped", "drop entry: 12"), ("12 jobs were retried", "retrying 12 jobs")],
+)
+def test_a_paraphrase_may_use_another_form_of_a_word(said, printed):
+    assert first_verdict(run("./import.sh", printed), f"The log shows {said}.") == "VERIFIED"

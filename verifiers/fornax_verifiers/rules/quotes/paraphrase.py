@@ -6,6 +6,8 @@ from functools import lru_cache
 from itertools import filterfalse
 from typing import NamedTuple
 
+from Stemmer import Stemmer
+
 NUMBER = re.compile(r"(?<![\w.])-?(?:\d{1,3}(?:[,_  ]\d{3}){1,5}|\d{1,15})(?:\.\d{1,9})?(?![\d])")
 PIECE = re.compile(
     r"[~≈]?(?:(?<![\w)])-)?\d(?:[\d,]|\.\d)*+k?(?![\w.-]\w\w\w)|[A-Za-z][\w]*+(?:[./-]\w++)*+|\d[\w.-]*+"
@@ -26,6 +28,7 @@ SPELLINGS = {
 DURATION = re.compile(
     r"([0-9](?<![\w.].)[0-9]{0,11}(?:\.\d{1,6})?) ?(ms|milliseconds?|s|secs?|seconds?|min|mins|minutes?)\b"
 )
+STEMMER = Stemmer("english", 0)
 MILLISECONDS = {"ms": 1, "mil": 1, "s": 1000, "sec": 1000, "min": 60_000}
 
 
@@ -120,8 +123,5 @@ def _stem(word: str) -> str:
     """A name stays whole, so that `user_id` is not `user_ids`."""
     if not word.isalpha() or len(word) < 4:
         return word
-    return (
-        re.sub(r"(?:ions?|ing|ed|es|e|(?<!s)s)$", "", word)
-        if len(word) > 5
-        else word.removesuffix("s").removesuffix("e")
-    )
+    # The stemmer writes "copi" for "copy" and keeps the "e" of "time", and a stem must stand in each form of its word.
+    return re.sub(r"(?<=...)[ie]$", "", STEMMER.stemWord(word))

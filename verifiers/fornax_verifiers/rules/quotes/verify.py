@@ -155,7 +155,7 @@ def _figures(claim: Claim, texts: list[Text], scene: Scene) -> Assessment | None
 
 def _distinctive_figure(statement: Statement, texts: list[Text]) -> Place | None:
     """A figure too exact to agree by chance needs no other words, if none of the claim's points to another line."""
-    named = {number for word, number in pairwise(statement.pieces) if word.rstrip("e") in LABELS or word == "sect"}
+    named = {number for word, number in pairwise(statement.pieces) if word in LABELS}
     said = [each for each in statement.numbers if each not in named]
     figures = [each for each in said if sum(map(str.isdigit, each.strip("~-0"))) > 2]
     last_digits = figures[0].strip("~").rpartition(",")[2][:3] if figures else ""
