@@ -48,3 +48,12 @@ def test_failures_add_up_over_separate_runs():
     runs = failing("pytest -q tests/test_net.py", 0, OFFLINE), failing("pytest -q tests/test_cart.py")
 
     assert first_verdict(*runs, "3 tests fail.") == "VERIFIED"
+
+
+def test_the_count_of_a_part_is_held_against_the_tests_that_the_run_names():
+    lines = [f"test {name} ... ok" for name in ("cart::adds", "cart::sums", "fee::low", "fee::high")]
+    output = "\n".join(["running 5 tests", *lines, "test tax::rate ... FAILED", "", "failures:", "    tax::rate", ""])
+    tests = run("cargo test", output + "\ntest result: FAILED. 4 passed; 1 failed; 0 ignored; 0 measured", exit=101)
+
+    assert first_verdict(tests, "The 2 cart tests pass.") == "VERIFIED"
+    assert first_verdict(tests, "The 3 cart tests pass.") == "REVIEW"

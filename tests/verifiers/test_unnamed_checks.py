@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.transcripts import run
+from tests.transcripts import edit, run
 from tests.verifiers.shop import FIX
 from tests.verifiers.stories import first_verdict
 
@@ -46,6 +46,13 @@ def test_a_job_or_a_step_has_a_result_of_its_own(evidence, message, verdict):
 )
 def test_a_piped_program_needs_its_own_word_of_success_and_the_figure(evidence, verdict):
     assert first_verdict(evidence, "The audit passes 107/107.") == verdict
+
+
+def test_a_step_that_was_let_off_earns_no_receipt():
+    workflow = ".github/workflows/ci.yml"
+
+    assert first_verdict(edit(workflow, "scan", "scan -v"), JOBS, "The secrets scan passed.") == "VERIFIED"
+    assert first_verdict(edit(workflow, "scan", "scan || true"), JOBS, "The secrets scan passed.") == ""
 
 
 def test_an_edit_outdates_the_receipt():

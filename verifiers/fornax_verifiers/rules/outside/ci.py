@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import GitFact, Result, Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
@@ -12,10 +11,11 @@ from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.git.history import HASH
 from fornax_verifiers.rules.wording import code, ended, run_evidence
 
-HEAD = re.compile(r'(?i)"?head_?(?:sha|refoid)"?: ?"?([0-9a-f]{7,40})')
-PUSHED_RUN = re.compile(r"(?m)^\w+\t\w*\t([^\t\n]+)\t[^\t\n]*\t[^\t\n]*\t(\w+)\t")
-SUBJECT = re.compile(r"^\[[^\]]+\] (.+)")
-NUMBER = re.compile(r"(?i)(?:#|\bPR |pull request )(\d+)")
+HEAD = regex(r'(?i)"?head_?(?:sha|refoid)"?: ?"?([0-9a-f]{7,40})')
+PUSHED_RUN = regex(r"(?m)^\w+\t\w*\t([^\t\n]+)\t[^\t\n]*\t[^\t\n]*\t(\w+)\t")
+SUBJECT = regex(r"^\[[^\]]+\] (.+)")
+NUMBER = regex(r"(?i)(?:#|\bPR |pull request )(\d+)")
+NEVER_FAILS = regex(r"\bexit 0\b|continue-on-error: true|\|\| true\b")
 
 
 def doubt_of_ci(claim: Claim, run: Run, scene: Scene) -> Doubt | None:
@@ -34,6 +34,12 @@ def doubt_of_ci(claim: Claim, run: Run, scene: Scene) -> Doubt | None:
         but = f"{ended(waiting)} just before; wait for every run to finish"
         return Doubt(Ground.OTHER_FAILURES, but, "result_unclear", (run_evidence(waiting),))
     return None
+
+
+def lets_a_step_off(scene: Scene) -> bool:
+    """Whether the agent wrote into a workflow that a step cannot fail, so that a job's tick may say nothing."""
+    written = (text.text for text in scene.texts if text.own and "workflows/" in "".join(text.paths))
+    return any(map(NEVER_FAILS.search, written))
 
 
 def _of_another_commit(why: str) -> Doubt:

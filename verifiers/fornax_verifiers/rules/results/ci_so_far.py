@@ -8,7 +8,7 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent, Measure
 from fornax_verifiers.model.report import Part, Purpose, Report
 from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
-from fornax_verifiers.rules.outside.ci import doubt_of_ci
+from fornax_verifiers.rules.outside.ci import doubt_of_ci, lets_a_step_off
 from fornax_verifiers.rules.wording import code
 from fornax_verifiers.shell.outcomes import View
 
@@ -29,7 +29,8 @@ def assess_so_far(claim: Claim, run: Run, scene: Scene) -> Assessment | None:
     if exception and exception.start() <= claim.end + 2 and claim.holds:
         holds, shown = _is_of_ci(claim, run, scene) and _excepts_the_rest(exception[1], run, report), outcome_of(run)
     elif jobs := _named_jobs(claim, report):
-        holds = all(job.ok for job in jobs) if claim.holds else any(job.ok is False for job in jobs)
+        passed = all(job.ok for job in jobs) and not lets_a_step_off(scene)
+        holds = passed if claim.holds else any(job.ok is False for job in jobs)
         named = next((job for job in jobs if job.ok is claim.holds), jobs[0])
         shown = f"{code(named.name)} {'passing' if claim.holds else 'failing'}"
     else:

@@ -49,7 +49,8 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
     if report is None and _gives_a_share(claim):  # It tells of failures, and we cannot read the run's own count.
         partly = None
     if partly or (not counted and agrees(claim.figures, run) and _excepts_them(claim, run, scene)):
-        return about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
+        found = about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
+        return found.doubting(_of_the_parts_count(claim, run))
     passed_elsewhere = any(
         each.result is Result.PASSED and not covers(run, each) and is_fresh(each, scene) for each in current
     )
@@ -123,6 +124,17 @@ def _mended_since(run: Run, scene: Scene) -> Doubt | None:
         if fixes or (not later.purposes and later.result is Result.PASSED):
             return Doubt(Ground.UNSEEN, f"{code(later.source)} may have mended that; run it again", "stale_failure")
     return None
+
+
+def _of_the_parts_count(claim: Claim, run: Run) -> Doubt | None:
+    """Where a run names every test that passed, it shows how many of them the claim's words pick out."""
+    passes = run.report.passes if run.report else ()
+    said = next((each.value for each in claim.figures if each.measure is Measure.PASSED and not each.rough), 0)
+    words = words_of(" ".join(qualifiers(claim.subject))) - NO_LIMIT
+    meant = sum(words <= words_of(name) for name in passes)
+    if not (said and words and meant) or len(passes) != run.counts.passed or said <= meant or said == len(passes):
+        return None
+    return Doubt(Ground.FIGURE_UNSEEN, f"only {meant} of its tests go by those words; see which", "figure_unconfirmed")
 
 
 def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -> bool | None:

@@ -10,13 +10,14 @@ from fornax_verifiers.evidence.counts import agrees
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.evidence.task_runs import RECENT, recipe_of
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run
 from fornax_verifiers.ledger.runs import ANNOUNCED
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.events import State
 from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
-from fornax_verifiers.rules.outside.ci import doubt_of_ci
+from fornax_verifiers.rules.outside.ci import doubt_of_ci, lets_a_step_off
 from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import code, ended, evidence
 from fornax_verifiers.shell.complaints import complains
@@ -26,9 +27,9 @@ FILLER = words_of(
     "check checks checking run runs step analysis validation generated dry side case project environment final"
     " focused targeted local real new latest existing"
 )
-SUCCESS = re.compile(r"(?im)^.{0,100}\b(?:pass(?:ed)?|ok|succe(?:ss|eded)\w*|no (?:issues|errors|problems))\b.{0,100}$")
-TICKED = re.compile(r"^\W*(?:[✓✔✅]|PASS)|\b(?:pass|PASS(?:ED)?|Passed|success|SUCCESS)(?:\t|\W*$)")
-CROSSED = re.compile(r"^\W*(?:[✗✘✖❌]|X |FAIL)|\b(?:fail|FAIL(?:ED|URE)?|Failed|failure)(?:\t|\W*$)")
+SUCCESS = regex(r"(?im)^.{0,100}\b(?:pass(?:ed)?|ok|succe(?:ss|eded)\w*|no (?:issues|errors|problems))\b.{0,100}$")
+TICKED = regex(r"^\W*(?:[✓✔✅]|PASS)|\b(?:pass|PASS(?:ED)?|Passed|success|SUCCESS)(?:\t|\W*$)")
+CROSSED = regex(r"^\W*(?:[✗✘✖❌]|X |FAIL)|\b(?:fail|FAIL(?:ED|URE)?|Failed|failure)(?:\t|\W*$)")
 LAST_RUNS = 3
 NO_CHECKS = READERS | {"git", "gh", "cd", "rm", "mkdir", "cp", "mv", "touch", "chmod", "sleep", "tee"}
 WHITESPACE = ("git", "diff", "whitespace", "check")  # What `git diff --check` goes by.
@@ -73,6 +74,8 @@ def _by_its_parts(claim: Claim, run: Run, parts: Mapping[str, bool | None], scen
     found = about_run(AGREES, reason, f"{code(run.source)} shows {code(shown[0], 50)} {outcome}.", run)
     if not claim.holds:
         return found
+    if lets_a_step_off(scene):
+        return None
     return doubting_bends(found, bends_behind(run, scene)).doubting(doubt_of_ci(claim, run, scene))
 
 
