@@ -149,3 +149,8 @@ def test_the_same_count_under_a_stash_will_do_where_the_names_were_cut():
     words = "The `test_cart.py` failures are pre-existing."
     assert first_verdict(OTHER_EDIT, cut, STASH, cut, POP, words) == "VERIFIED"
     assert first_verdict(OTHER_EDIT, cut, cut, words) == "UNVERIFIED"
+
+
+def test_a_fault_that_is_said_to_be_mended_may_still_be_called_pre_existing():
+    assert first_verdict(FIX, FAIL, OTHER_EDIT, PASS, "Fixed a pre-existing conflict.") == "UNVERIFIED"
+    assert first_verdict(FIX, FAIL, OTHER_EDIT, PASS, "Skipped a pre-existing conflict.") == ""

@@ -126,8 +126,9 @@ def _with_hashes_attached(claims: list[Claim], text: str) -> list[Claim]:
     for claim in claims:
         if kept and claim.kind is Kind.GIT and _supplies(kept[-1], claim, text):
             kept[-1] = kept[-1]._replace(objects=claim.objects)
-        else:
-            kept.append(claim)
+            if " " not in text[claim.start : claim.end]:  # With words of its own, it stands by itself too.
+                continue
+        kept.append(claim)
     return kept
 
 

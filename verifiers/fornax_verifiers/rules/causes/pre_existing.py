@@ -69,7 +69,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
     is_real = _is_real(claim, now, scene) and not is_without_edits(now, scene)
     is_mended = any(run.start > now.start and passed_in(run, now, failures) for run in runs)
     found = about_runs(ABSENT, "cause_untested", rationale, now, settleable=True)
-    names_nothing = not (claim.subject.purpose or claim.subject.names)
+    names_nothing = not (claim.subject.purpose or claim.subject.names or claim.past)
     found = found.unless(is_mended and names_nothing, Ground.NO_CLAIM, "nothing fails now that it could be about")
     return found._replace(at_risk=is_real and not is_mended)
 
