@@ -176,6 +176,28 @@ class TestCodeModeWithoutItems:
 
         assert found == [("a", "finished", 1, "x\n"), ("b", "finished", 0, "y")]
 
+    @pytest.mark.parametrize(
+        ("template", "text"),
+        [
+            ("--- ${i} exit=${r.exit_code} ---\\n${r.output}", "--- 0 exit=1 ---\nx\n--- 1 exit=0 ---\ny\n"),
+            ("${r.output}EXIT: ${r.exit_code}", "x\nEXIT: 1\ny\nEXIT: 0"),
+        ],
+    )
+    def test_a_status_that_is_printed_beside_each_output_goes_to_its_command(self, file, template, text):
+        calls = "await Promise.all([tools.exec_command({cmd: 'a'}), tools.exec_command({cmd: 'b'})])"
+        file.use("exec", f"({calls}).forEach((r, i) => text(`{template}`))", printed(text))
+
+        found = [(command.text, *outcome(command)) for command in commands(events_of(file))]
+
+        assert found == [("a", "finished", 1, "x\n"), ("b", "finished", 0, "y\n")]
+
+    @pytest.mark.parametrize("text", ["x\nexit=undefined", "exit=0\nexit=1"])
+    def test_a_printed_status_counts_only_if_there_is_one_for_each_command(self, file, text):
+        script = "const r = await tools.exec_command({cmd: 'a'}); text(r.output); text(`exit=${r.exit_code}`)"
+        file.use("exec", script, printed(text))
+
+        assert commands(events_of(file))[0].exit_code is None
+
     def test_a_result_that_was_cut_in_the_middle_keeps_its_status_and_its_end(self, file):
         text = (
             'Total output lines: 1\n\n{"chunk_id":"c","exit_code":1,"output":"a\\…9 tokens truncated…\\n1 failed\\n"}'

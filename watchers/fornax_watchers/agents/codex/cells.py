@@ -9,7 +9,14 @@ from fornax_watchers.adapters.base import OUTPUT_LIMIT, Recent
 from fornax_watchers.adapters.fields import identifier, mapping, string
 from fornax_watchers.agents.codex.acts import Acts
 from fornax_watchers.agents.codex.output import Result, ended, read_result, shell_source
-from fornax_watchers.agents.codex.script import Script, ScriptCall, cut_result, printed_results, read_script
+from fornax_watchers.agents.codex.script import (
+    Script,
+    ScriptCall,
+    cut_result,
+    labelled_results,
+    printed_results,
+    read_script,
+)
 from fornax_watchers.agents.codex.tools import SHELL_TOOLS, is_opaque
 
 _HEADER = re.compile(
@@ -104,7 +111,7 @@ class Cells:
         if not commands:
             return
         shown = ended(cell.printed, None)
-        results = printed_results(shown.output)
+        results = printed_results(shown.output) or (labelled_results(cell.script, shown.output) if completed else [])
         if not results and len(cell.runs) == 1 and (cut := cut_result(shown.output)):
             results = [cut]
         if len(results) == len(cell.runs):

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from fornax_watchers.adapters.fields import Record, string
-from fornax_watchers.agents.codex.output import Result, result_from_object
+from fornax_watchers.agents.codex.output import Result, ended, result_from_object
 
 # An unclosed string or comment runs to the end, so that no text is scanned twice.
 _TOKEN = re.compile(
@@ -19,6 +19,7 @@ _TOKEN = re.compile(
 _ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "0": "\0", "\n": ""}
 _RESULT_START = re.compile(r'\{\s{0,8}"(?:chunk_id|exit_code|session_id|output|wall_time_seconds)":')
+_STATUS_LABEL = re.compile(r"([A-Za-z_]{2,20}[=: ]{1,3})\$\{[\w\[\]]{1,40}\.exit_code\}")
 _BRANCHING = frozenset({"if", "for", "while", "switch", "catch", "function"})
 _MOST_CALLS = 200
 
@@ -33,6 +34,8 @@ class Script(NamedTuple):
     outputs_printed: int  # How often it prints a result's `.output` as it is.
     branches: bool  # A call may have been made several times, or never.
     prints_sessions: bool  # It reads the id of a process that runs on.
+    status_label: str  # What it prints before an exit status, if it does so in just one place: "exit=".
+    status_leads: bool  # It prints the status before the output.
 
 
 def read_script(source: str) -> Script:
@@ -51,7 +54,10 @@ def read_script(source: str) -> Script:
             branches = branches or branched
             argument = _argument(tokens, index + 4, constants) if len(calls) < _MOST_CALLS else None
             calls.append(ScriptCall(string(tokens[index + 2]), argument))
-    return Script(calls, len(re.findall(r"\.output\b(?![.\[])", source)), branches, ".session_id" in source)
+    outputs, labels = len(re.findall(r"\.output\b(?![.\[])", source)), list(_STATUS_LABEL.finditer(source))
+    label = labels[0] if len(labels) == outputs == 1 else None
+    leads = bool(label and label.start() < source.index(".output"))
+    return Script(calls, outputs, branches, ".session_id" in source, label[1] if label else "", leads)
 
 
 def printed_results(text: str) -> list[Result]:
@@ -66,6 +72,17 @@ def printed_results(text: str) -> list[Result]:
         if "output" in record and record.keys() & {"chunk_id", "exit_code", "session_id"}:
             results.append(result_from_object(record))
     return results
+
+
+def labelled_results(script: Script, text: str) -> list[Result]:
+    """The outputs that a script printed in turn, each before or after its status."""
+    if not script.status_label or script.branches:
+        return []
+    # A status that comes first heads its output, and what else stands on that line is no part of either.
+    lead = r"^[^\n]{0,60}?" if script.status_leads else ""
+    pieces = re.split(rf"(?m){lead}{re.escape(script.status_label)}(-?\d{{1,10}})[^\w\n]{{0,8}}$\n?", text)
+    outputs = pieces[2::2] if script.status_leads else pieces[:-1:2]
+    return [ended(output, int(status)) for output, status in zip(outputs, pieces[1::2], strict=True)]
 
 
 def cut_result(text: str) -> Result | None:
