@@ -63,6 +63,8 @@ def read_bun(text: str, hints: Sequence[str]) -> Iterator[Report]:
             trouble=plural(errors_between, "unhandled error") if errors_between else "",
             broken=bool(errors_between) and run.has("error: Cannot find ", "SyntaxError: ", "error: Unexpected "),
         )
+        if counts and errors_between:  # Its summary counts these on a line of their own.
+            report = report._replace(other_counts=(counts._replace(failed=errors_between),))
         if summary and summary["files"] and report.ok:
             report = report._replace(suites=Counts(int(summary["files"])))
         yield report

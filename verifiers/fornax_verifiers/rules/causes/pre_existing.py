@@ -47,6 +47,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
             is_flaky = any(
                 passed_in(each, now, failures) and not changes_since(now, scene, each.start) for each in later
             )
+            moved = run.is_tests and not identities(run.failures, run) <= identities(now.failures, now)
             is_put_down = _gives_another_cause(claim, scene)
             rationale = f"{code(run.source)} did not have these failures before ({outcome_of(run)})."
             return (
@@ -58,6 +59,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
                     "that was another run, with failures of its own; compare them",
                 )
                 .unless(is_flaky, Ground.OTHER_RECORD, "they passed again with the same edits; run them several times")
+                .unless(moved, Ground.OTHER_RECORD, "others failed then that pass now; run them several times")
                 .unless(is_put_down, Ground.OTHER_RECORD, "the message gives a cause that may be so; test that")
                 .unless(now.origin < scene.turn_start, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
                 ._replace(at_risk=ours and not is_flaky and _is_real(claim, now, scene))

@@ -113,6 +113,10 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
     if not edits or edits[0].landed:
         # In "tests for the parser in `a.py`", the file may be where the parser is.
         sure = sure and not (scene.edits_of_the_turn and ABOUT.search(scene.prose, claim.start, claim.end))
+        # "Added `docs/api.py`" may be to a list of paths, such as those that a linter leaves out.
+        is_added = "added" in scene.prose[claim.start : claim.end].lower()
+        spellings = {name, name.replace("/.", "\\.")} if is_added else ()
+        sure = sure and not any(each in edit.text.added for edit in scene.edits_of_the_turn for each in spellings)
         return missing_act(f"change to {file}", own=sure).doubting(doubt_of_hearsay(claim, name, scene))
     if edits[0].landed is None:
         rationale = f"A change to {file} was called, but no result of it is recorded; look at the file."

@@ -50,6 +50,8 @@ def assess_figures(
     )
     ways = run.report.other_counts if run.report else ()
     may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
+    counted = [part.counts.passed for part in run.report.parts if part.counts] if run.report else []
+    leaves_one_out = figure.measure in COUNTING and 0 < run.counts.passed - figure.value in counted
     has_more_parts = bool(parts) and is_narrowed(run, scene.root) and not (is_just_that_part or is_called_so)
     may_be_a_sum = figure.value > run.counts.passed and (has_more_parts or _may_add_up(figure, run, earlier, scene))
     may_be_a_sum = may_be_a_sum or bool(ADDS_UP.search(scene.prose, max(0, claim.start - 60), claim.end))
@@ -63,6 +65,7 @@ def assess_figures(
         .doubting(figure_elsewhere(figure, run, scene), _beside_the_point(claim, figure, run))
         .unless(fewer and parts and not is_just_that_part, Ground.OTHER_SUBJECT, "it may count a part; see which")
         .unless(may_count_subtests or may_be_a_sum, Ground.OTHER_RECORD, "it may be counted another way; see how")
+        .unless(leaves_one_out, Ground.OTHER_RECORD, "all its parts but one add up to that; see which are meant")
         .unless(_is_a_share_of_another(claim, run), Ground.OTHER_RECORD, "it may tell of another run; see which")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     )

@@ -74,11 +74,13 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
     is_exact = "error" in scene.prose[claim.start : claim.end] and (subject.tool or subject.command)
     counts_them_all = (subject.purpose if latest.is_tests else is_exact) and not of_a_part
     outdated = any(agrees((figure,), run) for run in failing[1:])
+    one_agrees = any(each.measure is Measure.FAILED and agrees((each,), latest) for each in claim.figures)
     return (
         about_run(DISAGREES, "figure_differs", f"{differs}.", latest)
         .doubting(figure_elsewhere(figure, latest, scene))
         .unless(not counts_them_all, Ground.OTHER_SUBJECT, "it may count something else; read the output")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
+        .unless(one_agrees, Ground.WORDING, "another of its counts of failures agrees; see what this one counts")
     )
 
 
