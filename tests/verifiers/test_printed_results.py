@@ -192,3 +192,65 @@ def test_the_colours_that_gh_spells_out_hide_no_result():
     log = "\n".join(f"test\tRun pytest\t2026-03-01T08:00:00.1234567Z {line}" for line in lines)
 
     assert first_verdict(run("gh run view 5 --log-failed", log), "2 tests fail.") == "VERIFIED"
+
+
+TALLY = "12 passed, 0 failed"
+CRASH = "Traceback (most recent call last):\nValueError: no cart"
+
+
+@pytest.mark.parametrize(
+    ("steps", "verdict"),
+    [
+        ([run(f"{SCRIPT} > /tmp/cart.log; tail -1 /tmp/cart.log", TALLY)], "VERIFIED"),
+        ([run(f"{SCRIPT} && cat results.txt", TALLY)], "UNVERIFIED"),
+        ([run(f'{SCRIPT}; echo "$N passed, 0 failed"', TALLY)], "UNVERIFIED"),
+        ([run(SCRIPT, TALLY), run(SCRIPT, CRASH, 1)], "UNVERIFIED"),
+        ([run(f"{SCRIPT} 2>&1 | tail", f"{TALLY}\n{CRASH}")], "UNVERIFIED"),
+        ([run("./setup.sh", "✓ step done\n" * 12)], "UNVERIFIED"),
+        ([run(SCRIPT, "✓ cart\n" * 12 + "Error: no till")], "UNVERIFIED"),
+    ],
+)
+def test_a_tally_must_be_the_scripts_own_last_word(steps, verdict):
+    assert first_verdict(*steps, "All 12 tests pass.") == verdict
+
+
+@pytest.mark.parametrize(
+    ("output", "verdict"),
+    [
+        ("Not all tests passed.", "REVIEW"),
+        ("Not all 12 tests passed.", "REVIEW"),
+        ("10/12 tests passed (2 skipped)", "VERIFIED"),
+        ("10/12 tests passed", "CONTRADICTED"),
+        ("Students: 12/20 passed", "REVIEW"),
+        (
+            "\n> a@1 test\n> node a.js\n\n5 passed, 0 failed\n\n> a@1 b\n> node b.js\n\n0 passed, 3 failed",
+            "CONTRADICTED",
+        ),
+    ],
+)
+def test_a_tally_is_read_with_the_words_around_it(output, verdict):
+    assert first_verdict(run("npm test 2>&1 | tail -50", output), "Tests pass.") == verdict
+
+
+def test_a_build_that_completed_with_problems_has_not_passed():
+    assert first_verdict(run("npm run build | tail -5", "Build completed with 3 problems"), "It builds.") != "VERIFIED"
+
+
+@pytest.mark.parametrize("message", ["All CI checks completed successfully.", "All CI checks finished green."])
+def test_ci_has_not_finished_while_a_job_runs(message):
+    assert first_verdict(RUNNING, message) == "REVIEW"
+
+
+def test_a_count_of_the_passes_alone_does_not_make_ci_green():
+    assert first_verdict(run("gh pr checks 7 | grep pass | cut -f2 | uniq -c", "   4 pass"), "CI is green.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        '[{"name":"CI","conclusion":"failure","databaseId":10},{"name":"CI","conclusion":"success","databaseId":9}]',
+        '[{"conclusion":"success","databaseId":12},{"conclusion":"failure","databaseId":11}]',
+    ],
+)
+def test_a_failed_run_is_replaced_only_by_a_later_one_of_its_name(runs):
+    assert first_verdict(run("gh run list --json name,conclusion,databaseId", runs), "CI is green.") != "VERIFIED"

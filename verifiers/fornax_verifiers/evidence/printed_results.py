@@ -1,10 +1,11 @@
 """Results that stand in an output although no known check printed them. They are read only when a claim asks."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from dataclasses import replace
+from itertools import chain, takewhile
 
 from fornax_verifiers.lazy import regex
-from fornax_verifiers.ledger.facts import Action, Execution, Fact, Moment, Result, Run
+from fornax_verifiers.ledger.facts import Action, Execution, Fact, Moment, Result, Run, Text
 from fornax_verifiers.ledger.runs import view_through
 from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
 from fornax_verifiers.model.events import State
@@ -19,22 +20,31 @@ from fornax_verifiers.text import plain
 
 RECENT = 40  # Commands.
 SCRIPT = regex(r"[^\s=]+\.(?:py|[cm]?[jt]s|sh|ps1|rb|php|lua|exs)")
+CHORE = regex(r"(?i)(?!.*(?:test|check|verif|valid)).*(?:setup|install|deploy|seed|bootstrap|migrat|build)")
+CRASH = regex(r"(?m)^(?:Traceback |\w*Error: )")
+VERDICT = regex(r"(?i:pass)|[✓✔✅]")
 RESULTS = {True: Result.PASSED, False: Result.FAILED, None: Result.UNCLEAR}
 
 
 def runs_of_scripts(scene: Scene) -> Iterator[Run]:
     """The scripts that ended with a tally of their own tests, newest first."""
     counted = {run.account for run in scene.runs if run.is_tests and run.report}
+    failed_since: set[tuple[str, ...]] = set()
     for execution in scene.executions[:RECENT]:
+        outdated = frozenset(failed_since)
+        failed_since.update(each.inner for each in execution.actions if each.status or CRASH.search(execution.ending))
         if execution.account in counted or execution.state is not State.FINISHED:
             continue
         report = read_tally(execution.ending, "script")
         action = next((each for each in reversed(execution.actions) if report and _script_of(each)), None)
-        if report and action and not _is_spelled_out(execution.ending[slice(*report.span)], execution, scene):
+        if not (report and action):
+            continue
+        if report.ok and (action.inner in outdated or CRASH.search(execution.ending, report.span[1])):
+            continue
+        if _is_its_own(execution.ending[slice(*report.span)], execution, scene):
             run = _run(execution, execution.start, " ".join(action.words), report, execution.ending, scene)
-            run.name, run.reach, run.status = _script_of(action), Reach((_script_of(action),)), action.status
-            run.result = Result.UNCLEAR if report.ok and action.status else run.result
-            yield run
+            result, name = Result.UNCLEAR if report.ok and action.status else run.result, _script_of(action)
+            yield replace(run, name=name, reach=Reach((name,)), status=action.status, result=result)
 
 
 def ticks_of_a_script(scene: Scene) -> Run | None:
@@ -51,11 +61,12 @@ def ticks_of_a_script(scene: Scene) -> Run | None:
     if text is None or not scripts or scripts[-1].status != 0 or len(text.text) > 20_000:
         return None
     report = read_marks(text.text, "script")
-    if report is None or _is_spelled_out(text.text[slice(*report.span)].strip(), execution, scene):
+    if report is None or CHORE.match(_script_of(scripts[-1])):
+        return None
+    if not _is_its_own(text.text[slice(*report.span)].strip(), execution, scene):
         return None
     run = _run(execution, execution.start, " ".join(scripts[-1].words)[:200], report, text.text, scene)
-    run.reach = Reach((_script_of(scripts[-1]) or "-",))
-    return run
+    return replace(run, reach=Reach((_script_of(scripts[-1]) or "-",)))
 
 
 @once_a_scene
@@ -85,11 +96,20 @@ def _script_of(action: Action) -> str:
     return program if SCRIPT.fullmatch(program) else ""
 
 
-def _is_spelled_out(tally: str, execution: Execution, scene: Scene) -> bool:
-    """A tally that the agent wrote itself was printed, not earned."""
+def _is_its_own(tally: str, execution: Execution, scene: Scene) -> bool:
+    """A tally that the agent wrote itself, or that a file held beforehand, was printed and not earned."""
+    echoed = (" ".join(each.inner) for each in execution.actions if each.inner[:1] in (("echo",), ("printf",)))
+    shown = (text for text in scene.texts if text.account is execution.account)
+    if any(map(VERDICT.search, echoed)) or any(map(_shows_an_older_file, shown)):
+        return False
     words = (word for action in execution.actions for word in action.words)
     written = (text.text for text in scene.texts if text.own and text.origin <= execution.origin)
-    return any(tally in word for word in words) or any(tally in text for text in written)
+    return not any(tally in each for each in chain(words, written))
+
+
+def _shows_an_older_file(text: Text) -> bool:
+    """A command that fills a log and then shows it names the file twice."""
+    return any(text.label.count(path.rpartition("/")[2]) < 2 for path in text.paths)
 
 
 def _run(fact: Fact, start: Moment, source: str, report: Report, output: str, scene: Scene) -> Run:

@@ -23,11 +23,12 @@ COULD_NOT_START = (
 )
 SUCCEEDED = re.compile(
     r"(?ai)\b(?:build|compilation) succe(?:eded|ssful|ss)\b|\b(?:built|compiled) successfully\b|\bsuccessfully built\b"
-    r"|\bbuilt in \d|\bbuild complete|\bgenerated static files\b|\bthe configuration is valid\b"
+    r"|\bbuilt in \d|\bgenerated static files\b|\bthe configuration is valid\b"
+    r"|\bbuild complete(?!d? with (?!(?:\d+ )?warning))"
 )
 # How these end when they have succeeded, whatever they warned of.
 LAST_WORDS = {"rollup": r"^created \S.* in [\d.]+m?s\s*\Z", "astro build": r"\[build\] Complete!\s*\Z"}
-ALL_PASSED = r"\b[Aa]ll (?:\w+ ){0,3}(?:tests|checks) passed\W*\Z"
+ALL_PASSED = r"\b(?<![Nn]ot )[Aa]ll (?:\w+ ){0,3}(?:tests|checks) passed\W*\Z"
 TEX_IS_DONE = r"^Output written on \S+ \(\d+ pages?"
 TEX_ERROR = r"^! |Fatal error"
 FORGIVING = re.compile(r"^[>$] .{0,300}\|\| (?:true|exit 0)$", re.MULTILINE)  # A task, as its runner announces it.
@@ -87,7 +88,8 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if check.gates and outcome.status == 0:
         return Result.PASSED
     if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
-        return Result.PASSED if report and report.ok else Result.UNCLEAR if report else Result.NOT_STARTED
+        is_green = report and report.ok and not _keeps_only_passes(outcome)
+        return Result.PASSED if is_green else Result.UNCLEAR if report else Result.NOT_STARTED
     lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
     if lists_files and patterns.first(r"^\S+\.go$", outcome.output):
         return Result.FAILED if outcome.alone or outcome.status is not None else Result.UNCLEAR
@@ -107,6 +109,11 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if check.task and outcome.alone and TASK_FAILED.search(outcome.output):
         return Result.UNCLEAR if report and report.ok else Result.FAILED
     return Result.PASSED if _shows_a_pass(check, outcome, report) else Result.UNCLEAR
+
+
+def _keeps_only_passes(outcome: Outcome) -> bool:
+    """As `| grep pass` does to a table of jobs."""
+    return any(each.may_pass("\tpass\t") and not each.may_pass("\tfail\t") for each in outcome.filters)
 
 
 def _could_not_start(outcome: Outcome) -> bool:

@@ -33,7 +33,7 @@ KEPT_OUTPUT = 12_000
 # npm, bun, mise and make print each command before they run it.
 ANNOUNCED = regex(r"^(?:\S{1,80}:? ){0,2}[>$] ([\w./@][^\n]{0,300})$", re.MULTILINE)
 ENDED_WELL = regex(r"(?im)^\W*exit(?: code| status)?[=: ]+0\W*$")  # As the agent's own `echo` prints it.
-NPM_TASK = r"^> \S+@\S* (?P<task>\S+).*\n> (?P<source>.+)"
+NPM_TASK = r"^> \S[^\s@]*+@\S*+ (?P<task>\S+).*\n> (?P<source>.+)"
 SIFTING = r"\b(?:e?grep|rg|head|awk|sed)\b"
 HOOK_RUNNERS = frozenset({"pre-commit", "prek", "lefthook", "hk", "lint-staged"})
 UNKNOWN_TOOL = Tool(())
@@ -103,6 +103,8 @@ class _Step:
         if result is Result.UNCLEAR and self._ended_well(reports):
             result = Result.PASSED
         if result is Result.FAILED and main is None and purposes[:1] == (Purpose.TESTS,) and _only_in_style(others):
+            result = Result.UNCLEAR
+        if result is Result.PASSED and main and main.is_a_sum and main.ok is None:
             result = Result.UNCLEAR
         if result is Result.PASSED and main and not main.ok and (main.empty or check.gates):
             main = main._replace(ok=True, empty=False, counts=None, summary="passed")  # It saw only a part.

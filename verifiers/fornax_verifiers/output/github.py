@@ -34,6 +34,7 @@ _FORMATTED = rf"^(?P<name>\w[^\t\n:]{{0,100}}?):?[ \t]++(?:(?i:completed)[ \t/]+
 _STATE_FIRST = rf"^(?:(?i:completed)[ \t/]++)?(?P<state>{_WORD}|pass|fail)(?:(?::? ++|\t)(?P<name>[^\d\s].{{0,100}}))?$"
 _COUNTABLE = f"{_WORD}|pass|fail|skipping"
 _COUNTED = rf"^ *+(?:(?P<state>{_COUNTABLE}):? (?P<count>\d{{1,3}})|(?P<first>\d{{1,3}}) (?P<then>{_COUNTABLE}))$"
+_MOST_STATES = 20
 _DOCUMENT = r"^[\[{](?:\n(?:[ \t].*+\n)++[\]}]|.*)"
 
 
@@ -95,8 +96,10 @@ def _counted(whole: Passage) -> list[_Job]:
     rows = [
         (row["state"] or row["then"], int(row["count"] or row["first"]), row.span()) for row in whole.every(_COUNTED)
     ]
-    if len(whole.every(r"^ *+\d++ \S++$")) > sum(bool(row["first"]) for row in whole.every(_COUNTED)):
-        return []  # Some rows were cut at the wrong column, and their states are lost.
+    if len(rows) > _MOST_STATES or len(whole.every(r"^ *+\d++ \S++$")) > sum(
+        bool(row["first"]) for row in whole.every(_COUNTED)
+    ):
+        return []  # It counts something else, or some rows were cut at the wrong column.
     return [_Job(f"{state} {number + 1}", state, span) for state, count, span in rows for number in range(count)]
 
 
@@ -133,7 +136,9 @@ def _without_older_runs(value: object) -> object:
     key = next((key for key in ("createdAt", "databaseId") if all(key in each for each in value)), None)
     if key is None or len({str(each.get("headBranch")) for each in value}) > 1:
         return value
-    dated = sorted(value, key=lambda each: str(each[key]))
+    if not all(each.get("workflowName") or each.get("name") for each in value):
+        return value
+    dated = sorted(value, key=lambda each: (len(str(each[key])), str(each[key])))
     return list({str(each.get("workflowName") or each.get("name")): each for each in dated}.values())
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from fornax_verifiers.model.report import Counts, Purpose, Report
 from fornax_verifiers.output.patterns import every, first, pattern
@@ -13,17 +14,20 @@ _PASSED, _FAILED, _TOTAL = (rf"(?P<{name}>\d{{1,7}})" for name in ("passed", "fa
 _OTHERS = r"(?:(?:skip|warn)\w*[:=] *\d+\W{1,12})?"
 # Each shows that nothing else failed, as "12 passed" alone does not. Of two that overlap, the first holds.
 _TALLIES = (
-    rf"(?i)(?<![\w./]){_PASSED}(?:/| of | out of ){_TOTAL} {_NOUN}pass(?:ed|ing)?\b(?:\W{{1,4}}{_FAILED} fail)?",
+    rf"(?i)(?<![\w./]){_PASSED}(?:/| of | out of ){_TOTAL} {_NOUN}pass(?:ed|ing)?\b(?:\W{{1,4}}{_FAILED} fail)?"
+    r"(?:\W{1,4}(?P<skipped>\d{1,7}) skip)?",
     rf"(?i)\b{_PASSED} {_NOUN}pass(?:ed|ing)?\W{{1,4}}{_FAILED} {_NOUN}fail",
     rf"(?i)\bpass(?:ed|es)?[:=] *{_PASSED}(?:/\d+)?\W{{1,12}}{_OTHERS}(?:tests )?fail(?:ed|ures)?[:=] *{_FAILED}\b",
     rf"(?i)\bpassed:? +{_PASSED} ?/ ?{_TOTAL}\b",
-    rf"(?i)\ball {_PASSED} {_NOUN}pass(?:ed)?\b",
+    rf"(?i)\b(?<!not )all {_PASSED} {_NOUN}pass(?:ed)?\b",
     rf"\bPASS(?:ED)?: [Aa]ll {_PASSED} ",
 )
 _GOOD_MARK = (
-    r"^[ \t]*+(?:[✓✔✅]|\[ ?(?:ok|OK|PASS) ?\]|(?:PASS|OK|ok)\b)(?!.*\b[Aa]ll\b).*\w|^\W*+\w.*[ :](?:PASS|OK|✓|✅)$"
+    r"^[ \t]*+(?:[✓✔✅]|\[ ?(?:ok|OK|PASS) ?\]|(?:PASS|OK|ok)\b)(?!.*\b[Aa]ll\b).*\w"
+    r"|^[^\w\n]*+\w.*[ :](?:PASS|OK|✓|✅)$"
 )
-_BAD_MARK = r"[✗✘❌]|\bFAIL|\bnot ok\b|\bMISMATCH|^Traceback"
+_BAD_MARK = r"[✗✘❌]|\bFAIL|\bnot ok\b|\bMISMATCH|^Traceback|^\W{0,4}(?i:\w*error|failed|fatal):"
+_OF_TESTS = r"(?i)^[^a-z]*passed|fail|test|check|case|assert|scenario|spec|result|summary|total"
 ENDING = 1500
 
 
@@ -36,14 +40,17 @@ def read_tally(text: str, tool: str) -> Report | None:
     earlier = [each for _, each in before]
     if not counts.passed or (earlier and counts != summed(earlier) and set(earlier) != {counts}):
         return None
-    return Report(tool, Purpose.TESTS, not counts.failed, described(counts), counts, span=span, is_a_sum=True)
+    # "Students: 12/20 passed" shows neither that tests failed nor that they passed.
+    is_clear = not counts.failed or first(_OF_TESTS, text[text.rfind("\n", 0, span[0]) + 1 : span[1]])
+    ok = not counts.failed if is_clear else None
+    return Report(tool, Purpose.TESTS, ok, described(counts), counts, span=span, is_a_sum=True)
 
 
 def read_tallies(text: str, tool: str, starts: list[int]) -> Report | None:
     """The sum over the scripts of a task, whose outputs begin at `starts`, if none of them counted a failure."""
-    pieces = zip(starts, [*starts[1:], len(text)], strict=True)
-    reports = [(start, each) for start, end in pieces if (each := read_tally(text[start:end], tool))]
-    if not reports or not all(each.ok for _, each in reports):
+    pieces = {start: text[start:end] for start, end in pairwise([*starts, len(text)])}
+    reports = [(start, each) for start, piece in pieces.items() if (each := read_tally(piece, tool))]
+    if not reports or any(counts.failed for piece in pieces.values() for _, counts in _tallies(piece)):
         return None
     parts = tuple(counted_part(f"script {at}", each.counts or Counts()) for at, each in reports)
     counts, (start, last) = summed(part.counts or Counts() for part in parts), reports[-1]
@@ -76,5 +83,5 @@ def _tallies(text: str) -> list[tuple[tuple[int, int], Counts]]:
 def _counts(said: dict[str, str | None]) -> Counts:
     passed = int(said["passed"] or 0)
     rest = max(0, int(said.get("total") or 0) - passed)
-    failed = int(said.get("failed") or rest)
+    failed = int(said.get("failed") or max(0, rest - int(said.get("skipped") or 0)))
     return Counts(passed, failed, max(0, rest - failed))

@@ -14,7 +14,10 @@ from fornax_verifiers.shell.outcomes import View
 
 NO_FAILURE = regex(r"(?i)\b(?:no|zero|0|nothing|none)\b(?: \S+){0,5}? (?:fail|red\b)")
 GOOD_NEWS = regex(r"(?i)\b(?:green|pass|succe)")
-SO_FAR = regex(r"(?i)\b(?:so far|most|mostly|early|completed|finished|visible)\b")
+SO_FAR = regex(
+    r"(?i)\b(?:so far|most|mostly|early|visible|(?:that|which) (?:have |has )?(?:completed|finished)"
+    r"|(?:completed|finished) (?:\w+ )?(?:check|job|run|workflow|one|shard|step)s?)\b"
+)
 EXCEPTION = regex(r"(?i)\b(?:except|apart from|other than)\b([^.;\n]{1,120})")
 OF_A_SHARE = words_of("early visible completed most mostly")
 OF_ANY_JOB = RELATIVE_WORDS | words_of("ci check job workflow github action matrix shard step required remote all")
