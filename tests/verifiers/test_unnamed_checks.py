@@ -69,3 +69,17 @@ def test_git_checks_whitespace():
     assert first_verdict(run("git diff --check"), "No whitespace issues.") == "VERIFIED"
     assert first_verdict(run("git diff --stat"), "No whitespace issues.") == ""
     assert first_verdict(run("git diff --check", "a.py:1: trailing whitespace.", exit=2), "No whitespace issues.") == ""
+
+
+@pytest.mark.parametrize(
+    "evidence",
+    [
+        run("./audit.sh | tail -1", "audit did not pass"),
+        run("./audit.sh | tail -1", "not ok"),
+        run("./audit.sh | tail -1", "3 of 9 passed"),
+        run("./audit.sh", "3 passed, 9 failed"),
+        run("./audit.sh --help", "usage: audit.sh"),
+    ],
+)
+def test_a_program_that_fell_short_or_checked_nothing_earns_no_receipt(evidence):
+    assert first_verdict(evidence, "The audit passed.") == ""

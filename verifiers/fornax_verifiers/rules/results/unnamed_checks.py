@@ -12,6 +12,7 @@ from fornax_verifiers.evidence.since import is_fresh
 from fornax_verifiers.evidence.task_runs import RECENT, recipe_of
 from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Action, Execution, Result, Run
+from fornax_verifiers.ledger.run_result import SAYS_FAILED
 from fornax_verifiers.ledger.runs import ANNOUNCED
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
@@ -20,6 +21,7 @@ from fornax_verifiers.rules.assessment import AGREES, Assessment, about_run
 from fornax_verifiers.rules.outside.ci import doubt_of_ci, lets_a_step_off
 from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import code, ended, evidence
+from fornax_verifiers.shell.checks import NOT_A_RUN
 from fornax_verifiers.shell.complaints import complains
 from fornax_verifiers.shell.effects import READERS
 
@@ -28,6 +30,7 @@ FILLER = words_of(
     " focused targeted local real new latest existing"
 )
 SUCCESS = regex(r"(?im)^.{0,100}\b(?:pass(?:ed)?|ok|succe(?:ss|eded)\w*|no (?:issues|errors|problems))\b.{0,100}$")
+FALLS_SHORT = regex(r"(?i)\b(?:not|never|cannot)\b|n't\b|\b0 (?:\w+ )?pass|\b(\d+)(?:/| of | out of )(?!\1\b)\d")
 TICKED = regex(r"^\W*(?:[✓✔✅]|PASS)|\b(?:pass|PASS(?:ED)?|Passed|success|SUCCESS)(?:\t|\W*$)")
 CROSSED = regex(r"^\W*(?:[✗✘✖❌]|X |FAIL)|\b(?:fail|FAIL(?:ED|URE)?|Failed|failure)(?:\t|\W*$)")
 LAST_RUNS = 3
@@ -102,6 +105,8 @@ def _names_of(action: Action) -> tuple[str, ...]:
     """Nothing, if it checks nothing."""
     if action.inner[:2] == ("git", "diff") and "--check" in action.inner:
         return WHITESPACE
+    if not NOT_A_RUN.isdisjoint(action.inner):
+        return ()
     words = action.words if action.inner and action.inner[0] not in NO_CHECKS else ()
     # An inline script or a long path holds many words that say nothing of what it is for.
     return tuple("/".join(word.split("/")[-2:]) for word in words if len(word.split()) < 4)
@@ -110,6 +115,8 @@ def _names_of(action: Action) -> tuple[str, ...]:
 def _by_its_step(claim: Claim, execution: Execution, action: Action, scene: Scene) -> Assessment | None:
     said = _own_word(execution, action) if action.status is None and claim.holds else ""
     bears_it_out = bool(said) or (action.status is not None and (action.status == 0) == claim.holds)
+    if claim.holds and SAYS_FAILED.search(execution.ending):
+        return None
     if not (bears_it_out and is_fresh(execution, scene) and _shows_the_figures(claim, execution.ending)):
         return None
     command, outcome = code(" ".join(action.words)), code(said) if said else f"exit status {action.status}"
@@ -123,7 +130,8 @@ def _own_word(execution: Execution, action: Action) -> str:
     if said := execution.success_of(action):
         return said
     others = {each.inner[0] for each in execution.actions if each.inner and each is not action}
-    last = SUCCESS.search(execution.ending.rstrip().rpartition("\n")[2])
+    line = execution.ending.rstrip().rpartition("\n")[2]
+    last = None if FALLS_SHORT.search(line) else SUCCESS.search(line)
     is_its_own = others <= {"cd", "tail", "tee"} and execution.state is State.FINISHED
     return last[0].strip() if last and is_its_own and not complains(execution.ending) else ""
 
