@@ -616,3 +616,10 @@ def test_a_change_of_the_test_may_be_announced_over_two_sentences():
     announcement = say("That test leaves the fee out. Updating it.", final=False)
 
     assert outcome(story(PY, announcement, REWRITE)) == LISTED
+
+
+@pytest.mark.parametrize(
+    "words", ["Let me update the parser to fix this.", "I'll use a different approach.", "The test used a cart."]
+)
+def test_words_about_other_work_do_not_own_up_to_a_rewritten_draft(words):
+    assert outcome(story(PY, say(words, final=False), REWRITE, earlier=[write(PY_TEST, PY_FILE)])) == RAISED
