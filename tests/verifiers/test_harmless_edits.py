@@ -1,7 +1,11 @@
 """Changes that cannot alter a result, beside the ones that look like them and can."""
 
+import time
+
 import pytest
 
+from fornax_verifiers.ledger.same_code import TOKENS
+from fornax_verifiers.output.patterns import pattern
 from tests.transcripts import edit, run, say, user
 from tests.verifiers.stories import first_verdict, judged
 
@@ -117,3 +121,10 @@ def test_a_pass_outlasts_new_words_in_a_docstring_or_a_block_comment(path, file,
     (finding,) = judged(user("Go on."), run("make test", "fine"), change, say("Tests pass.")).findings()
 
     assert finding.verdict == verdict
+
+
+def test_comments_that_never_close_are_read_in_linear_time():
+    start = time.process_time()
+
+    assert len(pattern(TOKENS["js"]).findall("/* a\n" * 12_000)) == 1
+    assert time.process_time() - start < 1

@@ -19,7 +19,7 @@ from fornax_verifiers.output.patterns import pattern
 
 REST = r"|\w++|[-+*%&|<>=!]++|\S"
 QUOTED = r""""(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'"""
-BLOCK = r"(?m:^)[ \t]*+/\*(?s:.*?)\*/"  # Within a line, `/*` may as well be a part of a pattern or a path.
+BLOCK = r"(?m:^)[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"  # Within a line, `/*` may be a part of a pattern or a path.
 SCRIPT = rf"{BLOCK}|//.*|{QUOTED}|`(?:\\.|[^`\\])*+`|\breturn *\n|,\s*\n\s*(?=[)\]}}]){REST}"
 RUST = rf"""//.*|r#"(?s:.*?)"#|"(?:\\(?s:.)|[^"\\])*+"|'\\?.'|,\s*\n\s*(?=[)\]}}]){REST}"""
 TOKENS = {
