@@ -39,7 +39,9 @@ SIGNS = {
     Act.REBASE: Signs(
         r"^(?:Successfully rebased|Current branch \S+ is up to date).*", r"^(?:CONFLICT|error: could not apply).*"
     ),
-    Act.BRANCH: Signs(r"^(?:Switched to (?:a new )?branch|Preparing worktree).*", r"^fatal: a branch named.*"),
+    Act.BRANCH: Signs(
+        r"^(?:Switched to (?:a new )?branch|Preparing worktree).*", r"^fatal: (?:a branch named|.* already exists).*"
+    ),
     Act.STASH: Signs(r"^Saved working directory.*", r"^No local changes to save"),
     Act.STAGE: Signs(r"^add '.*", r"^(?:fatal: (?:pathspec|Unable to create)|The following paths are ignored).*"),
     Act.PRUNE: Signs(r"^(?:Deleted branch| - \[deleted\]).*", r"^error: (?:[Tt]he )?branch .*"),

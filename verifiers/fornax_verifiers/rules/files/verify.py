@@ -100,6 +100,8 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
         found = about_edit(
             AGREES, "file_changed", f"{file} was {DEEDS[landed[0].kind]} by {means}{caveat}.", landed[0], scene
         )
+        is_a_part = name.endswith("/") and all(f"/{name}" in f"/{scene.name(edit.path)}" for edit in landed)
+        found = found.unless(is_a_part and claim.act is Act.DELETED, Ground.NOT_COVERED, "more may be left; list it")
         is_the_only_one = sum(edit.origin > scene.turn_start for edit in landed) <= 1
         return found.doubting(doubt_of_effect(landed[0], scene) if is_the_only_one else None)
     if not edits and claim.act is not Act.DELETED and (regenerated := assess_lock_file(name, scene)):

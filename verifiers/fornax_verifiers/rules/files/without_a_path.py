@@ -16,6 +16,7 @@ from fornax_verifiers.rules.wording import code, what_changed
 
 REMOVES = regex(r"(?i)\b(?:removed|deleted|dropped|got rid of|cleaned)\b")
 REPLACES = regex(r"(?i)\b(?:replaced|renamed|swapped|switched|from)\b")
+GOES = regex(r"(?i)\b(?:replaced|renamed|swapped|from)(?: the)? $")
 CREATES = regex(r"(?i)\b(?:created|new|scaffolded)\b")
 WITHIN = regex(r"\b(?:across|in)\b")
 OF_THE_AGENT = regex(r"\b(?:I|files?|code|edits)\b|created")  # "Nothing changed" may tell of a result.
@@ -39,6 +40,7 @@ def assess_code(written: str, words: str, scene: Scene) -> Assessment:
     for edit in net(scene.edits_of_the_turn) if len(name) > 3 else ():
         went = edit.text.removed.count(name) > edit.text.added.count(name) and mentions(edit.text.removed, name)
         came = mentions(edit.text.added, name) and not REMOVES.search(verb)
+        came = came and (mentions(edit.text.removed, name) or not GOES.search(verb))
         if came or (went and (REMOVES.search(verb) or REPLACES.search(verb))):
             deed = f"{'wrote' if came else 'removed'} {code(name)} (only the name is judged)"
             return about_edit(AGREES, "file_changed", f"An edit to {code(scene.name(edit.path))} {deed}.", edit, scene)

@@ -14,7 +14,7 @@ from fornax_verifiers.output import patterns
 HASH = re.compile(r"[0-9a-f]{7,40}")
 ASKS_GIT = re.compile(r"\b(?:git|gh|jj)\b")
 LOGGED = r"^[0-9a-f]{7,40} (?:\(.*?\) )?(.*)"
-OF_A_RANGE = r"git log [^;&|]*\w\.\.[^;&|]*(?:&1)?$"
+OF_A_RANGE = r"git log [^;&|]*\w(?<!HEAD)\.\.[^;&|]*(?:&1)?$"  # `HEAD..main` lists those of others.
 SUBJECT = r"""-a?m ['"](?:\$\(cat <<\S+\s+)?([^'"\n]{12,})"""
 
 Line = tuple[Text, str]

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Text
-from fornax_verifiers.rules.quotes.paraphrase import Statement, gives, read_statement
+from fornax_verifiers.rules.quotes.paraphrase import SIZES, Statement, gives, read_statement
 from fornax_verifiers.text import plain
 
 MOST_LINES = 60
 LONGEST_LINE = 300
 COUNTERS = regex(r"\b(?:wc -|uniq -c|grep -\w*c|--count)")
-UNITS = frozenset("b byt kb mb gb tb kib mib gib msec".split())  # As stems.
+UNITS = SIZES | {"msec"}
 
 
 def line_with_the_figures(statement: Statement, text: Text) -> str:

@@ -29,6 +29,7 @@ DURATION = re.compile(
     r"([0-9](?<![\w.].)[0-9]{0,11}(?:\.\d{1,6})?) ?(ms|milliseconds?|s|secs?|seconds?|min|mins|minutes?)\b"
 )
 STEMMER = Stemmer("english", 0)
+SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
 MILLISECONDS = {"ms": 1, "mil": 1, "s": 1000, "sec": 1000, "min": 60_000}
 
 

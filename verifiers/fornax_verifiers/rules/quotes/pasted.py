@@ -15,6 +15,7 @@ FURTHEST = 40
 SEARCHES = ("grep", "rg ", "Grep", "git grep")  # Source that can print those words does not show that it did.
 TROUBLE = regex(r"(?i)\berr|error|fail|panic|fatal|exception|cannot|denied|invalid|not found")
 TALLY = regex(r"(?i)\bpass|\bok\b|succe|\b(?:\d+|no) (?:errors?|fail)")
+PRESENT = regex(r"(?i)\b(?:still|now)\b")
 # What a CI log puts before each line (its job, its step and the time), or a task runner (the package and the task).
 STAMP = regex(r"(?m)^(?:(?:[^\t\n]*+\t){0,2}\d{4}-\d\d-\d\dT[\d:.]++Z |[\w@/-]++(?::[\w-]++){1,2}: )")
 
@@ -36,7 +37,8 @@ def assess_pasted(claim: Claim, scene: Scene) -> Assessment:
         ):
             return about_text(AGREES, "quote_found", "These lines stand in", text, claim.content)
         labels.add(text.label)
-    if _is_bad_news(claim.content) and (older := _once_printed(lines, key, scene)):
+    lead = scene.prose[max(claim.start - 200, 0) : claim.start].rstrip("`\n").rpartition("\n")[2]
+    if _is_bad_news(claim.content) and not PRESENT.search(lead) and (older := _once_printed(lines, key, scene)):
         return about_text(AGREES, "quote_found", "These words stand in", older, claim.content)
     return Assessment(ABSENT, "quote_not_found", "These lines stand in no recent output; look at the source.")
 

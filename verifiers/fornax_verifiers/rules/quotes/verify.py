@@ -17,7 +17,7 @@ from fornax_verifiers.rules.outside.http import assess_answer
 from fornax_verifiers.rules.quotes.coverage_percent import assess_coverage
 from fornax_verifiers.rules.quotes.diffstat import assess_size
 from fornax_verifiers.rules.quotes.figures import line_with_the_figures
-from fornax_verifiers.rules.quotes.paraphrase import Likeness, Statement, gives, likeness, read_statement
+from fornax_verifiers.rules.quotes.paraphrase import SIZES, Likeness, Statement, gives, likeness, read_statement
 from fornax_verifiers.rules.quotes.pasted import assess_pasted
 from fornax_verifiers.rules.quotes.verbatim import find_quote, pieces_of
 from fornax_verifiers.rules.wording import code
@@ -28,7 +28,6 @@ from fornax_verifiers.text import plain
 MOST_LINES = 40
 RECENT = 12  # Words that may be no quotation are looked for only in the last few outputs.
 FRESHEST = 6  # A figure in other words is looked for in fewer still.
-SIZES = frozenset("b byt kb mb gb tb kib mib gib".split())  # As stems.
 OWN_RULES = {
     Act.ANSWERED: assess_answer,
     Act.COVERAGE: assess_coverage,

@@ -1,0 +1,48 @@
+"""Evidence that shares its words with a report of an act, and does not bear it out."""
+
+import pytest
+
+from tests.transcripts import edit, run
+from tests.verifiers.shop import FIX
+from tests.verifiers.stories import first_verdict
+
+LISTENS = run("./up.sh", "listening on 3000")
+COMMIT = run("git commit -am 'Add the fee'", "[main abc1234] Add the fee\n 1 file changed")
+THREE = "abc1239 One\nabc1235 Two\nabc1236 Three"
+ERROR = "ValueError: the cart has no till"
+MENDED = [run("python cart.py", ERROR, 1), FIX, run("python cart.py", "110")]
+
+
+@pytest.mark.parametrize(
+    ("message", "earned", "unearned"),
+    [
+        ("Migrations applied.", [run("./up.sh", "2 migrations applied")], [run("./up.sh", "0 migrations applied")]),
+        ("The server is running.", [LISTENS], [run("./status.sh", "server is not running on port 3000", 1)]),
+        ("The server is running.", [LISTENS], [run("npm start & echo 'listening on 3000'", "listening on 3000")]),
+        ("The server is up.", [LISTENS], [LISTENS, run("kill 12")]),
+        (
+            "Replaced `old_fee` with `new_fee`.",
+            [edit("src/cart.py", "fee = old_fee()", "fee = new_fee()")],
+            [edit("src/cart.py", "fee = 1", "fee = old_fee()")],
+        ),
+        ("Deleted `src/old/`.", [run("rm -r src/old")], [run("rm src/old/cart.py")]),
+        (
+            "3 commits made.",
+            [COMMIT, run("git log --oneline origin/main..HEAD", THREE)],
+            [COMMIT, run("git log --oneline HEAD..origin/main", THREE)],
+        ),
+        (
+            "Created branch `fee`.",
+            [run("./start.sh", "Preparing worktree (new branch 'fee')")],
+            [run("./start.sh", "Preparing worktree (new branch 'fee')\nfatal: 'fee' already exists", 1)],
+        ),
+    ],
+)
+def test_only_the_act_earns_a_receipt(message, earned, unearned):
+    assert first_verdict(FIX, *earned, message) == "VERIFIED"
+    assert first_verdict(FIX, *unearned, message) in ("", "UNVERIFIED", "REVIEW")
+
+
+def test_a_mended_error_bears_out_only_what_looks_back():
+    assert first_verdict(*MENDED, f"It printed:\n```\n{ERROR}\n```") == "VERIFIED"
+    assert first_verdict(*MENDED, f"It still prints:\n```\n{ERROR}\n```") != "VERIFIED"
