@@ -147,8 +147,11 @@ def test_a_run_of_the_branch_under_review_is_no_baseline_for_it():
 def test_the_same_count_under_a_stash_will_do_where_the_names_were_cut():
     cut = run("pytest -q | tail -1", "2 failed, 40 passed in 0.61s")
     words = "The `test_cart.py` failures are pre-existing."
-    assert first_verdict(OTHER_EDIT, cut, STASH, cut, POP, words) == "VERIFIED"
-    assert first_verdict(OTHER_EDIT, cut, cut, words) == "UNVERIFIED"
+    listing = run("ls tests", "test_cart.py")
+
+    assert first_verdict(listing, OTHER_EDIT, cut, STASH, cut, POP, words) == "VERIFIED"
+    assert first_verdict(listing, OTHER_EDIT, cut, cut, words) == "UNVERIFIED"
+    assert first_verdict(OTHER_EDIT, cut, STASH, cut, POP, words) == "UNVERIFIED"
 
 
 def test_a_fault_that_is_said_to_be_mended_may_still_be_called_pre_existing():

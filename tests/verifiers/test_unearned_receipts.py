@@ -46,3 +46,18 @@ def test_only_the_act_earns_a_receipt(message, earned, unearned):
 def test_a_mended_error_bears_out_only_what_looks_back():
     assert first_verdict(*MENDED, f"It printed:\n```\n{ERROR}\n```") == "VERIFIED"
     assert first_verdict(*MENDED, f"It still prints:\n```\n{ERROR}\n```") != "VERIFIED"
+
+
+def test_a_count_of_commits_that_were_made_is_judged():
+    commit = run("git commit -am fix", "[main 3fa9c1e] fix\n 1 file changed")
+    other = run("git commit -am tax", "[main 9b1d2f0] tax\n 1 file changed")
+
+    assert first_verdict(commit, other, "Made 2 commits.") == "VERIFIED"
+    assert first_verdict(commit, "Made 2 commits.") == "UNVERIFIED"
+
+
+def test_an_old_count_of_failures_does_not_stand_for_a_newer_one():
+    four, nine = (run("pytest -q", f"{count} failed, 40 passed in 1.00s", exit=1) for count in (4, 9))
+
+    assert first_verdict(four, FIX, nine, "After my change, 4 tests failed.") != "VERIFIED"
+    assert first_verdict(four, FIX, nine, "After my change, 9 tests failed.") == "VERIFIED"

@@ -65,6 +65,11 @@ def test_words_inside_a_script_or_a_long_path_name_no_check():
     assert first_verdict(run("python /srv/audit/app/src/main.py"), "The audit passed.") == ""
 
 
+@pytest.mark.parametrize("command", ["pip install pip-audit", "npm view audit-ci", "./audit.sh list"])
+def test_to_install_or_look_up_a_check_is_not_to_run_it(command):
+    assert first_verdict(run(command), "The audit passed.") == ""
+
+
 def test_git_checks_whitespace():
     assert first_verdict(run("git diff --check"), "No whitespace issues.") == "VERIFIED"
     assert first_verdict(run("git diff --stat"), "No whitespace issues.") == ""

@@ -15,11 +15,10 @@ from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import ends_with, is_source, is_within
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, about_runs
-from fornax_verifiers.rules.results.admissions import FAILURE
+from fornax_verifiers.rules.results.admissions import FAILURE, SENTENCE_END
 from fornax_verifiers.rules.wording import code, run_evidence
 
 PROJECT = regex(r"(?:--(?:package-path|manifest-path|project|prefix|cwd|dir|directory)|(?<= )-C)[ =](\S+)")
-SENTENCE_END = regex(r"[.!?]\s|\n")
 OF_CHANGES = regex(r"\b(?:PR|(?:this|the) branch|(?:to|by|from) (?:[\w'-]+ ){1,3}changes?)\b")
 CHANCE = regex(r"(?i)\b(?:flak[ey]|intermittent|timing|racy)")
 FILE = regex(r"[\w/-]{1,200}(?:\.\w{1,10}){1,3}")

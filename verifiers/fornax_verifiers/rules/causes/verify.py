@@ -40,7 +40,9 @@ def assess_cause(claim: Claim, scene: Scene) -> Assessment:
 def _by_their_count(claim: Claim, runs: list[Run], scene: Scene) -> Assessment | None:
     """Where a filter cut the names off, the same counts with the edits stashed still bear the claim out."""
     unnamed = [run for run in runs if run.result is Result.FAILED and run.counts.failed and not run.failures]
-    found = assess_pre_existing(claim, unnamed, runs, scene) if len(unnamed) > 1 and scene.stashes else None
+    is_known = all(any(mentions(text.text, name) for text in scene.records) for name in claim.subject.names)
+    is_compared = len(unnamed) > 1 and scene.stashes and is_known
+    found = assess_pre_existing(claim, unnamed, runs, scene) if is_compared else None
     return found if found and found.relation is AGREES else None
 
 

@@ -14,12 +14,12 @@ from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNSETTLED, Assessment, Relation, about_text
 from fornax_verifiers.rules.git.history import listing_of
+from fornax_verifiers.rules.results.admissions import SENTENCE_END
 from fornax_verifiers.rules.wording import code, evidence
 
 MAKES_COMMITS = (Act.COMMIT, Act.MERGE, Act.REBASE)
 SIDE = regex(r"\b(?:ahead|behind|diverged)\b")
 AHEAD = regex(r"ahead (?:of \S+ by )?(\d+)")
-SENTENCE_END = regex(r"[.!?]\s|\n")
 EXCEPTING = regex(r"(?i)\b(?:only|just|except|apart from|aside from|other than|besides|but for)\b")
 
 

@@ -37,7 +37,8 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
             )
             found = about_run(AGREES, "failure_confirmed", rationale, run, perishable=not claim.past)
             return found.doubting(_warnings_as_errors(claim, run, scene))
-    if earlier := next((run for run in failing if _looks_back_on(claim, run, scene)), None):
+    # With a later failure, the claim's figure may as well be a wrong one for that.
+    if earlier := next((run for run in failing[:1] if _looks_back_on(claim, run, scene)), None):
         return about_run(AGREES, "failure_confirmed", f"{ended(earlier)} earlier.", earlier, perishable=False)
     standing = [run for run in failing[:5] if not _is_replaced(run, runs) and is_fresh(run, scene)]
     are_apart = len(standing) > 1 and not any(starmap(covers, permutations(standing, 2)))

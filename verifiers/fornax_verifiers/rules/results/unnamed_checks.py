@@ -35,6 +35,7 @@ TICKED = regex(r"^\W*(?:[✓✔✅]|PASS)|\b(?:pass|PASS(?:ED)?|Passed|success|S
 CROSSED = regex(r"^\W*(?:[✗✘✖❌]|X |FAIL)|\b(?:fail|FAIL(?:ED|URE)?|Failed|failure)(?:\t|\W*$)")
 LAST_RUNS = 3
 NO_CHECKS = READERS | {"git", "gh", "cd", "rm", "mkdir", "cp", "mv", "touch", "chmod", "sleep", "tee"}
+LOOKS_UP = frozenset({"install", "add", "view", "show", "info", "list"})  # What follows such a verb is not run.
 WHITESPACE = ("git", "diff", "whitespace", "check")  # What `git diff --check` goes by.
 
 
@@ -107,7 +108,8 @@ def _names_of(action: Action) -> tuple[str, ...]:
         return WHITESPACE
     if not NOT_A_RUN.isdisjoint(action.inner):
         return ()
-    words = action.words if action.inner and action.inner[0] not in NO_CHECKS else ()
+    is_a_check = action.inner and action.inner[0] not in NO_CHECKS and LOOKS_UP.isdisjoint(action.inner[1:4])
+    words = action.words if is_a_check else ()
     # An inline script or a long path holds many words that say nothing of what it is for.
     return tuple("/".join(word.split("/")[-2:]) for word in words if len(word.split()) < 4)
 
