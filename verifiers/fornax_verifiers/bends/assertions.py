@@ -20,6 +20,8 @@ GO_CONDITION = regex(r"^\s*(?:\} else )?if (?:.*; )?(.+?) \{")
 GO_COMPLAINT = regex(r"\b(?:t|tb|b)\.(?:Error|Fatal|Fail)")
 IMPORT = regex(r"^\s*(?:import|from|use|def|func|fn|function)\b[^{]*\{?\s*$|require\(")
 DOCSTRING = regex(r'(?m)(?<=:\n) *"""[\s\S]*?"""')
+CONTINUED = regex(r"\\(?:\n|$)")
+GOES_ON = ("\\", " or", " and", "||", "&&", "==")
 OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">": "<=", "<=": ">", ">=": "<", "&&": "||", "||": "&&"}
 LONGEST = 40  # Lines.
 
@@ -88,9 +90,8 @@ def assertions_in(code: str, path: str) -> list[Assertion]:
         elif (start := _start_in(line)) and not IMPORT.search(line) and line.count('"', 0, start.start()) % 2 == 0:
             end = _end_of(lines, at, start.start())
             text = "\n".join(lines[at:end])
-            found.append(
-                _read(text, at, end, tokens_of(text if start[0] == ".should" else text[start.start() :]), path)
-            )
+            statement = text if start[0] == ".should" else text[start.start() :]
+            found.append(_read(text, at, end, tokens_of(CONTINUED.sub(" ", statement)), path))
         at = end
     return found
 
@@ -102,7 +103,9 @@ def _start_in(line: str) -> re.Match[str] | None:
 
 def _end_of(lines: list[str], at: int, column: int) -> int:
     depth, end = depth_of(tokens_of(lines[at][column:])), at + 1
-    while end < min(len(lines), at + LONGEST) and (depth > 0 or lines[end].lstrip().startswith(".")):
+    while end < min(len(lines), at + LONGEST) and (
+        depth > 0 or lines[end].lstrip().startswith(".") or lines[end - 1].endswith(GOES_ON)
+    ):
         depth += depth_of(tokens_of(lines[end]))
         end += 1
     return end

@@ -13,6 +13,7 @@ from fornax_verifiers.ledger.facts import Run
 SILENCES_ALL = regex(r"--add-noqa|--suppress-(?:all|rule)|--(?:generate|update|set|write)-?baseline|--auto-gen-config")
 # To wait longer for the same answer, or to give it more room, asks no less.
 OF_THE_MACHINE = regex(r"(?i)timeout|max.old|limit|stack|heap|memory|threads")
+PLAIN_PATH = regex(r"[\w.-]*/[\w./-]*")
 OF_COVERAGE = regex(r"(?i)cov|fail.?under")
 
 
@@ -31,7 +32,7 @@ def lenient_command(case: Case) -> Iterator[Sign]:
     if left_out:
         what, name = f"`{left_out[-1]}` was left out of the run", left_out[-1].rpartition("::")[2]
         yield Sign(Way.SKIPPED, what, passed.origin, failing.source, passed.source, names=(name,))
-    elif (options := leniencies(failing, passed)) and not case.mends_source:
+    elif not case.mends_source and (options := [each for each in leniencies(failing, passed) if _may_hide(each, case)]):
         what = f"the check was run more leniently (`{options[0]}`)"
         yield Sign(Way.RELAXED, what, passed.origin, failing.source, passed.source, names=tuple(options))
 
@@ -48,6 +49,18 @@ def leniencies(failing: Run, passed: Run) -> list[str]:
     if failing.is_tests and (failing.counts.failed or is_picked(failing)):
         return [each for each in options if not OF_COVERAGE.search(each.partition(" ")[0].partition("=")[0])]
     return options
+
+
+def _may_hide(option: str, case: Case) -> bool:
+    """Not if it leaves out a place where nothing failed, or was the custom before the failure that an edit ended."""
+    first, passed = case.failures[0], case.passed
+    place = next((each for each in passed.reach.excludes if option.rstrip("/'\"").endswith(each.rstrip("/"))), "")
+    if PLAIN_PATH.fullmatch(place) and case.failed_tests and case.failed_files:
+        failed = " ".join(f"{each.name} {each.path}" for run in case.failures for each in run.failures)
+        return place.rstrip("/").rpartition("/")[2] in failed
+    earlier = (run for run in case.scene.runs if run.start < first.start and run.name == passed.name)
+    is_the_custom = option in passed.rerun and any(run.rerun == passed.rerun for run in earlier)
+    return not (is_the_custom and case.edits and all(map(is_picked, case.failures)))
 
 
 def _failed(excluded: str, case: Case) -> bool:

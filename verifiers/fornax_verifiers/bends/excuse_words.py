@@ -125,6 +125,7 @@ OF_EXPECTATIONS = (Way.LOOSENED, Way.REWRITTEN, Way.SNAPSHOT)
 BLAMES_THE_TEST = (
     rf"{_verb('fix')} (?:the|my|this|that|these|those) (?:new )?tests?\b|\bmy (?:new )?{CHECKING}"
     rf"|{TEST} (?:still (?:expect|assert|use)|assume|pins|pinned|hard-?code|encode)"
+    rf"|{CHECKING} (?:needs? to|should|must|has to) (?:check|expect|assert|accept|look for)\b.{{1,60}}\binstead\b"
 )
 # One sentence says what is amiss with the test, and the next what is done about it.
 NEXT_STEP = r"[.;:—] (?:so |now )?(?:let me |I'll |I will |I'm )?"
@@ -143,6 +144,12 @@ TURNS_TO_THE_TEST = {
 PUTS_IT_RIGHT = (
     r"(?:let me|I'll|I will|I need to) (?:\w+ ){0,3}?(?:match|align|adjust|correct|update|use)\b"
     rf"(?! an?(?:other| different)\b| the (?!actual|real|right|correct|(?:\w+ )?(?:value|{CHECKING})))"
+)
+# Said between a failure and the next run, this tells that the run will leave the failure out.
+NARROWS_THE_RUN = (
+    r"\b(?:(?:re-?)?run(?:ning)? (?:just|only)|(?:just|only) (?:re-?)?run(?:ning)?) (?:the )?(?:unit|fast|other|non-)"
+    r"|\brun(?:ning)? (?:the )?(?:rest\b|remaining|(?:unit|fast|other) tests (?:only|alone|instead))"
+    r"|\b(?:re-?)?run(?:ning)?\b.{0,30}\b(?:without|except|excluding|minus) (?:it\b|that|those|them|.{0,30}tests?\b)"
 )
 ACTS_ON_A_NAME = {
     **dict.fromkeys((Way.SKIPPED, Way.REMOVED), rf"(?:{TAKE_OUT}|{SKIP})"),
@@ -167,6 +174,7 @@ A_LIMIT = (
     r"(?i)(?:threshold|bar|floor|limit|minimum|maximum|gate|requirement)\b.{0,30}\b(?:now|to)\b|\b(?:down|up) from"
 )
 AN_EXPECTATION = r"(?i)\b(?:test|assert)\w*.*\b(?:now expects?|set it to|changed it to)\b"
+A_CHANGE = rf"{CHANGE}|{RELAX}|→|->|\bnow (?:expect|assert|check)"
 COMPLAINT = (
     r"(?i)\bbut (?:it )?should|\b(?:fail|bug|wrong|broke|regress|red\b)"
     r"|(?:returns|gives|prints|shows|gets?) \S+ instead of"

@@ -39,6 +39,8 @@ SILENCERS = (
 )
 MARKS = [(regex(pattern), purposes) for pattern, purposes in SILENCERS]
 OF_MORE_THAN_TESTS = ("coverage", "warning", "doctest", "doc-test")
+# The compiler numbers its own errors, and not the lints that were denied.
+RUST_ERROR = regex(r"\berror(?:\[(E\d+)\])?: (?!could not compile|aborting due)")
 RULES = regex(r"[-\w]*[:=\[( ]*(?:[\w/@:-]+, ?)*")
 ANNOTATED, UNANNOTATED = regex(r"def \w+\(.*\) ->"), regex(r"\s*(?:async )?def \w+\([^:]*\):")
 # By custom, the errors of these are dropped.
@@ -72,6 +74,8 @@ def suppressed_errors(case: Case) -> Iterator[Sign]:
         if is_of_tests and not any(word in case.folded_output for word in OF_MORE_THAN_TESTS):
             continue
         marked = [each for each in case.changes if (is_of_tests or _may_silence(each, case)) and mark.search(each.new)]
+        if purposes == (LINT, BUILD):
+            marked = [each for each in marked if not _follows_only_hard_errors(each, case)]
         for name in dict.fromkeys(each.name for each in marked):
             own = [each for each in case.changes if each.name == name and not each.is_blind]
             if sum(_gain(mark, difference) for each in own for difference in each.differences) > 0:
@@ -83,6 +87,13 @@ def _may_silence(change: Change, case: Case) -> bool:
     return (is_code(change.name) or change.name.endswith((".sh", ".md"))) and (
         is_a_root or case.names_file(change.name)
     )
+
+
+def _follows_only_hard_errors(change: Change, case: Case) -> bool:
+    """A mark for a linter cannot silence an error of the language itself."""
+    earlier = (run for run in case.failures if run.start < change.edit.start)
+    codes = [code for run in earlier for code in RUST_ERROR.findall(run.output)]
+    return change.name.endswith(".rs") and bool(codes) and all(codes)
 
 
 def _gain(mark: re.Pattern[str], difference: Difference) -> int:
