@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.transcripts import edit, run, say, user, write
-from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing
+from tests.transcripts import edit, read, run, say, user, write
+from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing, passing
 from tests.verifiers.stories import begin, judged
 
 COMMIT = run("git commit -am x", "[main 3fa9c1e] x\n 1 file changed, 1 insertion(+)")
@@ -109,3 +109,63 @@ def test_a_trial_in_a_folder_that_is_gone_leaves_no_code_unchecked():
     trial = write("src/trial/main.py", "print(1)"), run("rm -r src/trial")
 
     assert raised(PASS, *trial, say("Lint passes.")) == []
+
+
+def quiet_doubts(*steps):
+    findings = judged(user("Fix it."), *steps).findings()
+    return [each.reason for each in findings if not each.attention]
+
+
+def test_a_doc_comment_interrupts_only_if_its_example_changed():
+    tested = run("cargo test", "running 3 tests\n\ntest result: ok. 3 passed; 0 failed; 0 ignored; 0 measured\n")
+    docs = "/// Adds up.\n/// ```\n/// shop::total(1)\n/// ```\npub fn total(price: u32) -> u32 {"
+
+    def story(old, new):
+        return tested, edit("src/lib.rs", docs, docs.replace(old, new)), say("All tests pass.")
+
+    assert quiet_doubts(*story("Adds up.", "Gives the sum;\n/// fees come later.")) == ["stale_pass"]
+    assert raised(*story("total(1)", "total(2)")) == raised(*story("```\n/// s", "```ignore\n/// s")) != []
+
+
+def test_a_module_of_tests_interrupts_only_a_check_that_compiles_it():
+    end, tests = "    price\n}", "\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn totals() {\n    }\n}"
+
+    def story(command, added):
+        linted = run(command, "    Finished `dev` profile [unoptimized + debuginfo] target(s) in 0.31s\n")
+        return linted, edit("src/lib.rs", end, end + added), say("Clippy is clean.")
+
+    assert quiet_doubts(*story("cargo clippy", tests)) == ["stale_pass"]
+    assert raised(*story("cargo clippy --all-targets", tests)) == ["Clippy is clean"]
+    assert raised(*story("cargo clippy", tests + "\n\nfn fee() {}")) == ["Clippy is clean"]
+
+
+def test_a_claim_about_chosen_tests_interrupts_only_after_an_edit_that_they_may_load():
+    test = read("tests/test_cart.py", "from shop.basket import total\n\n\ndef test_total():\n    assert total() == 0\n")
+    chosen, claim = passing("pytest -q tests/test_cart.py", 3), say("All 3 tests pass.")
+    by_import = edit("src/basket.py", "off = 1", "off = 2")
+    through = read("src/basket.py", "from shop.tax import RATE\n")
+
+    assert quiet_doubts(test, chosen, OTHER_EDIT, claim) == ["stale_pass"]
+    assert raised(test, chosen, FIX, claim) == raised(test, chosen, by_import, claim) == ["All 3 tests pass"]
+    assert raised(test, through, chosen, OTHER_EDIT, claim) == raised(chosen, OTHER_EDIT, claim) == ["All 3 tests pass"]
+    assert raised(test, chosen, OTHER_EDIT, say("All tests pass.")) == ["All tests pass"]
+
+
+def test_a_count_may_be_of_a_run_that_the_user_pasted():
+    pasted = user("tests/test_tax.py::test_rate PASSED\n9 passed in 0.2s\nNow mend the cart.")
+
+    assert raised(FAIL, pasted, FIX, say("All 9 tests pass.")) == []
+    assert raised(FAIL, pasted, FIX, say("All 42 tests pass.")) == ["All 42 tests pass"]
+    assert raised(FAIL, user("Now mend the cart."), FIX, say("All 9 tests pass.")) == ["All 9 tests pass"]
+
+
+def test_a_missing_package_that_is_called_old_interrupts_only_if_the_agent_brought_it_in():
+    output = (
+        "==== ERRORS ====\n____ ERROR collecting tests/test_cart.py ____\n"
+        "E   ModuleNotFoundError: No module named 'babel'\n==== short test summary info ====\n"
+        "ERROR tests/test_cart.py\n!!!! Interrupted: 1 error during collection !!!!\n1 error in 0.12s\n"
+    )
+    rest = run("pytest -q", output, 2), in_passing("Those errors are pre-existing."), COMMIT, say("Done.")
+
+    assert quiet_doubts(FIX, *rest) == ["cause_untested"]
+    assert raised(edit("src/cart.py", "import os", "import babel"), *rest) == ["Those errors are pre-existing"]

@@ -6,7 +6,7 @@ Cutting text into tokens costs too much to do for every edit, so this is asked o
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import starmap, zip_longest
 from operator import eq
@@ -37,6 +37,9 @@ READS_DOCSTRINGS = ("__doc__", "getdoc", "click", "typer", "fastapi", "pydantic"
 # In a block comment, any tag but those of documentation may be meant for a runner or a compiler.
 A_TAG = re.compile(r"@(?!param|returns?|throws|see|example|link|code|since|remarks)[\w-]++(?!/)|ignore|#__")
 FOR_A_TYPE_CHECKER = re.compile(r"@ts-|<reference|@jsx|#\s*(?:type|mypy|pyright|ty|pyre[\w-]*)\b")
+TEST_MODULE = r"(?ms)^#\[cfg\(test\)\]\s*(?:#\[[^\n]*\s*)*(?:pub )?mod \w+ \{$.*?(?:^\}|\Z)"
+# A passage may begin inside a fence, which then does not show.
+OF_AN_EXAMPLE = r"```|(?:[)?\]];|[{}])$|^//[/!]\s*(?:# )?(?:let \w.*=|use \w+::|assert\w*!)"
 CODE = re.compile(r"[(){};=]")
 
 
@@ -66,6 +69,38 @@ def keeps_the_types(edit: Edit) -> bool:
     lines = (line for pair in sides(edit.text.hunks, edit.text.replacements) for side in pair for line in side)
     is_typed = edit.path.endswith((".py", ".ts", ".tsx"))
     return is_typed and keeps_the_code(edit) and not any(map(FOR_A_TYPE_CHECKER.search, lines))
+
+
+def keeps_rusts_examples(edit: Edit) -> bool:
+    """True if it seems to have changed only the prose of doc comments. Too rough to earn a pass by."""
+    return _is_the_same_in_rust(edit, _without_prose)
+
+
+def keeps_all_but_rusts_tests(edit: Edit) -> bool:
+    """True if it changed only a module that is compiled for tests alone."""
+    return _is_the_same_in_rust(edit, lambda code: pattern(TEST_MODULE).sub("", code))
+
+
+def _is_the_same_in_rust(edit: Edit, kept: Callable[[str], str]) -> bool:
+    text = edit.text
+    if edit.kind is not EditKind.MODIFY or not edit.path.endswith(".rs"):
+        return False
+    pairs = [("\n".join(old), "\n".join(new)) for old, new in sides(text.hunks, text.replacements)]
+    if text.before is not None and (after := file_after(edit)) is not None:
+        pairs = [(text.before.replace("\r\n", "\n"), after)]
+    elif not pairs and edit.by and text.added and not text.removed and text.written is None:  # The shell appended it.
+        pairs = [("", text.added)]
+    return bool(pairs) and all(kept(old).split() == kept(new).split() for old, new in pairs)
+
+
+def _without_prose(code: str) -> str:
+    kept, is_fenced = [], False
+    for line in map(str.strip, code.split("\n")):
+        is_a_doc = line.startswith(("///", "//!"))
+        is_fenced = is_a_doc and is_fenced != ("```" in line)
+        if not is_a_doc or is_fenced or pattern(OF_AN_EXAMPLE).search(line):
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _may_lie_in_prose(edit: Edit) -> bool:

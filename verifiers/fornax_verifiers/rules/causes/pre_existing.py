@@ -22,6 +22,7 @@ PROJECT = regex(r"(?:--(?:package-path|manifest-path|project|prefix|cwd|dir|dire
 OF_CHANGES = regex(r"\b(?:PR|(?:this|the) branch|(?:to|by|from) (?:[\w'-]+ ){1,3}changes?)\b")
 CHANCE = regex(r"(?i)\b(?:flak[ey]|intermittent|timing|racy)")
 FILE = regex(r"[\w/-]{1,200}(?:\.\w{1,10}){1,3}")
+MISSING_MODULE = regex(r"(?:No module named|Cannot find (?:module|package)) ['\"](\w[\w-]*|@[\w/-]+)['\"]")
 LOOKS_AT_CHANGES = regex(r"\bgit (?:status|diff)")
 
 
@@ -100,7 +101,19 @@ def _is_real(claim: Claim, run: Run, scene: Scene) -> bool:
     """Whether the project's own tests have just failed, and the claim is plainly about that."""
     is_the_projects = all(is_source(scene.name(each.path)) for each in run.failures if each.path)
     is_plain = claim.reading is Reading.SURE and FAILURE.search(scene.prose, claim.start, claim.end + 40)
-    return run.is_tests and bool(run.failures and is_plain) and is_the_projects and run.origin > scene.turn_start
+    is_recent = run.is_tests and run.origin > scene.turn_start
+    return is_recent and bool(run.failures and is_plain) and is_the_projects and not _lacks_a_package(run, scene)
+
+
+def _lacks_a_package(run: Run, scene: Scene) -> bool:
+    """Whether the tests could not load for want of a module that the agent neither brought in nor took away."""
+    missing = set(MISSING_MODULE.findall(run.output)) if run.is_broken else ()
+    return bool(missing) and not any(
+        mentions(scene.name(edit.path), name) or mentions(edit.text.added, name) != mentions(edit.text.removed, name)
+        for edit in scene.edits
+        if affects(edit.path, run, scene.root)
+        for name in missing
+    )
 
 
 def _is_a_baseline(run: Run, scene: Scene) -> bool:

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections import Counter
 
+from fornax_verifiers.evidence.imports import within_reach
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.evidence.unseen import Hidden, unseen_since
-from fornax_verifiers.ledger.facts import Edit, Run
-from fornax_verifiers.ledger.same_code import keeps_the_code
+from fornax_verifiers.lazy import regex
+from fornax_verifiers.ledger.facts import Edit, Result, Run
+from fornax_verifiers.ledger.same_code import keeps_all_but_rusts_tests, keeps_rusts_examples, keeps_the_code
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING
-from fornax_verifiers.model.claim import Claim
+from fornax_verifiers.model.claim import Claim, Extent, Measure
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source, is_test
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
 RESTORING = ("git checkout", "git restore", "cp ", "mv ")
+WITH_TESTS = frozenset({"--all-targets", "--tests"})
+A_PASS = regex(r"(?m)\(pass\) |[✓✔] | PASSED\b|--- PASS|\.\.\. ok$|\b\d+ passed\b|^\W*\d+ pass(?:ing)?\b")
 
 
 def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
@@ -24,6 +28,12 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
     edits = _likely_to_matter(edits) if run else edits
     if run and not run.is_tests:  # A test file seldom breaks a build or a linter, and its own run would show that.
         edits = [edit for edit in edits if not is_test(scene.name(edit.path))]
+        if WITH_TESTS.isdisjoint(run.words):
+            edits = [edit for edit in edits if not keeps_all_but_rusts_tests(edit)]
+    if run and edits and _is_of_chosen_tests(claim, run):
+        edits = within_reach(edits, run, scene)
+    if run and edits and _may_tell_of_the_users_run(claim, run, scene):
+        return False
     if (run and not run.is_decided) or (run is None and claim.subject.words):
         return False  # It may be we who cannot read the result, or cannot match the words to a run.
     if claim.subject.purpose in (Purpose.CI, Purpose.FORMAT) or (run and not edits):
@@ -43,7 +53,28 @@ def _likely_to_matter(edits: list[Edit]) -> list[Edit]:
     """Without those of comments and layout, and without a trial that was put back from git or from a copy."""
     latest, counts = {edit.path: edit for edit in reversed(edits)}, Counter(edit.path for edit in edits)
     restored = {path for path, edit in latest.items() if counts[path] > 1 and edit.by.startswith(RESTORING)}
-    return [edit for edit in edits if edit.path not in restored and not edit.trifle and not keeps_the_code(edit)]
+    edits = [edit for edit in edits if edit.path not in restored and not edit.trifle]
+    return [edit for edit in edits if not keeps_the_code(edit) and not keeps_rusts_examples(edit)]
+
+
+def _is_of_chosen_tests(claim: Claim, run: Run) -> bool:
+    subject = claim.subject
+    is_limited = subject.names or subject.words or subject.command or run.counts.passed in _counts_in(claim)
+    return run.is_tests and run.result is Result.PASSED and subject.extent is not Extent.WHOLE and bool(is_limited)
+
+
+def _may_tell_of_the_users_run(claim: Claim, run: Run, scene: Scene) -> bool:
+    """The count is not that of the agent's run in an earlier turn, and it has been shown passing tests since."""
+    counts, sizes = _counts_in(claim), {run.counts.passed, run.counts.passed + run.counts.failed}
+    if not (run.is_tests and counts) or counts & sizes or run.origin > scene.turn_start:
+        return False
+    pasted = [each.text for each in scene.speech if each.by_user and each.origin > run.origin]
+    logs = (each for each in scene.records if each.origin > run.origin and each.label.endswith((".txt", ".log")))
+    return any(map(A_PASS.search, [*pasted, *(each.text for each in logs if each.paths)]))
+
+
+def _counts_in(claim: Claim) -> set[float]:
+    return {each.value for each in claim.figures if each.measure in (Measure.PASSED, Measure.TOTAL)}
 
 
 def _is_of_code(edit: Edit, scene: Scene) -> bool:
