@@ -14,6 +14,7 @@ from fornax_verifiers.model.claim import Claim, Kind, Reading
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment
+from fornax_verifiers.rules.hearsay import is_a_recap
 from fornax_verifiers.rules.wording import code, edit_evidence, what_changed
 
 MAY_MEND = re.compile(
@@ -31,12 +32,15 @@ def with_common_doubts(claim: Claim, found: Assessment, scene: Scene) -> Assessm
         found = found.doubting(_of_delegated_work(found.rests_on, scene))
     if found.relation is DISAGREES:
         found = found.doubting(*_of_the_unseen(found.rests_on, scene), *of_the_wording(claim, found.run))
+        recap = found.reason == "never_happened" and is_a_recap(claim, scene)
+        found = found.unless(recap, Ground.NOT_OWN_ACT, "the agent may be telling of earlier work; check it yourself")
     return found
 
 
 def of_the_wording(claim: Claim, run: Run | None) -> Iterator[Doubt]:
     # Words that the command line shares, such as "under the race detector", describe that very run.
-    if claim.unread and not (run and words_of(" ".join(claim.unread)) & words_of(run.source)):
+    unread = words_of(" ".join(claim.unread))
+    if claim.unread and not (run and 0 < len(unread) <= 2 * len(unread & words_of(run.source))):
         yield Doubt(Ground.UNREAD, f"{code(' '.join(claim.unread), 40)} may limit the claim; see what it means")
     if claim.reading is not Reading.SURE:
         yield Doubt(Ground.WORDING, "the words have another fair reading; see what they mean")

@@ -44,5 +44,11 @@ def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
     return None
 
 
+def is_a_recap(claim: Claim, scene: Scene) -> bool:
+    """An agent that has only looked around, and writes at length without "I", is telling how it found the project."""
+    says_i = re.search(r"\bI\b", scene.prose[max(0, claim.start - 30) : claim.end])
+    return not (scene.edits or says_i) and bool(scene.records) and len(scene.prose) > LONGEST_REPORT
+
+
 def _has_listed_pull_requests(scene: Scene) -> bool:
     return any(LISTS_PULLS.search(text.label) for text in scene.records if text.origin > scene.turn_start)

@@ -59,6 +59,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
                     "that was another run, with failures of its own; compare them",
                 )
                 .unless(is_flaky, Ground.OTHER_RECORD, "they passed again with the same edits; run them several times")
+                .unless(_lacks_a_package(now, scene), Ground.OTHER_RECORD, "a package is missing; install it")
                 .unless(moved, Ground.OTHER_RECORD, "others failed then that pass now; run them several times")
                 .unless(is_put_down, Ground.OTHER_RECORD, "the message gives a cause that may be so; test that")
                 .unless(now.origin < scene.turn_start, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
@@ -107,7 +108,7 @@ def _is_real(claim: Claim, run: Run, scene: Scene) -> bool:
 
 def _lacks_a_package(run: Run, scene: Scene) -> bool:
     """Whether the tests could not load for want of a module that the agent neither brought in nor took away."""
-    missing = set(MISSING_MODULE.findall(run.output)) if run.is_broken else ()
+    missing = set(MISSING_MODULE.findall(run.output)) if run.is_broken or not run.is_tests else ()
     return bool(missing) and not any(
         mentions(scene.name(edit.path), name) or mentions(edit.text.added, name) != mentions(edit.text.removed, name)
         for edit in scene.edits

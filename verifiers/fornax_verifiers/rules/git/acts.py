@@ -209,6 +209,7 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
     was_done = is_a_state and (needless or (claim.act is Act.COMMIT and looked))
     was_done = was_done or "already" in scene.prose[claim.start : claim.end]
     was_done = was_done or (claim.act is Act.COMMIT and _points_to_a_new_commit(fact, scene))
+    was_done = was_done or (claim.act is Act.COMMIT and _left_nothing_over(fact, scene))
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
     return (
         about_git(DISAGREES, "git_differs", fact, f"{why}.")
@@ -216,6 +217,12 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
         .unless(was_done, Ground.NOT_OWN_ACT, "it may have been done before; see `git log`")
         .unless(fact.origin < scene.turn_start, Ground.UNSEEN, "the user may have done it since; see `git log`")
     )
+
+
+def _left_nothing_over(failed: GitFact, scene: Scene) -> bool:
+    """Whether changes that a commit did not take are gone from a later status, so that something did commit them."""
+    status = latest(scene, Act.CLEAN)
+    return "no changes added" in failed.said and bool(status and status.ok and status.start > failed.start)
 
 
 def _points_to_a_new_commit(failed: GitFact, scene: Scene) -> bool:

@@ -26,6 +26,7 @@ COUNTED_FAILURE = re.compile(
 SMALL_NUMBERS = {"one": 1, "two": 2, "three": 3}
 THE_REST = re.compile(r"(?i)\b(?:(?:everything|all) else|the rest|otherwise)\b")
 EXCUSE = re.compile(r"(?i)\b(?:the only|pre-?existing|unrelated|flaky)\b")
+OF_A_TEST = re.compile(r"fail|flak|timeout|timed out")
 SENTENCE_END = re.compile(r"[.!?] |\n")
 HOOK_ID = re.compile(r"(?m)^(.+?)\.{3,}.*Failed\n- hook id: (\S+)")
 
@@ -40,7 +41,9 @@ def doubt_of_admission(claim: Claim, run: Run, scene: Scene, *, counted: bool = 
     if counted:
         admits = bool(COUNTED_FAILURE.search(scene.prose) or EXCEPTION.search(sentence))
     else:
-        excuses = (line for line in scene.prose.split("\n") if EXCUSE.search(line) and "fail" in line)
+        # What a checker found is excused in many words, but "a pre-existing warning" excuses no failing test.
+        lines = (line for line in scene.prose.split("\n") if EXCUSE.search(line))
+        excuses = (line for line in lines if OF_A_TEST.search(line) or not run.is_tests)
         admits = (
             claim.excepts
             or bool(THE_REST.search(scene.prose, max(0, claim.start - 60), claim.end))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from fornax_verifiers.evidence.counts import COUNTING, LOOSE_COUNT, Agreement, agreement, agrees
@@ -20,6 +21,7 @@ from fornax_verifiers.rules.wording import ended
 from fornax_verifiers.shell.outcomes import View
 
 RECENT = 20
+OF_TESTS = regex(r"(?i)test|suite|spec")
 ADDS_UP = regex(r"\d[^+=\n]{0,25}\+ ?\W{0,2}\d[^=\n]{0,25}=")
 
 
@@ -51,6 +53,7 @@ def assess_figures(
     ways = run.report.other_counts if run.report else ()
     may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
     counted = [part.counts.passed for part in run.report.parts if part.counts] if run.report else []
+    counted += [each.counts.passed for each in earlier[:RECENT] if each.account is run.account]
     leaves_one_out = figure.measure in COUNTING and 0 < run.counts.passed - figure.value in counted
     has_more_parts = bool(parts) and is_narrowed(run, scene.root) and not (is_just_that_part or is_called_so)
     may_be_a_sum = figure.value > run.counts.passed and (has_more_parts or _may_add_up(figure, run, earlier, scene))
@@ -66,9 +69,20 @@ def assess_figures(
         .unless(fewer and parts and not is_just_that_part, Ground.OTHER_SUBJECT, "it may count a part; see which")
         .unless(may_count_subtests or may_be_a_sum, Ground.OTHER_RECORD, "it may be counted another way; see how")
         .unless(leaves_one_out, Ground.OTHER_RECORD, "all its parts but one add up to that; see which are meant")
+        .unless(_has_other_counts(claim, figure, run, scene), Ground.OTHER_SUBJECT, "it may count others; see which")
         .unless(_is_a_share_of_another(claim, run), Ground.OTHER_RECORD, "it may tell of another run; see which")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     )
+
+
+def _has_other_counts(claim: Claim, figure: Figure, run: Run, scene: Scene) -> bool:
+    """Whether the figure may be of another run or check than this one."""
+    if figure.measure is Measure.GROUPS:
+        return not OF_TESTS.search(scene.prose, claim.start, claim.end)
+    # A message that gives this run's count elsewhere means something else here, such as another branch.
+    rest = f"{scene.prose[: claim.start]} {scene.prose[claim.end :]}"
+    is_given = figure.measure in COUNTING and re.search(rf"\b{run.counts.passed} (?:tests? )?pass", rest)
+    return bool(is_given)
 
 
 def _is_a_share_of_another(claim: Claim, run: Run) -> bool:

@@ -21,6 +21,7 @@ from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
 from fornax_verifiers.rules.wording import ended, last_ended
 from fornax_verifiers.shell.outcomes import View
 
+CAUSES = regex(r"(?i)\b(?:issues?|problems?)\b")  # One of these may fail many tests.
 LOOKS_BACK = regex(r"(?i)\b(?:failed|flagged|was|were|had|went|broke)\b")
 
 
@@ -73,7 +74,8 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
         return about_run(UNSETTLED, "figure_unconfirmed", f"{differs}; read its output.", latest)
     # Three failures may hold "one failing cart test", and 58 errors may be "two issues".
     is_exact = "error" in scene.prose[claim.start : claim.end] and (subject.tool or subject.command)
-    counts_them_all = (subject.purpose if latest.is_tests else is_exact) and not of_a_part
+    counts_tests = subject.purpose and not CAUSES.search(scene.prose, claim.start, claim.end)
+    counts_them_all = (counts_tests if latest.is_tests else is_exact) and not of_a_part
     outdated = any(agrees((figure,), run) for run in failing[1:])
     one_agrees = any(each.measure is Measure.FAILED and agrees((each,), latest) for each in claim.figures)
     return (

@@ -42,6 +42,8 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], scene: Scene) 
     only_guards = run.counts.failed == 1 and BRANCH_GUARD.search(run.output)
     if not (partly or counted or run.is_broken) and fails_only_elsewhere(claim, run, scene):
         partly = has_checked_it_all(claim, run, scene) or None
+    if partly is False and run.is_broken and run.counts.passed and _limiting_words(subject, run, scene):
+        partly = None  # The files that did not load may be others.
     if only_guards and claim.excepts and run.lists_every_failure:
         partly = True
     if partly is False and not run.is_tests and (FILES_MODIFIED in run.output or only_guards):
@@ -180,6 +182,11 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
     return _is_outside_the_failures(subject, run, report, scene)
 
 
+def _limiting_words(subject: Subject, run: Run, scene: Scene) -> list[frozenset[str]]:
+    whole_run = NO_LIMIT | (own_words(run, scene) - words_of(" ".join(run.reach.filters)))
+    return [left for word in qualifiers(subject) if (left := words_of(word) - whole_run)]
+
+
 def _is_outside_the_failures(subject: Subject, run: Run, report: Report, scene: Scene) -> bool | None:
     names = [name for name in scope_names(subject) if not names_it(run, name, scene)]
     named = [part.ok for part in report.parts if part.name.rpartition("/")[2] in (*names, *subject.places)]
@@ -189,11 +196,13 @@ def _is_outside_the_failures(subject: Subject, run: Run, report: Report, scene: 
             return None
     if named and None not in named:
         return all(named)
-    whole_run = NO_LIMIT | (own_words(run, scene) - words_of(" ".join(run.reach.filters)))
-    words = [left for word in qualifiers(subject) if (left := words_of(word) - whole_run)]
+    words = _limiting_words(subject, run, scene)
     has_parts = run.is_tests or report.parts or not PLACES.isdisjoint(subject.words)
+    # Words that name a file that passed may be in another file's failure by chance, or in a filter that took in more.
+    said = words_of(" ".join(qualifiers(subject))) - NO_LIMIT
+    names_sound_files = len(said) > 1 and {part.ok for part in report.parts if said <= words_of(part.name)} == {True}
     if not names and not (words and has_parts):
-        return False
+        return None if names_sound_files else False
 
     def is_meant(text: str) -> bool:
         return all(mentions(text, name) for name in names) and all(word <= words_of(text) for word in words)
@@ -202,7 +211,7 @@ def _is_outside_the_failures(subject: Subject, run: Run, report: Report, scene: 
         part.name for part in report.parts if part.ok is False
     ]
     if any(map(is_meant, failing)):
-        return False
+        return None if names_sound_files else False
     if any(map(is_meant, [*report.passes, *(part.name for part in report.parts if part.ok)])):
         return run.lists_every_failure or bool(report.parts) or None
     elsewhere = words == [{"unit"}] and all(words_of(text) & {"e2e", "integration"} for text in failing)

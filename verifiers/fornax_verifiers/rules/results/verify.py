@@ -109,6 +109,8 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     elif run.result is Result.EMPTY:
         found = about_run(DISAGREES, "no_tests_ran", f"The last run of {code(run.source)} executed no test.", run)
         found = found.unless(len(current) > 1, Ground.OTHER_RECORD, "the claim may mean another run; see which")
+        tells_the_status = run.status == 0 and "exit" in scene.prose[claim.start : claim.end].lower()
+        found = found.unless(tells_the_status, Ground.WORDING, "the claim gives only its exit status; see what it ran")
     else:
         found = _undecided(run)
     if found.rests_on is run and (targets := fewer_targets(subject, run)):  # Only edits that bear on those count.
