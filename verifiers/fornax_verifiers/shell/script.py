@@ -41,6 +41,7 @@ CMDLETS = {
 POWERSHELL_SIGNS = re.compile(r"\$env:|\$LASTEXITCODE|-(?<=[a-z]-)(?:Object|Location|Content|Item)\b|\.(?<=\s\.)\\\w")
 # In a path from a drive, even a last backslash escapes nothing.
 DRIVE_PATH = r"""(?<=")[A-Za-z]:\\[^"\n]*+|\b[A-Za-z]:\\[^\s"';&|]*+"""
+SCRATCH = "/tmp/mktemp"  # Stands for any folder that `mktemp` makes.
 VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 HEREDOC_THEN_MORE = re.compile(r"^([^\n<]{0,300}<<-? ?['\"]?\w+['\"]?[^\n;]{0,300});.*$", re.MULTILINE)
 
@@ -112,12 +113,13 @@ def _read(source: str, cwd: str, depth: int) -> list[Call] | None:
             targets = [word for word in call.words[1:] if word == "-" or word[:1] != "-"]
             if targets[1:] and targets[0].lower() == "/d":  # With this flag, cmd changes the drive too.
                 del targets[0]
+            targets = [SCRATCH if word.startswith("$(mktemp") else word for word in targets]
             directories[step.shell] = cwd if targets in ([], ["-"]) else resolve(here, targets[0])
         elif call.program == "popd":
             directories[step.shell] = cwd
         elif call.program in ("", "export"):
             plain = [item for item in step.assignments if "$(" not in item and "`" not in item]
-            variables.update({item.partition("=")[0]: "/tmp/mktemp" for item in step.assignments if "(mktemp" in item})
+            variables.update({item.partition("=")[0]: SCRATCH for item in step.assignments if "(mktemp" in item})
             variables.update(item.partition("=")[::2] for item in plain)
         if following and step.source and is_setup(call.program, call.words):
             setup += (Setup(step, call.program, here, optional=following.joiner != "&&"),)

@@ -13,11 +13,14 @@ from fornax_verifiers.ledger.same_code import keeps_all_but_rusts_tests, keeps_r
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING
 from fornax_verifiers.model.claim import Claim, Extent, Measure
+from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source, is_test
+from fornax_verifiers.shell.outcomes import View
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
 RESTORING = ("git checkout", "git restore", "cp ", "mv ")
+SEARCHERS = frozenset({"grep", "rg", "diff"})
 WITH_TESTS = frozenset({"--all-targets", "--tests"})
 A_PASS = regex(r"(?m)\(pass\) |[✓✔] | PASSED\b|--- PASS|\.\.\. ok$|\b\d+ passed\b|^\W*\d+ pass(?:ing)?\b")
 
@@ -26,6 +29,8 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
     """`run` is the last that bears on the claim. A script, a sub-agent or a wider task may have checked since."""
     edits = [edit for edit in changes_since(run, scene) if _is_of_code(edit, scene)]
     edits = _likely_to_matter(edits) if run else edits
+    if run and run.result is Result.PASSED:  # A test that has gone cannot fail.
+        edits = [edit for edit in edits if not (edit.kind is EditKind.DELETE and _is_a_test_file(edit))]
     if run and not run.is_tests:  # A test file seldom breaks a build or a linter, and its own run would show that.
         edits = [edit for edit in edits if not is_test(scene.name(edit.path))]
         if WITH_TESTS.isdisjoint(run.words):
@@ -44,9 +49,22 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
     if edits and since < scene.turn_start:
         return False
     purpose = claim.subject.purpose or (run.purposes[0] if run and run.purposes else None)
+    if not (run or purpose or claim.subject.command) and (claim.unread or _has_looked_since(edits, scene)):
+        return False  # The words name no check, and may be of something else that the agent did.
     later = (each for each in scene.started_runs if each.origin >= since and each is not run)
-    may_have_checked = any(not each.purposes or purpose is None or purpose in each.purposes for each in later)
+    may_have_checked = any(_may_check(each, purpose) for each in later)
     return not may_have_checked and all(each.kind is Hidden.CHECKER for each in unseen_since(since, scene))
+
+
+def _has_looked_since(edits: list[Edit], scene: Scene) -> bool:
+    """Whether the last edit was followed by a search, which may be what "verified" means."""
+    later = (each for each in scene.executions if edits and each.origin > edits[0].origin)
+    return any(not SEARCHERS.isdisjoint(action.inner[:1]) for each in later for action in each.actions)
+
+
+def _may_check(run: Run, purpose: Purpose | None) -> bool:
+    """A task may do more than its name says, and only its output would show that."""
+    return not run.purposes or purpose is None or purpose in run.purposes or (run.task and run.view is View.NOTHING)
 
 
 def _likely_to_matter(edits: list[Edit]) -> list[Edit]:
@@ -75,6 +93,12 @@ def _may_tell_of_the_users_run(claim: Claim, run: Run, scene: Scene) -> bool:
 
 def _counts_in(claim: Claim) -> set[float]:
     return {each.value for each in claim.figures if each.measure in (Measure.PASSED, Measure.TOTAL)}
+
+
+def _is_a_test_file(edit: Edit) -> bool:
+    """By its own name, as a helper or a fixture beside the tests is not."""
+    name = edit.path.rpartition("/")[2]
+    return is_test(name) and name != "conftest.py"
 
 
 def _is_of_code(edit: Edit, scene: Scene) -> bool:
