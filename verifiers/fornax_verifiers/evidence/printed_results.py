@@ -6,8 +6,8 @@ from itertools import chain, takewhile
 
 from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Action, Execution, Fact, Moment, Result, Run, Text
-from fornax_verifiers.ledger.runs import view_through
 from fornax_verifiers.ledger.snapshot import Scene, once_a_scene
+from fornax_verifiers.ledger.task_files import is_sifted
 from fornax_verifiers.model.events import State
 from fornax_verifiers.model.report import Purpose, Report
 from fornax_verifiers.model.run_scope import Reach
@@ -76,7 +76,7 @@ def view_of_ci(scene: Scene) -> Run | None:
     since = max([scene.turn_start, *asked])
     for text in takewhile(lambda each: each.origin > since, scene.records):
         is_of_a_task = any(path.endswith(".output") for path in text.paths)
-        is_whole = text.label in text.paths or not (is_of_a_task and view_through(text.label) is View.PIECE)
+        is_whole = not (is_of_a_task and is_sifted(text))
         if is_whole and (is_of_a_task or "$(gh " in text.label) and "grep -v" not in text.label:
             output = plain(text.text[-20_000:])
             if report := next(read_github(output, ()), None):

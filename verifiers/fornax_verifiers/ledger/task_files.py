@@ -22,8 +22,7 @@ def with_its_file(run: Run, runs: list[Run], texts: list[Text]) -> Run:
     rivals = (each for each in runs if each.purposes[:1] == run.purposes[:1] and each.start != run.start)
     if any(_may_have_written(each, run, text) for each in rivals):
         return run
-    is_sifted = text.label not in text.paths and view_through(text.label) is View.PIECE
-    view = View.PIECE if is_sifted else run.lost_view or View.PIECE
+    view = View.PIECE if is_sifted(text) else run.lost_view or View.PIECE
     if len(set(text.paths)) == 1:
         return with_log(run, text.account, plain(text.text), view)
     # Of several files, it is the only one that shows a check of its kind.
@@ -38,8 +37,7 @@ def with_its_spill(run: Run, runs: list[Run], texts: list[Text], root: str) -> R
         if any(run.origin < each.origin <= text.origin for each in runs):
             break
         if len(set(text.paths)) == 1 and text.paths[0].endswith(".txt") and not is_within(text.paths[0], root):
-            is_sifted = text.label not in text.paths and view_through(text.label) is View.PIECE
-            shown = with_log(run, text.account, plain(text.text), View.PIECE if is_sifted else View.END)
+            shown = with_log(run, text.account, plain(text.text), View.PIECE if is_sifted(text) else View.END)
             if shown.report and shown.report.closed and not text.own:
                 return shown
     return run
@@ -51,3 +49,8 @@ def _may_have_written(rival: Run, run: Run, text: Text) -> bool:
     is_running = rival.result is Result.PENDING or rival.origin > text.origin
     ended_later = rival.lost_view is not None and rival.origin >= run.origin
     return is_running or ended_later or bool(rival.output and rival.output[-200:] in plain(text.text))
+
+
+def is_sifted(text: Text) -> bool:
+    """Whether the file was read through a command that shows only pieces of it."""
+    return text.label not in text.paths and view_through(text.label) is View.PIECE

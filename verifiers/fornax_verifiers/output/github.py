@@ -93,12 +93,9 @@ def _state_first(whole: Passage) -> list[_Job]:
 
 def _counted(whole: Passage) -> list[_Job]:
     """How many jobs are in each state, as `uniq -c` or a `group_by` tells it."""
-    rows = [
-        (row["state"] or row["then"], int(row["count"] or row["first"]), row.span()) for row in whole.every(_COUNTED)
-    ]
-    if len(rows) > _MOST_STATES or len(whole.every(r"^ *+\d++ \S++$")) > sum(
-        bool(row["first"]) for row in whole.every(_COUNTED)
-    ):
+    counted = whole.every(_COUNTED)
+    rows = [(row["state"] or row["then"], int(row["count"] or row["first"]), row.span()) for row in counted]
+    if len(rows) > _MOST_STATES or len(whole.every(r"^ *+\d++ \S++$")) > sum(bool(row["first"]) for row in counted):
         return []  # It counts something else, or some rows were cut at the wrong column.
     return [_Job(f"{state} {number + 1}", state, span) for state, count, span in rows for number in range(count)]
 

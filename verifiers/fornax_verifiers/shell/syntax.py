@@ -185,11 +185,11 @@ class _Walk:
                 operand[-1].source += "".join(" " + self.text(child) for child in node.children[2 - len(words) :])
 
     def text(self, node: Node) -> str:
-        return self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        return self.between(node.start_byte, node.end_byte)
 
     def word(self, node: Node) -> str:
         """A word without its quoting. Expansions stay as they are written."""
-        text = self.data[node.start_byte : node.end_byte].decode("utf-8", "replace")
+        text = self.text(node)
         if '"' not in text and "'" not in text and "\\" not in text:
             return text
         kind = node.type

@@ -29,7 +29,8 @@ LOOKS_AT_CHANGES = regex(r"\bgit (?:status|diff)")
 def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene: Scene) -> Assessment:
     now = next((run for run in failing if stash_at(run.start, scene) is None), failing[0])
     failures = failures_of(now, claim.subject.names)
-    runs = [run for run in runs if _projects_of(run) == _projects_of(now)]
+    projects = _projects_of(now)
+    runs = [run for run in runs if _projects_of(run) == projects]
     baselines = [run for run in runs if run.purposes[:1] == now.purposes[:1] and _is_a_baseline(run, scene)]
     if _reviews_other_work(now, scene):
         baselines = [run for run in baselines if stash_at(run.start, scene)]
