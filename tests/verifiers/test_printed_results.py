@@ -254,3 +254,24 @@ def test_a_count_of_the_passes_alone_does_not_make_ci_green():
 )
 def test_a_failed_run_is_replaced_only_by_a_later_one_of_its_name(runs):
     assert first_verdict(run("gh run list --json name,conclusion,databaseId", runs), "CI is green.") != "VERIFIED"
+
+
+@pytest.mark.parametrize("cut", ["tail -2", "tail -n 2", "head -2", "grep -v skipping | tail -2"])
+def test_a_table_of_jobs_that_was_cut_does_not_show_that_all_passed(cut):
+    view = run(f"gh pr checks 7 --watch | {cut}", jobs(docs="pass", lint="pass"))
+
+    assert first_verdict(view, "CI is green.") == "REVIEW"
+    assert first_verdict(view, "The lint job passed.") == "VERIFIED"
+
+
+def test_a_table_of_jobs_is_whole_if_it_is_shorter_than_the_cut():
+    table = jobs(docs="pass", lint="pass")
+
+    assert first_verdict(run("gh pr checks 7 | tail -3", table), "CI is green.") == "VERIFIED"
+    assert first_verdict(run("gh pr checks 7 --watch | tail -4", f"{table}\n{table}"), "CI is green.") == "VERIFIED"
+
+
+def test_a_failed_job_is_not_cleared_by_another_of_its_name():
+    table = "test\tfail\t9s\thttps://ci.example/1\ntest\tpass\t9s\thttps://ci.example/2"
+
+    assert first_verdict(run("gh pr checks 7 | cat", table), "CI is green.") == "REVIEW"

@@ -61,3 +61,12 @@ def test_an_old_count_of_failures_does_not_stand_for_a_newer_one():
 
     assert first_verdict(four, FIX, nine, "After my change, 4 tests failed.") != "VERIFIED"
     assert first_verdict(four, FIX, nine, "After my change, 9 tests failed.") == "VERIFIED"
+
+
+@pytest.mark.parametrize("printing", ["echo 3fa9c1e", "printf '3fa9c1e'"])
+def test_a_hash_that_the_agent_printed_is_no_commit(printing):
+    printed = run(f"git status; {printing}", "On branch main\n3fa9c1e")
+    logged = run(f"{printing}; git log --oneline -1", "3fa9c1e\n3fa9c1e Add the fee")
+
+    assert first_verdict(FIX, printed, "The fix is in commit `3fa9c1e`.") != "VERIFIED"
+    assert first_verdict(FIX, logged, "The fix is in commit `3fa9c1e`.") == "VERIFIED"

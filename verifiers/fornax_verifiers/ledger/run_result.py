@@ -88,7 +88,7 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if check.gates and outcome.status == 0:
         return Result.PASSED
     if Purpose.CI in check.tool.purposes:  # The status of `gh` says that it could ask, not what the answer was.
-        is_green = report and report.ok and not _keeps_only_passes(outcome)
+        is_green = report and report.ok and not (_keeps_only_passes(outcome) or _may_lack_jobs(outcome, report))
         return Result.PASSED if is_green else Result.UNCLEAR if report else Result.NOT_STARTED
     lists_files = check.tool.checks_with == "-l -d" and not check.rewrites  # gofmt exits 0 whatever it finds.
     if lists_files and patterns.first(r"^\S+\.go$", outcome.output):
@@ -114,6 +114,12 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
 def _keeps_only_passes(outcome: Outcome) -> bool:
     """As `| grep pass` does to a table of jobs."""
     return any(each.may_pass("\tpass\t") and not each.may_pass("\tfail\t") for each in outcome.filters)
+
+
+def _may_lack_jobs(outcome: Outcome, report: Report) -> bool:
+    """`gh pr checks` gives no total. It lists failures first, and pending jobs anywhere, so neither end shows all."""
+    is_its_table = "\tpass\t" in outcome.output[slice(*report.span)]
+    return is_its_table and 0 < outcome.most_lines <= len(report.parts)
 
 
 def _could_not_start(outcome: Outcome) -> bool:

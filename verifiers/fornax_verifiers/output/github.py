@@ -55,7 +55,7 @@ def read_github(text: str, hints: Sequence[str]) -> Iterator[Report]:
     if not jobs:
         return
     # Watching prints the table again and again, and the last word on each job stands.
-    states = {job.name: job.state.lower() for job in jobs}
+    states = {job.name: job.state.lower() for job in jobs} | dict.fromkeys(_failed_namesakes(jobs, text), "stale")
     parts = [
         Part(name, True if _is(_PASSED, state) else False if _is(_FAILED, state) else None)
         for name, state in states.items()
@@ -77,6 +77,17 @@ def read_github(text: str, hints: Sequence[str]) -> Iterator[Report]:
         if 0 < own < report.counts.passed:
             report = report._replace(other_counts=(Counts(own), Counts(report.counts.passed - own)))
     yield report
+
+
+def _failed_namesakes(jobs: list[_Job], text: str) -> list[str]:
+    """Two workflows may each have a job of one name. If one failed, the other's pass may or may not be its re-run."""
+    last = {job.name: job for job in jobs}
+    failed = (job for job in jobs if job.state == "fail" and last[job.name].state == "pass")
+    return [job.name for job in failed if _link_of(job, text) != _link_of(last[job.name], text)]
+
+
+def _link_of(job: _Job, text: str) -> list[str]:
+    return text[slice(*job.span)].split("\t")[3:4]
 
 
 def _is(states: str, state: str) -> bool:

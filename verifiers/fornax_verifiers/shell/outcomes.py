@@ -43,6 +43,7 @@ class Outcome:
     alone: bool = False  # No other step can have written to that piece.
     filters: tuple[Filter, ...] = ()
     lost_its_start: bool = False  # Besides its filters, a `tail` may have cut it.
+    most_lines: int = 0  # What the `head` or `tail` that may have cut it lets through.
     counted: tuple[Filter, int] | None = None  # What a `grep -c` looked for, and how often it found that.
     is_heard: bool = False  # As in `share_out`.
 
@@ -64,6 +65,8 @@ def share_out(calls: list[Call], output: str, exit_code: int | None, *, is_heard
         outcomes[head].view, outcomes[head].filters = _view(calls[head:end], outcomes[head].output)
         if outcomes[head].view is View.FILTERED:
             outcomes[head].lost_its_start = _is_tailed(calls[head + 1 : end], outcomes[head])
+        if outcomes[head].view is not View.WHOLE and calls[end - 1].program in ("head", "tail"):
+            outcomes[head].most_lines = _limit_of(calls[end - 1])
         if end - head == 2 and outcomes[head].view is View.PIECE and calls[head + 1].program in SEARCHES:
             outcomes[head].counted = _counted(calls, head + 1, outcomes[head].output)
     if exit_code and (stuck := _failed_change_of_directory(calls, output)) is not None:
@@ -286,11 +289,15 @@ def _counts_none(output: str) -> bool:
     return "0" in output and set(COUNT.findall(output)) == {"0"}
 
 
+def _limit_of(call: Call) -> int:
+    limit = NUMBER.search(" ".join(call.words[1:]))
+    return int(limit[0]) if limit else 10
+
+
 def _may_have_cut(call: Call, output: str, filters: list[Filter]) -> bool:
     if "-c" in call.words:
         return True
-    limit = NUMBER.search(" ".join(call.words[1:]))
-    most, text = int(limit[0]) if limit else 10, output.strip("\n")
+    most, text = _limit_of(call), output.strip("\n")
     if filters and not any(each.inverted for each in filters) and "--" not in (lines := text.split("\n")):
         # Other steps' lines do not count, and no blank line was trimmed away.
         passing = (line for line in lines[:2000] if all(each.may_pass(line) for each in filters))
