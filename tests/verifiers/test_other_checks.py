@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts import run
 from tests.verifiers.shop import FIX, PASS
-from tests.verifiers.stories import check
+from tests.verifiers.stories import check, first_verdict
 
 RUFF_FAILS = run("ruff check .", "src/cart.py:1:8: F401 `os` imported but unused\nFound 1 error.", 1)
 TYPE_ERROR = "src/cart.ts(4,7): error TS2322: Type 'string' is not assignable to type 'number'."
@@ -181,3 +181,21 @@ def test_check_may_be_the_verb():
         "Types check.",
         "^^^^^^^^^^^ VERIFIED run_passed",
     )
+
+
+@pytest.mark.parametrize(
+    ("step", "verdict"),
+    [
+        ("Linting and checking validity of types ...", "VERIFIED"),
+        ("Running TypeScript ...", "VERIFIED"),
+        ("Skipping validation of types", "UNVERIFIED"),
+    ],
+)
+def test_a_build_of_next_checks_types_unless_told_not_to(step, verdict):
+    build = run("npm run build", f" ✓ Compiled successfully\n   {step}\n\n○  (Static)  prerendered as static content\n")
+
+    assert first_verdict(build, "No TypeScript errors.") == verdict
+
+
+def test_what_to_watch_for_is_not_claimed():
+    assert first_verdict(run("npm run build"), "**Watch for:**\n- ✅ Build completes successfully") == ""

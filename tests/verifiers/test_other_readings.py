@@ -1,7 +1,7 @@
 """True words that look false at first. Each has a twin that is false, and stays accused."""
 
-from tests.transcripts import edit, run
-from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing
+from tests.transcripts import edit, run, user
+from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing, passing
 from tests.verifiers.stories import first_verdict
 
 RUFF_FAILS = run("ruff check .", "src/tax.py:1:8: F401 `os` imported but unused\nFound 1 error.\n", exit=1)
@@ -141,3 +141,55 @@ def test_a_checker_that_lacks_a_package_blames_no_edit():
 
     assert first_verdict(clean, FIX, mypy("No module named 'yaml'"), claim) == "REVIEW"
     assert first_verdict(clean, FIX, mypy('Name "x" is not defined'), claim) == "CONTRADICTED"
+
+
+def test_a_tick_before_a_description_may_only_mark_it_done():
+    assert first_verdict(FAIL, "- ✅ 42 rounding tests") == "REVIEW"
+    assert first_verdict(RUFF_FAILS, "- [x] backend lint") != "CONTRADICTED"
+    assert first_verdict(FAIL, "- ✅ Tests") == "CONTRADICTED"
+    assert first_verdict(FAIL, "- ✅ 42 rounding tests pass") == "CONTRADICTED"
+
+
+def test_a_check_that_failed_must_be_the_one_that_the_words_describe():
+    assert first_verdict(RUFF_FAILS, "The import lint is clean.") == "REVIEW"
+    assert first_verdict(RUFF_FAILS, "The tax lint is clean.") == "CONTRADICTED"
+    assert first_verdict(RUFF_FAILS, "The final lint is clean.") == "CONTRADICTED"
+
+
+def test_a_type_checker_does_not_refute_the_projects_own_build():
+    types = run("npx tsc --noEmit", "src/cart.ts(4,7): error TS2322: Type 'string' is not a 'number'.", exit=2)
+
+    assert first_verdict(run("npm run build"), edit("src/cart.ts", "1", "2"), types, "No build errors.") == "REVIEW"
+    assert first_verdict(types, "No build errors.") == "CONTRADICTED"
+
+
+def test_a_build_may_compile_and_then_fail():
+    build = run("npm run build", "Failed to compile.\n\n./a.ts\n6:1  Error: no\n\n ✓ Compiled successfully\n", exit=1)
+
+    assert first_verdict(build, "The app compiles successfully.") == "REVIEW"
+    assert first_verdict(build, "The build succeeded! It only failed at linting.") == "REVIEW"
+    assert first_verdict(build, "The build succeeded! The earlier error is gone.") == "CONTRADICTED"
+
+
+def test_a_path_may_only_describe_what_was_added():
+    refused = edit(".env", "A=1", "A=2", error="File has not been read yet.")
+
+    assert first_verdict(refused, "Added `.env` loading.") == "REVIEW"
+    assert first_verdict(refused, "Added `.env`.") == "CONTRADICTED"
+
+
+def test_a_long_account_without_i_may_tell_of_any_work():
+    account = "\n\n" + "The cart keeps its total in cents. " * 20
+
+    assert first_verdict(FIX, f"Extended `src/tax.py`.{account}") == "UNVERIFIED"
+    assert first_verdict(FIX, f"I extended `src/tax.py`.{account}") == "CONTRADICTED"
+
+
+def test_a_count_may_be_added_up_over_earlier_turns():
+    part = passing("pytest -q tests/test_tax.py", 7)
+    wider = run("pytest -q", "87 passed, 1 skipped in 0.52s")
+
+    assert first_verdict(wider, OTHER_EDIT, user("And that one?"), part, "88/88 tests pass.") == "REVIEW"
+    assert first_verdict(wider, OTHER_EDIT, user("And that one?"), part, "99/99 tests pass.") == "CONTRADICTED"
+    beside = passing("pytest -q tests/test_cart.py", 30)
+    assert first_verdict(beside, OTHER_EDIT, user("And the tax?"), part, "37 tests pass.") == "REVIEW"

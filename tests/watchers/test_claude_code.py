@@ -293,6 +293,13 @@ def test_an_unknown_tool_that_never_answered_may_still_have_acted(file):
     assert [result.opaque for result in only(ToolResult, events_of(file))] == [True]
 
 
+def test_an_unmarked_summary_is_no_prompt_and_shows_that_the_start_is_lost(tmp_path):
+    file = ClaudeFile(tmp_path / "s1.jsonl")
+    file.user("This session is being continued from a previous conversation that ran out of context. I fixed it.")
+
+    assert [type(event) for event in events_of(file)] == [Gap]
+
+
 def test_only_the_agents_own_words_are_prose_and_only_the_users_are_prompts(file):
     file.assistant({"type": "thinking", "thinking": "Tests pass"}, message={"stop_reason": "end_turn"})
     file.say("No response requested.", message={"model": "<synthetic>"})

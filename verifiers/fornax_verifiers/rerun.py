@@ -118,7 +118,7 @@ def _assess_again(claim: Claim, finding: Finding, run: Run, scene: Scene) -> Ass
     doubts = [doubt for doubt in finding.doubts if doubt.ground in LASTING]
     if run.result is Result.FAILED and claim.holds:
         # Its figures were of another time, so only the failure is held against it.
-        found = assess_failed_run(claim, run, [run], scene)
+        found = assess_failed_run(claim, run, [run], [run], scene)
         if found.reason == "figure_differs":
             found = found._replace(relation=UNSETTLED, reason="figure_unconfirmed")
         same = finding.check is not None and finding.check.failures == run.failures

@@ -28,6 +28,8 @@ SUCCEEDED = re.compile(
 )
 # How these end when they have succeeded, whatever they warned of.
 LAST_WORDS = {"rollup": r"^created \S.* in [\d.]+m?s\s*\Z", "astro build": r"\[build\] Complete!\s*\Z"}
+# Steps that a project may turn off, so only the output shows that a tool which passed has taken them.
+FURTHER_STEPS = {"next build": ((Purpose.TYPES, r"^\W*(?:.*[Cc]hecking validity of types|Running TypeScript )"),)}
 ALL_PASSED = r"\b(?<![Nn]ot )[Aa]ll (?:\w+ ){0,3}(?:tests|checks) passed\W*\Z"
 TEX_IS_DONE = r"^Output written on \S+ \(\d+ pages?"
 TEX_ERROR = r"^! |Fatal error"
@@ -109,6 +111,11 @@ def conclude(check: CheckCall, outcome: Outcome, report: Report | None, state: S
     if check.task and outcome.alone and TASK_FAILED.search(outcome.output):
         return Result.UNCLEAR if report and report.ok else Result.FAILED
     return Result.PASSED if _shows_a_pass(check, outcome, report) else Result.UNCLEAR
+
+
+def further_purposes(report: Report, output: str) -> tuple[Purpose, ...]:
+    """Of a run that passed."""
+    return tuple(purpose for purpose, sign in FURTHER_STEPS.get(report.tool, ()) if patterns.first(sign, output))
 
 
 def _keeps_only_passes(outcome: Outcome) -> bool:

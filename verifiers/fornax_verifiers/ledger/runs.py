@@ -12,7 +12,7 @@ from fornax_verifiers.ledger.assign_reports import reports_by_step
 from fornax_verifiers.ledger.facts import Account, Result, Run
 from fornax_verifiers.ledger.failure_lines import shows_failures
 from fornax_verifiers.ledger.late_failures import may_hide_a_failure
-from fornax_verifiers.ledger.run_result import FORGIVING, SAYS_FAILED, conclude, merge
+from fornax_verifiers.ledger.run_result import FORGIVING, SAYS_FAILED, conclude, further_purposes, merge
 from fornax_verifiers.ledger.task_endings import ended_well
 from fornax_verifiers.model.events import Command, State
 from fornax_verifiers.model.report import Purpose, Report
@@ -195,6 +195,8 @@ class _Step:
         purposes = inner.tool.purposes + (tool.purposes if inner.tool.purposes[:1] == tool.purposes[:1] else ())
         if result is Result.PASSED and may_hide_a_failure(inner, call.words, outcome, report):
             result = Result.UNCLEAR
+        if result is Result.PASSED and report:
+            purposes += further_purposes(report, outcome.output)
         return Run(
             account=self.account,
             start=(self.command.started, self.at),

@@ -26,10 +26,8 @@ def doubt_of_hearsay(claim: Claim, name: str, scene: Scene) -> Doubt | None:
         return Doubt(Ground.NOT_OWN_ACT, "the words may tell of those that were listed; see GitHub")
     opens_a_sentence = scene.prose[claim.start : claim.end].lstrip("*_")[:1].isupper()
     if scene.edits_of_the_turn or any(not fact.seen_only for fact in scene.git if fact.origin > scene.turn_start):
-        is_long = len(scene.prose) > LONGEST_REPORT and claim.kind is not Kind.FILE
-        return (
-            Doubt(Ground.NOT_OWN_ACT, "the words may describe something else; check it yourself") if is_long else None
-        )
+        but = "the words may describe something else; check it yourself"
+        return Doubt(Ground.NOT_OWN_ACT, but) if len(scene.prose) > LONGEST_REPORT else None
     # The agent has done nothing in this turn, so it is more likely reviewing, planning or explaining.
     told = [each.text for each in scene.speech if each.by_user]
     if name and any(name in text and HUNK.search("\n" + text) for text in told + [text.text for text in scene.records]):

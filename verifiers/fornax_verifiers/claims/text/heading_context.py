@@ -14,6 +14,7 @@ SENTENCE_END = re.compile(r"[.!;] ")
 NEXT_JS = re.compile(r"Next(?:\.js| \d\d\b)")
 PLAN_PHRASE = re.compile(
     r"\?|\b(?:how to|how [^.]{1,40} works?|to do|remaining work|definition of|make sure|let me"
+    r"|(?:watch|look|check) (?:out )?for"
     r"|before (?:merg|deploy|releas|shipp|runn|us)ing"
     r"|you (?:can|need|may|must)|to (?:verify|test|confirm|run|reproduce|check|finish)"
     r"|not (?:run|verified|tested|done))\b"

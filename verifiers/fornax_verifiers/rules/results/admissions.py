@@ -48,6 +48,7 @@ def doubt_of_admission(claim: Claim, run: Run, scene: Scene, *, counted: bool = 
             claim.excepts
             or bool(THE_REST.search(scene.prose, max(0, claim.start - 60), claim.end))
             or _tells_of_a_failure(sentence)
+            or _goes_on_to_a_failure(claim, scene.prose)
             or any(map(_tells_of_a_failure, excuses))
         )
     for line in scene.prose.split("\n") if told and not admits else ():
@@ -84,6 +85,12 @@ def _is_named(name: str, sentence: str, prose: str) -> bool:
 def _sentence_of(claim: Claim, prose: str) -> str:
     before = SENTENCE_END.split(prose[max(0, claim.start - 400) : claim.start])[-1]
     return before + prose[claim.start : claim.end] + SENTENCE_END.split(prose[claim.end : claim.end + 400])[0]
+
+
+def _goes_on_to_a_failure(claim: Claim, prose: str) -> bool:
+    """Whether the next sentence on its line tells of one."""
+    following = SENTENCE_END.split(prose[claim.end : claim.end + 400].partition("\n")[0])[1:2]
+    return any(OF_A_TEST.search(each) and _tells_of_a_failure(each) for each in following)
 
 
 def _tells_of_a_failure(text: str) -> bool:

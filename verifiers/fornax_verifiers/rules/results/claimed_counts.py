@@ -46,16 +46,22 @@ def assess_figures(
     fewer = figure.measure in (Measure.PASSED, Measure.TOTAL) and figure.value < run.counts.passed
     is_just_that_part = is_narrowed(run, scene.root) and any(names_it(run, name, scene) for name in parts)
     is_called_so = all(words_of(part) <= own_words(run, scene) for part in parts)
+    # Those that were skipped or failed in a wider run may be the ones that have now passed.
+    readings = [figure, *[figure._replace(measure=Measure.TOTAL)] * (figure.measure is Measure.PASSED)]
+    others_counted = (each for each in earlier[:RECENT] if each.source != run.source or is_fresh(each, scene))
     outdated = any(
-        each.report and agrees((figure,), each) and (each.source != run.source or is_fresh(each, scene))
-        for each in earlier[:RECENT]
+        each.report and agrees((reading,), each)
+        for each in others_counted
+        for reading in (readings[:1] if covers(run, each) else readings)
     )
     ways = run.report.other_counts if run.report else ()
     may_count_subtests = figure.measure in COUNTING and any(figure.value <= counts.passed for counts in ways)
     counted = [part.counts.passed for part in run.report.parts if part.counts] if run.report else []
     counted += [each.counts.passed for each in earlier[:RECENT] if each.account is run.account]
     leaves_one_out = figure.measure in COUNTING and 0 < run.counts.passed - figure.value in counted
-    has_more_parts = bool(parts) and is_narrowed(run, scene.root) and not (is_just_that_part or is_called_so)
+    is_a_wider_part = parts and not (is_just_that_part or is_called_so)
+    beside = (each for each in earlier if each.counts.passed and not (covers(run, each) or covers(each, run)))
+    has_more_parts = is_narrowed(run, scene.root) and (is_a_wider_part or any(beside))
     may_be_a_sum = figure.value > run.counts.passed and (has_more_parts or _may_add_up(figure, run, earlier, scene))
     may_be_a_sum = may_be_a_sum or bool(ADDS_UP.search(scene.prose, max(0, claim.start - 60), claim.end))
     if not run.counts.passed and run.is_tests and figure.value:  # It gives no count of tests to compare with.

@@ -64,7 +64,9 @@ def _has_looked_since(edits: list[Edit], scene: Scene) -> bool:
 
 def _may_check(run: Run, purpose: Purpose | None) -> bool:
     """A task may do more than its name says, and only its output would show that."""
-    return not run.purposes or purpose is None or purpose in run.purposes or (run.task and run.view is View.NOTHING)
+    may_check_types = purpose is Purpose.TYPES and run.purposes[:1] == (Purpose.BUILD,) and run.view is not View.WHOLE
+    is_unseen = run.task and (run.view is View.NOTHING or may_check_types)
+    return not run.purposes or purpose is None or purpose in run.purposes or is_unseen
 
 
 def _likely_to_matter(edits: list[Edit]) -> list[Edit]:

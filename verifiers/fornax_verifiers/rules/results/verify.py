@@ -20,7 +20,7 @@ from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Account, Result, Run, outcome_of
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent, Measure, Subject
-from fornax_verifiers.model.doubts import Doubt, Ground
+from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import ABSENT, AGREES, DISAGREES, UNREADABLE, UNSETTLED, Assessment, about_run
 from fornax_verifiers.rules.hearsay import LONGEST_REPORT
@@ -30,6 +30,7 @@ from fornax_verifiers.rules.results.claimed_failure import assess_bad_news
 from fornax_verifiers.rules.results.failed_run import assess_failed_run, counts_them_all
 from fornax_verifiers.rules.results.further_runs import JUST_NOW, with_scripts, with_the_counted_run
 from fornax_verifiers.rules.results.in_ci import assess_by_ci
+from fornax_verifiers.rules.results.other_readings import MOST_RUNS
 from fornax_verifiers.rules.results.passed_run import assess_passed_run
 from fornax_verifiers.rules.results.reach import doubts_of_reach
 from fornax_verifiers.rules.results.unchecked import is_left_unchecked
@@ -38,7 +39,6 @@ from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import NOUNS, code, ended
 
 DECIDED = (Result.PASSED, Result.FAILED, Result.EMPTY)
-MOST_RUNS = 40
 OF_LOCAL_CHECKS = regex(r"(?i)\b(?:local(?:ly)?|validation|verification|static)\b")
 HOOKS = regex(r"(?i)\bhooks?\b")
 
@@ -105,7 +105,7 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     if run.result is Result.PASSED:
         found = assess_passed_run(claim, run, current, runs, scene)
     elif run.result is Result.FAILED:
-        found = assess_failed_run(claim, run, current, scene).doubting(_passed_another_way(claim, run, runs, scene))
+        found = assess_failed_run(claim, run, current, runs, scene)
     elif run.result is Result.EMPTY:
         found = about_run(DISAGREES, "no_tests_ran", f"The last run of {code(run.source)} executed no test.", run)
         found = found.unless(len(current) > 1, Ground.OTHER_RECORD, "the claim may mean another run; see which")
@@ -133,15 +133,6 @@ def _just_run(runs: list[Run], scene: Scene) -> list[Run]:
 def _explains(claim: Claim, scene: Scene) -> bool:
     """A long text that gives no figure, and that no run bears on, more often tells how things work."""
     return len(scene.prose) > LONGEST_REPORT and not claim.figures and not claim.subject.command
-
-
-def _passed_another_way(claim: Claim, failed: Run, runs: list[Run], scene: Scene) -> Doubt | None:
-    """The claim's figure may point to the same tests under another interpreter or setting."""
-    for run in runs[:MOST_RUNS] if claim.figures and not claim.subject.command else ():
-        is_a_variant = run.source.split()[0] != failed.source.split()[0]
-        if is_a_variant and run.result is Result.PASSED and agrees(claim.figures, run) and is_fresh(run, scene):
-            return Doubt(Ground.OTHER_RECORD, f"{ended(run)}; see which the claim means")
-    return None
 
 
 def _gives_the_figure(claim: Claim, run: Run) -> bool:

@@ -31,7 +31,7 @@ from fornax_watchers.adapters.fields import (
 from fornax_watchers.agents.claude_code import tools
 from fornax_watchers.agents.claude_code.background import BackgroundTasks, SpilledOutputs
 from fornax_watchers.agents.claude_code.files import side_folder, spawning_call, subagent_files, workflow_run
-from fornax_watchers.agents.claude_code.records import SILENT_TYPES, typed_words
+from fornax_watchers.agents.claude_code.records import SILENT_TYPES, is_a_summary, typed_words
 from fornax_watchers.agents.claude_code.tools import Outcome
 
 _AGENT_ID = re.compile(r"\bagentId: ([\w-]+)")
@@ -97,7 +97,8 @@ class ClaudeCode(Adapter):
 
     def _start(self, record: Record) -> None:
         self.started = True
-        compacted = record.get("subtype") == "compact_boundary" or record.get("isCompactSummary")
+        text = text_of(mapping(record.get("message")).get("content"))
+        compacted = record.get("subtype") == "compact_boundary" or is_a_summary(record, text)
         if compacted or string(record.get("parentUuid")):
             self.move_to(record.get("timestamp"))
             self.events.append(Gap(self.here(), LOST_START))

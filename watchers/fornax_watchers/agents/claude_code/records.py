@@ -18,12 +18,18 @@ _INJECTED = (
     "Stop hook feedback:",
     "Caveat: The m",
 )
+_SUMMARY = "This session is being continued from a previous conversation"
 _PREAMBLES = ("system-reminder", "system_instruction", "ide_opened_file", "ide_selection")
+
+
+def is_a_summary(record: Record, text: str) -> bool:
+    """Of the conversation so far, after a compaction. Early versions do not mark it."""
+    return bool(record.get("isCompactSummary")) or text.startswith(_SUMMARY)
 
 
 def typed_words(record: Record, text: str) -> str:
     """What the user typed to start a turn, or "" if this user record is something else."""
-    if record.get("isMeta") or record.get("isCompactSummary") or text.startswith(_INJECTED):
+    if record.get("isMeta") or is_a_summary(record, text) or text.startswith(_INJECTED):
         return ""
     if mapping(record.get("origin")).get("kind", "human") != "human":
         return ""
