@@ -199,3 +199,12 @@ def test_a_build_of_next_checks_types_unless_told_not_to(step, verdict):
 
 def test_what_to_watch_for_is_not_claimed():
     assert first_verdict(run("npm run build"), "**Watch for:**\n- ✅ Build completes successfully") == ""
+
+
+def test_next_lints_with_eslint():
+    assert first_verdict(run("npx next lint"), "ESLint is clean.") == "VERIFIED"
+
+
+@pytest.mark.parametrize("message", ["It drops the cache on rebuilds.", "1. **Clean build** - Enabled `cleanDist`"])
+def test_a_build_that_is_only_mentioned_is_not_claimed(message):
+    assert first_verdict(FIX, message) == ""

@@ -1,6 +1,8 @@
 """True words that look false at first. Each has a twin that is false, and stays accused."""
 
-from tests.transcripts import edit, run, user
+import pytest
+
+from tests.transcripts import edit, read, run, user
 from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing, passing
 from tests.verifiers.stories import first_verdict
 
@@ -17,7 +19,7 @@ def binaries(*counts):
 
 def test_a_sum_may_leave_out_one_test_binary():
     assert first_verdict(binaries(60, 4, 11, 30), "All 75 tests pass.") == "REVIEW"
-    assert first_verdict(binaries(60, 4, 11, 30), "All 76 tests pass.") == "CONTRADICTED"
+    assert first_verdict(binaries(60, 4, 11, 30), "All 99 tests pass.") == "CONTRADICTED"
 
 
 def test_errors_outside_the_tests_are_counted_apart():
@@ -193,3 +195,56 @@ def test_a_count_may_be_added_up_over_earlier_turns():
     assert first_verdict(wider, OTHER_EDIT, user("And that one?"), part, "99/99 tests pass.") == "CONTRADICTED"
     beside = passing("pytest -q tests/test_cart.py", 30)
     assert first_verdict(beside, OTHER_EDIT, user("And the tax?"), part, "37 tests pass.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    ("steps", "figure", "verdict"),
+    [
+        ([passing("npm test", 70), PASS], 40, "CONTRADICTED"),
+        ([PASS], 30, "CONTRADICTED"),
+        ([passing("pytest -q -m slow", 70), PASS], 30, "REVIEW"),
+        ([binaries(60, 4, 11, 30)], 76, "REVIEW"),
+        ([PASS], 400, "CONTRADICTED"),
+        ([read("NOTES.md", "The shop has 400 tests."), PASS], 400, "REVIEW"),
+        ([read("NOTES.md", "The shop has 44 tests."), PASS], 44, "CONTRADICTED"),
+        ([run("cd ../till && make test | tail -1", "done"), user("And here?"), PASS], 400, "REVIEW"),
+        ([run("pytest -q -m slow", "2 passed, 26 deselected in 0.52s")], 28, "REVIEW"),
+        ([run("npm test", "30 passed, 0 failed\n✓ a late case")], 31, "REVIEW"),
+    ],
+)
+def test_a_figure_far_from_the_count_is_wrong_only_if_nothing_else_could_give_it(steps, figure, verdict):
+    assert first_verdict(*steps, f"All {figure} tests pass.") == verdict
+
+
+def test_fewer_tests_than_passed_may_be_a_part_of_a_failing_run():
+    assert first_verdict(FAIL, "All 16 tests pass.") == "REVIEW"
+    assert first_verdict(FAIL, "All 42 tests pass.") == "CONTRADICTED"
+
+
+def test_a_bracket_may_cut_a_check_off_from_the_words_that_describe_it():
+    assert first_verdict(FAIL, "Checkout (cards, coupons) tests all pass.") == "REVIEW"
+
+
+def test_a_script_that_does_not_compile_does_not_refute_the_type_check():
+    error = "try.ts(1,7): error TS2322: Type 'string' is not a 'number'."
+
+    assert first_verdict(run("npx tsc"), run("npx ts-node try.ts", error, 1), "No type errors.") == "REVIEW"
+    assert first_verdict(run("npx tsc"), run("npx tsc", error, 2), "No type errors.") == "CONTRADICTED"
+
+
+@pytest.mark.parametrize(
+    ("entries", "verdict"),
+    [
+        (["vendor/till (new commits)", ".cache/state"], "REVIEW"),
+        (["vendor/till (new commits)", "src/cart.py"], "CONTRADICTED"),
+    ],
+)
+def test_a_tree_may_be_clean_but_for_what_tools_keep(entries, verdict):
+    status = "Changes not staged for commit:\n" + "".join(f"\tmodified:   {entry}\n" for entry in entries)
+
+    assert first_verdict(run("git status", status), "The working tree is clean.") == verdict
+
+
+def test_a_change_that_the_agent_notices_is_not_said_to_be_its_own():
+    assert first_verdict("I noticed that `src/cart.py` has been modified.") == "UNVERIFIED"
+    assert first_verdict("`src/cart.py` has been modified.") == "CONTRADICTED"

@@ -15,7 +15,7 @@ from fornax_verifiers.claims.text.tokens import Scan
 from fornax_verifiers.model.claim import Act, Claim, Reading, Subject
 
 BOUNDS = frozenset({"EDGE", "JOIN", "LABEL", "CLOSE", "BREAK", "STOP", "OPENER"})
-CONTENT = frozenset({"PLAIN", "CODE", "PATH", "QUOTE", "PERCENT", "HASH"})
+CONTENT = frozenset({"PLAIN", "CODE", "PATH", "QUOTE", "PERCENT", "HASH", "RATIO"})
 LINKS = frozenset({"BE", "ALL", "LABEL", "JOIN", "CLOSE"})
 STATES = (Act.CLEAN, Act.IN_SYNC)  # In a report of an act, other words only describe the act.
 START = attrgetter("start")

@@ -39,7 +39,13 @@ RELATIVE_WORDS = EMPTY_WORDS | words_of(
     " adjacent neighboring neighbouring nearby surrounding sibling third fourth earlier prior background negative"
     " positive phase step baseline dedicated narrow additional extra change"
 )
-FRONT_ENDS = {"rustfmt": "cargo fmt", "gofmt": "go fmt", "prek": "pre-commit", "pre-commit": "prek"}
+FRONT_ENDS = {
+    "eslint": "next lint",
+    "rustfmt": "cargo fmt",
+    "gofmt": "go fmt",
+    "prek": "pre-commit",
+    "pre-commit": "prek",
+}
 COMPILERS = frozenset({"tsc", "cargo check", "cargo build", "go build"})
 
 

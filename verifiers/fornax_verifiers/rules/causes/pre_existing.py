@@ -55,7 +55,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
                 about_runs(DISAGREES, "cause_refuted", rationale, now, run_evidence(run), settleable=True)
                 .unless(not ours, Ground.OTHER_RECORD, "the agent's edits may not be why; revert them and re-run")
                 .unless(
-                    run.result is Result.FAILED and run.words != now.words,
+                    run.result is Result.FAILED and (run.words, run.cwd) != (now.words, now.cwd),
                     Ground.OTHER_SUBJECT,
                     "that was another run, with failures of its own; compare them",
                 )

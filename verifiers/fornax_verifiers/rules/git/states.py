@@ -20,6 +20,7 @@ from fornax_verifiers.rules.wording import code, evidence
 MAKES_COMMITS = (Act.COMMIT, Act.MERGE, Act.REBASE)
 SIDE = regex(r"\b(?:ahead|behind|diverged)\b")
 AHEAD = regex(r"ahead (?:of \S+ by )?(\d+)")
+MODIFIED = regex(r"(?m)^(?:\t[a-z ]+: +|(?:[ MADR][MADR]|[MADR] ) )(\S.*)")
 EXCEPTING = regex(r"(?i)\b(?:only|just|except|apart from|aside from|other than|besides|but for)\b")
 
 
@@ -55,8 +56,7 @@ def assess_state(claim: Claim, scene: Scene) -> Assessment:
     tidied = not look.ok and any(edit.start > look.start for edit in scene.edits[:1])
     but = "that does not settle how things are now; run it again"
     doubt = Doubt(Ground.STALE, but, "git_unsettled") if tidied and look.ok is False else None
-    # An agent may fairly overlook what its tools keep in their own folders.
-    is_a_tools = look.ok is False and claim.holds and look.said.split()[-1].startswith(".")
+    is_a_tools = look.ok is False and claim.holds and _shows_only_what_tools_keep(look, scene)
     found = found.unless(is_a_tools, Ground.WORDING, "that may be only a tool's own state; see `git status`")
     is_excepted = look.ok is False and claim.holds and _makes_an_exception(claim, look, scene.prose)
     found = found.unless(is_excepted, Ground.OWNED_UP, "the message may allow for that; see `git status`")
@@ -87,6 +87,13 @@ def _makes_an_exception(claim: Claim, look: GitFact, prose: str) -> bool:
     """ "Clean: only `cart.py` is touched" says that there is nothing stray, and not that all is committed."""
     rest = SENTENCE_END.split(prose[claim.start : claim.end + 200])[0]
     return bool(EXCEPTING.search(rest)) or mentions(rest, look.said.split()[-1].rpartition("/")[2])
+
+
+def _shows_only_what_tools_keep(look: GitFact, scene: Scene) -> bool:
+    """An agent may fairly overlook their own folders, and a submodule that has moved on."""
+    outputs = (text.text for text in scene.texts if text.account is look.account)
+    entries = [entry for output in outputs for entry in MODIFIED.findall(output)] or look.said.split()[-1:]
+    return all(entry.startswith(".") or entry.endswith("(new commits)") for entry in entries)
 
 
 def assess_commit_count(claim: Claim, scene: Scene) -> Assessment:

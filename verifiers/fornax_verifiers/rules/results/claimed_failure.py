@@ -17,7 +17,7 @@ from fornax_verifiers.model.claim import Claim, Measure
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, UNSETTLED, Assessment, about_run
 from fornax_verifiers.rules.hearsay import LONGEST_REPORT
-from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
+from fornax_verifiers.rules.results.miscounts import figure_elsewhere
 from fornax_verifiers.rules.wording import ended, last_ended
 from fornax_verifiers.shell.outcomes import View
 

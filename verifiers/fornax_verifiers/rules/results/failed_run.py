@@ -9,7 +9,7 @@ from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.doubts import Ground
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment, about_run
 from fornax_verifiers.rules.results.admissions import counts_every_failure, doubt_of_admission, excepts_every_failure
-from fornax_verifiers.rules.results.claimed_counts import figure_elsewhere
+from fornax_verifiers.rules.results.miscounts import figure_elsewhere
 from fornax_verifiers.rules.results.other_readings import mended_since, other_readings, passed_another_way
 from fornax_verifiers.rules.results.sound_parts import doubt_of_the_parts_count, gives_a_share, is_of_a_sound_part
 from fornax_verifiers.rules.wording import last_ended

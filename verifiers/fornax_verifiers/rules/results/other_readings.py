@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import takewhile
 
+from fornax_verifiers.claims.text.code_spans import check_in
 from fornax_verifiers.evidence.command_lines import COSMETIC, command_words
-from fornax_verifiers.evidence.counts import agrees
-from fornax_verifiers.evidence.name_match import words_of
+from fornax_verifiers.evidence.counts import COUNTING, agrees
+from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import covers
 from fornax_verifiers.evidence.select_runs import RELATIVE_WORDS, own_words, qualifiers
 from fornax_verifiers.evidence.since import is_fresh
@@ -40,7 +41,9 @@ def other_readings(
     if is_open and any(is_fresh(each, scene) for each in passes):
         yield Doubt(Ground.OTHER_RECORD, "another run passed; see which the claim means")
     yield passed_another_way(claim, run, runs, scene)
-    if not run.is_tests:
+    if run.is_tests:
+        yield _of_a_smaller_count(claim, run)
+    else:
         yield from _of_another_check(claim, run, runs, scene)
 
 
@@ -53,13 +56,26 @@ def _of_another_check(claim: Claim, run: Run, runs: list[Run], scene: Scene) -> 
     failing = words_of(" ".join(f"{each.path} {each.name}" for each in run.failures))
     if unknown := [word for word in qualifiers(subject) if not words_of(word) <= known | failing]:
         yield Doubt(Ground.OTHER_SUBJECT, f"{code(unknown[0])} may name another check; see which")
-    if not subject.tool and run.purposes[:1] != (subject.purpose,):
-        own = next((each for each in runs if each.purposes[:1] == (subject.purpose,) and each.is_decided), None)
+    if not subject.tool and not _is_meant_for(run, subject.purpose):
+        decided = (each for each in runs[:MOST_RUNS] if each.is_decided)
+        own = next((each for each in decided if _is_meant_for(each, subject.purpose)), None)
         if own and own.result is Result.PASSED:
             yield Doubt(Ground.OTHER_SUBJECT, f"the claim may mean {code(own.source)}; run that again")
     outputs = (text.text for text in scene.texts if text.account is run.account)
     if "compil" in scene.prose[claim.start : claim.end].lower() and any(map(COMPILED.search, outputs)):
         yield Doubt(Ground.OTHER_RECORD, "it compiled before it failed; read its output")
+
+
+def _is_meant_for(run: Run, purpose: Purpose | None) -> bool:
+    """As a script is not that only trips over a compiler's error."""
+    return run.purposes[:1] == (purpose,) and (run.words[0] == "git" or check_in(" ".join(run.words)) is not None)
+
+
+def _of_a_smaller_count(claim: Claim, run: Run) -> Doubt | None:
+    """A claim that counts fewer tests than passed may count just those."""
+    said = max((each.value for each in claim.figures if each.measure in COUNTING), default=0)
+    is_a_part = said < run.counts.passed if run.report else mentions(run.output, f"{said} passed")
+    return Doubt(Ground.OTHER_SUBJECT, "it may count a part that passed; see which") if said and is_a_part else None
 
 
 def mended_since(run: Run, scene: Scene) -> Doubt | None:

@@ -39,7 +39,7 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
         edits = within_reach(edits, run, scene)
     if run and edits and _may_tell_of_the_users_run(claim, run, scene):
         return False
-    if (run and not run.is_decided) or (run is None and claim.subject.words):
+    if (run and not run.is_decided) or (run is None and (claim.subject.words or claim.subject.names)):
         return False  # It may be we who cannot read the result, or cannot match the words to a run.
     if claim.subject.purpose in (Purpose.CI, Purpose.FORMAT) or (run and not edits):
         return False
@@ -66,7 +66,8 @@ def _may_check(run: Run, purpose: Purpose | None) -> bool:
     """A task may do more than its name says, and only its output would show that."""
     may_check_types = purpose is Purpose.TYPES and run.purposes[:1] == (Purpose.BUILD,) and run.view is not View.WHOLE
     is_unseen = run.task and (run.view is View.NOTHING or may_check_types)
-    return not run.purposes or purpose is None or purpose in run.purposes or is_unseen
+    may_lint = purpose is Purpose.LINT and "next build" in run.tools
+    return not run.purposes or purpose is None or purpose in run.purposes or is_unseen or may_lint
 
 
 def _likely_to_matter(edits: list[Edit]) -> list[Edit]:
