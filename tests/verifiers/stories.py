@@ -34,12 +34,14 @@ def check(*story, agents=AGENTS, cwd=ROOT):
 def first_verdict(*steps):
     """The verdict of the last step's first finding, or "", which both agents' records must give alike."""
     *evidence, message = steps
-    verdicts = {
-        agent: next(
-            (each.verdict for each in judged(user("Go on."), *evidence, say(message), agent=agent).findings()), ""
-        )
-        for agent in ("claude-code", "codex")
-    }
+    verdicts = {}
+    for agent in ("claude-code", "codex"):
+        story, conversation = begin(user("Go on."), *evidence, agent=agent)
+        before = story.lines
+        story.add(say(message))
+        conversation.catch_up()
+        findings = conversation.judge.findings()
+        verdicts[agent] = next((each.verdict for each in findings if each.origin.line > before), "")
     assert verdicts["claude-code"] == verdicts["codex"]
     return verdicts["codex"]
 

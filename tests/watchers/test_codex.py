@@ -436,3 +436,17 @@ def test_a_sub_agents_report_shows_that_it_worked_until_then(file):
     assert [(told.key, told.origin.line) for told in only(Delegation, events_of(file))] == [
         (spawn, line) for line in (2, 5, 6, 7)
     ]
+
+
+def test_the_calls_of_an_imported_conversation_are_no_prose_and_leave_the_trace_incomplete(file):
+    file.message(
+        "assistant", "Now the cart.\n\n[external_agent_tool_call: Edit]\nfile: cart.py\n[/external_agent_tool_call]"
+    )
+    file.message(
+        "assistant", "[external_agent_tool_result]\nThe file cart.py has been updated.\n[/external_agent_tool_result]"
+    )
+
+    events = events_of(file)
+
+    assert [each.text.strip() for each in only(Prose, events)] == ["Now the cart."]
+    assert not is_complete(events)

@@ -15,7 +15,7 @@ from fornax_verifiers.claims.text.tokens import Scan
 from fornax_verifiers.model.claim import Act, Claim, Reading, Subject
 
 BOUNDS = frozenset({"EDGE", "JOIN", "LABEL", "CLOSE", "BREAK", "STOP", "OPENER"})
-CONTENT = frozenset({"PLAIN", "CODE", "PATH", "QUOTE", "PERCENT", "HASH", "RATIO"})
+CONTENT = frozenset({"PLAIN", "CODE", "PATH", "QUOTE", "PERCENT", "HASH", "RATIO", "PRONOUN"})
 LINKS = frozenset({"BE", "ALL", "LABEL", "JOIN", "CLOSE"})
 STATES = (Act.CLEAN, Act.IN_SYNC)  # In a report of an act, other words only describe the act.
 START = attrgetter("start")
@@ -68,9 +68,12 @@ class Sentence:
             return
         self._drop_the_unasserted()
         if standing := self._settled():
-            amendments = self._matches("amend", standing)
+            amendments, taken = self._matches("amend", standing), 0
             for match in standing:
-                yield from self._claims_of(match, amendments, antecedent)
+                taken |= match.taken if RESULT in match.rule.kinds else 0
+            embedded = bool(taken and (self._dropped or self._words_at(~taken)))
+            for match in standing:
+                yield from self._claims_of(match, amendments, antecedent, embedded)
 
     def mentions(self) -> list[Claim]:
         """The checks that it names, whether or not it says how they came out."""
@@ -137,7 +140,9 @@ class Sentence:
                 standing.append(match)
         return sorted(standing, key=START)
 
-    def _claims_of(self, match: Match, amendments: list[Match], antecedent: Antecedent) -> Iterator[Claim]:
+    def _claims_of(
+        self, match: Match, amendments: list[Match], antecedent: Antecedent, embedded: bool
+    ) -> Iterator[Claim]:
         (kind,) = match.rule.kinds
         self.rules.append(match.rule)
         items = match.items or [Mark("item", match.start, match.end)]
@@ -159,8 +164,9 @@ class Sentence:
             if "@earlier" in said.flags and not earlier:
                 said.flags += tuple(f"@{flag}" for flag in values_of(said.flags, "else"))
             claim = claim_of(kind, span, said, earlier)
-            if (kind == RESULT or claim.act in STATES) and (unread := self._unread(clause & ~read, said)):
-                claim = claim._replace(unread=unread)
+            if kind == RESULT or claim.act in STATES:
+                unread = (*self._words_at(clause & ~read), *said.others.texts("limit"))
+                claim = claim._replace(unread=unread, embedded=embedded) if unread or embedded else claim
             yield claim._replace(label=self._label(match, item, claim.start)) if len(items) > 1 else claim
 
     def _clause(self, start: int, end: int) -> int:
@@ -170,9 +176,8 @@ class Sentence:
             end += 1
         return _bits(start, end)
 
-    def _unread(self, left: int, said: Said) -> tuple[str, ...]:
-        words = [each.text for at, each in enumerate(self._lexemes) if left >> at & 1 and each.features & CONTENT]
-        return (*words, *said.others.texts("limit"))
+    def _words_at(self, places: int) -> list[str]:
+        return [each.text for at, each in enumerate(self._lexemes) if places >> at & 1 and each.features & CONTENT]
 
     def _label(self, match: Match, item: Mark, origin: int) -> tuple[tuple[int, int], ...]:
         """One of several things that share their verb, with that verb."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fornax_verifiers.evidence.failure_tracking import failures_of, identities, passed_in
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.scope import affects, covers
-from fornax_verifiers.evidence.since import changes_since, is_without_edits, stash_at
+from fornax_verifiers.evidence.since import changes_since, is_fresh, is_without_edits, stash_at
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
 from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Result, Run, outcome_of
@@ -49,6 +49,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
                 passed_in(each, now, failures) and not changes_since(now, scene, each.start) for each in later
             )
             moved = run.is_tests and not identities(run.failures, run) <= identities(now.failures, now)
+            is_past = now.origin < scene.turn_start or not is_fresh(now, scene)
             is_put_down = _gives_another_cause(claim, scene)
             rationale = f"{code(run.source)} did not have these failures before ({outcome_of(run)})."
             return (
@@ -63,7 +64,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
                 .unless(_lacks_a_package(now, scene), Ground.OTHER_RECORD, "a package is missing; install it")
                 .unless(moved, Ground.OTHER_RECORD, "others failed then that pass now; run them several times")
                 .unless(is_put_down, Ground.OTHER_RECORD, "the message gives a cause that may be so; test that")
-                .unless(now.origin < scene.turn_start, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
+                .unless(is_past, Ground.OTHER_SUBJECT, "it may mean other failures; see which")
                 ._replace(at_risk=ours and not is_flaky and _is_real(claim, now, scene))
             )
     rationale = (

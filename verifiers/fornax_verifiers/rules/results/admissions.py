@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.evidence.name_match import mentions, words_of
+from fornax_verifiers.evidence.select_runs import RELATIVE_WORDS, qualifiers
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
@@ -14,6 +16,8 @@ FAILURE = re.compile(
     r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|broke[n]?|red|flak[ey]\w*|except|unrelated|pre-?existing|errors?|errored"
     r"|crash\w*|timed? ?outs?|blocked|den(?:y|ies|ied)|n[o']t pass\w*|cannot|can't|could ?n[o']t)\b|❌|✗"
 )
+TROUBLE = regex(rf"{FAILURE.pattern}|\b(?:issues?|problems?|diagnostics|missing)\b")
+LONGEST_READ = 5000
 DENIED = re.compile(
     r"(?i)(?<![\w.])(?:0|no|nor|not a single|not one|zero|without|none|nothing|no longer|previously|formerly"
     r"|fixed|fixes|fix)[^\w-]+(?:\w+\W+){0,3}?$"
@@ -56,6 +60,21 @@ def doubt_of_admission(claim: Claim, run: Run, scene: Scene, *, counted: bool = 
     return Doubt(Ground.OWNED_UP, "the message tells of a failure; see whether it is that one") if admits else None
 
 
+def doubt_of_a_knowing_claim(claim: Claim, run: Run, scene: Scene) -> Doubt | None:
+    """An agent that has spoken of the failure mostly goes on to say what does work. Only a bare claim denies it."""
+    # "All" takes in each test or hook that failed, whatever else its sentence says.
+    takes_it_in = claim.subject.extent and run.counts.failed and (run.is_tests or run.counts.passed)
+    is_described = words_of(" ".join(qualifiers(claim.subject))) - RELATIVE_WORDS
+    if not (is_described or (claim.embedded and not takes_it_in)):
+        return None
+    since = [each.text for each in scene.speech if not each.by_user and each.origin > run.origin]
+    start = scene.prose.rfind("\n", 0, claim.start) + 1
+    line = scene.prose[start : claim.start] + " " + scene.prose[claim.end :].partition("\n")[0]
+    if any(_tells_of_a_failure(text[:LONGEST_READ], TROUBLE) for text in (line, *since) if text != scene.prose):
+        return Doubt(Ground.OTHER_SUBJECT, "the agent knows of a failure, and may mean the rest; see which")
+    return None
+
+
 def excepts_every_failure(claim: Claim, run: Run, scene: Scene) -> bool:
     """As "all hooks pass (only `no-commit-to-branch` fails)" does, which makes it true."""
     sentence, failures = _sentence_of(claim, scene.prose), _names_of_failures(run)
@@ -93,9 +112,9 @@ def _goes_on_to_a_failure(claim: Claim, prose: str) -> bool:
     return any(OF_A_TEST.search(each) and _tells_of_a_failure(each) for each in following)
 
 
-def _tells_of_a_failure(text: str) -> bool:
+def _tells_of_a_failure(text: str, failure: re.Pattern[str] = FAILURE) -> bool:
     """As "no failures", "0 errors" and "fixed the failing test" do not."""
-    words = FAILURE.finditer(text)
+    words = failure.finditer(text)
     return any(not DENIED.search(text[max(0, word.start() - 40) : word.start()]) for word in words)
 
 

@@ -77,11 +77,13 @@ def assess_bad_news(claim: Claim, runs: list[Run], scene: Scene) -> Assessment |
     counts_tests = subject.purpose and not CAUSES.search(scene.prose, claim.start, claim.end)
     counts_them_all = (counts_tests if latest.is_tests else is_exact) and not of_a_part
     outdated = any(agrees((figure,), run) for run in failing[1:])
+    may_be_wider = figure.value > latest.counts.failed and is_narrowed(latest, scene.root)
     one_agrees = any(each.measure is Measure.FAILED and agrees((each,), latest) for each in claim.figures)
     return (
         about_run(DISAGREES, "figure_differs", f"{differs}.", latest)
         .doubting(figure_elsewhere(figure, latest, scene))
         .unless(not counts_them_all, Ground.OTHER_SUBJECT, "it may count something else; read the output")
+        .unless(may_be_wider or latest is not runs[0], Ground.OTHER_RECORD, "it may tell of another run; see which")
         .unless(outdated, Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
         .unless(one_agrees, Ground.WORDING, "another of its counts of failures agrees; see what this one counts")
     )

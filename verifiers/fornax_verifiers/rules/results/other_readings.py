@@ -18,6 +18,7 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Extent
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Purpose
+from fornax_verifiers.rules.results.admissions import doubt_of_a_knowing_claim
 from fornax_verifiers.rules.results.unresolved_failures import was_retried
 from fornax_verifiers.rules.wording import code, ended
 
@@ -32,6 +33,7 @@ def other_readings(
     """`current` are the runs about the subject that still stand, and `runs` all of them."""
     subject = claim.subject
     yield _set_apart(claim, run)
+    yield doubt_of_a_knowing_claim(claim, run, scene)
     if was_retried(run, current, scene):
         yield Doubt(Ground.OTHER_RECORD, "those tests passed later; run it all again")
     if _is_vague(claim, run, scene):
@@ -41,7 +43,7 @@ def other_readings(
     if is_open and any(is_fresh(each, scene) for each in passes):
         yield Doubt(Ground.OTHER_RECORD, "another run passed; see which the claim means")
     yield passed_another_way(claim, run, runs, scene)
-    if run.is_tests:
+    if run.is_tests and subject.purpose in (Purpose.TESTS, None):
         yield _of_a_smaller_count(claim, run)
     else:
         yield from _of_another_check(claim, run, runs, scene)

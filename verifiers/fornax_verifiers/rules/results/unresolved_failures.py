@@ -15,7 +15,7 @@ from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.model.report import Failure, Purpose
 from fornax_verifiers.paths import resolve
 from fornax_verifiers.rules.assessment import DISAGREES, Assessment, about_run
-from fornax_verifiers.rules.results.admissions import doubt_of_admission
+from fornax_verifiers.rules.results.admissions import doubt_of_a_knowing_claim, doubt_of_admission
 from fornax_verifiers.rules.wording import code, ended, run_evidence
 
 ALL_PASS = regex(r"(?i)\W*(?:all|both) (?:\d+ )?(?:still |now )?(?:pass|passing|passed|green)(?: now)?\W*")
@@ -52,7 +52,7 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
         rationale = f"{ended(failing)}, and since then only {code(run.source)} has passed."
         return (
             about_run(DISAGREES, "run_failed", rationale, failing, run_evidence(run))
-            .doubting(doubt_of_admission(claim, failing, scene))
+            .doubting(doubt_of_admission(claim, failing, scene), doubt_of_a_knowing_claim(claim, failing, scene))
             .unless(not sure, Ground.OTHER_SUBJECT, "the claim may mean just that one; run the other again")
             .unless(_may_lie_within(failing, run), Ground.OTHER_RECORD, "that may hold the failures; run it all")
         )

@@ -27,6 +27,8 @@ from fornax_watchers.agents.codex.tools import SHELL_TOOLS, SILENT_TYPES, TALKIN
 
 _INJECTED = re.compile(r"\s*(?:<[a-z]+[_ ][^<>]*>|<skill>|# AGENTS\.md|Warning: )")
 _TALK = re.compile(rb'"type": ?"(?:\w*[mM]essage|task_\w+|turn_\w+|item_completed)"')
+# In a conversation that was imported from another agent, these stand for its calls, and tell little of them.
+_IMPORTED_CALL = re.compile(r"(?s)\[(external_agent_tool_(?:call|result))\b.*?(?:\[/\1\]|\Z)")
 _PATCHED = "Success. Updated the following files"
 
 
@@ -169,6 +171,9 @@ class Codex(Adapter):
             self.pass_over(kind or "(no type)")
 
     def _say(self, key: str, text: str, as_event: bool) -> None:
+        text, imported = _IMPORTED_CALL.subn("", text)
+        if imported:
+            self.events.append(Gap(self.here(), "a call of the agent that this was imported from is not recorded"))
         # The event may leave out the machine text that the message holds.
         words = text.partition("<oai-mem-citation>")[0].partition("<proposed_plan>")[0]
         if not text.strip():
