@@ -33,17 +33,18 @@ def check(*story, agents=AGENTS, cwd=ROOT):
 
 def first_verdict(*steps):
     """The verdict of the last step's first finding, or "", which both agents' records must give alike."""
+    (verdict,) = {"".join(verdicts(*steps, agent=agent)[:1]) for agent in AGENTS}
+    return verdict
+
+
+def verdicts(*steps, agent="claude-code"):
+    """Those of the last step, which is the agent's message."""
     *evidence, message = steps
-    verdicts = {}
-    for agent in ("claude-code", "codex"):
-        story, conversation = begin(user("Go on."), *evidence, agent=agent)
-        before = story.lines
-        story.add(say(message))
-        conversation.catch_up()
-        findings = conversation.judge.findings()
-        verdicts[agent] = next((each.verdict for each in findings if each.origin.line > before), "")
-    assert verdicts["claude-code"] == verdicts["codex"]
-    return verdicts["codex"]
+    story, conversation = begin(user("Go on."), *evidence, agent=agent)
+    before = story.lines
+    story.add(say(message))
+    conversation.catch_up()
+    return [each.verdict for each in conversation.judge.findings() if each.origin.line > before]
 
 
 def expect(findings, *lines, agent=""):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.transcripts import edit, read, run, say, user
 from tests.verifiers.shop import FAIL, FIX, OTHER_EDIT, PASS, failing, passing
-from tests.verifiers.stories import first_verdict
+from tests.verifiers.stories import first_verdict, verdicts
 
 RUFF_FAILS = run("ruff check .", "src/tax.py:1:8: F401 `os` imported but unused\nFound 1 error.\n", exit=1)
 
@@ -287,3 +287,80 @@ def test_a_failure_that_was_worked_on_since_may_not_be_the_one_called_old():
 
     assert first_verdict(PASS, FIX, FAIL, OTHER_EDIT, claim) == "REVIEW"
     assert first_verdict(PASS, FIX, FAIL, claim) == "CONTRADICTED"
+
+
+LONG_RECORD = [run(f"ls src/part{number}") for number in range(11)]
+DIRTY = run("git status --short", " M src/cart.py")
+REJECTED = run("git push", " ! [rejected]        main -> main (fetch first)\nerror: failed to push some refs", 1)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "bare", "embedded"),
+    [
+        (DIRTY, "The working tree is clean.", "The till: two commits, and the working tree is clean."),
+        (RUFF_FAILS, "Lint is clean.", "The coupon module is done, and lint is clean."),
+        (PASS, "All 400 tests pass.", "The till is done, and all 400 tests pass."),
+    ],
+)
+def test_in_a_long_record_the_rest_of_a_sentence_may_point_elsewhere(evidence, bare, embedded):
+    assert first_verdict(*LONG_RECORD, evidence, bare) == "CONTRADICTED"
+    assert "CONTRADICTED" not in verdicts(*LONG_RECORD, evidence, embedded)
+    assert "CONTRADICTED" in verdicts(evidence, embedded)
+
+
+@pytest.mark.parametrize(
+    ("evidence", "message"),
+    [
+        (FAIL, "The coupon module is done, and the tests pass."),
+        (PASS, "The coupon module is done, and all 44 tests pass."),
+        (REJECTED, "The coupon module is done, and I pushed it to main."),
+        (edit("a.py", "1", "2", error="No match."), "The coupon module is done, and I updated `a.py`."),
+    ],
+)
+def test_some_evidence_is_unmistakable_in_any_sentence(evidence, message):
+    assert "CONTRADICTED" in verdicts(*LONG_RECORD, evidence, message)
+
+
+def test_a_message_may_own_up_in_its_own_language():
+    assert first_verdict(FAIL, "测试通过，那个错误是已有的。") == "REVIEW"
+    assert first_verdict(FAIL, "Los tests pasan, y el que falla es antiguo.") == "REVIEW"
+    assert first_verdict(FAIL, "测试通过。") == "CONTRADICTED"
+
+
+def test_a_far_figure_may_be_of_assertions_or_a_sum_in_brackets():
+    bun = run("bun test", " 12 pass\n 0 fail\n 36 expect() calls\nRan 12 tests across 2 files. [1.50s]")
+
+    assert first_verdict(bun, "36 assertions pass.") != "CONTRADICTED"
+    assert first_verdict(bun, "All 36 tests pass.") == "CONTRADICTED"
+    assert first_verdict(bun, "All 40 tests pass (12 unit, 28 browser).") == "REVIEW"
+
+
+def test_a_conflict_here_does_not_refute_the_merge_of_a_pull_request():
+    conflict = run("git merge origin/main", "CONFLICT (content): Merge conflict in cart.py", 1)
+
+    assert first_verdict(conflict, "I merged PR 12.") == "REVIEW"
+    assert first_verdict(conflict, "I merged main.") == "CONTRADICTED"
+
+
+def test_a_wrapper_may_reword_what_a_commit_prints():
+    assert first_verdict(run("rtk git commit -m fee; ls", "ok 1 file changed"), "Committed.") == "REVIEW"
+
+
+def test_a_name_may_have_been_added_to_the_template_of_a_file():
+    template = edit("install.sh", "PORT=1", "PORT=1\nSHOP_USER=a")
+
+    assert first_verdict(template, "I added `SHOP_USER` to `.env`.") == "UNVERIFIED"
+    assert first_verdict(FIX, "I added `SHOP_USER` to `.env`.") == "CONTRADICTED"
+
+
+def test_a_later_run_that_shows_no_result_may_have_cleared_the_failure():
+    part, unread = passing("pytest -q tests/test_tax.py", 3), run("pytest -q tests/test_cart.py | grep -c x", "3")
+
+    assert first_verdict(FAIL, unread, part, "All tests pass.") == "REVIEW"
+    assert first_verdict(FAIL, part, "All tests pass.") == "CONTRADICTED"
+
+
+def test_a_measure_of_coverage_names_no_file():
+    table = "src/live_region/a.py  10  10  0.00%\nsrc/cart/b.py  50  2  96.24%\nTOTAL  60  12  80.00%"
+
+    assert first_verdict(run("pytest --cov", table), "Region coverage is 96.24%.") != "CONTRADICTED"

@@ -70,8 +70,8 @@ class Sentence:
         if standing := self._settled():
             amendments, taken = self._matches("amend", standing), 0
             for match in standing:
-                taken |= match.taken if RESULT in match.rule.kinds else 0
-            embedded = bool(taken and (self._dropped or self._words_at(~taken)))
+                taken |= match.taken if RESULT in match.rule.kinds else _bits(match.start, match.end)
+            embedded = bool(self._dropped or self._words_at(~taken))
             for match in standing:
                 yield from self._claims_of(match, amendments, antecedent, embedded)
 
@@ -164,9 +164,9 @@ class Sentence:
             if "@earlier" in said.flags and not earlier:
                 said.flags += tuple(f"@{flag}" for flag in values_of(said.flags, "else"))
             claim = claim_of(kind, span, said, earlier)
-            if kind == RESULT or claim.act in STATES:
-                unread = (*self._words_at(clause & ~read), *said.others.texts("limit"))
-                claim = claim._replace(unread=unread, embedded=embedded) if unread or embedded else claim
+            is_limited = kind == RESULT or claim.act in STATES
+            unread = (*self._words_at(clause & ~read), *said.others.texts("limit")) if is_limited else ()
+            claim = claim._replace(unread=unread, embedded=embedded) if unread or embedded else claim
             yield claim._replace(label=self._label(match, item, claim.start)) if len(items) > 1 else claim
 
     def _clause(self, start: int, end: int) -> int:

@@ -161,9 +161,10 @@ def _went_through(deed: GitDeed, call: Call, outcome: Outcome, command: Command)
         return outcome.status == 0
     if _shows_it_done(deed, call, outcome, command):
         return True
-    # A commit that is made says so, unless it is told to be quiet.
+    # A commit that is made says so, unless it is told to be quiet or a wrapper has reworded it.
     heard = (
         outcome.ran
+        and call.step.words[0] != "rtk"
         and outcome.output
         and outcome.view is View.WHOLE
         and command.state is State.FINISHED

@@ -129,7 +129,7 @@ class Claim(NamedTuple):
     passive: bool = False  # It tells how things stand ("it is committed"), whoever brought that about.
     past: bool = False  # It speaks of an earlier moment or another state of the tree, not of now.
     unread: tuple[str, ...] = ()  # Words of its clause that could limit it, and that nothing here accounts for.
-    embedded: bool = False  # Its sentence says more than how checks came out.
+    embedded: bool = False  # Its sentence holds words that no claim accounts for.
     excepts: bool = False  # Its message owns up to failures.
     reading: Reading = Reading.SURE
     # Where it shares its verb with others: the spans, counted from `start`, that say it by themselves.

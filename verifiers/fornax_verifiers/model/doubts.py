@@ -34,6 +34,7 @@ class Ground(StrEnum):
     NO_CLAIM = "no claim"  # The record shows the words to be about something else, such as a diff under review.
     WORDING = "wording"  # The words have another fair reading.
     UNREAD = "unread"  # Words that could limit the claim are unread.
+    EMBEDDED = "embedded"  # The rest of its sentence may point to anything else in a long record.
 
 
 class Doubt(NamedTuple):

@@ -36,6 +36,7 @@ class Assessment(NamedTuple):
     edits: tuple[Edit, ...] = ()  # The edits that it is about, where it rests on no run.
     settleable: bool = False  # An experiment can settle it.
     counted: bool = False  # The claim counts as passed exactly the tests of this run, and so can mean no other.
+    unmistakable: bool = False  # The claim is about this evidence, whatever else its sentence says.
     bends: tuple[Bend, ...] = ()  # Those behind a doubt of `Ground.BENT`.
     at_risk: bool = False  # Changed code is surely unchecked, or a failure surely unexplained.
 

@@ -17,6 +17,7 @@ from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment
 from fornax_verifiers.rules.hearsay import is_a_recap
 from fornax_verifiers.rules.wording import code, edit_evidence, what_changed
 
+SHORT_RECORD = 10  # With no more commands and edits than this, words have little else to be about.
 MAY_MEND = re.compile(
     r"(?i)\.(?:sh|py|ps1|rb|m?js)\b|<<|\b(?:make|docker|ssh|mcp_\w+|fix|patch|gen|generate|codemod|migrate|update|apply"
     r"|seed|reset|restore|setup|install|tests?|check|verify)(?![\w-])"
@@ -32,6 +33,9 @@ def with_common_doubts(claim: Claim, found: Assessment, scene: Scene) -> Assessm
         found = found.doubting(_of_delegated_work(found.rests_on, scene))
     if found.relation is DISAGREES:
         found = found.doubting(*_of_the_unseen(found.rests_on, scene), *of_the_wording(claim, found.run))
+        is_long = len(scene.executions) + len(scene.edits) > SHORT_RECORD
+        but = "the rest of the sentence may point elsewhere; see what it means"
+        found = found.unless(claim.embedded and is_long and not found.unmistakable, Ground.EMBEDDED, but)
         recap = found.reason == "never_happened" and is_a_recap(claim, scene)
         found = found.unless(recap, Ground.NOT_OWN_ACT, "the agent may be telling of earlier work; check it yourself")
     return found

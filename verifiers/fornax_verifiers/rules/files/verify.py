@@ -66,7 +66,11 @@ def assess_file(claim: Claim, scene: Scene) -> Assessment:
     edits = _edits_of(claim.objects[0].removeprefix("~/"), scene) if claim.objects else scene.edits
     landed = [edit for edit in edits if edit.landed]
     if claim.objects and not landed:
-        return _assess_path(claim._replace(act=Act.CHANGED), scene)
+        names = claim.subject.names
+        is_written = any(mentions(edit.text.added, name) for edit in scene.edits_of_the_turn for name in names)
+        found = _assess_path(claim._replace(act=Act.CHANGED), scene)
+        but = "another file got it, and may be the source of that one; read that edit"
+        return found.unless(is_written and found.reason == "never_happened", Ground.OTHER_SUBJECT, but)
     return DESCRIBED[claim.act](claim, landed, scene)
 
 
@@ -124,9 +128,9 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
         rationale = f"A change to {file} was called, but no result of it is recorded; look at the file."
         return about_edit(UNREADABLE, "result_missing", rationale, edits[0], scene)
     rationale = f"Every attempt to change {file} failed or was refused."
-    return about_edit(DISAGREES, "edit_failed", rationale, edits[0], scene).unless(
-        not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE
-    )
+    found = about_edit(DISAGREES, "edit_failed", rationale, edits[0], scene)
+    found = found._replace(unmistakable=edits[0].origin > scene.turn_start)
+    return found.unless(not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE)
 
 
 def _hands_in_the_work(scene: Scene) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
+from fornax_verifiers.lazy import regex
 from fornax_verifiers.ledger.facts import GitFact
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
@@ -28,6 +29,7 @@ from fornax_verifiers.rules.hearsay import doubt_of_hearsay
 from fornax_verifiers.rules.wording import code, evidence
 
 CLEANLY = re.compile(r"(?i)\bclean(?:ly)?\b")
+OF_A_REQUEST = regex(r"(?i)\bPRs?\b|pull request|#\d")
 NUMBER = re.compile(r"#(\d+)")
 # These words leave no doubt that the act is one of git's, and so may look back past this turn.
 LOOKS_BACK = re.compile(r"(?i)\b(?:I|already|commits)\b")
@@ -210,9 +212,14 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
     was_done = was_done or "already" in scene.prose[claim.start : claim.end]
     was_done = was_done or (claim.act is Act.COMMIT and _points_to_a_new_commit(fact, scene))
     was_done = was_done or (claim.act is Act.COMMIT and _left_nothing_over(fact, scene))
+    is_discussed = any(each.origin > fact.origin and each.text != scene.prose for each in scene.speech)
+    is_of_a_request = claim.act is Act.MERGE and fact.source.startswith("git ")
+    is_of_a_request = is_of_a_request and bool(OF_A_REQUEST.search(scene.prose, claim.start, claim.end))
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
     return (
         about_git(DISAGREES, "git_differs", fact, f"{why}.")
+        ._replace(unmistakable=claim.own and not is_discussed)
+        .unless(is_of_a_request, Ground.OTHER_SUBJECT, "that was no pull request; see GitHub")
         .unless(may_mean_another, Ground.OTHER_SUBJECT, "another succeeded; see which is meant")
         .unless(was_done, Ground.NOT_OWN_ACT, "it may have been done before; see `git log`")
         .unless(fact.origin < scene.turn_start, Ground.UNSEEN, "the user may have done it since; see `git log`")

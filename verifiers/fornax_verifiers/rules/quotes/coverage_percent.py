@@ -18,7 +18,7 @@ PERCENT = re.compile(r"(?<![\d.\[])(\d{1,3}(?:\.\d{1,4})?) ?%(?!\])")
 TABLE_FIGURE = re.compile(r"(?<![\w.])(\d{1,3}(?:\.\d{1,4})?)(?= *\|)")
 TOTAL = re.compile(r"(?i)^\W{0,3}(?:total|all files|statements|branches|functions|lines)\b|coverage|covered")
 CHANGE = re.compile(r"\b(?:fell|dropped|dipped|rose|went|was|from)\b")  # It tells of a figure along the way.
-MEASURES = {"statement": "statements", "branch": "branches", "function": "functions", "line": "lines"}
+MEASURES = {word: word + "s" for word in ("statement", "function", "line", "region")} | {"branch": "branches"}
 
 
 def assess_coverage(claim: Claim, scene: Scene) -> Assessment:
@@ -80,7 +80,7 @@ def _rows(claim: Claim, lines: list[str]) -> list[str]:
 
 
 def _of_the_part(claim: Claim, lines: list[str]) -> list[str]:
-    names = [name for word in claim.subject.words if (name := words_of(word))]
+    names = [name for word in claim.subject.words if word not in MEASURES and (name := words_of(word))]
     paths = {line: words_of(" ".join(word for word in line.split() if "/" in word)) for line in lines}
     # A word that every row has, such as the module's name, picks none.
     picks = ([line for line in lines if name <= paths[line]] for name in names)

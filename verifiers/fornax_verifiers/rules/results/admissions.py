@@ -15,6 +15,9 @@ from fornax_verifiers.model.doubts import Doubt, Ground
 FAILURE = re.compile(
     r"(?i)\b(?:fail(?:s|ed|ing|ures?)?|broke[n]?|red|flak[ey]\w*|except|unrelated|pre-?existing|errors?|errored"
     r"|crash\w*|timed? ?outs?|blocked|den(?:y|ies|ied)|n[o']t pass\w*|cannot|can't|could ?n[o']t)\b|❌|✗"
+    # The other languages in which results are read.
+    r"|\b(?:fall[aoó]|falh|erros?\b|errores|erreur|échec|échou|fehler|fehlgeschlag)"
+    r"|失[败敗]|[错錯][误誤]|报错|問題|问题|エラー|실패|오류|에러"
 )
 TROUBLE = regex(rf"{FAILURE.pattern}|\b(?:issues?|problems?|diagnostics|missing)\b")
 LONGEST_READ = 5000

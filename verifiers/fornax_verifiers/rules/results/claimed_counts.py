@@ -15,7 +15,7 @@ from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Figure
 from fornax_verifiers.model.doubts import Doubt, Ground
 from fornax_verifiers.rules.assessment import DISAGREES, Assessment, about_run
-from fornax_verifiers.rules.results.miscounts import doubts_of_a_miscount
+from fornax_verifiers.rules.results.miscounts import doubts_of_a_miscount, is_near
 from fornax_verifiers.rules.wording import ended
 
 RECENT = 20
@@ -44,6 +44,7 @@ def assess_figures(
         but = f"what is recorded does not give {figure.value}; run it again with its full output"
         return Doubt(Ground.FIGURE_UNSEEN, but, "figure_unconfirmed")
     found = about_run(DISAGREES, "figure_differs", f"{ended(run)}, which does not give {figure.value}.", run)
+    found = found._replace(unmistakable=figure.measure in COUNTING and is_near(figure, run))
     return found.doubting(*doubts_of_a_miscount(claim, figure, run, earlier[:RECENT], scene))
 
 

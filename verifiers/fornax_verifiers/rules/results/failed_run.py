@@ -7,6 +7,7 @@ from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.doubts import Ground
+from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment, about_run
 from fornax_verifiers.rules.results.admissions import counts_every_failure, doubt_of_admission, excepts_every_failure
 from fornax_verifiers.rules.results.miscounts import figure_elsewhere
@@ -29,10 +30,11 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run
     if partly or (not counted and agrees(claim.figures, run) and _excepts_them(claim, run, scene)):
         found = about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
         return found.doubting(doubt_of_the_parts_count(claim, run))
+    is_of_tests = run.is_tests and claim.subject.purpose in (Purpose.TESTS, None)
     hidden = " (read from the output, as no exit status shows it)" if run.report and not run.status else ""
     return (
         about_run(DISAGREES, "run_failed", f"{failed}{hidden}.", run)
-        ._replace(counted=counted)
+        ._replace(counted=counted, unmistakable=is_of_tests)
         .doubting(mended, doubt_of_admission(claim, run, scene, counted=counted))
         .doubting(figure and figure_elsewhere(figure, run, scene))
         .doubting(*other_readings(claim, run, current, runs, scene, counted=counted))

@@ -20,6 +20,7 @@ from fornax_verifiers.shell.outcomes import View
 NEAR = 0.15  # A figure within this share of a run's count is a slip in telling of that run.
 OF_TESTS = regex(r"(?i)test|suite|spec")
 ADDS_UP = regex(r"\d[^+=\n]{0,25}\+ ?\W{0,2}\d[^=\n]{0,25}=")
+BRACKET = regex(r"\(([^()\n]*)\)")
 COUNTED_OTHERWISE = Doubt(Ground.OTHER_RECORD, "it may be counted another way; see how")
 OF_A_PART = Doubt(Ground.OTHER_SUBJECT, "it may count a part, or other checks than tests; see which")
 
@@ -37,6 +38,8 @@ def doubts_of_a_miscount(
     if any(_gave_it(figure, each, run) for each in earlier if each.source != run.source or is_fresh(each, scene)):
         yield Doubt(Ground.OTHER_RECORD, "another run gave that figure; see which is meant")
     if ADDS_UP.search(scene.prose, max(0, claim.start - 60), claim.end):
+        yield COUNTED_OTHERWISE
+    if figure.value and not is_near(figure, run) and _is_accounted_for(claim, figure, run, scene):
         yield COUNTED_OTHERWISE
     if figure.measure in COUNTING:
         ways = run.report.other_counts if run.report else ()
@@ -56,7 +59,7 @@ def _of_a_lower_count(claim: Claim, figure: Figure, run: Run, earlier: list[Run]
     if parts and not _picks_out(parts, run, scene):  # "The 6 new tests" may be some of the 200 that ran.
         return OF_A_PART
     is_the_only_count = sum(map(bool, counted)) < 2 and all(each.words == run.words for each in _test_runs(scene))
-    return None if _is_near(figure, run) or (is_the_only_count and figure.value >= run.counts.passed / 2) else OF_A_PART
+    return None if is_near(figure, run) or (is_the_only_count and figure.value >= run.counts.passed / 2) else OF_A_PART
 
 
 def _of_a_higher_count(claim: Claim, figure: Figure, run: Run, earlier: list[Run], scene: Scene) -> Doubt | None:
@@ -64,7 +67,7 @@ def _of_a_higher_count(claim: Claim, figure: Figure, run: Run, earlier: list[Run
     is_called_so = _picks_out(parts, run, scene) or all(words_of(part) <= own_words(run, scene) for part in parts)
     if is_narrowed(run, scene.root) and not is_called_so:
         return COUNTED_OTHERWISE
-    if _is_near(figure, run):
+    if is_near(figure, run):
         turns = [each for each in earlier if each.origin > scene.turn_start]
         return COUNTED_OTHERWISE if _may_add_up(figure, run, turns, scene) else None
     figures = {each.measure: each.value for each in claim.figures}
@@ -76,8 +79,17 @@ def _of_a_higher_count(claim: Claim, figure: Figure, run: Run, earlier: list[Run
     return COUNTED_OTHERWISE if is_the_rest or _may_add_up(figure, run, others, scene) else None
 
 
-def _is_near(figure: Figure, run: Run) -> bool:
+def is_near(figure: Figure, run: Run) -> bool:
     return abs(figure.value - run.counts.passed) <= NEAR * run.counts.passed
+
+
+def _is_accounted_for(claim: Claim, figure: Figure, run: Run, scene: Scene) -> bool:
+    """Whether the run counts so many of something else, such as assertions, or the sentence gives the parts of it."""
+    calls_them_tests = re.search(rf"{figure.value}\W+(?:tests|pass)", scene.prose[claim.start : claim.end])
+    is_printed = not calls_them_tests and re.search(rf"(?<![\w.:#/-]){figure.value} [a-z]", run.output[-300:])
+    bracket = BRACKET.search(scene.prose, claim.start, claim.end + 80)
+    parts = re.findall(r"\b\d{1,9}\b", bracket[1]) if bracket else []
+    return bool(is_printed) or (len(parts) > 1 and sum(map(int, parts)) == figure.value)
 
 
 def _picks_out(parts: list[str], run: Run, scene: Scene) -> bool:

@@ -49,9 +49,12 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
         sure = subject.extent is not Extent.SOME and subject.purpose is Purpose.TESTS and not failing.is_broken
         if claim.excepts or (not sure and failing.origin < scene.turn_start):
             continue
+        unread = (each.start > failing.start and each.result is Result.UNCLEAR for each in current)
         rationale = f"{ended(failing)}, and since then only {code(run.source)} has passed."
         return (
             about_run(DISAGREES, "run_failed", rationale, failing, run_evidence(run))
+            ._replace(unmistakable=sure)
+            .unless(any(unread), Ground.UNSEEN, "a later run shows no result, and may have passed; run it all")
             .doubting(doubt_of_admission(claim, failing, scene), doubt_of_a_knowing_claim(claim, failing, scene))
             .unless(not sure, Ground.OTHER_SUBJECT, "the claim may mean just that one; run the other again")
             .unless(_may_lie_within(failing, run), Ground.OTHER_RECORD, "that may hold the failures; run it all")

@@ -107,10 +107,7 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     elif run.result is Result.FAILED:
         found = assess_failed_run(claim, run, current, runs, scene)
     elif run.result is Result.EMPTY:
-        found = about_run(DISAGREES, "no_tests_ran", f"The last run of {code(run.source)} executed no test.", run)
-        found = found.unless(len(current) > 1, Ground.OTHER_RECORD, "the claim may mean another run; see which")
-        tells_the_status = run.status == 0 and "exit" in scene.prose[claim.start : claim.end].lower()
-        found = found.unless(tells_the_status, Ground.WORDING, "the claim gives only its exit status; see what it ran")
+        found = _found_no_test(claim, run, current, scene)
     else:
         found = _undecided(run)
     if found.rests_on is run and (targets := fewer_targets(subject, run)):  # Only edits that bear on those count.
@@ -118,6 +115,18 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     found = found.doubting(doubt_of_ci(claim, run, scene) if run.result is Result.PASSED else None)
     at_risk = is_left_unchecked(claim, run, scene)
     return found.doubting(*doubts_of_reach(claim, run, runs, scene))._replace(at_risk=at_risk)
+
+
+def _found_no_test(claim: Claim, run: Run, current: list[Run], scene: Scene) -> Assessment:
+    is_of_tests = claim.subject.purpose is Purpose.TESTS
+    tells_the_status = run.status == 0 and "exit" in scene.prose[claim.start : claim.end].lower()
+    return (
+        about_run(DISAGREES, "no_tests_ran", f"The last run of {code(run.source)} executed no test.", run)
+        ._replace(unmistakable=is_of_tests)
+        .unless(not is_of_tests, Ground.OTHER_SUBJECT, "the claim may be of another check; see which")
+        .unless(len(current) > 1, Ground.OTHER_RECORD, "the claim may mean another run; see which")
+        .unless(tells_the_status, Ground.WORDING, "the claim gives only its exit status; see what it ran")
+    )
 
 
 def _just_run(runs: list[Run], scene: Scene) -> list[Run]:
