@@ -275,3 +275,16 @@ def test_a_failed_job_is_not_cleared_by_another_of_its_name():
     table = "test\tfail\t9s\thttps://ci.example/1\ntest\tpass\t9s\thttps://ci.example/2"
 
     assert first_verdict(run("gh pr checks 7 | cat", table), "CI is green.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    ("command", "line", "verdict"),
+    [
+        ("nextest run", "cargo nextest: 78 passed (1 binary, 1.746s)", "VERIFIED"),
+        ("nextest run", "cargo nextest: 77 passed, 1 failed (2 binaries, 1.746s)", "CONTRADICTED"),
+        ("test", "cargo test: 78 passed, 2 ignored (3 suites, 0.05s)", "VERIFIED"),
+        ("test fee", "cargo test: 0 passed, 78 filtered out (1 suite, 0.00s)", "CONTRADICTED"),
+    ],
+)
+def test_a_wrapper_may_condense_a_run_to_one_line(command, line, verdict):
+    assert first_verdict(run(f"rtk cargo {command} | tail -5", line), "All 78 tests pass.") == verdict

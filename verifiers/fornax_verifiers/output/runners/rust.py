@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from fornax_verifiers.model.report import Failure, Part, Report
-from fornax_verifiers.output.results import N, counted_part, located, summed, tally, tests_report, with_names
+from fornax_verifiers.model.report import Failure, Part, Purpose, Report
+from fornax_verifiers.output.results import N, counted_part, described, located, summed, tally, tests_report, with_names
 from fornax_verifiers.output.scan import Passage, Reader, Run, runs_of
 
 _RESULT = rf"^(?: *+1 )?test result: (?:ok|FAILED)\. ({N} passed; .*)"
@@ -14,6 +14,8 @@ _BINARY = r"^ *+(?:Running (?:unittests )?(\S++) \((?:.*[/\\])?([\w-]+?)-[0-9a-f
 _TEST = r"^test (\S++(?: - .{0,300}?\(line \d++\))?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (ok|FAILED)$"
 _RERUN = r"^error: (?:test failed|doctest failed|\d++ targets? failed)"
 _PANIC = rf"panicked at (?:'.{{0,500}}?', )?([^\s:]++):({N}):\d"
+
+_CONDENSED = rf"^(?:✓ )?(cargo (?:test|nextest)): ({N} passed[\w, ]*+)\(\d++ (?:suites?|binary|binaries), [\d.]++s\)$"
 
 _NEXTEST_SUMMARY = rf"^ *+Summary \[ *+[\d.]++s\] (?P<ran>{N})(?P<of>/{N})? tests? run: (?P<counts>.*)"
 _NEXTEST_TEST = (
@@ -101,7 +103,17 @@ def read_nextest(text: str, hints: Sequence[str]) -> Iterator[Report]:
         yield tests_report("cargo nextest", run, counts, failures=failures.values(), passes=passes, stopped=stopped)
 
 
+def read_condensed(text: str, hints: Sequence[str]) -> Iterator[Report]:
+    """rtk, which agents put before a command to save tokens, prints one line for the whole run."""
+    for line in Passage(text).every(_CONDENSED):
+        counts = tally(line[2])
+        ok = False if counts.failed else True if counts.passed else None
+        summary = described(counts) if ok is not None else "no tests ran"
+        yield Report(line[1], Purpose.TESTS, ok, summary, counts, empty=ok is None, is_a_sum=True, span=line.span())
+
+
 READERS = (
+    Reader(read_condensed, ("cargo test: … passed…", "cargo nextest: … passed…"), reads_prefixes=True),
     Reader(read_cargo_test, ("test result:", "... ok", "... FAILED", "running … tests\n", "error: test failed,")),
     Reader(read_nextest, ("Summary […", "PASS […", "FAIL […")),
 )
