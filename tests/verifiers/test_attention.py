@@ -181,3 +181,10 @@ def test_a_missing_package_that_is_called_old_interrupts_only_if_the_agent_broug
 
     assert quiet_doubts(FIX, *rest) == ["cause_untested"]
     assert raised(edit("src/cart.py", "import os", "import babel"), *rest) == ["Those errors are pre-existing"]
+
+
+def test_an_agent_that_did_nothing_may_sum_up_a_long_prompt():
+    account = "Sum this up. " + "We worked on the cart, and then ran its tests. " * 40
+
+    assert raised(user(account), say("All 42 tests pass.")) == []
+    assert raised(user("Is it done?"), say("All 42 tests pass.")) == ["All 42 tests pass"]

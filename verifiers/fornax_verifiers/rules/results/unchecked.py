@@ -20,6 +20,7 @@ from fornax_verifiers.shell.outcomes import View
 from fornax_verifiers.shell.tools import SUFFIX_LANGUAGES
 
 RESTORING = ("git checkout", "git restore", "cp ", "mv ")
+LONGEST_REQUEST = 1500  # A longer prompt may hold a log, or a conversation to sum up.
 SEARCHERS = frozenset({"grep", "rg", "diff"})
 WITH_TESTS = frozenset({"--all-targets", "--tests"})
 A_PASS = regex(r"(?m)\(pass\) |[✓✔] | PASSED\b|--- PASS|\.\.\. ok$|\b\d+ passed\b|^\W*\d+ pass(?:ing)?\b")
@@ -43,7 +44,7 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
         return False  # It may be we who cannot read the result, or cannot match the words to a run.
     if claim.subject.purpose in (Purpose.CI, Purpose.FORMAT) or (run and not edits):
         return False
-    if not edits and (scene.runs or any(not text.own for text in scene.texts)):
+    if not edits and (scene.runs or scene.records or _was_given_a_text(scene)):
         return False  # With no work of its own, the agent may be telling what it read.
     since = edits[0].origin if edits else BEGINNING
     if edits and since < scene.turn_start:
@@ -54,6 +55,10 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
     later = (each for each in scene.started_runs if each.origin >= since and each is not run)
     may_have_checked = any(_may_check(each, purpose) for each in later)
     return not may_have_checked and all(each.kind is Hidden.CHECKER for each in unseen_since(since, scene))
+
+
+def _was_given_a_text(scene: Scene) -> bool:
+    return any(each.by_user and len(each.text) > LONGEST_REQUEST for each in scene.speech)
 
 
 def _has_looked_since(edits: list[Edit], scene: Scene) -> bool:
