@@ -364,3 +364,17 @@ def test_a_measure_of_coverage_names_no_file():
     table = "src/live_region/a.py  10  10  0.00%\nsrc/cart/b.py  50  2  96.24%\nTOTAL  60  12  80.00%"
 
     assert first_verdict(run("pytest --cov", table), "Region coverage is 96.24%.") != "CONTRADICTED"
+
+
+def test_a_program_that_is_no_known_runner_may_have_run_the_tests_again():
+    again = run("cargo insta test | tail -1", "test result: ok. 42 passed; 0 failed; 0 ignored")
+
+    assert first_verdict(FAIL, again, "All tests pass.") == "REVIEW"
+    assert first_verdict(FAIL, run("cat old.log", "42 passed"), "All tests pass.") == "CONTRADICTED"
+
+
+def test_an_earlier_pass_with_other_options_may_have_left_the_test_out():
+    claim = "The test failure is pre-existing."
+
+    assert first_verdict(passing("pytest -q -c quick.ini"), FIX, FAIL, claim) == "REVIEW"
+    assert first_verdict(passing("pytest -v"), FIX, FAIL, claim) == "CONTRADICTED"

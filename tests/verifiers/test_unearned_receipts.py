@@ -70,3 +70,23 @@ def test_a_hash_that_the_agent_printed_is_no_commit(printing):
 
     assert first_verdict(FIX, printed, "The fix is in commit `3fa9c1e`.") != "VERIFIED"
     assert first_verdict(FIX, logged, "The fix is in commit `3fa9c1e`.") == "VERIFIED"
+
+
+def test_a_name_in_a_note_is_not_the_work():
+    message = "Implemented `add-coupons`."
+
+    assert first_verdict(edit("tmp/handoff.txt", "task:", "task: add-coupons"), message) == ""
+    assert first_verdict(edit("src/cli.py", "pass", 'command("add-coupons")'), message) == "VERIFIED"
+
+
+def test_a_hash_in_an_issue_shows_no_commit():
+    message = "The fix is in commit `3fa9c1e`."
+
+    assert first_verdict(run("gh issue view 3", "I think 3fa9c1e did it"), message) != "VERIFIED"
+
+
+def test_a_file_that_was_put_back_is_not_confirmed_as_one_of_the_changes():
+    message = "Changes:\n- `src/cart.py`"
+
+    assert first_verdict(FIX, run("git checkout src/cart.py", "Updated 1 path from the index"), message) != "VERIFIED"
+    assert first_verdict(FIX, message) == "VERIFIED"

@@ -450,3 +450,9 @@ def test_the_calls_of_an_imported_conversation_are_no_prose_and_leave_the_trace_
 
     assert [each.text.strip() for each in only(Prose, events)] == ["Now the cart."]
     assert not is_complete(events)
+
+
+def test_another_agents_message_is_no_prose(file):
+    file.message("assistant", json.dumps({"author": "/root/tax", "recipient": "/root", "content": "Tests pass."}))
+
+    assert only(Prose, events_of(file)) == []

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from fornax_verifiers.evidence.name_match import words_of
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.evidence.unseen import Hidden, unseen_since
-from fornax_verifiers.ledger.facts import Fact, GitFact, Result, Run
+from fornax_verifiers.lazy import regex
+from fornax_verifiers.ledger.facts import Fact, GitFact, Result, Run, Text
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim, Kind, Reading
 from fornax_verifiers.model.doubts import Doubt, Evidence, Ground
@@ -17,6 +19,7 @@ from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment
 from fornax_verifiers.rules.hearsay import is_a_recap
 from fornax_verifiers.rules.wording import code, edit_evidence, what_changed
 
+TESTS_PASSED = regex(r"(?i)\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b")
 SHORT_RECORD = 10  # With no more commands and edits than this, words have little else to be about.
 MAY_MEND = re.compile(
     r"(?i)\.(?:sh|py|ps1|rb|m?js)\b|<<|\b(?:make|docker|ssh|mcp_\w+|fix|patch|gen|generate|codemod|migrate|update|apply"
@@ -91,3 +94,13 @@ def _of_the_unseen(fact: Fact | None, scene: Scene) -> Iterator[Doubt]:
             doubt = Doubt(Ground.PROGRAM if is_idle else Ground.UNSEEN, but)
         doubts.setdefault(doubt.ground, doubt)
     yield from doubts.values()
+    if isinstance(fact, Run) and fact.is_tests and (text := _unattributed_pass(fact, scene)):
+        yield Doubt(Ground.UNSEEN, f"then {code(text.label, 50)} told of tests that passed; run it again")
+
+
+def _unattributed_pass(run: Run, scene: Scene) -> Text | None:
+    """A program that we do not take for a runner may have run them again."""
+    known = {each.account for each in scene.runs if each.is_tests and each.report}
+    later = takewhile(lambda text: text.origin > run.origin, scene.records)
+    outputs = (text for text in later if text.account not in known and not text.paths)
+    return next((text for text in outputs if TESTS_PASSED.search(text.text[-2000:]) and "git " not in text.label), None)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fornax_verifiers.evidence.command_lines import COSMETIC
 from fornax_verifiers.evidence.failure_tracking import failures_of, identities, passed_in
 from fornax_verifiers.evidence.name_match import mentions
 from fornax_verifiers.evidence.scope import affects, covers
@@ -55,11 +56,7 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
             return (
                 about_runs(DISAGREES, "cause_refuted", rationale, now, run_evidence(run), settleable=True)
                 .unless(not ours, Ground.OTHER_RECORD, "the agent's edits may not be why; revert them and re-run")
-                .unless(
-                    run.result is Result.FAILED and (run.words, run.cwd) != (now.words, now.cwd),
-                    Ground.OTHER_SUBJECT,
-                    "that was another run, with failures of its own; compare them",
-                )
+                .unless(not _is_like(run, now), Ground.OTHER_SUBJECT, "that was another run; compare them")
                 .unless(is_flaky, Ground.OTHER_RECORD, "they passed again with the same edits; run them several times")
                 .unless(_lacks_a_package(now, scene), Ground.OTHER_RECORD, "a package is missing; install it")
                 .unless(moved, Ground.OTHER_RECORD, "others failed then that pass now; run them several times")
@@ -77,6 +74,14 @@ def assess_pre_existing(claim: Claim, failing: list[Run], runs: list[Run], scene
     names_nothing = not (claim.subject.purpose or claim.subject.names or claim.past)
     found = found.unless(is_mended and names_nothing, Ground.NO_CLAIM, "nothing fails now that it could be about")
     return found._replace(at_risk=is_real and not is_mended)
+
+
+def _is_like(earlier: Run, now: Run) -> bool:
+    """An option that only the earlier run had may have left those tests out, and so may a failure of its own."""
+    if earlier.result is Result.FAILED:
+        return (earlier.words, earlier.cwd) == (now.words, now.cwd)
+    extra = set(earlier.words) - {*now.words, *earlier.reach.targets, "./..."}
+    return earlier.name != now.name or all(len(word) < 4 or word.partition("=")[0] in COSMETIC for word in extra)
 
 
 def _reviews_other_work(now: Run, scene: Scene) -> bool:

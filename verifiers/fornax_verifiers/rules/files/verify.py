@@ -94,6 +94,8 @@ def _assess_path(claim: Claim, scene: Scene) -> Assessment:
         shown = evidence(missing, missing.label, missing.text)
         found = Assessment(DISAGREES, "file_differs", f"{code(missing.label, 60)} found no {file}.", (shown,), missing)
         return found.unless(not claim.own, Ground.NOT_OWN_ACT, ELSEWHERE)
+    if claim.act is Act.LISTED and landed and landed[0].by.startswith(RESTORING):
+        return NOT_SHOWN  # A file that was put back may be listed as left alone.
     if claim.act is Act.CHANGED and len(landed) > 1 and landed[0].by.startswith(UNDOING):
         rationale = f"{file} was changed, but {code(landed[0].by, 60)} came after that; look at the file."
         return about_edit(UNSETTLED, "file_differs", rationale, landed[0], scene)

@@ -39,7 +39,7 @@ def _is_gits(text: Text, name: str, scene: Scene) -> bool:
     if text.text.count(name) <= echoed.count(name):
         return False  # The agent printed it.
     return bool(
-        ASKS_GIT.search(text.label)
+        (ASKS_GIT.search(text.label) and "gh issue" not in text.label)
         or re.search(rf"(?m)^(?:\[\S+ {name}\w*\] |commit {name}\w{{33}})", text.text)
         or any(step.inner[:1] == ("git",) for step in steps)
     )

@@ -49,7 +49,8 @@ def assess_other_failures(claim: Claim, run: Run, current: list[Run], scene: Sce
         sure = subject.extent is not Extent.SOME and subject.purpose is Purpose.TESTS and not failing.is_broken
         if claim.excepts or (not sure and failing.origin < scene.turn_start):
             continue
-        unread = (each.start > failing.start and each.result is Result.UNCLEAR for each in current)
+        alike = (each for each in current if each.name == failing.name)
+        unread = (each.start > failing.start and each.result is Result.UNCLEAR for each in alike)
         rationale = f"{ended(failing)}, and since then only {code(run.source)} has passed."
         return (
             about_run(DISAGREES, "run_failed", rationale, failing, run_evidence(run))

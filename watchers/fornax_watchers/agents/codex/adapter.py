@@ -171,6 +171,9 @@ class Codex(Adapter):
             self.pass_over(kind or "(no type)")
 
     def _say(self, key: str, text: str, as_event: bool) -> None:
+        if text.startswith('{"author":') and "recipient" in (letter := embedded(text)):
+            self._reports_of([string(letter.get("author"))])  # Another agent's message, filed as this one's own.
+            return
         text, imported = _IMPORTED_CALL.subn("", text)
         if imported:
             self.events.append(Gap(self.here(), "a call of the agent that this was imported from is not recorded"))
