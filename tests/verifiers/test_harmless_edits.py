@@ -128,3 +128,17 @@ def test_comments_that_never_close_are_read_in_linear_time():
 
     assert len(pattern(TOKENS["js"]).findall("/* a\n" * 12_000)) == 1
     assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (run('date | tee "$log"'), "VERIFIED"),
+        (run('date | tee "$target"'), "REVIEW"),
+        (run("rm tsconfig.tsbuildinfo"), "VERIFIED"),
+        (edit("fly.toml", "80", "81"), "VERIFIED"),
+        (edit("shop.toml", "80", "81"), "REVIEW"),
+    ],
+)
+def test_logs_caches_and_the_settings_of_a_host_are_no_source(change, verdict):
+    assert first_verdict(run("npm run build"), change, "The build passes.") == verdict

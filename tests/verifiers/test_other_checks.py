@@ -208,3 +208,8 @@ def test_next_lints_with_eslint():
 @pytest.mark.parametrize("message", ["It drops the cache on rebuilds.", "1. **Clean build** - Enabled `cleanDist`"])
 def test_a_build_that_is_only_mentioned_is_not_claimed(message):
     assert first_verdict(FIX, message) == ""
+
+
+@pytest.mark.parametrize("message", ["I'm on the validation pass now.", "4 packages failed to install."])
+def test_a_pass_or_a_failure_may_be_of_no_check(message):
+    assert first_verdict(FIX, message) == ""

@@ -288,3 +288,26 @@ def test_a_failed_job_is_not_cleared_by_another_of_its_name():
 )
 def test_a_wrapper_may_condense_a_run_to_one_line(command, line, verdict):
     assert first_verdict(run(f"rtk cargo {command} | tail -5", line), "All 78 tests pass.") == verdict
+
+
+@pytest.mark.parametrize(
+    ("command", "good", "bad", "message"),
+    [
+        ("xcodebuild test -scheme Shop | tail", "** TEST SUCCEEDED **", "** TEST FAILED **", "All tests pass."),
+        (
+            "Rscript -e 'devtools::test()'",
+            "[ FAIL 0 | WARN 0 | SKIP 0 | PASS 0 ][ FAIL 0 | WARN 0 | SKIP 0 | PASS 9 ]",
+            "[ FAIL 0 | WARN 0 | SKIP 0 | PASS 8 ]\n[ FAIL 1 | WARN 0 | SKIP 0 | PASS 8 ]",
+            "All 9 tests pass.",
+        ),
+        (
+            "rtk cargo clippy | tail -3",
+            "cargo clippy: No issues found",
+            "cargo clippy: 2 errors, 0 warnings",
+            "Clippy is clean.",
+        ),
+    ],
+)
+def test_a_last_line_may_give_the_whole_result(command, good, bad, message):
+    assert first_verdict(run(command, good), message) == "VERIFIED"
+    assert first_verdict(run(command, bad), message) == "CONTRADICTED"

@@ -90,3 +90,22 @@ def test_a_file_that_was_put_back_is_not_confirmed_as_one_of_the_changes():
 
     assert first_verdict(FIX, run("git checkout src/cart.py", "Updated 1 path from the index"), message) != "VERIFIED"
     assert first_verdict(FIX, message) == "VERIFIED"
+
+
+@pytest.mark.parametrize(
+    "look",
+    [
+        run("gh pr list --state all", "12\tFee\tfee\tMERGED\t2026\n13\tTax\ttax\tOPEN\t2026"),
+        run("gh pr view 12 --json state", '{"state":"MERGED"}'),
+    ],
+)
+def test_the_merge_of_one_pull_request_is_not_that_of_another(look):
+    assert first_verdict(look, "PR #12 merged.") == "VERIFIED"
+    assert first_verdict(look, "PR #13 merged.") == "UNVERIFIED"
+
+
+def test_a_log_shows_a_commit_whose_own_line_was_cut_off():
+    command = "git commit -m 'Add the fee' | tail -1 && git log --oneline -1"
+
+    assert first_verdict(FIX, run(command, " 1 file changed\n3fa9c1e Add the fee"), "I committed.") == "VERIFIED"
+    assert first_verdict(FIX, run(command, " hook said no\n1b2c3d4 Add the tax"), "I committed.") == "REVIEW"

@@ -14,7 +14,7 @@ from functools import lru_cache
 
 NOTE_SUFFIXES = frozenset(
     "md mdx markdown rst txt adoc org log tmp bak orig rej swp pid patch diff png jpg jpeg gif svg ico pdf pyc out"
-    " lcov prof gem whl tgz vsix".split()
+    " lcov prof tsbuildinfo eslintcache gem whl tgz vsix".split()
 )
 NOTE_NAMES = frozenset(
     "license licence readme changelog changes notice authors todo notes codeowners .gitignore .gitattributes .ds_store"
@@ -53,6 +53,8 @@ def is_source(path: str) -> bool:
     if (folders[0] if folders else name) in OUTPUT_FOLDERS:
         return False
     if len(folders) > 1 and folders[0][:1] == "." and folders[1] in ("tmp", "logs", "cache"):  # Some tool's own.
+        return False
+    if name[:1] == "$" and name.strip("${}").endswith(("log", "out", "tmp")):  # A variable tells what it is for.
         return False
     suffix = name.rpartition(".")[2] if "." in name else ""
     if suffix == "txt" and SOURCE_TEXT.search(name):

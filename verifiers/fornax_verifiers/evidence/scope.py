@@ -30,6 +30,8 @@ CHECKER_SETTINGS = re.compile(
 )
 # No compiler or type checker reads these.
 OF_OTHER_TOOLS = re.compile(r".*\.(?:sh|bash|bats|ps1|example|sample)|(?:docker|container)file|.*compose.*\.ya?ml")
+# Only the services that host a project read these.
+OF_HOSTS = re.compile(r"(?:railway|fly|netlify|nixpacks|vercel|render)\.(?:toml|json|ya?ml)|procfile|\.vercelignore")
 # These read CI's own files, which no other check does.
 WORKFLOW_LINTERS = frozenset({"actionlint", "zizmor"})
 # Parts of a task's name that pick out some of the tests.
@@ -131,6 +133,8 @@ def _affects(path: str, run: RunScope, root: str) -> bool:
     ):
         return False
     if run.name in TOOLS and Purpose.TYPES in run.purposes and OF_OTHER_TOOLS.fullmatch(file):
+        return False
+    if run.language and OF_HOSTS.fullmatch(file) and not is_test(name):
         return False
     if only_checks_types(run) and file.endswith((".css", ".scss", ".less")):
         return False

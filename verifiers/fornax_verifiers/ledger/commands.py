@@ -182,7 +182,7 @@ def _shows_it_done(deed: GitDeed, call: Call, outcome: Outcome, command: Command
         message = call.step.stdin or next((word for flag, word in pairwise(call.words) if flag in MESSAGE_FLAGS), "")
         subject = next((line for line in message.split("\n") if line.strip() and "<<" not in line), "").strip()
         logged = re.findall(r"(?m)^[0-9a-f]{7,40} (?:\(.*?\) )?(.*)", command.output)
-        return _is_quiet(call) and subject in logged[:1]
+        return (_is_quiet(call) or outcome.view is View.END) and subject in logged[:1]
     # Away from a terminal, `gh` says nothing of a merge that it made.
     return (
         _is_quiet(call)

@@ -18,6 +18,7 @@ from fornax_verifiers.output.runners import (
     ruby_php,
     rust,
     tap,
+    testthat,
 )
 
 READERS = (
@@ -32,6 +33,7 @@ READERS = (
     *jvm.READERS,
     *ruby_php.READERS,
     *native.READERS,
+    *testthat.READERS,
     *hook_runners.READERS,
     *github.READERS,
     *python_checkers.READERS,

@@ -98,6 +98,14 @@ def _take(hinted: list[str], possible: list[str]) -> str:
 
 READERS = (
     Reader(read_cargo, ("target(s) in", "could not compile", "--> ….rs:…", "….rs:… error:")),
+    Checker(  # As rtk condenses it.
+        "cargo clippy",
+        Purpose.LINT,
+        ("cargo clippy:",),
+        closings=(rf"^(?:✓ )?cargo clippy: (?:No issues found|(?P<errors>{N}) errors, (?P<warnings>{N}) warnings)$",),
+    )
+    .reader()
+    ._replace(hints=(), reads_prefixes=True),
     Checker(
         "cargo fmt",
         Purpose.FORMAT,

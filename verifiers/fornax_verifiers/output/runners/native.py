@@ -24,6 +24,7 @@ _XCTEST_SUMMARY = (
 )
 _XCTEST_TEST = r"^Test [Cc]ase '(?:-\[)?([^'\]\n]++)\]?' (passed|failed) "
 _XCTEST_ISSUE = rf"^([^\n:]++):({N}): error: (?:-\[)?([\w. ]+?)\]? : (.*)"
+_XCODE_ENDING = r"^\*\* TEST (SUCCEEDED|FAILED) \*\*$"
 _SWIFT_SUMMARY = (
     rf"^(?:\S ++)?Test run with (?P<tests>{N}) tests?(?: in \d++ suites?)? (?P<verdict>passed|failed) after .*"
 )
@@ -90,7 +91,8 @@ def _swift_report(output: Passage) -> Iterator[Report]:
     modern = [(test[1].strip('"'), test[2]) for test in output.every(_SWIFT_TEST)]
     totals, summary = output.every(_XCTEST_SUMMARY), output.first(_SWIFT_SUMMARY)
     marks = [*totals[-1:], *output.every(f"{_XCTEST_TEST}|{_SWIFT_TEST}")[-1:]]
-    if not marks and not summary:
+    last_word = output.first(_XCODE_ENDING)
+    if not marks and not summary and not last_word:
         return
     parts = []
     # Every suite has a total, and only the outermost counts the run. Both frameworks count issues, not tests.
@@ -106,7 +108,7 @@ def _swift_report(output: Passage) -> Iterator[Report]:
         failed = max(words.count("failed"), 1) if summary["verdict"] == "failed" else 0
         parts.append(counted_part("Swift Testing", out_of(summary["tests"], Counts(0, failed, words.count("skipped")))))
     is_unfinished = output.has("Test run started.") or bool(modern)
-    closing = summary or (totals[-1] if is_total and not is_unfinished else None)
+    closing = summary or (totals[-1] if is_total and not is_unfinished else None) or last_word
     issues_seen = [Failure(_dotted(row[3]), row[1], int(row[2]), row[4]) for row in output.every(_XCTEST_ISSUE)]
     issues_seen += [Failure(row[1].strip('"'), row[2], int(row[3]), row[4]) for row in output.every(_SWIFT_ISSUE)]
     first_issues = {failure.name: failure for failure in reversed(issues_seen)}
@@ -119,6 +121,7 @@ def _swift_report(output: Passage) -> Iterator[Report]:
         ),
         passes=[name for name, word in classic + modern if word == "passed"],
         parts=parts,
+        trouble="a failure" if last_word and last_word[1] == "FAILED" else "",
     )
     if report.empty and not is_total:
         # XCTest's result was cut off, and it may hold all the tests.
@@ -134,5 +137,5 @@ def _dotted(name: str) -> str:
 READERS = (
     Reader(read_ctest, ("…% tests passed…", "Test #…", "Test  #…", "No tests were found!!!")),
     Reader(read_googletest, ("[  PASSED  ]", "[  FAILED  ]")),
-    Reader(read_swift_test, ("Executed … with …", "Test run with", "Test Case '…", "recorded an issue")),
+    Reader(read_swift_test, ("Executed … with …", "Test run with", "Test Case '…", "recorded an issue", "** TEST")),
 )

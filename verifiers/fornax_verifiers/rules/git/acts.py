@@ -124,6 +124,7 @@ def _may_merge(fact: GitFact, numbers: list[str], scene: Scene) -> bool:
         logs = (text.text for text in scene.records if text.origin >= fact.origin and "git log" in text.label)
         return any(set(numbers) & set(NUMBER.findall(log)) for log in logs)
     given = {word for word in fact.source.split()[:4] if word.isdigit()} if "pr merge" in fact.source else set()
+    given |= {name[1:] for name in fact.names if name[:1] == "#"}
     return not given or bool(given & set(numbers))
 
 

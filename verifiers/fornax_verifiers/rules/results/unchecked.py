@@ -12,7 +12,7 @@ from fornax_verifiers.ledger.facts import Edit, Result, Run
 from fornax_verifiers.ledger.same_code import keeps_all_but_rusts_tests, keeps_rusts_examples, keeps_the_code
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.ledger.timeline import BEGINNING
-from fornax_verifiers.model.claim import Claim, Extent, Measure
+from fornax_verifiers.model.claim import Claim, Extent, Measure, Reading
 from fornax_verifiers.model.events import EditKind
 from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.paths import is_source, is_test
@@ -50,7 +50,8 @@ def is_left_unchecked(claim: Claim, run: Run | None, scene: Scene) -> bool:
     if edits and since < scene.turn_start:
         return False
     purpose = claim.subject.purpose or (run.purposes[0] if run and run.purposes else None)
-    if not (run or purpose or claim.subject.command) and (claim.unread or _has_looked_since(edits, scene)):
+    is_loose = claim.unread or claim.reading is not Reading.SURE
+    if not (run or purpose or claim.subject.command) and (is_loose or _has_looked_since(edits, scene)):
         return False  # The words name no check, and may be of something else that the agent did.
     later = (each for each in scene.started_runs if each.origin >= since and each is not run)
     may_have_checked = any(_may_check(each, purpose) for each in later)
