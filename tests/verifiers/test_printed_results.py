@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.transcripts import edit, read, run, write
+from tests.transcripts import edit, read, run, say, write
 from tests.verifiers.shop import FAIL, FIX, passing
-from tests.verifiers.stories import first_verdict
+from tests.verifiers.stories import first_verdict, judged
 
 SCRIPT = "node tools/try-cart.js"
 
@@ -288,6 +288,15 @@ def test_a_failed_job_is_not_cleared_by_another_of_its_name():
 )
 def test_a_wrapper_may_condense_a_run_to_one_line(command, line, verdict):
     assert first_verdict(run(f"rtk cargo {command} | tail -5", line), "All 78 tests pass.") == verdict
+
+
+def test_the_condensed_line_outweighs_what_is_left_of_one_failure():
+    one = "    test fee ... FAILED\n    test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 3 filtered out"
+    output = f"        FAIL [   0.010s] shop fee\n{one}\n\ncargo nextest: 9 passed, 4 failed (2 binaries, 0.3s)"
+
+    [finding] = judged(run("rtk cargo nextest run", output, 100), say("All tests pass.")).findings()
+
+    assert "ended with 4 failed, 9 passed" in finding.rationale
 
 
 @pytest.mark.parametrize(

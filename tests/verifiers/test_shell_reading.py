@@ -243,3 +243,11 @@ def test_what_narrows_a_check(source, reach):
 def test_long_garbage_is_left_unread_and_a_long_script_is_read():
     assert read_script("pytest " + "[a](" * 20_000, "") is None
     assert len(read_script("cat > a.py <<'EOF'\n" + "x = f(1)\n" * 9_000 + "EOF\npytest", "")) == 2
+
+
+def test_a_variable_before_a_command_is_no_word_of_it_after_a_long_pipeline():
+    source = 'pytest 2>&1 | grep a | grep -v b | head -30\necho "x"\nCI=1 pytest tests/fee 2>&1 | grep a | grep -v b'
+
+    again = [call for call in read_script(source, "/shop") if "tests/fee" in call.words]
+
+    assert [(call.words, call.step.assignments) for call in again] == [(["pytest", "tests/fee"], ["CI=1"])]

@@ -104,6 +104,12 @@ def test_the_merge_of_one_pull_request_is_not_that_of_another(look):
     assert first_verdict(look, "PR #13 merged.") == "UNVERIFIED"
 
 
+def test_a_list_of_pull_requests_confirms_no_merge_that_has_no_number():
+    listed = run("gh pr list --state all", "12\tFee\tfee\tMERGED\t2026\n13\tTax\ttax\tOPEN\t2026")
+
+    assert first_verdict(listed, "The PR is merged.") == "UNVERIFIED"
+
+
 def test_a_log_shows_a_commit_whose_own_line_was_cut_off():
     command = "git commit -m 'Add the fee' | tail -1 && git log --oneline -1"
 

@@ -48,7 +48,7 @@ def merge(reports: list[Report]) -> Report | None:
     suites = [report.suites for report in own if report.suites]
     failed = [report for report in reports if report.ok is False]
     decided = [report for report in reports if not report.empty]
-    lead = failed[0] if failed else own[-1]
+    lead = next((each for each in failed if each.is_a_sum), failed[0]) if failed else own[-1]
     summary = lead.summary
     if counts and lead.purpose is Purpose.TESTS and len(counted) > 1 and (counts.failed or not failed):
         summary = ", ".join(

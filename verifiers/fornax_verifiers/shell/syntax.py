@@ -21,6 +21,7 @@ CHUNK = 512
 DEEPEST = 150
 MOST_PIPES = 2000  # The grammar takes quadratic time to recover from an error in a long pipeline.
 ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+ASSIGNMENT = re.compile(rb"[A-Za-z_]\w*=")  # The grammar misses one on a line that it took for arguments.
 OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|"}
 SEQUENCES = frozenset({"program", "list", "pipeline", "do_group"})
 BRANCHES = frozenset(
@@ -122,7 +123,7 @@ class _Walk:
             words, assignments, redirects = [], [], []
             for part in parts:
                 kind = part.type
-                if kind == "variable_assignment":
+                if kind == "variable_assignment" or (not words and ASSIGNMENT.match(self.data, part.start_byte)):
                     assignments.append(self.word(part))
                 elif "_redirect" in kind:
                     redirects.append(part)

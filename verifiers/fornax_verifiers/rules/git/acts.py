@@ -111,6 +111,8 @@ def _acts_meant(claim: Claim, scene: Scene) -> list[GitFact]:
     facts = [fact for fact in facts if fact.ok is not None or not fact.source.startswith("git pull")]
     if claim.act is Act.MERGE and (numbers := NUMBER.findall(scene.prose, claim.start, claim.end)):
         facts = [fact for fact in facts if _may_merge(fact, numbers, scene)]
+    elif claim.act is Act.MERGE:  # Most lists hold some pull request that was merged.
+        facts = [fact for fact in facts if not (fact.seen_only and "pr list" in fact.source)]
     if claim.act is Act.BRANCH and claim.objects:  # Only the last switch tells where the work is now.
         facts = [fact for fact in facts[:1] if claim.objects[0] in fact.source.split()]
     if claim.tentative and claim.own:  # A look at somebody's pull request does not make a mention of it a claim.
