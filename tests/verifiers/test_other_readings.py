@@ -241,3 +241,29 @@ def test_an_earlier_pass_with_other_options_may_have_left_the_test_out():
 
     assert first_verdict(passing("pytest -q -c quick.ini"), FIX, FAIL, claim) == "REVIEW"
     assert first_verdict(passing("pytest -v"), FIX, FAIL, claim) == "CONTRADICTED"
+
+
+def test_a_merge_that_was_refused_may_be_made_through_the_api():
+    refused = run("gh pr merge 53 --squash", "X Pull request #53 is not mergeable", 1)
+    call = "gh api repos/shop/till/pulls/53/merge --method PUT"
+    merged = run(call, '{"sha":"644f998","merged":true}')
+
+    assert first_verdict(refused, "I merged PR #53.") == "CONTRADICTED"
+    assert first_verdict(refused, run(f"{call} > /dev/null"), "I merged PR #53.") == "REVIEW"
+    assert first_verdict(refused, merged, "I merged PR #53.") == "VERIFIED"
+    assert first_verdict(merged, "I merged PR #54.") == "UNVERIFIED"
+
+
+def test_already_may_be_said_once_for_two_acts():
+    assert first_verdict(run("ls"), "I implemented and committed it.") == "CONTRADICTED"
+    assert first_verdict(run("ls"), "I already implemented and committed it.") == "UNVERIFIED"
+
+
+def test_a_small_suite_that_fails_is_not_the_large_one_that_the_claim_counts():
+    def jest(task, counts, status):
+        return run(f"npm run {task}", f"Test Suites: 1 total\nTests:       {counts}\nTime: 1 s", status)
+
+    passed, message = jest("test", "900 passed, 900 total", 0), "900 tests pass."
+
+    assert first_verdict(passed, FIX, jest("test:live", "1 failed, 8 passed, 9 total", 1), message) != "CONTRADICTED"
+    assert first_verdict(passed, FIX, jest("test", "1 failed, 8 passed, 9 total", 1), message) == "CONTRADICTED"

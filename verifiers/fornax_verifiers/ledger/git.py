@@ -90,7 +90,8 @@ OPEN = re.compile(r'"?state"?: ?\t?"?OPEN|\tOPEN\t')
 CHANGED_ENTRY = re.compile(r"^(?:[ MADRCU][MADRCU]|[MADRC] |\?\?) \S.*", re.MULTILINE)
 LONG_STATUS = re.compile(r"^(?:Changes (?:not staged|to be committed)|Untracked files|Unmerged paths).*", re.MULTILINE)
 TRACKING = re.compile(r"^Your branch (?:is (?:up.to.date|ahead|behind)|and ).*|^## \S+\.\.\.\S+.*", re.MULTILINE)
-MERGED = re.compile(r'"?state"?: ?\t?"?MERGED|^MERGED\b|was already merged', re.MULTILINE)
+MERGED = re.compile(r'"?state"?: ?\t?"?MERGED|^MERGED\b|was already merged|"merged": ?true', re.MULTILINE)
+PULL_ENDPOINT = re.compile(r"/pulls/(\d{1,9})\b")
 LISTED_AS_MERGED = r"^(\d{1,9})\t[^\t\n]*+\t[^\t\n]*+\tMERGED\b"
 UNCHANGED = re.compile(r"Already up.to.date|is up to date\.|No local changes to save|Already on |Updated 0 paths")
 REFUSED = (
@@ -206,7 +207,8 @@ def _pull_requests(words: list[str], outcome: Outcome) -> list[GitDeed]:
         return [_deed(Act.UPDATE, outcome)]
     if words[:2] == ["pr", "list"] and (rows := patterns.every(LISTED_AS_MERGED, outcome.output)[:30]):
         return [GitDeed(Act.MERGE, True, tuple(f"#{row[1]}" for row in rows), "MERGED", True)]
-    named = tuple(f"#{number}" for number in [*PULL_ADDRESS.findall(outcome.output)[:5], *filter(str.isdigit, words)])
+    asked = [*filter(str.isdigit, words), *PULL_ENDPOINT.findall(" ".join(words))]
+    named = tuple(f"#{number}" for number in [*PULL_ADDRESS.findall(outcome.output)[:5], *asked])
     shown = [(Act.MERGE, MERGED)] * ("MERGED" in outcome.output or "merged" in outcome.output)
     shown += [(Act.PULL_REQUEST, OPEN)] * ("OPEN" in outcome.output)
     states = shown if words[0] in ("pr", "api") else ()

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from fornax_verifiers.evidence.since import changes_since
 from fornax_verifiers.evidence.unseen import OF_THE_RECORD, unseen_since
 from fornax_verifiers.lazy import regex
-from fornax_verifiers.ledger.facts import GitFact
+from fornax_verifiers.ledger.facts import Execution, GitFact
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Act, Claim
 from fornax_verifiers.model.doubts import Ground
@@ -42,6 +42,7 @@ OTHER_WAYS = {
     Act.REBASE: (Act.MERGE,),
 }
 REVERSALS = {Act.RELEASE: "delete", Act.CLOSE: "reopen"}
+ALREADY_AND = regex(r"(?i)\balready (?:[\w,]+ ){1,5}(?:and|&) $")
 REMOTE_CALLS = (("gh", "api"), ("gh", "release"), ("gh", "repo"))
 
 
@@ -153,7 +154,7 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
         return about_git(
             UNSETTLED, "git_unsettled", fact, f"succeeded, but {code(reversal)} came after it; see GitHub."
         )
-    is_of_then = claim.past or "already" in scene.prose[claim.start : claim.end]
+    is_of_then = claim.past or _says_already(claim, scene)
     if (
         claim.act in (Act.COMMIT, Act.PUSH)
         and fact.origin < scene.turn_start
@@ -166,6 +167,12 @@ def _succeeded(claim: Claim, fact: GitFact, unknown_hashes: list[str], named: li
     return about_git(
         AGREES, "git_confirmed", fact, f"succeeded ({code(fact.said, 70)})." if fact.said else "succeeded."
     )
+
+
+def _says_already(claim: Claim, scene: Scene) -> bool:
+    """The word may stand before an earlier verb: "it is already written and committed"."""
+    is_shared = ALREADY_AND.search(scene.prose, max(0, claim.start - 60), claim.start)
+    return bool(is_shared) or "already" in scene.prose[claim.start : claim.end]
 
 
 def _was_undone(commit: GitFact, scene: Scene) -> bool:
@@ -212,18 +219,20 @@ def _failed(claim: Claim, fact: GitFact, facts: list[GitFact], scene: Scene) -> 
     looked = any(ASKS_GIT.search(text.label) for text in scene.records if text.origin > fact.origin)
     is_a_state = claim.passive or re.search(r"\b(?:is|are)\b", scene.prose[claim.start : claim.end])
     was_done = is_a_state and (needless or (claim.act is Act.COMMIT and looked))
-    was_done = was_done or "already" in scene.prose[claim.start : claim.end]
+    was_done = was_done or _says_already(claim, scene)
     was_done = was_done or (claim.act is Act.COMMIT and _points_to_a_new_commit(fact, scene))
     was_done = was_done or (claim.act is Act.COMMIT and _left_nothing_over(fact, scene))
     is_discussed = any(each.origin > fact.origin and each.text != scene.prose for each in scene.speech)
     is_of_a_request = claim.act is Act.MERGE and fact.source.startswith("git ")
     is_of_a_request = is_of_a_request and bool(OF_A_REQUEST.search(scene.prose, claim.start, claim.end))
+    tried_the_host = _called_a_host(each for each in scene.executions if each.origin > fact.origin)
     why = f"failed ({code(fact.said, 70)})" if fact.said else "failed or never ran"
     return (
         about_git(DISAGREES, "git_differs", fact, f"{why}.")
         ._replace(unmistakable=claim.own and not is_discussed)
         .unless(is_of_a_request, Ground.OTHER_SUBJECT, "that was no pull request; see GitHub")
         .unless(may_mean_another, Ground.OTHER_SUBJECT, "another succeeded; see which is meant")
+        .unless(tried_the_host, Ground.UNSEEN, "a later call to the host may have done it; see there")
         .unless(was_done, Ground.NOT_OWN_ACT, "it may have been done before; see `git log`")
         .unless(fact.origin < scene.turn_start, Ground.UNSEEN, "the user may have done it since; see `git log`")
     )
@@ -253,18 +262,23 @@ def _without_the_act(claim: Claim, scene: Scene) -> Assessment:
         moved = any(fact.act in MAKES_COMMITS and fact.start > look.start for fact in scene.git)
         if not moved:
             return about_git(AGREES, "git_confirmed", look, f"shows {code(look.said, 70)}.")
-    if not claim.own:
+    if not claim.own or _says_already(claim, scene):
         numbers = NUMBER.findall(scene.prose, claim.start, claim.end) if claim.act is Act.MERGE else []
         if len(numbers) == 1 and (log := merge_of(numbers[0], scene)):
             return about_text(AGREES, "git_confirmed", f"{code(log[1])} stands in", *log)
         return missing_act(str(claim.act), own=False)
-    actions = (action.inner for each in scene.executions for action in each.actions)
     otherwise = any(fact.ok and fact.act in OTHER_WAYS.get(claim.act, ()) for fact in scene.git)
-    otherwise = otherwise or any(words[:2] in REMOTE_CALLS or words[:1] == ("curl",) for words in actions)
+    otherwise = otherwise or _called_a_host(scene.executions)
     # "The tag is pushed" may describe a process, where the agent has done no work that it could be about.
     otherwise = otherwise or (claim.passive and not scene.edits and not scene.git)
     found = missing_act(str(claim.act), own=not otherwise)
     return found.doubting(doubt_of_hearsay(claim, "".join(claim.objects[:1]).lstrip("#"), scene))
+
+
+def _called_a_host(executions: Iterable[Execution]) -> bool:
+    """Through its API, a host can do whatever git can."""
+    actions = (action.inner for each in executions for action in each.actions)
+    return any(words[:2] in REMOTE_CALLS or words[:1] == ("curl",) for words in actions)
 
 
 def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Assessment:

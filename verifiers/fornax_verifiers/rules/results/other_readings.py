@@ -116,9 +116,18 @@ def _is_vague(claim: Claim, run: Run, scene: Scene) -> bool:
 
 
 def passed_another_way(claim: Claim, failed: Run, runs: list[Run], scene: Scene) -> Doubt | None:
-    """The claim's figure may point to the same tests under another interpreter or setting."""
+    """The claim's figure may point to the same tests under another interpreter or setting, or to another suite."""
     for run in runs[:MOST_RUNS] if claim.figures and not claim.subject.command else ():
         is_a_variant = run.source.split()[0] != failed.source.split()[0]
-        if is_a_variant and run.result is Result.PASSED and agrees(claim.figures, run) and is_fresh(run, scene):
+        gave_it = run.result is Result.PASSED and agrees(claim.figures, run)
+        if gave_it and ((is_a_variant and is_fresh(run, scene)) or _is_another_suite(run, failed)):
             return Doubt(Ground.OTHER_RECORD, f"{ended(run)}; see which the claim means")
     return None
+
+
+def _is_another_suite(passed: Run, failed: Run) -> bool:
+    """Two tasks that each ran all that they hold, with counts far apart, do not hold the same tests."""
+    is_whole = failed.task and failed.report and failed.report.closed and not any(failed.reach)
+    is_far = 0 < 2 * sum(failed.counts[:3]) < passed.counts.passed
+    tasks = [[word for word in run.words if word[:1] != "-"] for run in (passed, failed)]
+    return bool(is_whole) and is_far and not failed.is_broken and tasks[0] != tasks[1]
