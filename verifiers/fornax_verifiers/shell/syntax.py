@@ -120,7 +120,8 @@ class _Walk:
 
     def command(self, node: Node, depth: int) -> None:
         for parts in self.lines_of(node):
-            words, assignments, redirects = [], [], []
+            words: list[str] = []
+            assignments, redirects = [], []
             for part in parts:
                 kind = part.type
                 if kind == "variable_assignment" or (not words and ASSIGNMENT.match(self.data, part.start_byte)):
