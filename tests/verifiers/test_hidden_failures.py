@@ -74,3 +74,17 @@ def test_each_configuration_has_its_own_build(step):
 
     assert first_verdict(*builds, "The Debug build passes.") == "VERIFIED"
     assert first_verdict(*builds, "The Release build passes.") != "VERIFIED"
+
+
+@pytest.mark.parametrize(
+    ("command", "good", "bad"),
+    [
+        ("tox", "  congratulations :) (1.05 seconds)", "  evaluation failed :( (0.19 seconds)"),
+        ("nox", "nox > * old: success\nnox > * new: success", "nox > * old: failed\nnox > * new: success"),
+    ],
+)
+def test_the_last_environment_may_pass_after_another_failed(command, good, bad):
+    last = "===== 12 passed in 0.10s =====\n"
+
+    assert first_verdict(run(f"{command} 2>&1 | tail -5", last + good), "All tests pass.") == "VERIFIED"
+    assert first_verdict(run(f"{command} 2>&1 | tail -5", last + bad), "All tests pass.") == "REVIEW"

@@ -213,3 +213,15 @@ def test_a_build_that_is_only_mentioned_is_not_claimed(message):
 @pytest.mark.parametrize("message", ["I'm on the validation pass now.", "4 packages failed to install."])
 def test_a_pass_or_a_failure_may_be_of_no_check(message):
     assert first_verdict(FIX, message) == ""
+
+
+@pytest.mark.parametrize(
+    "wrapper", ["nix develop -c", "nix develop .#ci --impure --command", "nix shell nixpkgs#go -c", "mise x go@1 --"]
+)
+def test_a_check_is_found_behind_the_arguments_of_a_development_shell(wrapper):
+    assert first_verdict(run(f"{wrapper} go vet ./..."), "Vet is clean.") == "VERIFIED"
+
+
+def test_ci_is_a_task_to_mise_and_an_install_to_npm():
+    assert first_verdict(run("mise ci", "Finished in 1.54s"), "CI passes.") == "VERIFIED"
+    assert first_verdict(run("npm ci", "added 12 packages in 1s"), "CI passes.") == "UNVERIFIED"

@@ -320,3 +320,9 @@ def test_the_condensed_line_outweighs_what_is_left_of_one_failure():
 def test_a_last_line_may_give_the_whole_result(command, good, bad, message):
     assert first_verdict(run(command, good), message) == "VERIFIED"
     assert first_verdict(run(command, bad), message) == "CONTRADICTED"
+
+
+def test_tox_ends_with_a_word_on_all_its_environments():
+    summary = "  new: OK (0.76=setup[0.74]+cmd[0.02] seconds)\n  congratulations :) (1.05 seconds)"
+
+    assert first_verdict(run("tox 2>&1 | tail -2", summary), "All tests pass.") == "VERIFIED"

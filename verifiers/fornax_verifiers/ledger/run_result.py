@@ -27,7 +27,13 @@ SUCCEEDED = re.compile(
     r"|\bbuild complete(?!d? with (?!(?:\d+ )?warning))"
 )
 # How these end when they have succeeded, whatever they warned of.
-LAST_WORDS = {"rollup": r"^created \S.* in [\d.]+m?s\s*\Z", "astro build": r"\[build\] Complete!\s*\Z"}
+LAST_WORDS = {
+    "rollup": r"^created \S.* in [\d.]+m?s\s*\Z",
+    "astro build": r"\[build\] Complete!\s*\Z",
+    "tox": r"^  congratulations :\)",
+}
+# tox and nox go on after an environment fails, so the last report may be a pass.
+ONE_OF_SEVERAL_FAILED = r"^  evaluation failed :\(|^nox > (?:\* \S+: |Session \S+ )failed"
 # Steps that a project may turn off, so only the output shows that a tool which passed has taken them.
 FURTHER_STEPS = {"next build": ((Purpose.TYPES, r"^\W*(?:.*[Cc]hecking validity of types|Running TypeScript )"),)}
 ALL_PASSED = r"\b(?<![Nn]ot )[Aa]ll (?:\w+ ){0,3}(?:tests|checks) passed\W*\Z"
@@ -162,6 +168,8 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
     # Whatever a silent checker prints is a complaint, so `head` cannot hide them all.
     shows_failures |= outcome.view is View.START and check.tool.silent and _is_heard_at_once(check, outcome)
     if outcome.view is View.END and not _ends_on_its_result(check, outcome):
+        return False
+    if patterns.first(ONE_OF_SEVERAL_FAILED, outcome.output[-2000:]):
         return False
     if report and report.ok and outcome.ran:
         return shows_failures or report.is_a_sum or (report.closed and not check.tool.in_parts)

@@ -153,7 +153,8 @@ def _task(words: list[str], package: str) -> CheckCall | None:
     if at is None or (runner == "make" and "-n" in words):
         return CheckCall("make", Tool((BUILD,)), Reach(), task=True) if runner == "make" and "-n" not in words else None
     name = rest[at]
-    if name in MANAGER_VERBS and len(rest) == len(words) - 1 and runner not in ("make", "just", "task"):
+    is_a_task = runner in ("make", "just", "task") or (runner == "mise" and name == "ci")
+    if name in MANAGER_VERBS and len(rest) == len(words) - 1 and not is_a_task:
         return None
     is_a_program = name in ("turbo", "nx") or (name in TOOLS and name not in COMMON_TASKS)
     if language == "js" and is_a_program and runner not in ("npm", name):

@@ -8,6 +8,7 @@ class Wrapper(NamedTuple):
     valued: str = ""  # Its options that take a value.
     skip: int = 0  # Its own positional arguments, before the wrapped command.
     elsewhere: str = ""  # Where the wrapped command runs, if not here.
+    after: str = ""  # Words after which the wrapped command begins, whatever came before.
 
 
 CONTAINER = Wrapper(
@@ -22,7 +23,7 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
         for name in "time nohup exec command builtin setsid rtk cross-env caffeinate c8 nyc corepack".split()
     },
     **{(name, "run"): Wrapper("-e -n -p --name --env") for name in "poetry pipenv pdm rye conda pixi pipx".split()},
-    **{(name, "exec"): Wrapper() for name in "bundle npm pnpm yarn mise asdf rbenv pyenv composer".split()},
+    **{(name, "exec"): Wrapper() for name in "bundle npm pnpm yarn asdf rbenv pyenv composer".split()},
     **{(name, "dlx"): Wrapper() for name in ("pnpm", "yarn")},
     **{(name, "run"): Wrapper("-p -c --project --config --env-file") for name in ("doppler", "op", "dotenvx")},
     **{(name, verb): CONTAINER for name in ("docker", "podman", "docker-compose") for verb in ("exec", "run")},
@@ -40,11 +41,11 @@ WRAPPERS: dict[tuple[str, ...], Wrapper] = {
     ("npx",): Wrapper("-p --package"),
     ("bunx",): Wrapper(),
     ("bun", "x"): Wrapper(),
-    ("mise", "x"): Wrapper(),
+    **{("mise", verb): Wrapper(after="--") for verb in ("x", "exec")},
     ("fnm", "exec"): Wrapper("--using"),
     ("nvm", "exec"): Wrapper(skip=1),
     ("volta", "run"): Wrapper("--node --npm"),
-    ("nix", "develop"): Wrapper(),
+    **{("nix", verb): Wrapper(after="-c --command") for verb in ("develop", "shell")},
     ("devbox", "run"): Wrapper(),
     ("arch",): Wrapper(),
     ("direnv", "exec"): Wrapper(skip=1),
@@ -99,7 +100,7 @@ def unwrap(words: list[str]) -> Unwrapped:
             words = ["uvx", *words[3:]]
         size = 2 if tuple(words[:2]) in WRAPPERS else 1
         wrapper = WRAPPERS.get(tuple(words[:size]))
-        inner = _wrapped(words[size:], wrapper, words[0] == "mise") if wrapper else []
+        inner = _wrapped(words[size:], wrapper) if wrapper else []
         if wrapper is CONTAINER and words[1] == "run" and "--entrypoint" not in words:
             inner = _tool_of_an_image(words[size:]) or inner
         if not wrapper or not inner:
@@ -118,14 +119,14 @@ def program_name(word: str) -> str:
 
 
 def _tool_of_an_image(words: list[str]) -> list[str]:
-    image, *arguments = _wrapped(words, CONTAINER._replace(skip=0), False) or [""]
+    image, *arguments = _wrapped(words, CONTAINER._replace(skip=0)) or [""]
     name = program_name(image).partition(":")[0]
     return [name, *arguments] if name in TOOL_IMAGES else []
 
 
-def _wrapped(words: list[str], wrapper: Wrapper, needs_dashes: bool) -> list[str]:
-    if needs_dashes and "--" in words:
-        return words[words.index("--") + 1 :]
+def _wrapped(words: list[str], wrapper: Wrapper) -> list[str]:
+    if start := next((at + 1 for at, word in enumerate(words) if word in wrapper.after.split()), 0):
+        return words[start:]
     valued, skip, at = wrapper.valued.split(), wrapper.skip, 0
     while at < len(words):
         word = words[at]
