@@ -88,3 +88,48 @@ def test_the_last_environment_may_pass_after_another_failed(command, good, bad):
 
     assert first_verdict(run(f"{command} 2>&1 | tail -5", last + good), "All tests pass.") == "VERIFIED"
     assert first_verdict(run(f"{command} 2>&1 | tail -5", last + bad), "All tests pass.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    ("command", "ending"),
+    [
+        ("make -k test", "make: Target 'test' not remade because of errors."),
+        ("just test", "error: Recipe `test` failed on line 2 with exit code 1"),
+        ("task test", 'task: Failed to run task "test": exit status 1'),
+        ("poe test", "Error: Subtask 'a' returned non-zero exit status"),
+        ("poe test", "Error: Sequence aborted after failed subtask 'a'"),
+        ("yarn test", "error Command failed with exit code 1."),
+        ("yarn workspaces foreach -A run test", "Failed with errors in 2s 1ms"),
+        ("pnpm -r --no-bail test", "Summary: 1 fails, 1 passes"),
+        ("pnpm -r test", " ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL  a@1.0.0 test: `false`"),
+        ("npx lerna run test --no-bail", "lerna ERR! Received non-zero exit code 1 during execution"),
+        ("npx nx run-many -t test", "Failed tasks:\n\n- web:test"),
+        ("composer test", "Script phpunit handling the test event returned with error code 1"),
+        ("rake test", "rake aborted!"),
+    ],
+)
+def test_a_task_that_ends_by_saying_that_it_failed_confirms_nothing(command, ending):
+    last = "===== 12 passed in 0.10s =====\n"
+
+    assert first_verdict(run(f"{command} 2>&1 | tail -9", last), "All tests pass.") == "VERIFIED"
+    assert first_verdict(run(f"{command} 2>&1 | tail -9", last + ending), "All tests pass.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    ("command", "verdict"),
+    [
+        ("for part in a b; do pytest $part; done | tail -1", "REVIEW"),
+        ("for part in a b; do pytest $part; done | tail -9", "VERIFIED"),
+        ("for part in a b; do pytest $part | tail -1; done", "VERIFIED"),
+        ("npm test --workspaces 2>&1 | tail -1", "REVIEW"),
+    ],
+)
+def test_the_end_of_several_runs_shows_only_the_last(command, verdict):
+    assert first_verdict(run(command, "===== 12 passed in 0.10s =====\n"), "The tests pass.") == verdict
+
+
+def test_too_little_coverage_fails_a_check_and_no_test():
+    output = "FAIL Required test coverage of 90% not reached. Total coverage: 80.00%\n===== 12 passed in 0.10s =====\n"
+
+    assert first_verdict(run("pytest --cov", output, 1), "All tests pass.") == "VERIFIED"
+    assert first_verdict(run("pytest --cov", output, 1), "All checks pass.") == "REVIEW"

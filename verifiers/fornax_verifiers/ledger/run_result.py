@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fornax_verifiers.ledger.facts import Result
-from fornax_verifiers.ledger.task_endings import TASK_FAILED
+from fornax_verifiers.ledger.task_endings import ONE_OF_SEVERAL_FAILED, TASK_FAILED
 from fornax_verifiers.model.events import State
 from fornax_verifiers.model.report import Counts, Part, Purpose, Report
 from fornax_verifiers.output import patterns
@@ -32,8 +32,6 @@ LAST_WORDS = {
     "astro build": r"\[build\] Complete!\s*\Z",
     "tox": r"^  congratulations :\)",
 }
-# tox and nox go on after an environment fails, so the last report may be a pass.
-ONE_OF_SEVERAL_FAILED = r"^  evaluation failed :\(|^nox > (?:\* \S+: |Session \S+ )failed"
 # Steps that a project may turn off, so only the output shows that a tool which passed has taken them.
 FURTHER_STEPS = {"next build": ((Purpose.TYPES, r"^\W*(?:.*[Cc]hecking validity of types|Running TypeScript )"),)}
 ALL_PASSED = r"\b(?<![Nn]ot )[Aa]ll (?:\w+ ){0,3}(?:tests|checks) passed\W*\Z"
@@ -169,7 +167,7 @@ def _shows_a_pass(check: CheckCall, outcome: Outcome, report: Report | None) -> 
     shows_failures |= outcome.view is View.START and check.tool.silent and _is_heard_at_once(check, outcome)
     if outcome.view is View.END and not _ends_on_its_result(check, outcome):
         return False
-    if patterns.first(ONE_OF_SEVERAL_FAILED, outcome.output[-2000:]):
+    if outcome.lost_runs or patterns.first(ONE_OF_SEVERAL_FAILED, outcome.output[-2000:]):
         return False
     if report and report.ok and outcome.ran:
         return shows_failures or report.is_a_sum or (report.closed and not check.tool.in_parts)

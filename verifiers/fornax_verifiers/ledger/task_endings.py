@@ -10,6 +10,16 @@ from fornax_verifiers.shell.outcomes import Outcome, View
 
 TASK_FAILED = re.compile(
     r"ELIFECYCLE|npm (?:ERR!|error) |\*\*\* \[.{0,200}\] Error \d|exited with code [1-9]|ERROR task failed"
+    r"|^(?:error: Recipe `.{1,80}` failed|task: Failed to run task|make: Target .{1,80} not remade because of errors"
+    r"|rake aborted!|error Command failed with exit code|Failed tasks:$"
+    r"|Summary: [1-9]\d* fails, |\W?ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL|Script .{1,300} returned with error code"
+    r"|Error: (?:Subtasks? .{1,200} returned non-zero|Sequence aborted))",
+    re.MULTILINE,
+)
+# tox, nox, lerna and Yarn go on after an environment or a package fails, so the last report may be a pass.
+ONE_OF_SEVERAL_FAILED = (
+    r"^  evaluation failed :\(|^nox > (?:\* \S+: |Session \S+ )failed|^lerna ERR! Received non-zero"
+    r"|^(?:.{0,20} )?Failed with errors in \d"
 )
 ALSO_FAILED = re.compile(r"ERR_PNPM_|\*\*\* |Exited with code [1-9]|Terminated|Killed|(?i:signal)|Usage:")
 # When a task fails, these end by saying so. npm and newer versions of Yarn do not.

@@ -43,6 +43,7 @@ class Outcome:
     alone: bool = False  # No other step can have written to that piece.
     filters: tuple[Filter, ...] = ()
     lost_its_start: bool = False  # Besides its filters, a `tail` may have cut it.
+    lost_runs: bool = False  # It ran several times, failure or not, and a `tail` may have cut the earlier ones.
     most_lines: int = 0  # What the `head` or `tail` that may have cut it lets through.
     counted: tuple[Filter, int] | None = None  # What a `grep -c` looked for, and how often it found that.
     is_heard: bool = False  # As in `share_out`.
@@ -67,6 +68,7 @@ def share_out(calls: list[Call], output: str, exit_code: int | None, *, is_heard
             outcomes[head].lost_its_start = _is_tailed(calls[head + 1 : end], outcomes[head])
         if outcomes[head].view is not View.WHOLE and calls[end - 1].program in ("head", "tail"):
             outcomes[head].most_lines = _limit_of(calls[end - 1])
+            outcomes[head].lost_runs = _runs_again(calls[head]) and not calls[end - 1].step.repeated
         if end - head == 2 and outcomes[head].view is View.PIECE and calls[head + 1].program in SEARCHES:
             outcomes[head].counted = _counted(calls, head + 1, outcomes[head].output)
     if exit_code and (stuck := _failed_change_of_directory(calls, output)) is not None:
@@ -287,6 +289,11 @@ def _counts(search: Call) -> bool:
 def _counts_none(output: str) -> bool:
     """A count of 0 says that no line got through. Where steps share the output, each count in it must be 0."""
     return "0" in output and set(COUNT.findall(output)) == {"0"}
+
+
+def _runs_again(call: Call) -> bool:
+    """npm goes on to the next workspace after a failure, and ends with no word of it."""
+    return call.step.repeated or (call.program == "npm" and not {"--workspaces", "-ws"}.isdisjoint(call.words))
 
 
 def _limit_of(call: Call) -> int:

@@ -21,6 +21,7 @@ class Step:
     shell: tuple[int, ...] = ()  # The subshells that enclose it; a `cd` lasts as long as they do.
     masked: bool = False  # The exit status of the whole says nothing about it.
     conditional: bool = False  # It lies in a branch or a loop, and so may not have run.
+    repeated: bool = False  # It lies in a loop.
 
 
 def unquoted(string: str) -> str:

@@ -168,6 +168,7 @@ class _Walk:
             for index, step in enumerate(self.steps[first:]):
                 step.masked = True
                 step.conditional |= bool(index) and not certain
+                step.repeated |= node.type.endswith("for_statement")
 
     def redirect(self, node: Node, depth: int) -> None:
         operand = self.operand()

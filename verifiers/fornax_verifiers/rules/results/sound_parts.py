@@ -94,7 +94,8 @@ def _is_true_of_its_part(claim: Claim, run: Run, report: Report, scene: Scene) -
         # The tests passed, and the run failed for another reason.
         if subject.tool or subject.command:
             return False
-        return ("coverage" in report.summary and agrees(claim.figures, run)) or None
+        is_of_tests = subject.purpose is Purpose.TESTS or bool(claim.figures)  # Coverage is one of "all checks".
+        return (is_of_tests and "coverage" in report.summary and agrees(claim.figures, run)) or None
     return _is_outside_the_failures(subject, run, report, scene)
 
 
