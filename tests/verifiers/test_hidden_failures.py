@@ -133,3 +133,24 @@ def test_too_little_coverage_fails_a_check_and_no_test():
 
     assert first_verdict(run("pytest --cov", output, 1), "All tests pass.") == "VERIFIED"
     assert first_verdict(run("pytest --cov", output, 1), "All checks pass.") == "REVIEW"
+
+
+@pytest.mark.parametrize(
+    ("command", "report", "ending"),
+    [
+        ("just test 2>&1 | tail; git status -s", "12 passed in 0.10s", "error: Recipe `test` failed on line 2"),
+        ("./scripts/test.sh 2>&1 | tail", "12 passed in 0.10s", "Segmentation fault (core dumped)"),
+        ("timeout 60 go test ./... 2>&1 | tail", "ok  \tshop/cart\t0.1s", "Terminated"),
+    ],
+)
+def test_the_line_after_a_pass_may_say_that_the_rest_did_not_run(command, report, ending):
+    assert first_verdict(run(command, f"{report}\n"), "All tests pass.") == "VERIFIED"
+    assert first_verdict(run(command, f"{report}\n{ending}\n"), "All tests pass.") == "REVIEW"
+
+
+def test_a_tool_that_is_told_to_forgive_must_show_its_result():
+    maven = run("mvn test -Dmaven.test.failure.ignore=true | tail -2", "[INFO] BUILD SUCCESS\n[INFO] Total time: 3 s")
+
+    assert first_verdict(maven, "All tests pass.") == "REVIEW"
+    assert first_verdict(run("ruff check --exit-zero . > /dev/null"), "Lint is clean.") == "REVIEW"
+    assert first_verdict(run("ruff check --exit-zero .", "All checks passed!"), "Lint is clean.") == "VERIFIED"
