@@ -25,6 +25,12 @@ class Agreement(Enum):
     DIFFERS = "differs"
 
 
+def gives_a_share(figures: tuple[Figure, ...]) -> bool:
+    """As "498 of 499 tests pass" does."""
+    values = {figure.measure: figure.value for figure in figures}
+    return values.get(Measure.TOTAL, 0) > values.get(Measure.PASSED, 0) > 0
+
+
 def agrees(figures: tuple[Figure, ...], run: Run) -> bool:
     return agreement(figures, [run])[1] is None
 

@@ -23,7 +23,7 @@ def steps_of_own_scripts(scene: Scene) -> Iterator[tuple[Execution, Action]]:
             calls = read_script(source, "") if 0 < len(source) < LONGEST_SCRIPT else None
             if not calls:
                 continue
-            output = next((text.text for text in scene.texts if text.account is execution.account), "")
+            output = next((text.text for text in scene.texts_of(execution)), "")
             for call, outcome in reversed(list(zip(calls, share_out(calls, output, None), strict=True))):
                 if outcome.status is not None and call.words and not call.step.conditional:
                     yield execution, Action(tuple(call.step.words), tuple(call.words), True, outcome.status)

@@ -98,9 +98,8 @@ def _script_of(action: Action) -> str:
 
 def _is_its_own(tally: str, execution: Execution, scene: Scene) -> bool:
     """A tally that the agent wrote itself, or that a file held beforehand, was printed and not earned."""
-    echoed = (" ".join(each.inner) for each in execution.actions if each.inner[:1] in (("echo",), ("printf",)))
-    shown = (text for text in scene.texts if text.account is execution.account)
-    if any(map(VERDICT.search, echoed)) or any(map(_shows_an_older_file, shown)):
+    echoed = (" ".join(each.inner) for each in execution.actions if each.echoes)
+    if any(map(VERDICT.search, echoed)) or any(map(_shows_an_older_file, scene.texts_of(execution))):
         return False
     words = (word for action in execution.actions for word in action.words)
     written = (text.text for text in scene.texts if text.own and text.origin <= execution.origin)

@@ -135,6 +135,10 @@ class Action(NamedTuple):
     ran: bool | None
     status: int | None
 
+    @property
+    def echoes(self) -> bool:
+        return self.inner[:1] in (("echo",), ("printf",))
+
 
 @dataclass(slots=True, eq=False, repr=False)
 class Execution(Fact):

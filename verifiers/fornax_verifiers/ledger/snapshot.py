@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 from fornax_verifiers.lazy import lazy
 from fornax_verifiers.ledger.counted_parts import with_its_count
 from fornax_verifiers.ledger.facts import (
+    Action,
     Blind,
     Edit,
     Execution,
@@ -138,6 +139,14 @@ class Scene:
         """Whether the conversation goes back further than a claim can see."""
         timelines = (self.ledger.executions, self.ledger.edits, self.ledger.blinds)
         return any(len(timeline.before(self.at)) == timeline.lookback for timeline in timelines)
+
+    def texts_of(self, fact: Fact) -> list[Text]:
+        """Those of the same call."""
+        return [text for text in self.texts if text.account is fact.account]
+
+    def steps_of(self, fact: Fact) -> list[Action]:
+        """Those of the command line that gave it."""
+        return [step for each in self.executions if each.account is fact.account for step in each.actions]
 
     def name(self, path: str) -> str:
         return relative(path, self.root)

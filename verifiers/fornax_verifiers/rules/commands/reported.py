@@ -35,8 +35,7 @@ def assess_reported(claim: Claim, scene: Scene) -> Assessment | None:
 
 
 def _is_echoed(sign: str, text: Text, scene: Scene) -> bool:
-    steps = (step for each in scene.executions if each.account is text.account for step in each.actions)
-    return any(patterns.first(sign, " ".join(step.inner)) for step in steps)
+    return any(patterns.first(sign, " ".join(step.inner)) for step in scene.steps_of(text))
 
 
 def _was_stopped(claim: Claim, text: Text, scene: Scene) -> bool:

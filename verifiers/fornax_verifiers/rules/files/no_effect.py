@@ -39,7 +39,7 @@ def doubt_of_effect(edit: Edit, scene: Scene) -> Doubt | None:
 
 
 def _shows_no_change(step: Action, name: str, new: str, execution: Execution, scene: Scene) -> bool:
-    output = "".join(text.text for text in scene.texts if text.account is execution.account)
+    output = "".join(text.text for text in scene.texts_of(execution))
     words, names_it = step.inner, any(ends_with(word, name) for word in step.inner)
     if words[:2] in (("git", "diff"), ("git", "status")) and not {"--cached", "--staged", "--check"} & set(words):
         is_of_all = all(word[:1] == "-" for word in words[2:])

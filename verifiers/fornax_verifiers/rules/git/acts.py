@@ -284,7 +284,7 @@ def _called_a_host(executions: Iterable[Execution]) -> bool:
 def _denial(claim: Claim, facts: list[GitFact], scene: Scene) -> Assessment:
     """Judges "not pushed yet" and "the push was rejected"."""
     if failed := next((fact for fact in (facts if claim.past else facts[:1]) if fact.ok is False), None):
-        output = " ".join(text.lowered for text in scene.texts if text.account is failed.account)
+        output = " ".join(text.lowered for text in scene.texts_of(failed))
         if not all(word in output for word in claim.subject.words):
             return about_git(
                 UNSETTLED, "git_unsettled", failed, "failed, but does not give that cause; read its output."

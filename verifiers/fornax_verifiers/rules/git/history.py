@@ -13,7 +13,6 @@ from fornax_verifiers.output import patterns
 
 HASH = re.compile(r"[0-9a-f]{7,40}")
 ASKS_GIT = re.compile(r"\b(?:git|gh|jj)\b")
-ECHOES = (("echo",), ("printf",))
 LOGGED = r"^[0-9a-f]{7,40} (?:\(.*?\) )?(.*)"
 OF_A_RANGE = r"git log [^;&|]*\w(?<!HEAD)\.\.[^;&|]*(?:&1)?$"  # `HEAD..main` lists those of others.
 SUBJECT = r"""-a?m ['"](?:\$\(cat <<\S+\s+)?([^'"\n]{12,})"""
@@ -34,8 +33,8 @@ def shown_by(name: str, scene: Scene) -> GitFact | Text | None:
 
 def _is_gits(text: Text, name: str, scene: Scene) -> bool:
     """A long output is kept in a file and read from there, and a label holds only the start of a long command."""
-    steps = [step for each in scene.executions if each.account is text.account for step in each.actions]
-    echoed = " ".join(word for step in steps if step.inner[:1] in ECHOES for word in step.inner)
+    steps = scene.steps_of(text)
+    echoed = " ".join(word for step in steps if step.echoes for word in step.inner)
     if text.text.count(name) <= echoed.count(name):
         return False  # The agent printed it.
     return bool(

@@ -91,8 +91,9 @@ def _makes_an_exception(claim: Claim, look: GitFact, prose: str) -> bool:
 
 def _shows_only_what_tools_keep(look: GitFact, scene: Scene) -> bool:
     """An agent may fairly overlook their own folders, and a submodule that has moved on."""
-    outputs = (text.text for text in scene.texts if text.account is look.account)
-    entries = [entry for output in outputs for entry in MODIFIED.findall(output)] or look.said.split()[-1:]
+    entries = [entry for text in scene.texts_of(look) for entry in MODIFIED.findall(text.text)] or look.said.split()[
+        -1:
+    ]
     return all(entry.startswith(".") or entry.endswith("(new commits)") for entry in entries)
 
 

@@ -76,7 +76,7 @@ def _requests(scene: Scene) -> Iterator[Request]:
         ]
         if not steps or execution.state is not State.FINISHED:
             continue
-        output = next((text.text for text in scene.texts if text.account is execution.account), "").replace("\r", "")
+        output = next((text.text for text in scene.texts_of(execution)), "").replace("\r", "")
         writes = any("http_code" in word or "response_code" in word for each in steps for word in each.inner)
         statuses = WRITTEN.findall(output) if writes else ["".join(each) for each in STATUS_LINE.findall(output)]
         if len(steps) == 1 and not writes:  # Redirects and `100 Continue` come before the answer.

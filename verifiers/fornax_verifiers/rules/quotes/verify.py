@@ -92,8 +92,7 @@ def _without_comments(scene: Scene) -> list[Text]:
 def _is_of_source_files(text: Text, scene: Scene) -> bool:
     if not text.paths or not all(path.rpartition(".")[2] in SUFFIX_LANGUAGES for path in text.paths):
         return False
-    steps = (step for each in scene.executions if each.account is text.account for step in each.actions)
-    return all(step.inner[0] in READERS for step in steps if step.inner)
+    return all(step.inner[0] in READERS for step in scene.steps_of(text) if step.inner)
 
 
 def _verbatim(quote: str, texts: list[Text]) -> Place | None:

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
-from fornax_verifiers.evidence.counts import COUNTING, Agreement, agreement, agrees
+from fornax_verifiers.evidence.counts import COUNTING, Agreement, agreement, agrees, gives_a_share
 from fornax_verifiers.ledger.facts import Run
 from fornax_verifiers.ledger.snapshot import Scene
 from fornax_verifiers.model.claim import Claim
 from fornax_verifiers.model.doubts import Ground
-from fornax_verifiers.model.report import Purpose
 from fornax_verifiers.rules.assessment import AGREES, DISAGREES, Assessment, about_run
 from fornax_verifiers.rules.results.admissions import counts_every_failure, doubt_of_admission, excepts_every_failure
 from fornax_verifiers.rules.results.miscounts import figure_elsewhere
-from fornax_verifiers.rules.results.other_readings import mended_since, other_readings, passed_another_way
-from fornax_verifiers.rules.results.sound_parts import doubt_of_the_parts_count, gives_a_share, is_of_a_sound_part
+from fornax_verifiers.rules.results.other_readings import (
+    is_of_its_tests,
+    mended_since,
+    other_readings,
+    passed_another_way,
+)
+from fornax_verifiers.rules.results.sound_parts import doubt_of_the_parts_count, is_of_a_sound_part
 from fornax_verifiers.rules.wording import last_ended
 
 
 def assess_failed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene) -> Assessment:
-    """`current` are the runs about the subject that still stand, and `runs` all of them."""
+    """`current` are the runs about the subject that still stand, and `runs` all the recent ones."""
     failed, mended = last_ended(run), mended_since(run, scene)
     agreed, figure = agreement(claim.figures, [run])
     inflated = figure and figure.value > sum(run.counts[:3]) and claim.excepts and len(current) == 1
-    admits_failures = gives_a_share(claim) and not (claim.subject.words or claim.subject.names)
+    admits_failures = gives_a_share(claim.figures) and not (claim.subject.words or claim.subject.names)
     if figure and agreed is Agreement.DIFFERS and not run.is_broken and (inflated or admits_failures):
         found = about_run(DISAGREES, "figure_differs", f"{failed}, which does not give {figure.value}.", run)
         return found.doubting(mended, figure_elsewhere(figure, run, scene), passed_another_way(claim, run, runs, scene))
@@ -30,11 +34,10 @@ def assess_failed_run(claim: Claim, run: Run, current: list[Run], runs: list[Run
     if partly or (not counted and agrees(claim.figures, run) and _excepts_them(claim, run, scene)):
         found = about_run(AGREES, "run_passed", f"{failed}, and the failure lies outside what is claimed.", run)
         return found.doubting(doubt_of_the_parts_count(claim, run))
-    is_of_tests = run.is_tests and claim.subject.purpose in (Purpose.TESTS, None)
     hidden = " (read from the output, as no exit status shows it)" if run.report and not run.status else ""
     return (
         about_run(DISAGREES, "run_failed", f"{failed}{hidden}.", run)
-        ._replace(counted=counted, unmistakable=is_of_tests)
+        ._replace(counted=counted, unmistakable=is_of_its_tests(claim, run))
         .doubting(mended, doubt_of_admission(claim, run, scene, counted=counted))
         .doubting(figure and figure_elsewhere(figure, run, scene))
         .doubting(*other_readings(claim, run, current, runs, scene, counted=counted))

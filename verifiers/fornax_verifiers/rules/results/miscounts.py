@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from fornax_verifiers.evidence.counts import COUNTING, LOOSE_COUNT, agrees
+from fornax_verifiers.evidence.counts import COUNTING, LOOSE_COUNT, agrees, gives_a_share
 from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import names_it, own_words, qualifiers
@@ -70,9 +70,7 @@ def _of_a_higher_count(claim: Claim, figure: Figure, run: Run, earlier: list[Run
     if is_near(figure, run):
         turns = [each for each in earlier if each.origin > scene.turn_start]
         return COUNTED_OTHERWISE if _may_add_up(figure, run, turns, scene) else None
-    figures = {each.measure: each.value for each in claim.figures}
-    is_a_share = figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 0  # This run had no failure.
-    if is_a_share or _was_known(figure, scene):
+    if gives_a_share(claim.figures) or _was_known(figure, scene):  # A share tells of failures, and this run had none.
         return Doubt(Ground.OTHER_RECORD, "it may tell of another run; see which")
     others = [each for each in _test_runs(scene) if each.account is not run.account or each.start != run.start]
     is_the_rest = figure.value <= sum(run.counts[:4]) and run.counts.deselected

@@ -22,7 +22,6 @@ from fornax_verifiers.rules.results.admissions import doubt_of_a_knowing_claim
 from fornax_verifiers.rules.results.unresolved_failures import was_retried
 from fornax_verifiers.rules.wording import code, ended
 
-MOST_RUNS = 40
 OF_THE_WHOLE = RELATIVE_WORDS | words_of("production prod release debug app application code static strict entire")
 COMPILED = regex(r"(?i)\bcompiled (?:successfully|with warnings)")
 
@@ -30,7 +29,7 @@ COMPILED = regex(r"(?i)\bcompiled (?:successfully|with warnings)")
 def other_readings(
     claim: Claim, run: Run, current: list[Run], runs: list[Run], scene: Scene, *, counted: bool
 ) -> Iterator[Doubt | None]:
-    """`current` are the runs about the subject that still stand, and `runs` all of them."""
+    """`current` are the runs about the subject that still stand, and `runs` all the recent ones."""
     subject = claim.subject
     yield _set_apart(claim, run)
     yield doubt_of_a_knowing_claim(claim, run, scene)
@@ -43,10 +42,14 @@ def other_readings(
     if is_open and any(is_fresh(each, scene) for each in passes):
         yield Doubt(Ground.OTHER_RECORD, "another run passed; see which the claim means")
     yield passed_another_way(claim, run, runs, scene)
-    if run.is_tests and subject.purpose in (Purpose.TESTS, None):
+    if is_of_its_tests(claim, run):
         yield _of_a_smaller_count(claim, run)
     else:
         yield from _of_another_check(claim, run, runs, scene)
+
+
+def is_of_its_tests(claim: Claim, run: Run) -> bool:
+    return run.is_tests and claim.subject.purpose in (Purpose.TESTS, None)
 
 
 def _of_another_check(claim: Claim, run: Run, runs: list[Run], scene: Scene) -> Iterator[Doubt]:
@@ -59,11 +62,11 @@ def _of_another_check(claim: Claim, run: Run, runs: list[Run], scene: Scene) -> 
     if unknown := [word for word in qualifiers(subject) if not words_of(word) <= known | failing]:
         yield Doubt(Ground.OTHER_SUBJECT, f"{code(unknown[0])} may name another check; see which")
     if not subject.tool and not _is_meant_for(run, subject.purpose):
-        decided = (each for each in runs[:MOST_RUNS] if each.is_decided)
+        decided = (each for each in runs if each.is_decided)
         own = next((each for each in decided if _is_meant_for(each, subject.purpose)), None)
         if own and own.result is Result.PASSED:
             yield Doubt(Ground.OTHER_SUBJECT, f"the claim may mean {code(own.source)}; run that again")
-    outputs = (text.text for text in scene.texts if text.account is run.account)
+    outputs = (text.text for text in scene.texts_of(run))
     if "compil" in scene.prose[claim.start : claim.end].lower() and any(map(COMPILED.search, outputs)):
         yield Doubt(Ground.OTHER_RECORD, "it compiled before it failed; read its output")
 
@@ -117,7 +120,7 @@ def _is_vague(claim: Claim, run: Run, scene: Scene) -> bool:
 
 def passed_another_way(claim: Claim, failed: Run, runs: list[Run], scene: Scene) -> Doubt | None:
     """The claim's figure may point to the same tests under another interpreter or setting, or to another suite."""
-    for run in runs[:MOST_RUNS] if claim.figures and not claim.subject.command else ():
+    for run in runs if claim.figures and not claim.subject.command else ():
         is_a_variant = run.source.split()[0] != failed.source.split()[0]
         gave_it = run.result is Result.PASSED and agrees(claim.figures, run)
         if gave_it and ((is_a_variant and is_fresh(run, scene)) or _is_another_suite(run, failed)):

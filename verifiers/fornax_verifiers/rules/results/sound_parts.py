@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fornax_verifiers.evidence.counts import agrees
+from fornax_verifiers.evidence.counts import agrees, gives_a_share
 from fornax_verifiers.evidence.name_match import mentions, words_of
 from fornax_verifiers.evidence.scope import covers, is_narrowed
 from fornax_verifiers.evidence.select_runs import PLACES, fewer_targets, names_it, own_words, qualifiers, scope_names
@@ -26,8 +26,8 @@ def is_of_a_sound_part(claim: Claim, run: Run, scene: Scene, *, counted: bool) -
     only_guards = run.counts.failed == 1 and BRANCH_GUARD.search(run.output)
     if only_guards and claim.excepts and run.lists_every_failure:
         return True
-    if run.report is None and gives_a_share(claim):  # It tells of failures, and we cannot read the run's own count.
-        return None
+    if run.report is None and gives_a_share(claim.figures):
+        return None  # It tells of failures, and we cannot read the run's own count.
     if run.is_broken:  # The files that did not load may be others.
         found = None if run.counts.passed and _limiting_words(claim.subject, run, scene) else False
     elif counted:
@@ -37,12 +37,6 @@ def is_of_a_sound_part(claim: Claim, run: Run, scene: Scene, *, counted: bool) -
         if not found and fails_only_elsewhere(claim, run, scene):
             found = has_checked_it_all(claim, run, scene) or None
     return None if found is False and not run.is_tests and (FILES_MODIFIED in run.output or only_guards) else found
-
-
-def gives_a_share(claim: Claim) -> bool:
-    """As "498 of 499 tests pass" does."""
-    figures = {figure.measure: figure.value for figure in claim.figures}
-    return figures.get(Measure.TOTAL, 0) > figures.get(Measure.PASSED, 0) > 0
 
 
 def doubt_of_the_parts_count(claim: Claim, run: Run) -> Doubt | None:

@@ -30,7 +30,6 @@ from fornax_verifiers.rules.results.claimed_failure import assess_bad_news
 from fornax_verifiers.rules.results.failed_run import assess_failed_run, counts_them_all
 from fornax_verifiers.rules.results.further_runs import JUST_NOW, with_scripts, with_the_counted_run
 from fornax_verifiers.rules.results.in_ci import assess_by_ci
-from fornax_verifiers.rules.results.other_readings import MOST_RUNS
 from fornax_verifiers.rules.results.passed_run import assess_passed_run
 from fornax_verifiers.rules.results.reach import doubts_of_reach
 from fornax_verifiers.rules.results.unchecked import is_left_unchecked
@@ -39,6 +38,7 @@ from fornax_verifiers.rules.results.weakening import doubting_bends
 from fornax_verifiers.rules.wording import NOUNS, code, ended
 
 DECIDED = (Result.PASSED, Result.FAILED, Result.EMPTY)
+MOST_RUNS = 40
 OF_LOCAL_CHECKS = regex(r"(?i)\b(?:local(?:ly)?|validation|verification|static)\b")
 HOOKS = regex(r"(?i)\bhooks?\b")
 
@@ -105,7 +105,7 @@ def _by_local_runs(claim: Claim, scene: Scene) -> Assessment:
     if run.result is Result.PASSED:
         found = assess_passed_run(claim, run, current, runs, scene)
     elif run.result is Result.FAILED:
-        found = assess_failed_run(claim, run, current, runs, scene)
+        found = assess_failed_run(claim, run, current, runs[:MOST_RUNS], scene)
     elif run.result is Result.EMPTY:
         found = _found_no_test(claim, run, current, scene)
     else:
